@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from checkyourself.facts.paths import suffix_of
-from checkyourself.facts.project import Project, fact
 from checkyourself.model.config import Config
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, by_priority
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.paths import suffix_of
 from checkyourself.rules.catalogue import all_rules, families
 from checkyourself.rules.checks import FileCheck, FileFunction, Outcome, ProjectCheck
 

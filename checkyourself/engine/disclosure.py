@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 from checkyourself.credentials.redact import redact
-from checkyourself.facts.project import Project
 from checkyourself.model.finding import Finding
+from checkyourself.project.facts import Project
 
 T = TypeVar("T")
 

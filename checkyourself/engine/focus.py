@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from checkyourself.engine.checking import Changed, Check, checks_for, outcomes_of
 from checkyourself.engine.second_core import in_background
-from checkyourself.facts.project import Project
-from checkyourself.facts.waivers import inline_waivers
+from checkyourself.project.facts import Project
+from checkyourself.project.waivers import inline_waivers
 from checkyourself.rules.catalogue import families
 from checkyourself.rules.checks import Groundwork
 

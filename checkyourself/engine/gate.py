@@ -16,13 +16,13 @@ from checkyourself.engine.scan import anchor, rules_behind
 from checkyourself.engine.scoring import score_side
 from checkyourself.engine.settings import lenient_config, valid_config
 from checkyourself.engine.sides import Examined, differs, examine_sides, new_comments
-from checkyourself.facts.project import Project
 from checkyourself.model.config import Config
 from checkyourself.model.coverage import Row
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Location, by_priority
 from checkyourself.model.results import GateResult, Loosening, Side
 from checkyourself.model.score import Score
+from checkyourself.project.facts import Project
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.source.comparison import Comparison
 

@@ -5,8 +5,8 @@ from contextlib import closing
 from functools import cache
 
 from checkyourself.engine.checking import run_local_checks
-from checkyourself.facts.project import Project
 from checkyourself.model.finding import Finding
+from checkyourself.project.facts import Project
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.source.comparison import Comparison
 from checkyourself.source.history import Commit, commits_in

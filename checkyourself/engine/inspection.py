@@ -12,10 +12,10 @@ from checkyourself.engine.checking import enabled_rules, run_checks
 from checkyourself.engine.disclosure import redactor
 from checkyourself.engine.scoring import own_rows
 from checkyourself.engine.settings import lenient_config
-from checkyourself.facts.project import Project
-from checkyourself.facts.waivers import inline_waivers
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Finding
+from checkyourself.project.facts import Project
+from checkyourself.project.waivers import inline_waivers
 from checkyourself.source.disk import project_snapshot
 from checkyourself.source.repository import project_folder
 

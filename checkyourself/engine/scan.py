@@ -11,13 +11,13 @@ from checkyourself.engine.disclosure import redactor, with_excerpts
 from checkyourself.engine.focus import prepare
 from checkyourself.engine.scoring import score_side
 from checkyourself.engine.settings import valid_config
-from checkyourself.facts.inventory import inventory
-from checkyourself.facts.project import Project
-from checkyourself.facts.waivers import inline_waivers
 from checkyourself.model.coverage import Row
 from checkyourself.model.finding import Finding
 from checkyourself.model.results import ScanResult
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.inventory import inventory
+from checkyourself.project.waivers import inline_waivers
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.source.disk import project_snapshot
 from checkyourself.source.repository import project_folder

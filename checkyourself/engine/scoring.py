@@ -9,14 +9,14 @@ from checkyourself.assess.evidence import examined_surfaces, merged, verified
 from checkyourself.assess.rows import scan_rows
 from checkyourself.assess.score import score
 from checkyourself.documents.coverage import read_coverage
-from checkyourself.facts.project import Project, fact
-from checkyourself.facts.stack import is_understood
 from checkyourself.model.config import Config
 from checkyourself.model.coverage import Observation, Row, Skipped
 from checkyourself.model.document import Document
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Finding
 from checkyourself.model.score import Score, ScoreMode
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.stack import is_understood
 from checkyourself.rules.catalogue import families
 from checkyourself.rules.checks import Survey
 from checkyourself.source.snapshot import Snapshot

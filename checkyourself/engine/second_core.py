@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from itertools import product
 from typing import Any, NoReturn
 
-from checkyourself.facts.project import Project
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import Groundwork
 
 Task = tuple[Groundwork, str]

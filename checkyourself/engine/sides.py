@@ -9,11 +9,11 @@ from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import run_checks
 from checkyourself.engine.focus import prepare
-from checkyourself.facts.project import Project
-from checkyourself.facts.waivers import inline_waivers
 from checkyourself.model.config import Config, InlineWaiver
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
+from checkyourself.project.facts import Project
+from checkyourself.project.waivers import inline_waivers
 from checkyourself.source.comparison import Comparison
 
 

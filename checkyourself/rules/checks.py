@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.project import Project
 from checkyourself.model.coverage import Observation, Skipped
 from checkyourself.model.finding import Finding
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
 
 Outcome = Finding | Skipped
 FileFunction = Callable[[Project, str], Iterable[Outcome]]

@@ -3,7 +3,7 @@
 import sys
 import time
 
-from checkyourself.facts.database.databases import client_databases
+from checkyourself.database.databases import client_databases
 from tests.support.projects import project_of
 
 KINDS = (

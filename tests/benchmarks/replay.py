@@ -12,10 +12,10 @@ from checkyourself.assess.diff import diff_of, pair
 from checkyourself.engine.checking import enabled_rules, run_checks
 from checkyourself.engine.gate import GateOptions, gate
 from checkyourself.engine.history import history_findings
-from checkyourself.facts.project import Project
 from checkyourself.model.config import Config
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Severity
+from checkyourself.project.facts import Project
 from checkyourself.source.comparison import against
 from checkyourself.source.repository import require_repository
 

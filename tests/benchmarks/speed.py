@@ -8,7 +8,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from checkyourself.facts.paths import PYTHON, SCRIPT, is_shipped
+from checkyourself.project.paths import PYTHON, SCRIPT, is_shipped
 from tests.benchmarks.process import OURS, race
 from tests.support.repos import Repo, clean_environment
 

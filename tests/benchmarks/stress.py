@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from checkyourself.facts.keywords import declared_words
+from checkyourself.project.keywords import declared_words
 from checkyourself.rules.catalogue import families
 from tests.benchmarks import workloads
 from tests.benchmarks.process import OURS, run

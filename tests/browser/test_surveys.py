@@ -3,7 +3,7 @@ import json
 import pytest
 
 from checkyourself.assess.rows import scan_rows
-from checkyourself.facts.stack import is_understood
+from checkyourself.project.stack import is_understood
 from checkyourself.rules.catalogue import families
 from tests.support.projects import project_of
 

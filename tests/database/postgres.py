@@ -10,11 +10,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from checkyourself.facts.database.catalog import CLIENTS, NOWHERE
-from checkyourself.facts.database.replay.run import Script, replay
-from checkyourself.facts.database.replay.session import PLATFORM_SCHEMAS
-from checkyourself.facts.database.sql.grammar import quoted
-from checkyourself.facts.database.sql.statements import read_script
+from checkyourself.database.catalog import CLIENTS, NOWHERE
+from checkyourself.database.replay.run import Script, replay
+from checkyourself.database.replay.session import PLATFORM_SCHEMAS
+from checkyourself.database.sql.grammar import quoted
+from checkyourself.database.sql.statements import read_script
 
 FIXTURES = Path(__file__).parent / "fixtures"
 REFUSED = -1

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checkyourself.facts.database.access import (
+from checkyourself.database.access import (
     client_can_write,
 )
 from tests.support.projects import project_of

@@ -5,8 +5,8 @@ import sqlite3
 
 import pytest
 
+from checkyourself.database.databases import databases
 from checkyourself.engine.checking import run_checks
-from checkyourself.facts.database.databases import databases
 from checkyourself.model.coverage import Absent, Examined, Missing
 from checkyourself.rules.catalogue import families
 from tests.support.cases import all_cases

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from checkyourself.facts.database.sql.script import split_script
-from checkyourself.facts.database.sql.shortcuts import read_plain
-from checkyourself.facts.database.sql.statements import read_parsed
+from checkyourself.database.sql.script import split_script
+from checkyourself.database.sql.shortcuts import read_plain
+from checkyourself.database.sql.statements import read_parsed
 from tests.database.random_migrations import random_statements
 from tests.support.cases import all_cases
 

@@ -1,6 +1,6 @@
 import pytest
 
-from checkyourself.facts.delivery.dockerfile import dockerfiles, final_image
+from checkyourself.delivery.dockerfile import dockerfiles, final_image
 from tests.support.projects import project_of
 
 

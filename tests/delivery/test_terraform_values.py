@@ -1,7 +1,7 @@
 import pytest
 
-from checkyourself.facts.delivery.terraform.resources import plans
-from checkyourself.facts.delivery.terraform.values import Reference, Unknown
+from checkyourself.delivery.terraform.resources import plans
+from checkyourself.delivery.terraform.values import Reference, Unknown
 from tests.support.projects import project_of
 
 MODULE = """

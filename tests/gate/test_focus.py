@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from checkyourself.access.dependents import dependents
 from checkyourself.engine.checking import checks_for, run_checks
 from checkyourself.engine.focus import prepare
-from checkyourself.facts.imports.dependents import dependents
 from checkyourself.rules.catalogue import families
 from tests.support.cases import all_cases
 from tests.support.projects import project_of

@@ -4,9 +4,9 @@ import pickle
 
 import pytest
 
-from checkyourself.facts.handlers.inventory import all_handlers
-from checkyourself.facts.handlers.library.routes import covers
-from checkyourself.facts.handlers.model import Act, Proof, Source
+from checkyourself.access.handlers import all_handlers
+from checkyourself.dataflow.effects import Act, Proof, Source
+from checkyourself.libraries.routes import covers
 from checkyourself.model.coverage import Absent, Examined, Missing
 from checkyourself.rules.handlers import coverage
 from tests.support.projects import findings_in, project_of

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from checkyourself.facts.project import Project
 from checkyourself.model.config import Config
 from checkyourself.model.errors import UserError
+from checkyourself.project.facts import Project
 from checkyourself.source import snapshot as limits
 from checkyourself.source.disk import folder_snapshot, project_snapshot, work_tree_snapshot
 from checkyourself.source.objects import commit_snapshot, index_snapshot

@@ -3,8 +3,8 @@
 import hashlib
 
 from checkyourself.engine.checking import run_checks
-from checkyourself.facts.project import Project
 from checkyourself.model.config import Config
+from checkyourself.project.facts import Project
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.source.snapshot import Snapshot
 

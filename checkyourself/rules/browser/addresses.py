@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.facts.browser.bindings import occurrences
-from checkyourself.facts.browser.code import BROWSER_CODE, is_live, source_showing
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.bindings import occurrences
+from checkyourself.access.browser.code import BROWSER_CODE, is_live, source_showing
+from checkyourself.access.browser.nodes import (
     CALLS,
     STRINGS,
     arguments_of,
@@ -22,14 +22,14 @@ from checkyourself.facts.browser.nodes import (
     operator_of,
     text_of,
 )
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.paths import folder_of, name_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.stack import dependencies_in
-from checkyourself.facts.syntax import Source, ancestors
+from checkyourself.languages.syntax import Source, ancestors
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import folder_of, name_of
+from checkyourself.project.regex import Regex
+from checkyourself.project.stack import dependencies_in
 from checkyourself.rules.checks import file_check
 
 LOCALHOST_IN_CLIENT = Rule(

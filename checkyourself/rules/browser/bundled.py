@@ -1,8 +1,8 @@
 """Values that a build writes into the files that visitors download."""
 
-from checkyourself.facts.browser.entries import BUNDLER_CONFIGS
-from checkyourself.facts.project import Project
+from checkyourself.frameworks.pages import BUNDLER_CONFIGS
 from checkyourself.model.finding import Finding
+from checkyourself.project.facts import Project
 
 _PUBLIC_PREFIXES = (
     *("VITE_", "NEXT_PUBLIC_", "EXPO_PUBLIC_", "REACT_APP_", "VUE_APP_", "NUXT_PUBLIC_"),

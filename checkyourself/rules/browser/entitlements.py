@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.browser.code import BROWSER_CODE, is_live, shows, source_showing
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.code import BROWSER_CODE, is_live, shows, source_showing
+from checkyourself.access.browser.nodes import (
     callee_of,
     last_name,
     literal_of,
@@ -11,15 +11,15 @@ from checkyourself.facts.browser.nodes import (
     text_of,
     words_in,
 )
-from checkyourself.facts.browser.values import Value, origins
-from checkyourself.facts.browser.writes import Write, writes_in
-from checkyourself.facts.database.access import client_can_write
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import Source
+from checkyourself.access.browser.values import Value, origins
+from checkyourself.access.browser.writes import Write, writes_in
+from checkyourself.database.access import client_can_write
+from checkyourself.languages.syntax import Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
 CLIENT_WRITES_ENTITLEMENT = Rule(

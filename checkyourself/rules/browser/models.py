@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from checkyourself.facts.browser.code import BROWSER_CODE, is_live, source_showing
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.code import BROWSER_CODE, is_live, source_showing
+from checkyourself.access.browser.nodes import (
     STRINGS,
     arguments_of,
     call_of,
@@ -14,14 +14,14 @@ from checkyourself.facts.browser.nodes import (
     parts_of,
     text_of,
 )
-from checkyourself.facts.browser.values import Value, environment_name, origins
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.stack import technologies
-from checkyourself.facts.syntax import Source
+from checkyourself.access.browser.values import Value, environment_name, origins
+from checkyourself.languages.syntax import Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
+from checkyourself.project.stack import technologies
 from checkyourself.rules.browser.bundled import is_bundled, without_source_line
 from checkyourself.rules.checks import file_check
 

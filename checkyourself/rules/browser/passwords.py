@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.facts.browser.bindings import ANY
-from checkyourself.facts.browser.code import BROWSER_CODE, is_live, shows
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.bindings import ANY
+from checkyourself.access.browser.code import BROWSER_CODE, is_live, shows
+from checkyourself.access.browser.nodes import (
     CALLS,
     arguments_of,
     callee_of,
@@ -21,15 +21,15 @@ from checkyourself.facts.browser.nodes import (
     unwrapped,
     words_in,
 )
-from checkyourself.facts.browser.server_parts import is_server_only
-from checkyourself.facts.browser.values import Value, environment_name, origins
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.paths import is_shipped
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import Source, parse
+from checkyourself.access.browser.server_parts import is_server_only
+from checkyourself.access.browser.values import Value, environment_name, origins
+from checkyourself.languages.syntax import Source, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import is_shipped
+from checkyourself.project.regex import Regex
 from checkyourself.rules.browser.bundled import is_bundled, without_source_line
 from checkyourself.rules.browser.sign_in import MOCK_AUTH_SHIPPED, SIGN_IN, decided_in_browser
 from checkyourself.rules.checks import file_check

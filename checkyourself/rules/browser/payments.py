@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.facts.browser.code import is_live, shows, source_showing
-from checkyourself.facts.browser.graph import ships_to_browser
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.code import is_live, shows, source_showing
+from checkyourself.access.browser.graph import ships_to_browser
+from checkyourself.access.browser.nodes import (
     call_of,
     conditions_above,
     depends_on_environment,
@@ -15,13 +15,13 @@ from checkyourself.facts.browser.nodes import (
     text_of,
     words_in,
 )
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.operations import is_server_code, serves_users
-from checkyourself.facts.paths import PYTHON, SCRIPT, is_shipped
-from checkyourself.facts.project import Project, fact
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import CODE, Source, parse
+from checkyourself.access.operations import is_server_code, serves_users
+from checkyourself.languages.syntax import CODE, Source, parse
 from checkyourself.model.finding import Finding
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import PYTHON, SCRIPT, is_shipped
+from checkyourself.project.regex import Regex
 from checkyourself.rules.browser.simulated import SIMULATED_FEATURE_SHIPPED, simulated_payment
 from checkyourself.rules.checks import file_check
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.browser.code import BROWSER_CODE
-from checkyourself.facts.browser.entries import BUNDLER_CONFIGS
-from checkyourself.facts.browser.graph import is_in_interface
-from checkyourself.facts.imports.specifiers import without_comments
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.paths import is_shipped, suffix_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import is_minified, locate
+from checkyourself.access.browser.code import BROWSER_CODE
+from checkyourself.access.browser.graph import is_in_interface
+from checkyourself.frameworks.pages import BUNDLER_CONFIGS
+from checkyourself.languages.javascript.specifiers import without_comments
+from checkyourself.languages.syntax import is_minified, locate
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import is_shipped, suffix_of
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
 IMAGE_NO_ALT = Rule(

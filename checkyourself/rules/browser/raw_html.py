@@ -2,27 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 
-from checkyourself.facts.browser.bindings import occurrences
-from checkyourself.facts.browser.callers import is_unused
-from checkyourself.facts.browser.code import BROWSER_CODE
-from checkyourself.facts.browser.entries import TEMPLATE, is_mail_template
-from checkyourself.facts.browser.graph import is_in_interface
-from checkyourself.facts.browser.nodes import text_of, unformatted, words_in
-from checkyourself.facts.browser.sinks import (
+from checkyourself.access.browser.bindings import occurrences
+from checkyourself.access.browser.callers import is_unused
+from checkyourself.access.browser.code import BROWSER_CODE
+from checkyourself.access.browser.graph import is_in_interface
+from checkyourself.access.browser.nodes import text_of, unformatted, words_in
+from checkyourself.access.browser.sinks import (
     SCRIPT_SINKS,
     TEMPLATE_SINKS,
     component_sinks,
     script_sinks,
     template_sinks,
 )
-from checkyourself.facts.browser.text import SAFE_NAME, Provenance, RawPart, is_no_text, raw_parts
-from checkyourself.facts.browser.values import Value
-from checkyourself.facts.paths import COMPONENT, is_shipped, suffix_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import Source, parse
+from checkyourself.access.browser.text import SAFE_NAME, Provenance, RawPart, is_no_text, raw_parts
+from checkyourself.access.browser.values import Value
+from checkyourself.frameworks.pages import TEMPLATE, is_mail_template
+from checkyourself.languages.syntax import Source, parse
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import COMPONENT, is_shipped, suffix_of
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
 UNSANITISED_HTML = Rule(

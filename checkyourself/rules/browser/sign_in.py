@@ -5,11 +5,11 @@ from itertools import chain
 
 from tree_sitter import Node
 
-from checkyourself.facts.browser.bindings import library_of
-from checkyourself.facts.browser.code import BROWSER_CODE, is_live, shows, source_showing
-from checkyourself.facts.browser.forms import IdleHandler
-from checkyourself.facts.browser.graph import ships_to_browser
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.bindings import library_of
+from checkyourself.access.browser.code import BROWSER_CODE, is_live, shows, source_showing
+from checkyourself.access.browser.forms import IdleHandler
+from checkyourself.access.browser.graph import ships_to_browser
+from checkyourself.access.browser.nodes import (
     CALLS,
     arguments_of,
     call_of,
@@ -22,14 +22,14 @@ from checkyourself.facts.browser.nodes import (
     parts_of,
     text_of,
 )
-from checkyourself.facts.browser.values import Value, origins
-from checkyourself.facts.browser.writes import writes_in
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import Source
+from checkyourself.access.browser.values import Value, origins
+from checkyourself.access.browser.writes import writes_in
+from checkyourself.languages.syntax import Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
 from checkyourself.rules.browser.bundled import without_source_line
 from checkyourself.rules.checks import file_check
 

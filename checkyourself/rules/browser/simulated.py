@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.facts.browser.code import BROWSER_CODE, is_live, shows, source_showing
-from checkyourself.facts.browser.effects import carries_data
-from checkyourself.facts.browser.forms import HANDLER_WORDS, IdleHandler, idle_handlers, is_claim
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.code import BROWSER_CODE, is_live, shows, source_showing
+from checkyourself.access.browser.effects import carries_data
+from checkyourself.access.browser.forms import HANDLER_WORDS, IdleHandler, idle_handlers, is_claim
+from checkyourself.access.browser.nodes import (
     CALLS,
     callee_of,
     holds,
@@ -18,12 +18,12 @@ from checkyourself.facts.browser.nodes import (
     unformatted,
     words_in,
 )
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import Source
+from checkyourself.languages.syntax import Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
 from checkyourself.rules.browser.sign_in import MOCK_AUTH_SHIPPED, accepts_any_password, signs_in
 from checkyourself.rules.checks import file_check
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.browser.entries import TEMPLATE, is_mail_template
-from checkyourself.facts.paths import COMPONENT, is_shipped
-from checkyourself.facts.project import Project
-from checkyourself.facts.stack import technologies
+from checkyourself.frameworks.pages import TEMPLATE, is_mail_template
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import COMPONENT, is_shipped
+from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import survey
 
 _UNREAD = (".pug", ".php", ".erb")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.paths import Role, name_of, role_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import Role, name_of, role_of
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.database.wording import in_code
 

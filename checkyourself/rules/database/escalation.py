@@ -2,31 +2,31 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database import vocabulary as words
-from checkyourself.facts.database.catalog import SIGNED_IN, Origin, Policy, Relation, holds
-from checkyourself.facts.database.conditions import EVERY_ROW
-from checkyourself.facts.database.databases import Database, client_databases
-from checkyourself.facts.database.meaning import Entitlement, Trusted, entitlements, trusted_columns
-from checkyourself.facts.database.reach import (
+from checkyourself.database.catalog import SIGNED_IN, Origin, Policy, Relation, holds
+from checkyourself.database.conditions import EVERY_ROW
+from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.meaning import Entitlement, Trusted, entitlements, trusted_columns
+from checkyourself.database.reach import (
     existing_rows,
     policies_setting,
     served,
     through,
     unguarded_at,
 )
-from checkyourself.facts.database.signup import tables_filled_at_signup
-from checkyourself.facts.database.sql.expressions import expression
-from checkyourself.facts.database.sql.grammar import literal, quoted
-from checkyourself.facts.database.vocabulary import has_word, is_a
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import CODE
+from checkyourself.database.signup import tables_filled_at_signup
+from checkyourself.database.sql.expressions import expression
+from checkyourself.database.sql.grammar import literal, quoted
+from checkyourself.languages.syntax import CODE
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.wording import in_code, with_code
+from checkyourself.vocabulary import data as words
+from checkyourself.vocabulary.data import has_word, is_a
 
 SELF_ESCALATION = Rule(
     id="rls-self-escalation",

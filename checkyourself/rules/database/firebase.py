@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database import vocabulary as words
-from checkyourself.facts.database.vocabulary import has_word, is_a
-from checkyourself.facts.firebase.conditions import Way, ways_through
-from checkyourself.facts.firebase.grants import Allow
-from checkyourself.facts.firebase.rulesets import Ruleset, collection_of, rulesets
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
+from checkyourself.database.firebase.conditions import Way, ways_through
+from checkyourself.database.firebase.grants import Allow
+from checkyourself.database.firebase.rulesets import Ruleset, collection_of, rulesets
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
+from checkyourself.project.facts import Project
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.database.wording import with_code
+from checkyourself.vocabulary import data as words
+from checkyourself.vocabulary.data import has_word, is_a
 
 FIREBASE_OPEN = Rule(
     id="firebase-rules-open",

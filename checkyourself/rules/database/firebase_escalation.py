@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database import vocabulary as words
-from checkyourself.facts.database.vocabulary import is_a
-from checkyourself.facts.firebase.conditions import Way, trusted_fields, ways_through
-from checkyourself.facts.firebase.grants import Allow
-from checkyourself.facts.firebase.rulesets import Ruleset, collection_of, covers, rulesets
-from checkyourself.facts.firebase.server_fields import server_written_fields
-from checkyourself.facts.project import Project
+from checkyourself.database.firebase.conditions import Way, trusted_fields, ways_through
+from checkyourself.database.firebase.grants import Allow
+from checkyourself.database.firebase.rulesets import Ruleset, collection_of, covers, rulesets
+from checkyourself.database.firebase.server_fields import server_written_fields
 from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database.firebase import FIREBASE_OPEN, place_of
 from checkyourself.rules.database.wording import in_code, with_code
+from checkyourself.vocabulary import data as words
+from checkyourself.vocabulary.data import is_a
 
 # For each collection, the fields that its owner must not write, and how bad it is if they can.
 _Guarded = dict[str, dict[str, Severity]]

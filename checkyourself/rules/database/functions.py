@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database import vocabulary as words
-from checkyourself.facts.database.catalog import ANON, CLIENTS, SIGNED_IN, Catalog, Function, holds
-from checkyourself.facts.database.databases import Database, client_databases
-from checkyourself.facts.database.effects import Effects, Write, effects_of
-from checkyourself.facts.database.meaning import entitlements, personal_columns
-from checkyourself.facts.database.reach import is_served
-from checkyourself.facts.database.vocabulary import has_word, is_a
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
+from checkyourself.database.catalog import ANON, CLIENTS, SIGNED_IN, Catalog, Function, holds
+from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.effects import Effects, Write, effects_of
+from checkyourself.database.meaning import entitlements, personal_columns
+from checkyourself.database.reach import is_served
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
+from checkyourself.vocabulary import data as words
+from checkyourself.vocabulary.data import has_word, is_a
 
 DEFINER_OPEN = Rule(
     id="definer-function-open",

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database.bodies import functions_called
-from checkyourself.facts.database.catalog import SIGNED_IN, Catalog, Policy, Relation
-from checkyourself.facts.database.databases import client_databases
-from checkyourself.facts.database.meaning import entitlements, trusted_columns
-from checkyourself.facts.database.signup import metadata_copies
-from checkyourself.facts.database.sql.grammar import quoted
-from checkyourself.facts.database.sql.script import without_comments
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
+from checkyourself.database.bodies import functions_called
+from checkyourself.database.catalog import SIGNED_IN, Catalog, Policy, Relation
+from checkyourself.database.databases import client_databases
+from checkyourself.database.meaning import entitlements, trusted_columns
+from checkyourself.database.signup import metadata_copies
+from checkyourself.database.sql.grammar import quoted
+from checkyourself.database.sql.script import without_comments
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.wording import with_code

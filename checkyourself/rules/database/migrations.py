@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database.databases import databases
-from checkyourself.facts.database.drops import drops_in, words_defined
-from checkyourself.facts.database.histories import histories
-from checkyourself.facts.project import Project
+from checkyourself.database.databases import databases
+from checkyourself.database.drops import drops_in, words_defined
+from checkyourself.database.histories import histories
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 
 DESTRUCTIVE = Rule(

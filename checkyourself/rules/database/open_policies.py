@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.facts.database import vocabulary as words
-from checkyourself.facts.database.catalog import (
+from checkyourself.database.catalog import (
     ANON,
     CLIENTS,
     SIGNED_IN,
@@ -13,25 +12,26 @@ from checkyourself.facts.database.catalog import (
     Relation,
     holds,
 )
-from checkyourself.facts.database.conditions import EVERY_ROW
-from checkyourself.facts.database.databases import Database, client_databases
-from checkyourself.facts.database.meaning import (
+from checkyourself.database.conditions import EVERY_ROW
+from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.meaning import (
     entitlements,
     is_membership,
     owner_columns,
     personal_columns,
 )
-from checkyourself.facts.database.reach import is_granted, served, through
-from checkyourself.facts.database.sharing import is_shared_workspace
-from checkyourself.facts.database.vocabulary import has_word, is_a
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
+from checkyourself.database.reach import is_granted, served, through
+from checkyourself.database.sharing import is_shared_workspace
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
+from checkyourself.project.facts import Project
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
+from checkyourself.vocabulary import data as words
+from checkyourself.vocabulary.data import has_word, is_a
 
 WRITE_ALWAYS_TRUE = Rule(
     id="rls-write-always-true",

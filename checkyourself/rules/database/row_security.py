@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database.catalog import CLIENTS, Relation
-from checkyourself.facts.database.databases import Database, client_databases
-from checkyourself.facts.database.meaning import personal_columns
-from checkyourself.facts.database.reach import is_granted, served
-from checkyourself.facts.project import Project
+from checkyourself.database.catalog import CLIENTS, Relation
+from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.meaning import personal_columns
+from checkyourself.database.reach import is_granted, served
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.wording import VERBS, in_code, who, with_code

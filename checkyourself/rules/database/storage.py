@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database.catalog import ANON, CLIENTS, STORAGE_OBJECTS, Catalog, Policy
-from checkyourself.facts.database.databases import Database, client_databases
-from checkyourself.facts.database.reach import through
-from checkyourself.facts.database.sharing import is_shared_workspace
-from checkyourself.facts.database.sql.expressions import expression
-from checkyourself.facts.database.sql.grammar import literal
-from checkyourself.facts.database.vocabulary import PUBLIC_FILES
-from checkyourself.facts.project import Project
+from checkyourself.database.catalog import ANON, CLIENTS, STORAGE_OBJECTS, Catalog, Policy
+from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.reach import through
+from checkyourself.database.sharing import is_shared_workspace
+from checkyourself.database.sql.expressions import expression
+from checkyourself.database.sql.grammar import literal
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.wording import in_code, who, with_code
+from checkyourself.vocabulary.data import PUBLIC_FILES
 
 STORAGE_OPEN = Rule(
     id="storage-policy-open",

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database.catalog import NOWHERE, Doubt
-from checkyourself.facts.database.databases import Database, client_databases, databases
-from checkyourself.facts.database.files import sql_folders
-from checkyourself.facts.database.histories import histories
-from checkyourself.facts.database.reach import served
-from checkyourself.facts.database.replay.session import PLATFORM_SCHEMAS
-from checkyourself.facts.database.sql.expressions import UNREADABLE, expression, query_from
-from checkyourself.facts.database.supabase import queried_tables
-from checkyourself.facts.firebase.rulesets import rulesets, services_without_rules
-from checkyourself.facts.project import Project
-from checkyourself.facts.stack import technologies
+from checkyourself.database.catalog import NOWHERE, Doubt
+from checkyourself.database.databases import Database, client_databases, databases
+from checkyourself.database.files import sql_folders
+from checkyourself.database.firebase.rulesets import rulesets, services_without_rules
+from checkyourself.database.histories import histories
+from checkyourself.database.reach import served
+from checkyourself.database.replay.session import PLATFORM_SCHEMAS
+from checkyourself.database.sql.expressions import UNREADABLE, expression, query_from
+from checkyourself.database.supabase import queried_tables
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation, Skipped
 from checkyourself.model.wording import counted, listed
+from checkyourself.project.facts import Project
+from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import project_check, survey
 from checkyourself.rules.database.migrations import ORDER_BROKEN, RECENT
 from checkyourself.rules.database.row_security import RLS_MISSING

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.database import vocabulary as words
-from checkyourself.facts.database.bodies import knows_caller
-from checkyourself.facts.database.catalog import CLIENTS, Catalog, Relation, holds
-from checkyourself.facts.database.conditions import EVERY_ROW
-from checkyourself.facts.database.databases import Database, client_databases
-from checkyourself.facts.database.lineage import outputs
-from checkyourself.facts.database.meaning import entitlements, personal_columns
-from checkyourself.facts.database.reach import existing_rows, is_granted, served
-from checkyourself.facts.database.sql.expressions import query_from
-from checkyourself.facts.database.sql.grammar import Name
-from checkyourself.facts.database.vocabulary import is_a
-from checkyourself.facts.project import Project
+from checkyourself.database.bodies import knows_caller
+from checkyourself.database.catalog import CLIENTS, Catalog, Relation, holds
+from checkyourself.database.conditions import EVERY_ROW
+from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.lineage import outputs
+from checkyourself.database.meaning import entitlements, personal_columns
+from checkyourself.database.reach import existing_rows, is_granted, served
+from checkyourself.database.sql.expressions import query_from
+from checkyourself.database.sql.grammar import Name
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.wording import in_code, who, with_code
+from checkyourself.vocabulary import data as words
+from checkyourself.vocabulary.data import is_a
 
 VIEW_BYPASS = Rule(
     id="view-bypasses-rls",

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from checkyourself.facts.database.catalog import ANON, Catalog, Origin, Policy, Relation
-from checkyourself.facts.database.meaning import owner_columns
-from checkyourself.facts.database.sql.grammar import quoted
+from checkyourself.database.catalog import ANON, Catalog, Origin, Policy, Relation
+from checkyourself.database.meaning import owner_columns
+from checkyourself.database.sql.grammar import quoted
 from checkyourself.model.finding import Severity
 from checkyourself.model.wording import listed
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.delivery.agents import agent_files, allowances
-from checkyourself.facts.project import Project
-from checkyourself.facts.syntax import locate
+from checkyourself.delivery.agents import agent_files, allowances
+from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import Outcome, file_check
 from checkyourself.rules.delivery.skipped import whole_file
 

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.delivery.containers import (
+from checkyourself.delivery.containers import (
     ContainerFile,
     compose_files,
     kubernetes_files,
     read_compose,
     read_kubernetes,
 )
-from checkyourself.facts.delivery.dockerfile import (
+from checkyourself.delivery.dockerfile import (
     dockerfiles,
     final_image,
     is_for_development,
     read_dockerfile,
 )
-from checkyourself.facts.delivery.images import drops_root, starts_as_root
-from checkyourself.facts.paths import folders_above
-from checkyourself.facts.project import Project
+from checkyourself.delivery.images import drops_root, starts_as_root
 from checkyourself.model.finding import Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import folders_above
 from checkyourself.rules.checks import Outcome, file_check
 from checkyourself.rules.delivery.skipped import one_part, whole_file
 

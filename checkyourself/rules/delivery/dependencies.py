@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from checkyourself.facts.delivery.lockfiles import (
+from checkyourself.delivery.lockfiles import (
     can_be_locked,
     declared_manager,
     is_library,
@@ -13,13 +13,13 @@ from checkyourself.facts.delivery.lockfiles import (
     unpinned_requirements,
     workspace_patterns,
 )
-from checkyourself.facts.manifests import Package, packages
-from checkyourself.facts.paths import folders_above, is_shipped, name_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.manifests import Package, packages
+from checkyourself.project.paths import folders_above, is_shipped, name_of
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.delivery.skipped import whole_file
 

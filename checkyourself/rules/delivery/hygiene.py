@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.delivery.dockerfile import dockerfiles, is_for_development, read_dockerfile
-from checkyourself.facts.delivery.shell import commands
-from checkyourself.facts.delivery.workflows import action_of, read_workflow, workflow_files
-from checkyourself.facts.manifests import packages
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
+from checkyourself.delivery.dockerfile import dockerfiles, is_for_development, read_dockerfile
+from checkyourself.delivery.shell import commands
+from checkyourself.delivery.workflows import action_of, read_workflow, workflow_files
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.manifests import packages
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check, project_check
 
 ACTION_UNPINNED = Rule(

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.delivery.terraform.audit import audit
-from checkyourself.facts.delivery.terraform.exposure import Exposure, Kind
-from checkyourself.facts.delivery.terraform.layout import (
+from checkyourself.delivery.terraform.audit import audit
+from checkyourself.delivery.terraform.exposure import Exposure, Kind
+from checkyourself.delivery.terraform.layout import (
     json_configurations,
     outline,
     root_modules,
     terraform_files,
     variable_files,
 )
-from checkyourself.facts.delivery.terraform.values import Unknown
-from checkyourself.facts.project import Project
+from checkyourself.delivery.terraform.values import Unknown
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.delivery.skipped import one_part, whole_file
 

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.delivery.containers import (
+from checkyourself.delivery.containers import (
     compose_files,
     kubernetes_files,
     read_compose,
     read_kubernetes,
 )
-from checkyourself.facts.delivery.dockerfile import dockerfiles, final_image, is_for_development
-from checkyourself.facts.delivery.hosting import cloud_libraries, unread_infrastructure
-from checkyourself.facts.delivery.lockfiles import can_be_locked
-from checkyourself.facts.delivery.terraform.audit import TYPES
-from checkyourself.facts.delivery.terraform.layout import outline, terraform_files
-from checkyourself.facts.delivery.workflows import read_workflow, workflow_files
-from checkyourself.facts.manifests import packages
-from checkyourself.facts.project import Project
-from checkyourself.facts.stack import ci_files, technologies
+from checkyourself.delivery.dockerfile import dockerfiles, final_image, is_for_development
+from checkyourself.delivery.hosting import cloud_libraries, unread_infrastructure
+from checkyourself.delivery.lockfiles import can_be_locked
+from checkyourself.delivery.terraform.audit import TYPES
+from checkyourself.delivery.terraform.layout import outline, terraform_files
+from checkyourself.delivery.workflows import read_workflow, workflow_files
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation
+from checkyourself.project.facts import Project
+from checkyourself.project.manifests import packages
+from checkyourself.project.stack import ci_files, technologies
 from checkyourself.rules.checks import survey
 
 _CI_RECEIPT = (

@@ -2,32 +2,32 @@
 
 from collections.abc import Iterable, Iterator
 
-from checkyourself.facts.delivery.expressions import embedded_in
-from checkyourself.facts.delivery.fork_code import ForkRun, fork_runs
-from checkyourself.facts.delivery.outsiders import (
+from checkyourself.delivery.expressions import embedded_in
+from checkyourself.delivery.fork_code import ForkRun, fork_runs
+from checkyourself.delivery.outsiders import (
     ANY_TRIGGER,
     Barrier,
     OutsiderText,
     outsider_texts,
 )
-from checkyourself.facts.delivery.runs import (
+from checkyourself.delivery.runs import (
     Run,
     Step,
     TooManyCalls,
     entry_points,
     runs_of,
 )
-from checkyourself.facts.delivery.workflows import (
+from checkyourself.delivery.workflows import (
     action_of,
     pinned_major,
     read_workflow,
     script_of,
     workflow_files,
 )
-from checkyourself.facts.project import Project, fact
-from checkyourself.facts.syntax import locate
+from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project, fact
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.delivery.skipped import whole_file
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers.library.settings import is_secret
-from checkyourself.facts.handlers.model import (
+from checkyourself.dataflow.effects import (
     CHOSEN,
     WRITES,
     Act,
@@ -13,7 +12,7 @@ from checkyourself.facts.handlers.model import (
     Source,
     Step,
 )
-from checkyourself.facts.handlers.words import Words
+from checkyourself.libraries.settings import is_secret
 from checkyourself.model.finding import Finding
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers import identity, meaning, purpose
@@ -29,6 +28,7 @@ from checkyourself.rules.handlers.callers import is_unused_action
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.meaning import P0, P1, P2, Harm
 from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.vocabulary.words import Words
 
 _CHANGES = (*WRITES, Act.PROCEDURE, Act.ACCOUNT, Act.BILLING, Act.MESSAGE)
 # A model call that is more calls away than this is seldom what a GET is for.

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers import words
-from checkyourself.facts.handlers.adapters import next_middleware
-from checkyourself.facts.handlers.inventory import entry_files, handlers_in
-from checkyourself.facts.handlers.library.sessions import EDITABLE, UNVERIFIED
-from checkyourself.facts.handlers.model import (
+from checkyourself.access.handlers import entry_files, handlers_in
+from checkyourself.dataflow.effects import (
     CHOSEN,
     QUERIES,
     Act,
@@ -15,16 +12,19 @@ from checkyourself.facts.handlers.model import (
     Site,
     Source,
 )
-from checkyourself.facts.paths import is_shipped
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
+from checkyourself.frameworks import next_middleware
+from checkyourself.libraries.sessions import EDITABLE, UNVERIFIED
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import is_shipped
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers.access_rules import AUTH_DISABLED
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.meaning import P1, P2
 from checkyourself.rules.handlers.report import Subject, first_line, handler_check
+from checkyourself.vocabulary import words
 
 NOT_AWAITED = Rule(
     id="check-not-awaited",

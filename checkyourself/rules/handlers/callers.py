@@ -1,10 +1,10 @@
 """Whether a server action is an endpoint: Next.js publishes those that pages and components use."""
 
-from checkyourself.facts.handlers.adapters.nextjs import USE_SERVER
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.paths import is_shipped
-from checkyourself.facts.project import Project, fact
-from checkyourself.facts.regex import Regex
+from checkyourself.frameworks.nextjs import USE_SERVER
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import is_shipped
+from checkyourself.project.regex import Regex
 from checkyourself.rules.handlers.report import Subject
 
 # A component that a client component imports runs in the browser with no directive of its own.

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers.model import Act, Source
-from checkyourself.facts.handlers.words import Words
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.paths import PYTHON, SCRIPT, is_shipped
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import ancestors, parse
+from checkyourself.dataflow.effects import Act, Source
+from checkyourself.languages.syntax import ancestors, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import PYTHON, SCRIPT, is_shipped
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.report import Subject, handler_check
+from checkyourself.vocabulary.words import Words
 
 REFLECTED_ORIGIN = Rule(
     id="cors-reflect-with-credentials",

@@ -3,17 +3,17 @@
 import contextlib
 from collections.abc import Iterator
 
-from checkyourself.facts.database.databases import client_databases
-from checkyourself.facts.database.files import sql_folders
-from checkyourself.facts.firebase.rulesets import rulesets
-from checkyourself.facts.handlers.adapters.setup import has_unfollowed_routes, setup_files
-from checkyourself.facts.handlers.code.lowered import syntax_error_in
-from checkyourself.facts.handlers.inventory import all_handlers, entry_files, handlers_in
-from checkyourself.facts.handlers.model import QUERIES, Act, Handler, Proof
-from checkyourself.facts.project import Project
-from checkyourself.facts.stack import is_understood, technologies
+from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
+from checkyourself.database.databases import client_databases
+from checkyourself.database.files import sql_folders
+from checkyourself.database.firebase.rulesets import rulesets
+from checkyourself.dataflow.effects import QUERIES, Act, Handler, Proof
+from checkyourself.frameworks.setup import has_unfollowed_routes, setup_files
+from checkyourself.languages.lowered import syntax_error_in
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation, Skipped
 from checkyourself.model.wording import counted, first_few
+from checkyourself.project.facts import Project
+from checkyourself.project.stack import is_understood, technologies
 from checkyourself.rules.checks import file_check, survey
 from checkyourself.rules.handlers import meaning, purpose
 from checkyourself.rules.handlers.access_rules import NO_AUTH

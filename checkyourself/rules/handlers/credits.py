@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers.columns import may_be_unique
-from checkyourself.facts.handlers.model import (
+from checkyourself.database.columns import may_be_unique
+from checkyourself.dataflow.effects import (
     FROM_CALLER,
     QUERIES,
     Act,
@@ -13,13 +13,13 @@ from checkyourself.facts.handlers.model import (
     Source,
     Step,
 )
-from checkyourself.facts.handlers.words import Words
-from checkyourself.facts.project import Project
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.meaning import P0, P1
 from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.vocabulary.words import Words
 
 NOT_IDEMPOTENT = Rule(
     id="payment-not-idempotent",

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 
-from checkyourself.facts.handlers.code.lowered import syntax_error_in
-from checkyourself.facts.handlers.columns import all_columns, unique_names
-from checkyourself.facts.handlers.inventory import entry_files, handlers_in
-from checkyourself.facts.handlers.reach import behaviour, reached_entries
-from checkyourself.facts.handlers.walk.relevance import sink_modules
-from checkyourself.facts.project import Project
-from checkyourself.facts.stack import dependencies
+from checkyourself.access.handlers import entry_files, handlers_in
+from checkyourself.access.reach import behaviour, reached_entries
+from checkyourself.database.columns import all_columns, unique_names
+from checkyourself.dataflow.relevance import sink_modules
+from checkyourself.languages.lowered import syntax_error_in
+from checkyourself.project.facts import Project
+from checkyourself.project.stack import dependencies
 from checkyourself.rules.checks import Groundwork
 from checkyourself.rules.handlers.callers import actions_in_use
 

@@ -1,11 +1,11 @@
 """How much harm a handler's unprotected steps can do. Queries are judged in `harm_to_data`."""
 
-from checkyourself.facts.handlers.library.settings import is_secret
-from checkyourself.facts.handlers.model import CHOSEN, Act, Handler, Source, Step
-from checkyourself.facts.handlers.words import Words
-from checkyourself.facts.project import Project
+from checkyourself.dataflow.effects import CHOSEN, Act, Handler, Source, Step
+from checkyourself.libraries.settings import is_secret
+from checkyourself.project.facts import Project
 from checkyourself.rules.handlers import harm_to_data, meaning, purpose
 from checkyourself.rules.handlers.meaning import P0, P1, P2, Harm
+from checkyourself.vocabulary.words import Words
 
 _is_content = Words("html text body message content subject title template")
 _is_code = Words("code$ pin$ answer$")

@@ -1,11 +1,11 @@
 """What a stranger can do through a query."""
 
-from checkyourself.facts.handlers.model import CHOSEN, Act, Handler, Source, Step
-from checkyourself.facts.handlers.words import Words, is_credential_name, is_token_column, snake
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
+from checkyourself.dataflow.effects import CHOSEN, Act, Handler, Source, Step
+from checkyourself.project.facts import Project
+from checkyourself.project.regex import Regex
 from checkyourself.rules.handlers import meaning, purpose
 from checkyourself.rules.handlers.meaning import P0, P1, P2, Harm
+from checkyourself.vocabulary.words import Words, is_credential_name, is_token_column, snake
 
 _is_owner = Words("^(?:user|owner|author|created_by|creator)(?:_id)?$")
 _is_granting = Words(

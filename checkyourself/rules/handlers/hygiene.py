@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers import words
-from checkyourself.facts.handlers.columns import columns_of
-from checkyourself.facts.handlers.inventory import all_handlers
-from checkyourself.facts.handlers.model import Act, Handler, Proof, Source, Step
-from checkyourself.facts.handlers.words import Words
-from checkyourself.facts.project import Project
-from checkyourself.facts.stack import dependencies
+from checkyourself.access.handlers import all_handlers
+from checkyourself.database.columns import columns_of
+from checkyourself.dataflow.effects import Act, Handler, Proof, Source, Step
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.stack import dependencies
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.report import Subject, handler_check
+from checkyourself.vocabulary import words
+from checkyourself.vocabulary.words import Words
 
 PASSWORD_HASH = Rule(
     id="password-hash-in-response",

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.facts.handlers.library.sessions import UNVERIFIED
-from checkyourself.facts.handlers.model import (
+from checkyourself.dataflow.effects import (
     CHOSEN,
     QUERIES,
     Act,
@@ -14,13 +13,14 @@ from checkyourself.facts.handlers.model import (
     Source,
     Step,
 )
-from checkyourself.facts.handlers.words import Words
+from checkyourself.libraries.sessions import UNVERIFIED
 from checkyourself.model.finding import Finding
 from checkyourself.rules.handlers import meaning, purpose
 from checkyourself.rules.handlers.access_rules import SUPPLIED_IDENTITY
 from checkyourself.rules.handlers.callers import is_unused_action
 from checkyourself.rules.handlers.meaning import P0, P1, P2, Harm
 from checkyourself.rules.handlers.report import Subject, reach
+from checkyourself.vocabulary.words import Words
 
 _is_user_table = Words("^(?:auth_|user_)?(?:users?|profiles?)$")
 # Naming another user is the point of these tables, and of these request values.

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers.agents import MODEL_CALLS, RUNS, answers_run_in
-from checkyourself.facts.handlers.inventory import all_handlers
-from checkyourself.facts.handlers.model import (
+from checkyourself.access.agents import MODEL_CALLS, RUNS, answers_run_in
+from checkyourself.access.handlers import all_handlers
+from checkyourself.dataflow.effects import (
     CHOSEN,
     FROM_CALLER,
     Act,
@@ -14,10 +14,10 @@ from checkyourself.facts.handlers.model import (
     Source,
     Step,
 )
-from checkyourself.facts.paths import PYTHON, SCRIPT, is_shipped
-from checkyourself.facts.project import Project
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import PYTHON, SCRIPT, is_shipped
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.meaning import P0, P1, P2

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from checkyourself.facts.handlers.columns import columns_of
-from checkyourself.facts.handlers.model import (
+from checkyourself.database.columns import columns_of
+from checkyourself.dataflow.effects import (
     CHOSEN,
     Act,
     Field,
@@ -13,9 +13,9 @@ from checkyourself.facts.handlers.model import (
     Source,
     Step,
 )
-from checkyourself.facts.handlers.words import Words, snake
-from checkyourself.facts.project import Project
 from checkyourself.model.finding import Severity
+from checkyourself.project.facts import Project
+from checkyourself.vocabulary.words import Words, snake
 
 P0, P1, P2 = Severity.P0, Severity.P1, Severity.P2
 

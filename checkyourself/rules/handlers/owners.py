@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from checkyourself.facts.handlers.columns import columns_of, table_key
-from checkyourself.facts.handlers.inventory import all_handlers
-from checkyourself.facts.handlers.model import QUERIES, Act, Handler, Source, Step
-from checkyourself.facts.handlers.words import Words, snake
-from checkyourself.facts.project import Project, fact
+from checkyourself.access.handlers import all_handlers
+from checkyourself.database.columns import columns_of, table_key
+from checkyourself.dataflow.effects import QUERIES, Act, Handler, Source, Step
+from checkyourself.project.facts import Project, fact
 from checkyourself.rules.handlers import meaning
+from checkyourself.vocabulary.words import Words, snake
 
 is_owner_column = Words(
     r"(?:user|owner|author|creator|company|org|organi[sz]ation|team|tenant|workspace"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers.columns import columns_of, table_key
-from checkyourself.facts.handlers.model import (
+from checkyourself.database.columns import columns_of, table_key
+from checkyourself.dataflow.effects import (
     CHOSEN,
     Act,
     Field,
@@ -12,14 +12,14 @@ from checkyourself.facts.handlers.model import (
     Source,
     Step,
 )
-from checkyourself.facts.handlers.words import Words, snake
-from checkyourself.facts.project import Project
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
 from checkyourself.rules.handlers import identity, meaning, owners
 from checkyourself.rules.handlers.callers import is_unused_action
 from checkyourself.rules.handlers.meaning import P0, P1, P2, Harm
 from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.vocabulary.words import Words, snake
 
 NOT_OWNED = Rule(
     id="missing-ownership-check",

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers.inventory import all_handlers
-from checkyourself.facts.handlers.model import (
+from checkyourself.access.handlers import all_handlers
+from checkyourself.dataflow.effects import (
     CHOSEN,
     QUERIES,
     Act,
@@ -13,13 +13,13 @@ from checkyourself.facts.handlers.model import (
     Source,
     Step,
 )
-from checkyourself.facts.handlers.words import Words
-from checkyourself.facts.project import Project, fact
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project, fact
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.meaning import P0, P1, P2
 from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.vocabulary.words import Words
 
 CLIENT_PRICE = Rule(
     id="client-sets-price",

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers.columns import columns_of, table_key
-from checkyourself.facts.handlers.model import CHOSEN, QUERIES, Act, Field, Proof, Source, Step
-from checkyourself.facts.handlers.words import Words
+from checkyourself.database.columns import columns_of, table_key
+from checkyourself.dataflow.effects import CHOSEN, QUERIES, Act, Field, Proof, Source, Step
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers import meaning, owners
@@ -12,6 +11,7 @@ from checkyourself.rules.handlers.access_rules import NO_ROLE_CHECK
 from checkyourself.rules.handlers.meaning import P0, P1, P2
 from checkyourself.rules.handlers.prices import takes_payments
 from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.vocabulary.words import Words
 
 PRIVILEGE_FIELD = Rule(
     id="privilege-field-from-request",

@@ -1,8 +1,8 @@
 """Whom a handler is meant for, judging by its route and by what it does."""
 
-from checkyourself.facts.handlers.model import FROM_CALLER, QUERIES, WRITES, Act, Handler, Step
-from checkyourself.facts.handlers.words import Words
+from checkyourself.dataflow.effects import FROM_CALLER, QUERIES, WRITES, Act, Handler, Step
 from checkyourself.rules.handlers import meaning
+from checkyourself.vocabulary.words import Words
 
 _sets_up = Words("setup first bootstrap init install initialize")
 _is_command = Words("^(?:delete|remove|send|logout|disconnect|create|update|cancel|sync)")

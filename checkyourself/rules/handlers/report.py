@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from checkyourself.facts.handlers import words
-from checkyourself.facts.handlers.inventory import all_handlers, entry_files, handlers_in
-from checkyourself.facts.handlers.model import Act, Handler, Proof, Site, Step
-from checkyourself.facts.project import Project, fact
-from checkyourself.facts.syntax import locate
+from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
+from checkyourself.dataflow.effects import Act, Handler, Proof, Site, Step
+from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project, fact
 from checkyourself.rules.checks import FileCheck, file_check
+from checkyourself.vocabulary import words
 
 _NOUNS = {
     "server action": "The server action",

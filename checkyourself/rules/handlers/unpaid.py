@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.handlers.model import (
+from checkyourself.dataflow.effects import (
     CHOSEN,
     QUERIES,
     Act,
@@ -13,13 +13,13 @@ from checkyourself.facts.handlers.model import (
     Source,
     Step,
 )
-from checkyourself.facts.handlers.words import Words
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.meaning import P0, P2
 from checkyourself.rules.handlers.prices import takes_payments
 from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.vocabulary.words import Words
 
 NOT_PAID = Rule(
     id="payment-not-verified",

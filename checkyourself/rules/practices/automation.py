@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.stack import ci_files, languages, test_files
-from checkyourself.facts.testing import runner_of
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.regex import Regex
+from checkyourself.project.stack import ci_files, languages, test_files
+from checkyourself.project.testing import runner_of
 from checkyourself.rules.checks import project_check
 
 NO_TESTS = Rule(

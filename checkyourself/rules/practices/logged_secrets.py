@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.nodes import (
     arguments_of,
     call_of,
     callee_of,
@@ -15,13 +15,13 @@ from checkyourself.facts.browser.nodes import (
     text_of,
     words_in,
 )
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.operations import serves_users
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import CODE, parse
+from checkyourself.access.operations import serves_users
+from checkyourself.languages.syntax import CODE, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
 SECRET_LOGGED = Rule(

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.browser.nodes import arguments_of, call_of, text_of, unformatted
-from checkyourself.facts.imports.specifiers import without_comments
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.manifests import packages
-from checkyourself.facts.paths import SCRIPT, Role, is_shipped, role_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.stack import ci_files
-from checkyourself.facts.syntax import locate, parse
+from checkyourself.access.browser.nodes import arguments_of, call_of, text_of, unformatted
+from checkyourself.languages.javascript.specifiers import without_comments
+from checkyourself.languages.syntax import locate, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.manifests import packages
+from checkyourself.project.paths import SCRIPT, Role, is_shipped, role_of
+from checkyourself.project.regex import Regex
+from checkyourself.project.stack import ci_files
 from checkyourself.rules.checks import file_check
 
 BUILD_CHECKS_OFF = Rule(

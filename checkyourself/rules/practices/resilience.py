@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.operations import error_trackers, is_app, outgoing_requests
-from checkyourself.facts.paths import COMPONENT, SCRIPT, is_shipped
-from checkyourself.facts.project import Project
-from checkyourself.facts.stack import technologies
+from checkyourself.access.operations import error_trackers, is_app, outgoing_requests
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import COMPONENT, SCRIPT, is_shipped
+from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import project_check
 
 NO_ERROR_TRACKING = Rule(

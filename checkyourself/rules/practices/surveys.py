@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.operations import error_trackers, is_app, outgoing_requests, serves_users
-from checkyourself.facts.project import Project
-from checkyourself.facts.stack import languages, technologies, test_files
-from checkyourself.facts.syntax import CODE
-from checkyourself.facts.testing import runner_of
+from checkyourself.access.operations import error_trackers, is_app, outgoing_requests, serves_users
+from checkyourself.languages.syntax import CODE
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation
 from checkyourself.model.wording import counted, listed
+from checkyourself.project.facts import Project
+from checkyourself.project.stack import languages, technologies, test_files
+from checkyourself.project.testing import runner_of
 from checkyourself.rules.checks import survey
 from checkyourself.rules.practices.logged_secrets import LOG_CALLS
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.facts.browser.nodes import (
+from checkyourself.access.browser.nodes import (
     CALLS,
     callee_of,
     conditions_above,
@@ -14,15 +14,15 @@ from checkyourself.facts.browser.nodes import (
     names_around,
     text_of,
 )
-from checkyourself.facts.data import table, toml_of
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.operations import is_server_code, serves_users
-from checkyourself.facts.paths import PYTHON, SCRIPT
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import Source, ancestors, parse
+from checkyourself.access.operations import is_server_code, serves_users
+from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.data import table, toml_of
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import PYTHON, SCRIPT
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
 TLS_VERIFICATION_OFF = Rule(

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.access.browser.graph import runs_in_browser
+from checkyourself.access.settings import files_reading_settings, is_commented_out, settings_read
 from checkyourself.credentials.names import (
     bundled_prefix,
     is_public,
@@ -10,14 +12,12 @@ from checkyourself.credentials.names import (
     without_prefix,
     words_of,
 )
-from checkyourself.facts.browser.graph import runs_in_browser
-from checkyourself.facts.bundling import replacements
-from checkyourself.facts.paths import COMPONENT, PYTHON, SCRIPT, is_shipped
-from checkyourself.facts.project import Project
-from checkyourself.facts.settings import files_reading_settings, is_commented_out, settings_read
-from checkyourself.facts.syntax import locate
+from checkyourself.frameworks.bundling import replacements
+from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT, is_shipped
 from checkyourself.rules.checks import project_check
 
 SERVER_KEY_IN_CLIENT_ENV = Rule(

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.facts.delivery import dockerfile
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.paths import PYTHON, folder_of, is_shipped, name_of
-from checkyourself.facts.project import Project, fact
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.stack import dependencies
-from checkyourself.facts.syntax import Source, ancestors, parse
+from checkyourself.delivery import dockerfile
+from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import PYTHON, folder_of, is_shipped, name_of
+from checkyourself.project.regex import Regex
+from checkyourself.project.stack import dependencies
 from checkyourself.rules.checks import file_check, project_check
 from checkyourself.rules.secrets.environments import (
     is_for_development,

@@ -10,7 +10,9 @@ from checkyourself.credentials.names import is_public, is_signing_secret, kind_o
 from checkyourself.credentials.passwords import host_beside, is_remote
 from checkyourself.credentials.placeholders import is_stand_in, looks_random
 from checkyourself.credentials.tokens import GOOGLE_KEY
-from checkyourself.facts.env_files import (
+from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.model.rule import Rule
+from checkyourself.project.env_files import (
     Entry,
     entries_in,
     env_files,
@@ -18,11 +20,9 @@ from checkyourself.facts.env_files import (
     is_for_development,
     is_for_tests,
 )
-from checkyourself.facts.paths import name_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.model.finding import Finding, Location, Severity
-from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import name_of
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.client_env import harm_if_published
 from checkyourself.rules.secrets.exposed import identity, severity_of

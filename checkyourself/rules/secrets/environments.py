@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.paths import PYTHON, folder_of, is_shipped, name_of
-from checkyourself.facts.project import Project, fact
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.syntax import Source, ancestors, parse
+from checkyourself.languages.syntax import Source, ancestors, parse
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import PYTHON, folder_of, is_shipped, name_of
+from checkyourself.project.regex import Regex
 
 _DEVELOPMENT_PATH = Regex(
     r"(?i)(?:^|[/._-])(?:dev|develop|development|devcontainer|local|tests?|testing|ci|e2e|mocks?"

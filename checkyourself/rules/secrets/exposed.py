@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.signing import signing_defaults, signing_literals
 from checkyourself.credentials.assignments import UNKNOWN
 from checkyourself.credentials.format import Credential, Harm
 from checkyourself.credentials.matcher import find_credentials
@@ -15,13 +16,12 @@ from checkyourself.credentials.private_keys import (
     key_material,
 )
 from checkyourself.credentials.tokens import AWS_KEY_ID
-from checkyourself.facts.env_files import is_env_file, is_example
-from checkyourself.facts.paths import SCRIPT, Role, name_of, role_of, suffix_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.signing import signing_defaults, signing_literals
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.env_files import is_env_file, is_example
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import SCRIPT, Role, name_of, role_of, suffix_of
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.locating import Locator
 

@@ -5,23 +5,23 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from checkyourself.credentials.assignments import UNKNOWN
-from checkyourself.credentials.matcher import find_credentials
-from checkyourself.credentials.names import words_of
-from checkyourself.facts.browser.graph import ships_to_browser
-from checkyourself.facts.paths import YAML, is_shipped, name_of
-from checkyourself.facts.project import Project
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.signing import (
+from checkyourself.access.browser.graph import ships_to_browser
+from checkyourself.access.signing import (
     SIGNING_WORDS,
     Literal,
     signing_defaults,
     signing_literals,
     signs_with,
 )
-from checkyourself.facts.syntax import CODE, Source, ancestors, parse
+from checkyourself.credentials.assignments import UNKNOWN
+from checkyourself.credentials.matcher import find_credentials
+from checkyourself.credentials.names import words_of
+from checkyourself.languages.syntax import CODE, Source, ancestors, parse
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import YAML, is_shipped, name_of
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.environments import (
     is_for_development,

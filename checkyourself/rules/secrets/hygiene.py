@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.env_files import entries_in, env_files, is_env_file, is_example
-from checkyourself.facts.keywords import Keywords
-from checkyourself.facts.manifests import packages
-from checkyourself.facts.paths import folders_above, is_shipped, name_of
-from checkyourself.facts.project import Project, fact
-from checkyourself.facts.regex import Regex
-from checkyourself.facts.settings import Read, files_reading_settings, settings_read
-from checkyourself.facts.syntax import CODE, locate
+from checkyourself.access.settings import Read, files_reading_settings, settings_read
+from checkyourself.languages.syntax import CODE, locate
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.patterns import PathPatterns
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import first_few
+from checkyourself.project.env_files import entries_in, env_files, is_env_file, is_example
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.manifests import packages
+from checkyourself.project.paths import folders_above, is_shipped, name_of
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 
 ENV_EXAMPLE_MISSING = Rule(

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from checkyourself.facts.env_files import env_files
-from checkyourself.facts.project import Project
-from checkyourself.facts.settings import files_reading_settings, settings_read
+from checkyourself.access.settings import files_reading_settings, settings_read
 from checkyourself.model.coverage import Examined, Missing, Observation
 from checkyourself.model.wording import counted
+from checkyourself.project.env_files import env_files
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import survey
 
 

@@ -1,0 +1,94 @@
+"""The files, and the parts of files, that a bundler keeps on the server."""
+
+from tree_sitter import Node
+
+from checkyourself.languages.syntax import Source, parse
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import suffix_of
+from checkyourself.project.regex import Regex
+
+Span = tuple[int, int]
+
+_DIRECTIVE = Regex(
+    rb"""(?s)\A(?:\s|//[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*["']use (client|server)["']""",
+    linear=True,
+)
+_DIRECTIVES = Keywords("use client", "use server")
+_SERVER_PATH = Regex(
+    r"\.server[./]|(?:^|/)(?:\+server|(?:playwright|cypress|vite|vitest|next)\.config)\."
+)
+_SERVER_ONLY = Keywords('"server-only"', "'server-only'", "next/headers", "createServer(")
+_SERVER_EXPORTS = ("getServerSideProps", "getStaticProps", "getStaticPaths", "loader", "action")
+_SERVER_CODE = Keywords(
+    *_SERVER_EXPORTS[:3],
+    *("function loader", "const loader", "function action", "const action", "createServerFn("),
+)
+_NAME = Regex(rb"[A-Za-z_$][\w$]*")
+_SCRIPT_BLOCK = Regex(rb"(?is)<script\b.*?</script", linear=True)
+
+
+def directive_of(project: Project, path: str) -> str:
+    """Gives "client" or "server" for a module that starts with that directive."""
+    found = project.contains(path, _DIRECTIVES) and _DIRECTIVE.match(project.text(path))
+    return found[1].decode() if found else ""
+
+
+def is_server_only(project: Project, path: str) -> bool:
+    """Whether an import from browser code would fail the build, or become a call to the server."""
+    directive = directive_of(project, path)
+    return directive != "client" and bool(
+        directive or _SERVER_PATH.search(path) or project.contains(path, _SERVER_ONLY)
+    )
+
+
+@fact
+def server_spans(project: Project, path: str) -> tuple[Span, ...]:
+    """The parts of a page that are cut from its browser bundle, with what only they use."""
+    if suffix_of(path) == ".astro":
+        text = project.text(path)
+        edges = [0, *(at for tag in _SCRIPT_BLOCK.finditer(text) for at in tag.span()), len(text)]
+        return tuple(zip(edges[::2], edges[1::2], strict=True))
+    source = parse(project, path) if project.contains(path, _SERVER_CODE) else None
+    if source is None:
+        return ()
+    statements = [
+        s for s in source.root.named_children if s.type not in ("import_statement", "comment")
+    ]
+    server = {statement for statement in statements if _is_server_export(source, statement)}
+    if not server:
+        return ()
+    helpers = {
+        name: statement
+        for statement in statements
+        if statement.type != "export_statement" and (name := _declared_name(source, statement))
+    }
+    pending = list(set(statements) - server - set(helpers.values()))
+    kept = set(pending)
+    while pending:
+        statement = pending.pop()
+        for name in _NAME.findall(source.text[statement.start_byte : statement.end_byte]):
+            if (helper := helpers.pop(name.decode(), None)) and helper not in server:
+                kept.add(helper)
+                pending.append(helper)
+    return tuple((s.start_byte, s.end_byte) for s in statements if s not in kept)
+
+
+def is_server_part(project: Project, path: str, offset: int) -> bool:
+    return any(start <= offset < end for start, end in server_spans(project, path))
+
+
+def _is_server_export(source: Source, statement: Node) -> bool:
+    if b"createServerFn(" in source.text[statement.start_byte : statement.end_byte]:
+        return True
+    name = _declared_name(source, statement) if statement.type == "export_statement" else ""
+    # A single-page app's loaders run in the browser.
+    return name in _SERVER_EXPORTS and b"react-router-dom" not in source.text
+
+
+def _declared_name(source: Source, statement: Node) -> str:
+    declaration = statement.child_by_field_name("declaration") or statement
+    if declaration.type in ("lexical_declaration", "variable_declaration"):
+        declaration = declaration.named_children[0]
+    name = declaration.child_by_field_name("name")
+    return source.text_of(name) if name and name.type == "identifier" else ""

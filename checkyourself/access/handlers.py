@@ -1,0 +1,53 @@
+"""Every request handler of a project, by the file that declares it."""
+
+from collections.abc import Iterator
+
+from checkyourself.dataflow.effects import Handler
+from checkyourself.frameworks import django, file_routes, nest, nextjs, routers, serverless, trpc
+from checkyourself.frameworks.chain import follow
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.regex import Regex
+
+# A copy kept beside the file that replaced it.
+_LEFT_OVER = Regex(r"(?i)[._ -](?:old|backup|bak|orig|copy)\d*\.\w+$")
+_ADAPTERS = (nextjs, file_routes, serverless, routers, trpc, nest, django)
+
+
+@fact
+def _adapters_by_file(project: Project) -> dict[str, tuple[int, ...]]:
+    found: dict[str, dict[int, None]] = {}
+    for number, adapter in enumerate(_ADAPTERS):
+        for path in adapter.files(project):
+            if not _LEFT_OVER.search(path):
+                found.setdefault(path, {})[number] = None
+    return {path: tuple(found[path]) for path in sorted(found)}
+
+
+@fact
+def _adapters_of(project: Project, path: str) -> tuple[int, ...]:
+    return _adapters_by_file(project).get(path, ())
+
+
+def entry_files(project: Project) -> tuple[str, ...]:
+    """The files that may declare handlers."""
+    return tuple(_adapters_by_file(project))
+
+
+@fact
+def handlers_in(project: Project, path: str) -> tuple[Handler, ...]:
+    """Raises RecursionError if the code nests too deeply to follow."""
+    entries = (
+        e
+        for number in _adapters_of(project, path)
+        for e in _ADAPTERS[number].entries(project, path)
+    )
+    return tuple(follow(project, entry) for entry in entries)
+
+
+def all_handlers(project: Project) -> Iterator[Handler]:
+    """Those of every file that could be followed."""
+    for path in entry_files(project):
+        try:
+            yield from handlers_in(project, path)
+        except RecursionError:
+            continue

@@ -1,0 +1,202 @@
+"""The project's databases: which SQL builds each, and the catalogue that results."""
+
+from typing import NamedTuple
+
+from checkyourself.database.catalog import Catalog
+from checkyourself.database.files import SQL, Folder, sql_folders, statements_in
+from checkyourself.database.replay.run import Script, replay
+from checkyourself.database.sql.changes import CreateRelation
+from checkyourself.database.supabase import (
+    Settings,
+    queried_tables,
+    settings,
+    supabase_roots,
+    uses_supabase,
+)
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.manifests import packages
+from checkyourself.project.paths import name_of
+from checkyourself.project.regex import Regex
+from checkyourself.project.stack import dependencies, languages, technologies
+from checkyourself.project.technologies import READ_IN_DEPTH
+
+# SQL with any of these was written for clients that query it directly.
+_FOR_CLIENTS = Keywords(
+    *("auth.uid()", "auth.role()", "auth.jwt()", '"auth"."uid"', "to anon", 'to "anon"'),
+    *("to authenticated", 'to "authenticated"'),
+    ignore_case=True,
+)
+_FOR_SUPABASE = Keywords("supabase", "auth.users", "storage.objects", ignore_case=True)
+_PLATFORM_TABLES = Keywords("auth.users", '"auth"."users"', "storage.objects", ignore_case=True)
+# SQL that brings its own roles, accounts or idea of the caller is for some other host.
+_SELF_HOSTED = Keywords(
+    *("nologin", "with login", "login password", "create role anon", "create role authenticated"),
+    *("create schema auth", 'create schema "auth"', "exists auth;", 'exists "auth";'),
+    *("current_setting('app", "auth.user_id()", "pg_session_jwt"),
+    ignore_case=True,
+)
+# How pg_dump's output starts, and how the dashboard's "Copy as SQL" does.
+_DUMP = "SET statement_timeout = 0;"
+_DASHBOARD_COPY = "This schema is for context only"
+_EXPORTED = Keywords(_DUMP, _DASHBOARD_COPY)
+_POSTGRES = Keywords(" uuid ", " uuid,", "timestamptz", "jsonb", ignore_case=True)
+_POLICY = Keywords("create policy", ignore_case=True)
+_TABLE = Regex(rb'(?i)\btable\s+(?:if\s+(?:not\s+)?exists\s+)?(?:"?public"?\.)?"?(\w+)')
+_TEARDOWN = Regex(r"(?i)reset|purge|wipe|clean|tear_?down|roll_?back|revert|nuke|drop.?(?:all|tab)")
+_REPAIR = Regex(r"(?i)fix|patch|update|add|alter|upgrade|repair")
+_DUMP_GRANT = Regex(r"(?m)^GRANT .* ON (?:TABLE|FUNCTION) .* TO ")
+_SERVER_ONLY = Settings(schemas=(), auto_grant=False)
+
+
+class Plan(NamedTuple):
+    # Where its `supabase/` folder is, as a prefix, or else the folder of its migrations.
+    root: str
+    folders: tuple[Folder, ...]
+    settings: Settings
+    # Whether browsers query it, so that its own rules are all that guard it.
+    has_clients: bool
+
+
+class Database(NamedTuple):
+    root: str
+    files: tuple[str, ...]
+    settings: Settings
+    has_clients: bool
+    catalog: Catalog
+
+
+@fact
+def client_databases(project: Project) -> tuple[Database, ...]:
+    return tuple(_replayed(project, plan) for plan in _plans(project) if plan.has_clients)
+
+
+@fact
+def databases(project: Project) -> tuple[Database, ...]:
+    """Those that clients query, and those built by migrations that a person wrote."""
+    return tuple(_replayed(project, plan) for plan in _plans(project))
+
+
+@fact
+def _plans(project: Project) -> tuple[Plan, ...]:
+    roots = supabase_roots(project) or ("",)
+    shared: dict[str, list[Folder]] = {}
+    plans = []
+    for folder in sql_folders(project):
+        if _is_for_clients(project, folder):
+            around = [root for root in roots if f"{folder.path}/".startswith(root)]
+            shared.setdefault(max(around or roots[:1], key=len), []).append(folder)
+        elif folder.migrations and not folder.generator:
+            plans.append(Plan(folder.path, (folder,), _SERVER_ONLY, False))
+    for root, folders in shared.items():
+        found = settings(project, root)
+        if not uses_supabase(project) and not any(_assumes_supabase(project, f) for f in folders):
+            found = found._replace(auto_grant=False)
+        plans.append(Plan(root, tuple(folders), found, True))
+    return tuple(plans)
+
+
+def _is_for_clients(project: Project, folder: Folder) -> bool:
+    if "supabase" in folder.path.split("/") and not folder.generator:
+        return True
+    if _holds(project, folder, _FOR_CLIENTS):
+        return True
+    if not folder.generator and _builds_on_platform(project, folder):
+        return True
+    if not uses_supabase(project):
+        return False
+    if not folder.generator and (
+        _says_supabase(project, folder) or _is_for_only_database(project, folder)
+    ):
+        return True
+    known = queried_tables(project)
+    if not folder.migrations:
+        own = (f for f in sql_folders(project) if "supabase" in f.path.split("/"))
+        known = known.union(*(_tables_named(project, path) for f in own for path in f.files))
+    return bool(known) and any(known & _tables_named(project, path) for path in folder.files)
+
+
+def _holds(project: Project, folder: Folder, keywords: Keywords) -> bool:
+    return not set(project.containing(keywords, SQL)).isdisjoint(folder.files)
+
+
+def _says_supabase(project: Project, folder: Folder) -> bool:
+    is_named = any("supabase" in path.lower() for path in folder.files)
+    return is_named or _holds(project, folder, _FOR_SUPABASE)
+
+
+def _is_for_only_database(project: Project, folder: Folder) -> bool:
+    """A PostgreSQL schema in a project with no other database. SQLite needs no dependency."""
+    is_only = technologies(project, "database") == ("Supabase",)
+    is_only = is_only and READ_IN_DEPTH.issuperset(languages(project))
+    return is_only and _holds(project, folder, _POSTGRES)
+
+
+def _builds_on_platform(project: Project, folder: Folder) -> bool:
+    """Whether it uses Supabase's own tables, or has policies and no server beside it."""
+    is_alone = _holds(project, folder, _POLICY) and not languages(project) and not packages(project)
+    is_built_on = is_alone or _holds(project, folder, _PLATFORM_TABLES)
+    return is_built_on and not project.containing(_SELF_HOSTED, SQL)
+
+
+def _assumes_supabase(project: Project, folder: Folder) -> bool:
+    """Whether SQL for clients counts on Supabase's grants, where nothing else names it."""
+    is_neon = any("neon" in name for name in dependencies(project))
+    is_elsewhere = is_neon or bool(project.containing(_SELF_HOSTED, SQL))
+    return not is_elsewhere or _holds(project, folder, _FOR_SUPABASE)
+
+
+@fact
+def _tables_named(project: Project, path: str) -> frozenset[str]:
+    names = {name.decode() for name in _TABLE.findall(project.text(path))}
+    return frozenset(names | {name.lower() for name in names})
+
+
+@fact
+def _replayed(project: Project, plan: Plan) -> Database:
+    scripts = _scripts(project, plan)
+    catalog = replay(scripts, plan.settings.auto_grant)
+    files = tuple(script.path for script in scripts)
+    return Database(plan.root, files, plan.settings, plan.has_clients, catalog)
+
+
+def _scripts(project: Project, plan: Plan) -> list[Script]:
+    """Migrations in order. Loose SQL that they build on comes before, and the rest after."""
+    folders = sorted(plan.folders, key=lambda folder: ("supabase" in folder.path, folder.path))
+    versioned = [folder for folder in folders if folder.migrations]
+    migrations = [
+        _script(project, path, loose=folder is not versioned[-1])
+        for folder in versioned
+        for path in folder.files
+    ]
+    paths = (path for folder in folders if not folder.migrations for path in folder.files)
+    loose = [_script(project, path, loose=True) for path in paths]
+    loose = [s for s in loose if _created(s) or not _TEARDOWN.search(name_of(s.path))]
+    if not loose:
+        return migrations
+    loose.sort(key=_likely_turn)
+    migrated = frozenset().union(*(_tables_named(project, script.path) for script in migrations))
+    early = {s.path for s in loose if _created(s) & migrated and "supabase/schemas/" not in s.path}
+    before = [script for script in loose if script.path in early]
+    return [*before, *migrations, *(script for script in loose if script.path not in early)]
+
+
+def _script(project: Project, path: str, loose: bool) -> Script:
+    statements = statements_in(project, path)
+    if not project.contains(path, _EXPORTED):
+        return Script(path, statements, loose)
+    text = project.text(path).decode()
+    lists_grants = _DUMP in text[:2000] and bool(_DUMP_GRANT.search(text))
+    return Script(path, statements, loose, lists_grants, _DASHBOARD_COPY in text)
+
+
+def _created(script: Script) -> set[str]:
+    return {s.change.name.name for s in script.statements if s.kind is CreateRelation}
+
+
+def _likely_turn(script: Script) -> int:
+    """A schema comes first, then numbered scripts, then repairs."""
+    name = name_of(script.path)
+    if name[0].isdigit():
+        return 1
+    return 0 if _created(script) and not _REPAIR.search(name) else 2

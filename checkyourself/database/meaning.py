@@ -1,0 +1,195 @@
+"""What a table's columns are for: personal data, a privilege, something that is paid for."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from checkyourself.database.bodies import expr_of, functions_called, steps_of
+from checkyourself.database.catalog import Catalog, Column, Relation
+from checkyourself.database.lineage import ACCOUNTS
+from checkyourself.database.sql.expressions import expression
+from checkyourself.database.sql.grammar import Name
+from checkyourself.database.sql.terms import Expr, Query
+from checkyourself.vocabulary import data as words
+from checkyourself.vocabulary.data import has_word, is_a
+
+_NOT_DATA = ("boolean", "timestamp with time zone", "timestamp without time zone", "integer")
+_CARTS = ("cart", "carts", "cart_items")
+_NUMBERS = ("integer", "bigint", "smallint", "numeric", "real", "double precision", "")
+# For each table, the columns that policies look up, and whether they look for an administrator.
+Trusted = dict[Name, dict[str, bool]]
+
+
+class Entitlement(NamedTuple):
+    column: Column
+    # "role", "tenant", "plan", "credit", "payment", "approval" or "standing".
+    kind: str
+
+
+def owner_columns(table: Relation) -> list[str]:
+    """The columns that say whose row it is. Who created it is only a record."""
+    return [
+        name
+        for name, column in table.columns.items()
+        if is_a(words.OWNER_COLUMN, name)
+        or (column.references == ACCOUNTS and not words.snake(name).endswith("_by"))
+        or (name == "id" and is_a(words.ACCOUNT_TABLE, table.name.name))
+    ]
+
+
+def personal_columns(table: Relation | None, name: Name, columns: Iterable[str]) -> list[str]:
+    """Those of the columns that hold a secret or a person's private details."""
+    known = table.columns if table else {}
+    about_people = name == ACCOUNTS or any(is_a(words.PERSON_COLUMN, column) for column in known)
+    about_people = about_people or is_a(words.PEOPLE_TABLE, name.name)
+    if has_word(words.LISTING_TABLE, name.name) and not is_a(words.PEOPLE_TABLE, name.name):
+        about_people = False
+    return [
+        column
+        for column in columns
+        if (column not in known or known[column].type not in _NOT_DATA)
+        and (
+            is_a(words.SECRET_COLUMN, column)
+            or is_a(words.SENSITIVE_COLUMN, column)
+            or (about_people and is_a(words.CONTACT_COLUMN, column))
+            or (about_people and is_a(words.BILLING_COLUMN, column))
+        )
+    ]
+
+
+def entitlements(catalog: Catalog, table: Relation, trusted: Trusted) -> list[Entitlement]:
+    """The columns that decide what a user may do or has paid for."""
+    looked_up = trusted.get(table.name, {})
+    kinds = ((c, _kind(catalog, table, c, looked_up)) for c in table.columns.values())
+    return [Entitlement(column, kind) for column, kind in kinds if kind]
+
+
+def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str, bool]) -> str:
+    name, subject = column.name, table.name.name
+    is_account = is_a(words.ACCOUNT_TABLE, subject) or _is_keyed_by_user(table)
+    is_member = is_a(words.MEMBER_TABLE, subject)
+    if _is_role(catalog, table, column, looked_up.get(name), is_account):
+        return "role"
+    if name in looked_up and is_a(words.TENANT_COLUMN, name) and (is_account or is_member):
+        return "tenant"
+    is_billing = is_a(words.BILLING_TABLE, subject)
+    # A `balance` in `accounts` may be the user's own bookkeeping.
+    is_detail = _is_user_detail(table) and (
+        name.endswith("credits") or is_a(words.PLAN_COLUMN, name)
+    )
+    if is_account or is_billing or is_detail or is_a(words.TENANT_TABLE, subject):
+        if is_a(words.PLAN_COLUMN, name) and column.type not in ("json", "jsonb"):
+            return "plan"
+        if is_billing and name == "status" and _is_sold(table):
+            return "plan"
+        if is_a(words.CREDIT_COLUMN, name) and column.type in _NUMBERS:
+            return "credit"
+    if is_a(words.PERK_TABLE, subject) and is_a(words.EXPIRY_COLUMN, name):
+        return "plan"
+    if _decides_payment(catalog, table, name):
+        return "payment"
+    if is_account and is_a(words.APPROVAL_COLUMN, name):
+        return "approval"
+    return "standing" if is_account and is_a(words.STANDING_COLUMN, name) else ""
+
+
+def _is_sold(table: Relation) -> bool:
+    """Whether a payment provider is behind it. Otherwise it may be a user's own bookkeeping."""
+    return any(has_word(words.PROVIDER_COLUMN, column) for column in table.columns)
+
+
+def _decides_payment(catalog: Catalog, table: Relation, column: str) -> bool:
+    is_paid = is_a(words.PAID_COLUMN, column)
+    if is_a(words.PAYMENT_TABLE, table.name.name):
+        return (is_paid or column == "status") and _is_sold(table)
+    if not is_a(words.ORDER_TABLE, table.name.name):
+        return False
+    if not is_paid and not is_a(words.PRICE_COLUMN, column):
+        return False
+    is_shop = any(Name(table.name.schema, name) in catalog.relations for name in _CARTS)
+    return (
+        is_shop
+        or _is_sold(table)
+        or any(
+            _is_sold(other) and is_a(words.MONEY_TABLE, other.name.name)
+            for other in catalog.relations.values()
+            for key in other.columns.values()
+            if key.references and key.references.name == table.name.name
+        )
+    )
+
+
+def _is_role(
+    catalog: Catalog, table: Relation, column: Column, finds_admin: bool | None, is_account: bool
+) -> bool:
+    name, subject = column.name, table.name.name
+    is_named = is_a(words.ROLE_COLUMN, name)
+    is_flag = is_a(words.ADMIN_FLAG, name)
+    if is_flag and finds_admin is not None:
+        return True
+    values = catalog.values_of(column)
+    has_admin = any(map(words.ADMIN_VALUE.search, values))
+    if finds_admin and (is_named or is_a(words.KIND_COLUMN, name)):
+        return has_admin or not values
+    if is_account or is_a(words.ROLE_TABLE, subject):
+        is_kind = is_a(words.KIND_COLUMN, name) and any("admin" in v.lower() for v in values)
+        return is_flag or is_kind or (is_named and (has_admin or not values))
+    is_member = is_a(words.MEMBER_TABLE, subject)
+    has_ranks = has_admin or "owner" in values or "member" in column.default
+    has_ranks = has_ranks or (not values and is_membership(table))
+    if is_flag:
+        return is_member or _is_user_detail(table)
+    return is_member and is_named and has_ranks
+
+
+def is_membership(table: Relation) -> bool:
+    """Whether it ties users to an organisation. A list of people has their names instead."""
+    name, columns = table.name.name, set(map(words.snake, table.columns))
+    has_tenant = name in ("members", "memberships") or any(
+        is_a(words.TENANT_COLUMN, c) for c in columns
+    )
+    is_link = "user_id" in columns and columns.isdisjoint(("name", "full_name", "first_name"))
+    return is_a(words.MEMBER_TABLE, name) and has_tenant and is_link
+
+
+def _is_user_detail(table: Relation) -> bool:
+    return is_a(words.USER_DETAIL_TABLE, table.name.name) and "user_id" in table.columns
+
+
+def _is_keyed_by_user(table: Relation) -> bool:
+    """One row for each user."""
+    return any(
+        column.unique and (column.references == ACCOUNTS or column.name == "user_id")
+        for column in table.columns.values()
+    )
+
+
+def trusted_columns(catalog: Catalog) -> Trusted:
+    """What policies read from other rows to decide, directly or in the functions that they call."""
+    policies = (p for table in catalog.relations.values() for p in table.policies.values())
+    conditions = {text for policy in policies for text in (policy.using, policy.check) if text}
+    trusted: Trusted = {}
+    for text in conditions:
+        if "select" in text.lower():
+            _note_lookups(catalog, [expression(text)], text, trusted)
+    for function in functions_called(catalog, " ".join(sorted(conditions))):
+        callers = " ".join(text for text in conditions if function.name.name in text.lower())
+        body = [expr_of(step) for step in steps_of(function) or ()]
+        _note_lookups(catalog, body, f"{function.body} {callers}", trusted)
+    return trusted
+
+
+def _note_lookups(catalog: Catalog, body: list[Expr], context: str, trusted: Trusted) -> None:
+    finds_admin = "admin" in context.lower()
+    for query in (query for expr in body for query in expr.queries()):
+        for table, column in _columns_read(catalog, query):
+            found = trusted.setdefault(table, {})
+            found[column] = found.get(column, False) or finds_admin
+
+
+def _columns_read(catalog: Catalog, query: Query) -> Iterator[tuple[Name, str]]:
+    names = {e.value for e in query.as_expr.walk() if e.kind == "name"}
+    for source in query.sources:
+        table = catalog.relation(source.table) if source.table else None
+        for column in table.columns if table else ():
+            if table and (column in names or f"{source.alias}.{column}" in names):
+                yield table.name, column

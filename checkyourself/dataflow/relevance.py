@@ -1,0 +1,150 @@
+"""Which calls are worth following. The more that is known of the caller, the fewer can matter."""
+
+from checkyourself.dataflow.effects import CHOSEN, Site, Source
+from checkyourself.dataflow.state import Mode, Walk
+from checkyourself.dataflow.values import CALLABLE, Kind, Value, origins_of
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import PYTHON, SCRIPT, folder_of, is_shipped, name_of
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import words
+
+_MAX_DEPTH = {Mode.SETUP: 4, Mode.OPEN: 6, Mode.VERIFIED: 5, Mode.AUTHORISED: 4}
+# A handler that has done this much has shown what it is.
+_ENOUGH_STEPS = 120
+_CARRIERS = (*CALLABLE, Kind.REQUEST, Kind.REPLY, Kind.NEXT)
+
+_is_bookkeeping = words.Words(
+    r"^(?:log|track|capture|flush|redact|measure)_\w+ ^format_(?!\w*response)\w+ logger ^cn$ "
+    r"^sleep$ audit"
+)
+_gives_client = words.Words(
+    r"^(?:get|create|make|init|use|connect)_?\w*(?:client|supabase|stripe|openai|prisma|db|admin)$"
+)
+_gives_user = words.Words(
+    r"session ^(?:get|require)_(?:current_|auth\w*_)?user(?:_id)?$ by_(?:user|owner)"
+)
+_is_privilege = words.Words(
+    "^body$ ^role$ ^is_(?:admin|verified|approved|premium|paid)$ ^credits$ ^status$"
+)
+_judges_user = words.Words("^(?:can|is|has|may|assert|ensure) ^init$ ^constructor$")
+_runs_query = words.Words("^(?:sql|query|db|exec)$")
+_stores = words.Words("create update save insert upsert edit register set add patch")
+_is_sensitive = words.Words("^file plan price amount total url uri link path filename")
+# What code says that stores, charges, fetches or saves a value of the caller's.
+_USES_INPUT = Regex(
+    rb"fetch\(|axios|requests\.|httpx|urlopen|[uU]pload|writeFile|\.save\(|_amount|amount:|amount="
+    rb"|\brole\b[^:]|role: *[a-z]|credits|balance|is_?[aA]dmin|completions|generate_?[cCT]"
+    rb"|streamText|\.\.\.(?:req\.)?(?:body|data|updates?|input)\b|\(req\.body\)|, "
+    rb"req\.body\)|\*\*\w|setattr",
+    linear=True,
+)
+_SINK_WORDS = Keywords(
+    *("RawUnsafe", "child_process", "subprocess", "os.system", "os.popen", "eval(", "exec("),
+    *("Function(", "pickle.", "yaml.load(", "query(", "execute(", ".raw(", ".unsafe(", "prepare("),
+    *("readFile", "sendFile", "send_file", "FileResponse", "unlink", "createReadStream", "db.all("),
+    *("db.get(", "db.run(", "open(", "render_template_string"),
+)
+_SINK = Regex(
+    rb"RawUnsafe|child_process|subprocess\.|os\.(?:system|popen|remove)|[^.\w](?:eval|exec|open)\("
+    rb"|new Function\(|pickle\.load|yaml\.load\(|\.(?:raw|unsafe)\(|render_template_string"
+    rb"|(?:readFile|sendFile|send_file|FileResponse|unlink|createReadStream)(?:Sync)?\("
+    # SQL text, other than a tagged template's, with something built into it.
+    rb"|(?:[^\w>]`|[\"'])\s*(?i:select\s[^`]*?\sfrom\s|insert into|update \w+ set|delete from"
+    rb"|(?:and|where) [\w.]+ (?:=|like|ilike|in) |order by )[^`\"]*(?:\{|[\"']\s*[+%])",
+    linear=True,
+)
+
+
+def is_worth_following(walk: Walk, callee: Site, arguments: tuple[Value, ...]) -> bool:
+    """`callee` spans the function or, before its module is parsed, nothing."""
+    name, mode = callee.name, walk.standing
+    if walk.depth >= _MAX_DEPTH.get(mode, 0) or _is_bookkeeping(name):
+        return False
+    if mode is Mode.SETUP:
+        return True
+    if len(walk.steps) > _ENOUGH_STEPS:
+        return False
+    if mode is Mode.OPEN or _gives_client(name):
+        return True
+    if mode is Mode.VERIFIED and (
+        words.is_guard_name(name) or words.is_role_name(name) or _gives_user(name)
+    ):
+        return True
+    return _may_misuse(walk, callee, arguments, mode)
+
+
+def is_idle_anywhere(walk: Walk, name: str, arguments: tuple[Value, ...]) -> bool:
+    """Whether a script's call cannot matter, whichever of the project's files defines it."""
+    if (
+        walk.standing is not Mode.AUTHORISED
+        or _gives_client(name)
+        or walk.frame.path.endswith(".py")
+    ):
+        return False
+    matters = (*CHOSEN, Source.PROVIDER, Source.MODEL)
+    return not any(
+        a.kind in _CARRIERS or a.comes_from(*matters) for a in arguments
+    ) and not _runs_query(name)
+
+
+def _may_misuse(walk: Walk, callee: Site, arguments: tuple[Value, ...], mode: Mode) -> bool:
+    """Whether a caller who has passed a check could still do harm through this call."""
+    project, origins = walk.project, origins_of(arguments)
+    sources = {origin.source for origin in origins}
+    is_handler = not walk.depth and not walk.trail
+    carries = (
+        is_handler or any(a.kind in _CARRIERS for a in arguments) or _reads_request(project, callee)
+    )
+    chosen = [origin.last for origin in origins if origin.source in CHOSEN]
+    if Source.PROVIDER in sources or (_stores(callee.name) and any(map(_is_privilege, chosen))):
+        return True
+    if mode is Mode.VERIFIED and (
+        carries or (_judges_user(callee.name) if Source.SESSION in sources else chosen)
+    ):
+        return True
+    if carries or Source.INPUT in sources or Source.MODEL in sources:
+        near = _nears_sink if walk.depth < 2 or mode is Mode.VERIFIED else _has_sink
+        if near(project, callee.path):
+            return True
+    if carries or (chosen and mode is Mode.VERIFIED) or any(map(_is_sensitive, chosen)):
+        text = project.text(callee.path)
+        return _USES_INPUT.search(text[callee.start : callee.end or len(text)]) is not None
+    return False
+
+
+def _reads_request(project: Project, callee: Site) -> bool:
+    """Flask's request is a global."""
+    return (
+        callee.path.endswith(".py")
+        and project.text(callee.path).find(b"request.", callee.start, callee.end) >= 0
+    )
+
+
+@fact
+def _nears_sink(project: Project, path: str) -> bool:
+    """Whether the file holds a sink, or imports one that does."""
+    if _has_sink(project, path):
+        return True
+    text = project.text(path)
+    return any(name in text for name in sink_modules(project))
+
+
+@fact
+def _has_sink(project: Project, path: str) -> bool:
+    return project.contains(path, _SINK_WORDS) and _SINK.search(project.text(path)) is not None
+
+
+@fact
+def sink_modules(project: Project) -> tuple[bytes, ...]:
+    """How an import of each module with a sink ends."""
+    endings = set()
+    for path in filter(is_shipped, project.containing(_SINK_WORDS, (*SCRIPT, *PYTHON))):
+        stem = name_of(path).rpartition(".")[0]
+        stem = name_of(folder_of(path)) if stem in ("index", "__init__") else stem
+        if "scripts/" not in path and _has_sink(project, path):
+            shapes = (
+                ("{} import", "import {}") if path.endswith(".py") else ('/{}"', "/{}'", "/{}.js")
+            )
+            endings |= {shape.format(stem).encode() for shape in shapes}
+    return tuple(sorted(endings))

@@ -1,1 +1,0 @@
-"""What a project contains. Facts are lazy, shared and free of verdicts."""

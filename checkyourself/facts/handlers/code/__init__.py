@@ -1,1 +1,0 @@
-"""Source code as one small tree, the same for JavaScript, TypeScript and Python."""

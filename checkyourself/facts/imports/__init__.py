@@ -1,1 +1,0 @@
-"""Which file an import names."""

@@ -1,0 +1,51 @@
+"""What adapters share: a module's exported functions, and routes that come from file paths."""
+
+from collections.abc import Iterator
+
+from checkyourself.dataflow import names
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.values import CALLABLE, Kind, Value, primary
+from checkyourself.languages.ir import Op
+from checkyourself.languages.lowered import module_at
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.paths import SCRIPT, is_shipped
+from checkyourself.project.regex import Regex
+
+HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+
+def exported(project: Project, path: str, *wanted: str) -> Iterator[tuple[str, Value, Site]]:
+    """The exports of these names, or all of them, that can be called."""
+    module = module_at(project, path)
+    for name in wanted or module.exports:
+        if name in module.exports or module.stars:
+            value = primary(names.export_of(project, path, name) or Value(Kind.DATA))
+            if value.kind in CALLABLE:
+                yield name, value, site_of(project, path, name)
+
+
+def site_of(project: Project, path: str, name: str) -> Site:
+    """Where an export is defined, or else where its name first appears."""
+    module = module_at(project, path)
+    node = module.exports.get(name)
+    if node and node.op is Op.NAME:
+        node = module.names.get(node.text)
+    start = node.start if node and node.end else max(project.text(path).find(name.encode()), 0)
+    return Site(path, start, start, name)
+
+
+@fact
+def scripts_matching(project: Project, pattern: Regex[str]) -> tuple[str, ...]:
+    return tuple(p for p in project.with_suffix(*SCRIPT) if pattern.search(p) and is_shipped(p))
+
+
+def script_at(project: Project, stem: str) -> str | None:
+    return next(
+        (stem + s for s in (".ts", ".js", ".mjs", ".tsx") if project.exists(stem + s)), None
+    )
+
+
+def url_of(folders: str) -> str:
+    """A route from a path, less its groups, its slots, its suffix and a last "index"."""
+    segments = [s for s in folders.split("/") if s and not s.startswith(("(", "@"))]
+    return "/" + "/".join(segments[:-1] if segments[-1:] == ["index"] else segments)

@@ -1,0 +1,142 @@
+"""What runs before a NestJS handler: its module's middleware, then its guards."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from checkyourself.dataflow import classes, names
+from checkyourself.dataflow.effects import Act, Site
+from checkyourself.dataflow.state import Walk
+from checkyourself.dataflow.values import NEXT, REPLY, REQUEST, Kind, Value, primary
+from checkyourself.frameworks.chain import Layer, if_permitted, request_to, until_next
+from checkyourself.languages.ir import Node, dotted
+from checkyourself.libraries import routes, wrappers
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import is_shipped
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import words
+
+_GLOBAL = Keywords("APP_GUARD", "useGlobalGuards(", "AuthModule.forRoot")
+_PROVIDED = Regex(r"APP_GUARD,\s*use(?:Class|Existing):\s*(\w+)|useGlobalGuards\(([^;]{1,400})")
+_CLASS_NAME = Regex(r"\b[A-Z]\w*Guard\b|(?<=new )\w+|^\w+$")
+_FOR_ROUTES = Keywords(".forRoutes(")
+_APPLIED = Regex(
+    r"\.apply\(([^;]{1,200}?)\)\s*(?:\.exclude\(([^;]{0,2000}?)\)\s*)?\.forRoutes\(([^;]{0,2000})"
+)
+_TARGET = Regex(r"""['"`]/?([^'"`]*)['"`](?:,\s*method:\s*RequestMethod\.(\w+))?""")
+# The files that put something before controllers which do not import it.
+RUNS_FIRST = Keywords(*_GLOBAL.words, *_FOR_ROUTES.words)
+_NAME = Regex(r"\w+")
+_is_public = words.Words("public skip anonymous unprotected no_auth")
+
+
+class _Applied(NamedTuple):
+    """`consumer.apply(function).exclude(excluded).forRoutes(targets)`, the last two as written."""
+
+    function: Value
+    excluded: str
+    targets: str
+
+
+def middleware(
+    project: Project, controller: Value, route: str, method: str, site: Site
+) -> Iterator[Layer]:
+    for function, excluded, targets in _applied(project):
+        named = controller.text in _NAME.findall(targets)
+        if (named or _lists(targets, route, method, "*")) and not _lists(excluded, route, method):
+            yield Layer(_use, function, site, (request_to(route, method), REPLY, NEXT))
+
+
+def _lists(written: str, route: str, method: str, rest: str = "") -> bool:
+    return any(
+        verb in ("", "ALL", method) and routes.covers(f"/{path}{rest}", route) is not False
+        for path, verb in _TARGET.findall(Regex(r"\{?\*\w+\}?").sub("*", written))
+    )
+
+
+def _use(walk: Walk, layer: Layer) -> None:
+    function = layer.function
+    if function.kind is Kind.CLASS:
+        function = classes.member(walk, function._replace(kind=Kind.INSTANCE), "use")
+    until_next(walk, layer._replace(function=function))
+
+
+@fact
+def _applied(project: Project) -> tuple[_Applied, ...]:
+    return tuple(
+        _Applied(primary(names.module_name(project, path, name)), excluded, targets)
+        for path, source in _sources(project, _FOR_ROUTES)
+        for listed, excluded, targets in _APPLIED.findall(source)
+        for name in _NAME.findall(listed)
+    )
+
+
+def _sources(project: Project, keywords: Keywords) -> Iterator[tuple[str, str]]:
+    for path in filter(is_shipped, project.containing(keywords, (".ts",))):
+        yield path, project.text(path).decode(errors="replace")
+
+
+def guards(
+    project: Project, controller: Value, decorators: tuple[Node, ...], site: Site
+) -> Iterator[Layer]:
+    if any(_is_public(n) and not words.is_limiter_name(n) for n in map(dotted, decorators)):
+        return
+    yield from (Layer(_activate, guard, site) for guard in _global_guards(project))
+    for node in decorators:
+        name = dotted(node)
+        if name == "UseGuards":
+            used = [classes.in_scope_of(project, controller.ref, part) for part in node.parts[1:]]
+        else:
+            used = _composed(classes.in_scope_of(project, controller.ref, node))
+        yield from (Layer(_activate, guard, site) for guard in used)
+        if (
+            words.is_role_name(name)
+            or words.is_limiter_name(name)
+            or (words.is_guard_name(name) and not name.startswith("Api"))
+        ):
+            yield Layer(_marked, Value(Kind.EXTERNAL, name), site)
+
+
+def _composed(decorator: Value) -> list[Value]:
+    """The guards in a decorator that the project builds with `applyDecorators`."""
+    if decorator.text.endswith(".UseGuards"):
+        return list(decorator.items)
+    holds = decorator.kind is Kind.EITHER or decorator.text.endswith(".applyDecorators")
+    return [guard for part in decorator.items for guard in _composed(part)] if holds else []
+
+
+def _marked(walk: Walk, layer: Layer) -> None:
+    """A decorator of the project's own, such as `@Roles("admin")` or `@Auth()`."""
+    name = layer.function.text
+    if words.is_role_name(name):
+        walk.record(Act.ROLE_TEST, "admin", layer.site)
+    wrappers.note_name(walk, name, layer.site)
+    if words.is_guard_name(name):
+        wrappers.enter(walk, layer.function, layer.site)
+
+
+def _activate(walk: Walk, layer: Layer) -> None:
+    guard = layer.function
+    if guard.kind not in (Kind.CLASS, Kind.INSTANCE):
+        wrappers.enter(walk, guard, layer.site)
+        return
+    for base in classes.library_bases(walk.project, guard):
+        wrappers.enter(walk, Value(Kind.EXTERNAL, base), layer.site)
+    if classes.declared(walk.project, guard, "canActivate"):
+        instance = Value(Kind.INSTANCE, guard.text, ref=guard.ref)
+        method = classes.member(walk, instance, "canActivate")
+        if_permitted(walk, Layer(if_permitted, method, layer.site, (REQUEST,)))
+        if words.is_role_name(guard.text):
+            walk.record(Act.ROLE_TEST, "admin", layer.site)
+
+
+@fact
+def _global_guards(project: Project) -> tuple[Value, ...]:
+    found = []
+    for path, source in _sources(project, _GLOBAL):
+        for provided, given in _PROVIDED.findall(source):
+            listed = _CLASS_NAME.findall(provided or given)
+            found += [primary(names.module_name(project, path, name)) for name in listed]
+        if "nestjs-better-auth" in source and "disableGlobalAuthGuard" not in source:
+            found.append(Value(Kind.EXTERNAL, "nestjs-better-auth.AuthGuard"))
+    return tuple(found)

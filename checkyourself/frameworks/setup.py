@@ -1,0 +1,109 @@
+"""Walks the code that sets routers up, and collects what it registers."""
+
+from checkyourself.dataflow import calls, expressions, statements
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.state import Mode, Registration, Walk
+from checkyourself.dataflow.values import Kind, Value
+from checkyourself.languages.ir import Node, Op
+from checkyourself.languages.lowered import expression_at, function_at, module_at
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import is_shipped
+from checkyourself.project.regex import Regex
+
+_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".py")
+_KEYWORDS = Keywords(
+    *(
+        "express(",
+        'express")(',
+        "express')(",
+        "Router(",
+        "Hono",
+        "astify",
+        "Koa(",
+        "FastAPI(",
+        "Flask(",
+        "Quart(",
+        "Blueprint(",
+    ),
+    *("serve(", "createServer(", "app.", "outer.", ".route(", "register_blueprint("),
+    *(".add_resource(", ".add_namespace("),
+)
+_MAKES = (
+    rb"\b(?:express|(?:API|Default|Simple)?Router|(?:OpenAPI)?Hono|[fF]astify|Koa|FastAPI"
+    rb"|Flask|Quart|Blueprint|serve|createServer)(?:<[^()\n]*>)?\(|require\(.(?:fastify"
+    rb"|express).\)\("
+)
+_MAKES_ROUTER = Regex(_MAKES, linear=True)
+_USES_ROUTER = Regex(
+    _MAKES + rb"|\b(?:app|\w*[rR]outer|fastify)\.(?:get|post|put|patch|delete|all|use|route)[(<]"
+    rb"|(?:app|[rR]outer)\.param\(|@\w+\.route\("
+    rb"|\.(?:include_router|register_blueprint|add_resource|add_namespace)\(",
+    linear=True,
+)
+_ROUTER_PARAMETERS = {"app": "Express", "router": "Express", "fastify": "Fastify"}
+
+
+@fact
+def setup_files(project: Project) -> tuple[str, ...]:
+    candidates = filter(is_shipped, project.containing(_KEYWORDS, _SUFFIXES))
+    return tuple(path for path in candidates if _uses_router(project, path))
+
+
+@fact
+def _uses_router(project: Project, path: str) -> bool:
+    return _USES_ROUTER.search(project.text(path)) is not None
+
+
+@fact
+def registrations_in(project: Project, path: str) -> tuple[Registration, ...]:
+    """What the module registers as it loads, and then what its functions would if called."""
+    module, walk = module_at(project, path), Walk(project, path, Mode.SETUP)
+    for statement in module.body:
+        walk.alive = True
+        statements.execute(walk, statement)
+    for node in dict.fromkeys((*module.names.values(), *module.exports.values())):
+        if node.op is Op.LATER:
+            node = expression_at(project, path, node.start, node.end)
+        node = node.parts[0] if node.op is Op.DECORATED else node
+        done = any(
+            r.site.path == path and node.start <= r.site.start < node.end
+            for r in walk.registrations
+        )
+        if node.op is Op.FUNCTION and not done:
+            _try_function(walk, node)
+    return tuple(walk.registrations)
+
+
+_DECLARES_ROUTE = Regex(
+    rb"(?m)^\s*(?:@\w+|\w*[rR]outer)\.(?:get|post|put|patch|delete|route|openapi)\(", linear=True
+)
+
+
+@fact
+def has_unfollowed_routes(project: Project, path: str) -> bool:
+    """Whether it adds routes to something that is not known as a router."""
+    return _DECLARES_ROUTE.search(project.text(path)) is not None and not registrations_in(
+        project, path
+    )
+
+
+def _try_function(walk: Walk, node: Node) -> None:
+    """Calls an app factory, or a function that adds routes to whatever router it is given."""
+    path = walk.frame.path
+    source = walk.project.text(path)[node.start : node.end]
+    if not _USES_ROUTER.search(source):
+        return
+    site = Site(path, node.start, node.end, "part")
+    parameters = function_at(walk.project, path, node.start, node.end).parameters
+    framework = _ROUTER_PARAMETERS.get(parameters[0].pattern.text) if parameters else None
+    walk.alive = True
+    if framework and (not path.endswith(".py") or b"Blueprint(" in source):
+        given = Value(
+            Kind.ROUTER,
+            "Flask" if path.endswith(".py") else framework,
+            ref=site._replace(name="parameter"),
+        )
+        calls.call(walk, expressions.evaluate(walk, node), (given,), site)
+    elif _MAKES_ROUTER.search(source):
+        calls.call(walk, expressions.evaluate(walk, node), (), site)

@@ -1,0 +1,1 @@
+"""JavaScript and Python, lowered to one IR, and the graph of their imports and exports."""

@@ -1,0 +1,50 @@
+"""What lowering any language needs."""
+
+from tree_sitter import Node as Syntax
+
+from checkyourself.project.regex import Regex
+
+# Logging is a good part of all code, and never a check or an effect.
+LOG_CALL = Regex(
+    rb"(?:await |void )?(?:\w+\.){0,2}(?:console|log|\w*[lL]ogger|logging)\??\.\w+\("
+    rb"|(?:print|logStep|log)\("
+)
+_DENIAL = Regex(
+    rb"(?i)\b40[13]\b|_40[13]_|unauthori[sz]ed|unauthenticated|forbidden|permission.?denied"
+    rb"|not.?auth(?:enticated|ori[sz]ed)|access.denied|(?:missing|no).auth|authorization.header"
+    rb"|invalid.(?:token|api.key)|must.be.(?:logged|signed)|authentication.required"
+    rb"|invalid.signature|redirect[^\n]{0,60}(?:log.?in|sign.?in)"
+)
+_BRANCHING = Regex(rb"\bif\b")
+_LONGEST_DENIAL = 1200
+
+
+def text_of(node: Syntax | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def children(node: Syntax | None) -> list[Syntax]:
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def denying_branch(then: Syntax | None, otherwise: Syntax | None) -> str:
+    """Which branch of a condition does nothing but turn the caller away: "then", "else" or ""."""
+    for name, branch in (("then", then), ("else", otherwise)):
+        if branch and branch.end_byte - branch.start_byte < _LONGEST_DENIAL:
+            text = branch.text or b""
+            if _DENIAL.search(text) and not _BRANCHING.search(text):
+                return name
+    return ""
+
+
+def first_error(root: Syntax) -> int:
+    """The offset of the first syntax error, or -1."""
+    waiting = [root] if root.has_error else []
+    while waiting:
+        node = waiting.pop()
+        if node.type.startswith("jsx_") or node.type in ("type_arguments", "type_annotation"):
+            continue  # Markup and types hold no check.
+        if node.is_error or node.is_missing:
+            return node.start_byte
+        waiting += (child for child in reversed(node.children) if child.has_error)
+    return -1

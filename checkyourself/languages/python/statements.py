@@ -1,0 +1,239 @@
+"""Lowers the statements, functions, classes and modules of Python."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from tree_sitter import Node as Syntax
+
+from checkyourself.languages.common import (
+    LOG_CALL,
+    children,
+    denying_branch,
+    text_of,
+)
+from checkyourself.languages.ir import (
+    ANYTHING,
+    NOTHING,
+    NULL,
+    Class,
+    Function,
+    Module,
+    Node,
+    Op,
+    Parameter,
+    bindings,
+    imported,
+    name,
+)
+from checkyourself.languages.python.expressions import expression, field
+
+FUNCTIONS = frozenset(("function_definition", "lambda"))
+CLASSES = frozenset(("class_definition",))
+_IMPORTS = ("import_statement", "import_from_statement")
+
+
+def module(root: Syntax) -> Module:
+    imports: dict[str, tuple[str, str]] = {}
+    stars, body = [], []
+    for node in children(root):
+        if node.type not in _IMPORTS:
+            body.append(statement(node))
+        elif children(node)[-1].type == "wildcard_import":
+            stars.append(text_of(node.child_by_field_name("module_name")))
+        else:
+            imports |= _imported_names(node)
+    names = _defined(body)
+    # A placeholder that some function fills in later.
+    names |= {key: Node(Op.OTHER, key) for key, value in names.items() if value is NULL}
+    return Module(imports, names, {}, tuple(stars), tuple(body))
+
+
+def function(node: Syntax) -> Function:
+    listed = children(node.child_by_field_name("parameters"))
+    parameters = tuple(_parameter(part) for part in listed if "separator" not in part.type)
+    if node.type == "lambda":
+        return Function(parameters, Node(Op.RETURN, "", (field(node, "body"),)))
+    return Function(parameters, statement(node.child_by_field_name("body")))
+
+
+def class_(node: Syntax) -> Class:
+    body = children(node.child_by_field_name("body"))
+    assignments = (part.named_child(0) for part in body if part.type == "expression_statement")
+    types = {
+        text_of(part.child_by_field_name("left")): field(part, "type")
+        for part in assignments
+        if part and part.child_by_field_name("type")
+    }
+    members = {k: v for k, v in _defined(map(statement, body)).items() if v is not NULL}
+    bases = map(expression, children(node.child_by_field_name("superclasses")))
+    decorated = node.parent if node.parent and node.parent.type == "decorated_definition" else None
+    decorators = tuple(map(expression, children(decorated)[:-1]))
+    return Class(tuple(b for b in bases if b.op is not Op.FIELD), members, types, decorators)
+
+
+def statement(node: Syntax | None) -> Node:
+    lower = _LOWER.get(node.type) if node else None
+    return lower(node) if node and lower else NOTHING
+
+
+def _defined(statements: Iterable[Node]) -> dict[str, Node]:
+    """The last value of each name. A value that builds on the name holds the earlier one."""
+    names: dict[str, Node] = {}
+    for key, value in _definitions(statements):
+        if key not in names:
+            names[key] = value
+        elif value is not NULL:
+            earlier = Node(Op.DECLARE, "", (name(key), names[key]))
+            names[key] = Node(Op.BLOCK, "", (earlier, value))
+    return names
+
+
+def _definitions(statements: Iterable[Node]) -> Iterator[tuple[str, Node]]:
+    for node in statements:
+        if node.op in (Op.DECLARE, Op.ASSIGN):
+            yield from bindings(*node.parts)
+        elif node.op in (Op.BLOCK, Op.IF, Op.TRY):
+            yield from _definitions(node.parts)
+
+
+def _imported_names(node: Syntax) -> dict[str, tuple[str, str]]:
+    source, names = text_of(node.child_by_field_name("module_name")), {}
+    for part in node.children_by_field_name("name"):
+        words = text_of(part).split()
+        if not words:
+            continue
+        if source:
+            names[words[-1]] = source, words[0]
+        else:
+            key = words[-1].partition(".")[0]
+            names[key] = words[0] if len(words) > 1 else key, ""
+    return names
+
+
+def _import(node: Syntax) -> Node:
+    names = _imported_names(node).items()
+    declared = (Node(Op.DECLARE, "", (name(key), imported(*source))) for key, source in names)
+    return Node(Op.BLOCK, "", tuple(declared))
+
+
+def _parameter(node: Syntax) -> Parameter:
+    inner = node.child_by_field_name("name") or node
+    if node.type == "typed_parameter":
+        inner = node.named_children[0]
+    text = text_of(inner)
+    default, annotation = node.child_by_field_name("value"), node.child_by_field_name("type")
+    return Parameter(
+        name(text.lstrip("*")),
+        expression(default) if default else None,
+        expression(annotation) if annotation else None,
+        rest="*" * text.count("*"),
+    )
+
+
+def _block(node: Syntax) -> Node:
+    lowered = map(statement, node.named_children)
+    return Node(Op.BLOCK, "", tuple(part for part in lowered if part is not NOTHING))
+
+
+def _body(node: Syntax) -> Node:
+    return statement(children(node)[-1])
+
+
+def _expression_statement(node: Syntax) -> Node:
+    inner = node.named_child(0)
+    if inner is None or inner.type == "string" or LOG_CALL.match(node.text or b""):
+        return NOTHING
+    return expression(inner)
+
+
+def _definition(node: Syntax) -> Node:
+    op = Op.CLASS if node.type in CLASSES else Op.FUNCTION
+    key = text_of(node.child_by_field_name("name"))
+    return Node(Op.DECLARE, "", (name(key), Node(op, key, (), node.start_byte, node.end_byte)))
+
+
+def _decorated(node: Syntax) -> Node:
+    *decorators, inner = children(node)
+    key, value = _definition(inner).parts
+    return Node(
+        Op.DECLARE, "", (key, Node(Op.DECORATED, "", (value, *map(expression, decorators))))
+    )
+
+
+def _if(node: Syntax) -> Node:
+    clauses = [node, *node.children_by_field_name("alternative")]
+    last = clauses.pop() if clauses[-1].type == "else_clause" else None
+    lowered = statement(last)
+    for clause in reversed(clauses):
+        then = clause.child_by_field_name("consequence")
+        parts = field(clause, "condition"), statement(then), lowered
+        lowered = Node(Op.IF, denying_branch(then, last), parts, clause.start_byte, clause.end_byte)
+        last = None
+    return lowered
+
+
+def _exit(node: Syntax) -> Node:
+    op, values = Op.RETURN if node.type == "return_statement" else Op.THROW, children(node)
+    return Node(op, "", (expression(values[0]) if values else NULL,))
+
+
+def _assert(node: Syntax) -> Node:
+    return Node(Op.IF, "", (expression(children(node)[0]), NOTHING, Node(Op.THROW, "", (NULL,))))
+
+
+def _named(node: Syntax | None) -> tuple[Node, Node]:
+    """The target and the value of `value as target`."""
+    if node and node.type == "as_pattern":
+        return field(node, "alias"), expression(node.named_child(0))
+    return NULL, expression(node)
+
+
+def _try(node: Syntax) -> Node:
+    body, final, catches = [], NOTHING, []
+    for part in children(node):
+        if part.type == "except_clause":
+            target, caught = _named(part.child_by_field_name("value"))
+            catches.append(Node(Op.CATCH, caught.text or "several", (target, _body(part))))
+        elif part.type == "finally_clause":
+            final = _body(part)
+        else:
+            body.append(statement(part))
+    return Node(Op.TRY, "", (Node(Op.BLOCK, "", tuple(body)), final, *catches))
+
+
+def _with(node: Syntax) -> Node:
+    items = (_named(item.child_by_field_name("value")) for item in children(node.named_child(0)))
+    return Node(Op.BLOCK, "", (*(Node(Op.DECLARE, "", item) for item in items), _body(node)))
+
+
+def _loop(node: Syntax) -> Node:
+    items = field(node, "right") if node.type == "for_statement" else ANYTHING
+    body = statement(node.child_by_field_name("body"))
+    return Node(Op.LOOP, "", (field(node, "left"), items, body))
+
+
+def _match(node: Syntax) -> Node:
+    lowered = NOTHING
+    for case in reversed(children(node.child_by_field_name("body"))):
+        lowered = Node(Op.IF, "", (ANYTHING, _body(case), lowered))
+    return lowered
+
+
+_LOWER: dict[str, Callable[[Syntax], Node]] = {
+    **dict.fromkeys(_IMPORTS, _import),
+    **dict.fromkeys(("break_statement", "continue_statement"), lambda _: Node(Op.LEAVE)),
+    "block": _block,
+    "else_clause": _body,
+    "expression_statement": _expression_statement,
+    "function_definition": _definition,
+    "class_definition": _definition,
+    "decorated_definition": _decorated,
+    "if_statement": _if,
+    "return_statement": _exit,
+    "raise_statement": _exit,
+    "assert_statement": _assert,
+    "try_statement": _try,
+    "with_statement": _with,
+    "for_statement": _loop,
+    "while_statement": _loop,
+    "match_statement": _match,
+}

@@ -1,0 +1,55 @@
+"""Payment providers' SDKs."""
+
+from checkyourself.dataflow.effects import Act, Field, Source
+from checkyourself.dataflow.values import Kind, Value, as_field, data, primary
+from checkyourself.libraries.call import Call, Meaning
+from checkyourself.vocabulary import words
+
+_asks_to_pay = words.Words(
+    "checkout payment_?intents? charges? orders? payment_links? transactions? preferences? "
+    "setup_intents?"
+)
+_changes_billing = words.Words(
+    "refunds? transfers? payouts? subscriptions? subscription_items coupons? promotion_codes? "
+    "prices? products? invoices? accounts? account_links? payment_methods? balance_transactions?"
+)
+_is_customer = words.Words("customers? portal")
+_opens_dashboard = words.Words("portal login_link account_links?")
+_reads = words.Words("^retrieve ^get ^fetch ^list ^search ^verify ^capture ^find ^auto_paging")
+_PROVIDERS = (
+    r"(?i)stripe|razorpay|mercadopago|paddle|paypal|lemonsqueezy|mollie|polar-sh|braintree|square"
+    r"|paystack|flutterwave|dodopayments"
+)
+
+
+def _provider(call: Call) -> Value | None:
+    *_, owner, resource, method = ["", "", *call.name.split(".")]
+    resource = f"{owner}.{resource}" if words.snake(resource).startswith("session") else resource
+    target = f"{resource}.{method}".lstrip("?")
+    known = _asks_to_pay(resource) or _changes_billing(resource) or _is_customer(resource)
+    if not known and words.snake(resource) not in ("events", "event", "balance"):
+        return None
+    fields = _fields(call, resource)
+    if _reads(method) or method.endswith(("CaptureRequest", "GetRequest")):
+        call.walk.record(Act.CONFIRM, target, call.site, fields)
+    elif _opens_dashboard(target):
+        call.walk.record(Act.PORTAL, target, call.site, fields)
+    elif _asks_to_pay(resource):
+        call.walk.record(Act.CHARGE, target, call.site, (), fields)
+        if method.endswith("CreateRequest"):  # PayPal's SDK is given the order in a later call.
+            return Value(Kind.EXTERNAL, "paypal.orders")
+    elif _changes_billing(resource) or method in ("del", "delete"):
+        call.walk.record(Act.BILLING, target, call.site, (), fields)
+    return data(Source.PROVIDER, words.snake(resource))
+
+
+def _fields(call: Call, resource: str) -> tuple[Field, ...]:
+    if primary(call.argument(0)).kind is Kind.OBJECT or not call.arguments:
+        return call.fields()
+    return (
+        as_field(f"{words.snake(resource).removesuffix('s')}_id", call.argument(0)),
+        *call.fields(1),
+    )
+
+
+MEANINGS: tuple[Meaning, ...] = ((rf"{_PROVIDERS}", _provider),)

@@ -1,0 +1,80 @@
+"""Matching a handler's own route against the patterns that middleware tests."""
+
+import re2
+
+from checkyourself.dataflow.effects import Act, Source
+from checkyourself.dataflow.values import (
+    FALSE,
+    TRUE,
+    Kind,
+    Value,
+    as_field,
+    compound,
+    data,
+    primary,
+)
+from checkyourself.libraries.call import Call
+from checkyourself.project.regex import Regex
+
+# A parameter, a group with at most one level inside it, or any other character.
+_GROUP = r"\((?:[^()]|\([^()]*\))*\)"
+_TOKEN = Regex(rf"(/?):\w+({_GROUP})?([*+?]?)|({_GROUP}[*+?]?)|\\(.)|(.)")
+_EXCLUDING = Regex(r"^([^(]*)\(?\(\?!(.*)\)\.[*+]\)?\??$")
+_LONGEST_PATTERN = 2000
+
+
+def search(pattern: str, text: str) -> bool | None:
+    """Whether a pattern from the scanned code matches, in linear time. None if it cannot be run."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.search(pattern, text, options) is not None
+    except re2.error:
+        return None
+
+
+def covers(pattern: str, path: str) -> bool | None:
+    """Whether a Next.js or Clerk path pattern matches. None if it is not understood."""
+    if len(pattern) > _LONGEST_PATTERN:
+        return None
+    if excluding := _EXCLUDING.match(pattern):  # RE2 has no look-ahead.
+        prefix, excluded = excluding.groups()
+        if not path.startswith(prefix):
+            return False
+        found = search(f"^(?:{_without_look_ahead(excluded)})", path[len(prefix) :])
+        return None if found is None else not found
+    return search(f"^{''.join(_translated(*token) for token in _TOKEN.findall(pattern))}/?$", path)
+
+
+def _without_look_ahead(pattern: str) -> str:
+    return Regex(r"\(\?![^()]*\)").sub("", pattern)
+
+
+def _translated(slash: str, shape: str, count: str, group: str, escaped: str, plain: str) -> str:
+    if group or escaped or plain:
+        return group or (".*" if plain == "*" else str(re2.escape(escaped or plain)))
+    return f"(?:{slash}{shape or '[^/]+'}){count}"
+
+
+def matcher(call: Call) -> Value:
+    """Clerk's `createRouteMatcher`."""
+    given = primary(call.argument(0))
+    return compound(
+        Kind.EXTERNAL, "route matcher", given.items if given.kind is Kind.LIST else (given,)
+    )
+
+
+def run_matcher(call: Call) -> Value:
+    route = primary(call.argument(0)).field("pathname")
+    outcomes = [matches(item, route.text) if route else None for item in call.receiver.items]
+    if True in outcomes or None not in outcomes:
+        return TRUE if True in outcomes else FALSE
+    path = data(Source.TYPED, "route.path")
+    call.walk.record(Act.VALUE_TEST, "pattern", call.site, (as_field("path", path),))
+    return path
+
+
+def matches(pattern: Value, path: str) -> bool | None:
+    if pattern.kind is Kind.PATTERN:
+        return search(pattern.text, path)
+    return covers(pattern.text, path) if pattern.constant is not None else None

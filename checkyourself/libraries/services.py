@@ -1,0 +1,202 @@
+"""Models, mail, file storage and other servers."""
+
+from collections.abc import Iterable
+
+from checkyourself.dataflow.effects import CHOSEN, FROM_CALLER, Act, Field, Origin, Source
+from checkyourself.dataflow.state import Mode
+from checkyourself.dataflow.values import (
+    HOLE,
+    UNKNOWN,
+    Kind,
+    Value,
+    as_field,
+    data,
+    fields_of,
+    is_raw,
+    primary,
+    text,
+)
+from checkyourself.libraries import texts
+from checkyourself.libraries.call import Call, Meaning
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.words import Words
+
+_HOST = Regex(r"https?://([^/?\0]+)")
+_MODEL_API = Regex(
+    r"api\.(?:openai|anthropic|groq|mistral|cohere|together|deepseek|perplexity|replicate|stability"
+    r"|elevenlabs|assemblyai|deepgram|x|fireworks|runwayml|dev\.runwayml|lumalabs|heygen|d-id"
+    r"|cerebras)\.(?:com|ai|xyz|io)|openrouter\.ai|generativelanguage\.|aiplatform\.googleapis"
+    r"|fal\.run|ai\.gateway\.|openai\.azure|(?:api-inference|router)\.huggingface"
+    r"|/chat/completions|vision\.googleapis|texttospeech\.googleapis"
+)
+_FREE_MODEL_CALL = Regex(r"localhost|127\.0\.0\.1|/models/?$|/status|/voices$")
+_MESSAGE_API = Regex(
+    r"api\.(?:resend|sendgrid|mailgun|eu\.mailgun|postmarkapp|brevo|sendinblue|twilio|mailjet"
+    r"|telegram|mailersend)\.|fcm\.googleapis|onesignal\.com|exp\.host"
+    r"|graph\.facebook\.com.*/messages|/(?:sms|message|messages)/send|/send-?(?:sms|text)\b"
+)
+_PAYMENT_API = Regex(
+    r"(?i)paypal|stripe\.com|paystack|flutterwave|mercadopago|razorpay|mollie|lemonsqueezy"
+    r"|paddle\.com|itunes\.apple\.com|storekit|androidpublisher|xendit|midtrans|safaricom|squareup"
+    r"|asaas|coinbase|nowpayments|cashfree|phonepe|paytm|instamojo|chapa\.co|khalti|sslcommerz"
+    r"|yookassa|tosspayments|yoco\.com|dodopayments|creem\.io|polar\.sh|monnify|pagseguro|adyen"
+    r"|abacatepay|paymongo|revenuecat"
+)
+_SIGN_IN = Regex(r"oauth|/auth/|/token$")
+_PAYOUT = Regex(r"(?i)payout|transfer|refund")
+_CONFIRMATION = Regex(r"(?i)verif|capture|status|query")
+_CAPTCHA = Regex(r"siteverify|captcha")
+_RECIPIENTS = frozenset(
+    "to recipient recipients recipient_list to_emails token tokens topic number phone".split()
+)
+_is_key = Words("api_?key$ authorization$")
+_READING = ("GET", "FETCH", "HEAD", "URLOPEN")
+
+
+def _package(call: Call) -> str:
+    return call.name.lstrip("?@").partition(".")[0].partition("/")[0]
+
+
+def _model(call: Call) -> Value:
+    client = (field for given in call.receiver.items for field in fields_of(given))
+    call.walk.record(Act.MODEL, _package(call), call.site, privileged=not _has_callers_key(client))
+    if done := call.option("onFinish"):
+        call.perhaps(done, data(Source.MODEL))
+    return data(Source.MODEL)
+
+
+def _has_callers_key(options: Iterable[Field]) -> bool:
+    """Whether the caller brings the key, and so pays for the call."""
+    keys = [field for field in options if _is_key(field.name)]
+    return bool(keys) and all(k.named(*CHOSEN) and not k.named(Source.SETTING) for k in keys)
+
+
+def _message(call: Call, service: str, fields: tuple[Field, ...]) -> Value:
+    to = tuple(f for f in fields if not _RECIPIENTS.isdisjoint(f.name.lower().split(".")))
+    call.walk.record(Act.MESSAGE, service, call.site, to, tuple(f for f in fields if f not in to))
+    return data(Source.REMOTE)
+
+
+def _fetch(call: Call) -> Value:
+    verb_first = call.method == "request" and len(call.arguments) > 1 and call.argument(0).constant
+    url = call.option("url") or call.argument(1 if verb_first else 0)
+    if primary(url).kind is Kind.REQUEST:
+        return UNKNOWN
+    address = texts.shown(url)
+    host = found[1] if (found := _HOST.match(address)) else "another server"
+    method = (call.option("method") or text(call.method)).text.upper()
+    if known := _known_service(call, url, host, method not in _READING):
+        return known
+    if _CAPTCHA.search(address):
+        call.record(Act.RATE_LIMIT, host)
+    else:
+        keyed = (f for f in call.fields(1) if f.named(Source.SETTING) and "header" in f.name)
+        place = Field("url", url.origins, address, is_raw(url))
+        call.walk.record(
+            Act.FETCH, host, call.site, (place,), (Field("method", text=method), *keyed)
+        )
+    # Another server that is shown the caller's token may be vouching for them.
+    shown = (Origin(Source.DERIVED, o.name) for f in call.fields() for o in f.named(*FROM_CALLER))
+    return Value(Kind.DATA, "", frozenset((Origin(Source.REMOTE), *shown)))
+
+
+def _known_service(call: Call, url: Value, host: str, posts: bool) -> Value | None:
+    """A model, mail or payment API that is called without its SDK."""
+    address = texts.shown(url)
+    sent = tuple(fields_of(call.option("body", "json", "data") or call.argument(1)))
+    if posts and _MODEL_API.search(address) and not _FREE_MODEL_CALL.search(address):
+        call.walk.record(
+            Act.MODEL, host, call.site, privileged=not _has_callers_key(call.fields(1))
+        )
+        return data(Source.MODEL)
+    if posts and _MESSAGE_API.search(address):
+        return _message(call, host, sent)
+    settings = " ".join(origin.name for origin in url.origins if origin.source is Source.SETTING)
+    if not _PAYMENT_API.search(address + settings) or _SIGN_IN.search(address):
+        return None
+    confirms = not posts or _CONFIRMATION.search(address)
+    act = Act.CONFIRM if confirms else Act.BILLING if _PAYOUT.search(address) else Act.CHARGE
+    call.walk.record(act, host, call.site, (as_field("id", url),), sent)
+    return data(Source.PROVIDER, host)
+
+
+def _upload(call: Call) -> Value:
+    name = call.option("Key", "public_id", "name", "filename") or call.argument(0)
+    content = call.option("Body") or call.argument(1 if call.method != "upload" else 0)
+    call.record(
+        Act.UPLOAD,
+        "storage",
+        name=name,
+        content=content,
+        type=call.option("ContentType", "contentType") or Value(Kind.TEXT, HOLE),
+    )
+    return UNKNOWN
+
+
+def _upload_to_file(call: Call) -> Value:
+    """Cloud Storage names the file in one call, and fills it in the next."""
+    name = call.receiver.items[0] if call.receiver.items else UNKNOWN
+    call.record(Act.UPLOAD, "storage", name=name, content=call.argument(0))
+    return UNKNOWN
+
+
+def _remove(call: Call) -> Value:
+    call.walk.record(
+        Act.DELETE,
+        "file storage",
+        call.site,
+        (as_field("name", call.option("Key") or call.argument(0)),),
+    )
+    return UNKNOWN
+
+
+def _limit(call: Call) -> Value:
+    call.record(Act.RATE_LIMIT)
+    return data(Source.REMOTE)
+
+
+MEANINGS: tuple[Meaning, ...] = (
+    (
+        r"\.(?:completions|ChatCompletion|Completion|embeddings|transcriptions|speech|predictions"
+        r"|runs)\.(?:create\w*|parse|stream)$|(?i:openai|client|azure).*\.(?:responses\.(?:create"
+        r"|stream|parse)|images\.(?:generate|edit)|create(?:Chat)?Completion|createImage)$"
+        r"|(?i:anthropic|claude).*\.messages\.(?:create|stream)$|\.generate_?(?:[cC]ontent"
+        r"|[iI]mages|[vV]ideos)\w*$|^ai\.(?:experimental_)?(?:generate|stream|embed)\w*$"
+        r"|(?i:replicate).*\.(?:run|stream)$|fal.*\.(?:subscribe|run|submit)$|(?:generative-?ai"
+        r"|genai).*\.send_?[mM]essage\w*$|^@?langchain.*\.a?(?:invoke|stream|call|predict|run)$"
+        r"|^genkit.*\.(?:generate\w*|definePrompt)$|^litellm\.a?completion$"
+        r"|(?i:elevenlabs).*\.(?:convert|generate)\w*$|(?i:mistral|cohere).*\.chat(?:\.complete)?$"
+        r"|InvokeModel\w*Command$|\.invoke_model$|^@huggingface.*\.(?:text\w+|chatCompletion)$",
+        lambda call: None if call.walk.mode is Mode.SETUP else _model(call),
+    ),
+    (
+        r"\.[eE]mails\.send$|\.batch\.send$|\.sendMail$|^@sendgrid/mail.*\.send\w*$|(?i:twilio"
+        r"|mailgun).*\.(?:messages|calls)\.create$|\.send_(?:mass_)?mail$|^smtplib.*\.send(?:mail"
+        r"|_message)$|^flask_mail\.Message$|^sendgrid.*\.Mail$|SendEmailCommand$"
+        r"|(?i:messaging)\.send\w*$|^postmark.*\.sendEmail\w*$|^web-push\.sendNotification$"
+        r"|\.sendTransacEmail$|denomailer.*\.send$",
+        lambda call: _message(call, _package(call), call.fields()),
+    ),
+    (
+        r"^(?:fetch|node-fetch|undici\.(?:fetch|request)|\$fetch|ofetch\.ofetch"
+        r"|urllib\.request\.(?:urlopen|urlretrieve|Request))$|^(?:axios|got|ky|superagent"
+        r"|needle)(?:\.(?:get|post|put|patch|delete|head|request))?$|^(?:requests|httpx|aiohttp"
+        r"|https?)\b.*\.(?:get|post|put|patch|delete|head|request)$|(?:puppeteer"
+        r"|playwright).*\.goto$|^(?:@napi-rs/)?canvas\.loadImage$",
+        _fetch,
+    ),
+    (
+        r"^@vercel/blob\.put$|PutObjectCommand$|\.put_object$|\.upload_fileobj$"
+        r"|^cloudinary.*\.upload$|^django.*(?:default_storage|FileSystemStorage)\.save$",
+        _upload,
+    ),
+    (r"(?i:bucket)\.(?:file\.save|blob\.upload_from_(?:file|string))$", _upload_to_file),
+    (
+        r"^@vercel/blob\.del$|DeleteObjects?Command$|\.delete_object$|^cloudinary.*\.destroy$",
+        _remove,
+    ),
+    (
+        r"^@upstash/ratelimit.*\.limit$|^rate-limiter-flexible.*\.consume$|^@arcjet.*\.protect$",
+        _limit,
+    ),
+)

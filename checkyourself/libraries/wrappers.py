@@ -1,0 +1,121 @@
+"""Wrappers, decorators and middleware that come from libraries, or could not be read."""
+
+from checkyourself.dataflow.effects import PLAUSIBLE, SIGNED, SIGNED_IN, Act, Site
+from checkyourself.dataflow.state import Mode, Walk
+from checkyourself.dataflow.values import CALLABLE, Kind, Value, compound
+from checkyourself.libraries import sessions
+from checkyourself.libraries.call import Call
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import words
+
+_GUARDS = Regex(
+    r"(?:^|\.)(?:(?:fresh_)?login_required|jwt_required|auth_required|auth_token_required"
+    r"|permissions?_required|roles?_(?:required|accepted)|staff_member_required|user_passes_test"
+    r"|admin_view|withApiAuthRequired|withPageAuthRequired|requiresAuth|requireAuth|ensureLoggedIn"
+    r"|ClerkExpressRequireAuth|expressjwt|basicAuth|bearerAuth|verifySession|AuthGuard)$"
+    r"|^(?:express-jwt|express-basic-auth|koa-jwt|hono/jwt\.jwt|hono/jwk\.jwk)$"
+    r"|^express-(?:oauth2-jwt-bearer|openid-connect)\.auth$|passport.*\.authenticate$"
+    r"|^flask_(?:allows|principal)\w*\..*requires?$"
+)
+_SIGNATURES = Regex(r"verifySignature\w*$|^twilio\.webhook$|verifyKeyMiddleware$")
+# These have guard-like names, but only read the session if there is one.
+_READERS = Regex(
+    r"clerkMiddleware|ClerkExpressWithAuth|^passport\.(?:initialize|session)|^express-session"
+    r"|^(?:next-auth|@auth/)|csrf|Csrf|CSRF"
+    r"|(?:Authentication|Session)Middleware$|authentication_classes"
+)
+_HARMLESS = Regex(
+    r"^(?:django|flask|fastapi|starlette|rest_framework|functools|contextlib|slowapi|flasgger"
+    r"|celery|asgiref|typing|express|hono|koa|react|next|helmet|morgan|compression|multer|vite"
+    r"|serverless-http|micro|h3|pydantic|@hono|@netlify|@vercel)(?:[./]|$)|^firebase|^drf_"
+    r"|^\??(?:\w+\.)*(?:doc|expect|marshal_\w+|response|param)$"
+    r"|(?i:sentry|axiom|telemetry|instrument|metric|cors|pars|cache|async|catch|error|logg|pino"
+    r"|limit|upload|valid|trace|method$|property$|json|static|session|flash|eventHandler|serve"
+    r"|sanitiz|timeout|lusca|xss|hpp|swagger|openapi|favicon|override|helmet|compress|cookie"
+    r"|intl|i18n)"
+)
+_LENIENT = (
+    ("optional", "true"),
+    ("credentialsRequired", "false"),
+    ("passthrough", "true"),
+    ("authRequired", "false"),
+)
+_ABOUT_LIMITS = words.Words("error key state configured ^record ^set ^clear")
+_NOT_A_CHECK = words.Words(
+    "^(?:get|set|create|build|make|generate|init|new|sign|encode|decode|send|update|use|to|is) "
+    "url uri client headers? error exception provider config ^auth$ ^o_?auth2?$ ^google_auth$ ^jwt$"
+)
+
+
+def wrap(name: str, function: Value, options: tuple[Value, ...] = ()) -> Value:
+    return compound(Kind.WRAPPED, name, (function,), ref=options)
+
+
+def options_of(wrapped: Value) -> tuple[Value, ...]:
+    return () if isinstance(wrapped.ref, Value) else wrapped.ref
+
+
+def is_guard(value: Value) -> bool:
+    return value.kind is Kind.EXTERNAL and _GUARDS.search(value.text) is not None
+
+
+def enter(walk: Walk, wrapper: Value, site: Site, of_request: bool = True) -> None:
+    """Passes through a wrapper or middleware whose code is not in the project."""
+    name = wrapper.text
+    last = name.rpartition(".")[2].lstrip("?")
+    note_name(walk, name, site)
+    site = site._replace(name=last)
+    if last in walk.project.config.guards:
+        walk.record(Act.ROLE_TEST, "admin", site)
+    elif words.is_limiter_name(last) or _is_optional(wrapper):
+        return
+    if last in walk.project.config.guards or _GUARDS.search(name):
+        walk.record(Act.GUARD, last, site, privileged=False)
+        walk.prove(SIGNED_IN)
+    elif _SIGNATURES.search(name):
+        walk.record(Act.SIGNATURE_TEST, last, site)
+        walk.prove(SIGNED)
+    elif not _READERS.search(name) and (
+        words.is_guard_name(last) or (of_request and not _HARMLESS.search(name))
+    ):
+        walk.record(Act.GUARD, last, site)
+        walk.prove(PLAUSIBLE)
+
+
+def _is_optional(wrapper: Value) -> bool:
+    """Whether its options tell it to let strangers on, as in `jwt_required(optional=True)`."""
+    options = options_of(wrapper) if wrapper.kind is Kind.WRAPPED else wrapper.items
+    return any((key, v.text) in _LENIENT for option in options for key, v in option.fields)
+
+
+def declared_guard(call: Call) -> Value:
+    """A function that the config names as a guard."""
+    functions = [argument for argument in call.arguments if argument.kind in CALLABLE]
+    if functions and call.walk.mode is Mode.SETUP:
+        return wrap(call.name, functions[-1])
+    if call.walk.mode is Mode.SETUP:
+        return Value(Kind.EXTERNAL, f"?{call.name}")
+    enter(call.walk, Value(Kind.EXTERNAL, call.name), call.site)
+    return call.apply(functions[-1], *call.arguments[:1]) if functions else sessions.session("user")
+
+
+def note_name(walk: Walk, name: str, site: Site) -> None:
+    """Rate limits and role tests take too many forms to tell by anything but their names."""
+    if walk.mode is Mode.SETUP:
+        return
+    if words.is_limiter_name(name) and not _ABOUT_LIMITS(name.rpartition(".")[2]):
+        walk.record(Act.RATE_LIMIT, name, site)
+    last = name.rpartition(".")[2]
+    if words.is_role_name(last) and (words.is_guard_name(last) or last == "user_passes_test"):
+        walk.record(Act.ROLE_TEST, "admin", site)
+
+
+def may_reject(call: Call, name: str) -> bool:
+    """Whether an unread call could be a check: by its name, or since a guard leaves it the job."""
+    named = words.is_guard_name(name) and not words.is_optional_name(name)
+    entrusted = (
+        words.is_strict_guard_name(call.walk.frame.name)
+        and any(argument.kind is Kind.REQUEST for argument in call.arguments)
+        and not _HARMLESS.search(call.name)
+    )
+    return (named or entrusted) and not _NOT_A_CHECK(call.method) and not _READERS.search(call.name)

@@ -1,0 +1,67 @@
+"""Env files: which files they are, whom they are for, and what they set."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.paths import Role, name_of, role_of
+from checkyourself.project.regex import Regex
+
+_NAME = Regex(
+    r"(?i)(?:\.env|\.dev\.vars|\.flaskenv)(?:[._ -].*)?|.+\.env(?:\.\w+)?"
+    r"|env\.(?:local|prod|production)|env[._-](?:example|sample|template).*"
+)
+# Code about the environment, and env files that are encrypted as a whole.
+_OTHER_FILE = Regex(
+    r"(?i)\.(?:[cm]?[jt]sx?|py|rb|go|php|sh|md|json|ya?ml|toml|vault|enc|gpg|age)$|^\.xcode\."
+)
+_EXAMPLE = Regex(r"(?i)ex[ae]mpl|ejemplo|sample|template|\b(?:dist|tpl|tmpl|defaults?|schema|j2)\b")
+_DEVELOPMENT = Regex(r"(?i)(?:^|[/._-])(?:dev|devcontainer|development)(?:$|[/._-])")
+_TESTS = Regex(r"(?i)(?:^|[/._-])(?:tests?|testing|e2e|ci|demo)(?:$|[/._-])")
+_ENTRY = Regex(
+    rb"(?m)^[ \t]*(#[ \t]*)?(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*"
+    rb"""(?:"([^"\n]*)"|'([^'\n]*)'|((?:[^\s#]\S*)?(?:[ \t]+[^\s#]\S*)*))""",
+    linear=True,
+)
+
+
+class Entry(NamedTuple):
+    """A line that sets a variable, or would if it were not a comment. The span is its value."""
+
+    name: str
+    start: int
+    end: int
+
+
+def is_env_file(path: str) -> bool:
+    name = name_of(path)
+    return bool(_NAME.fullmatch(name)) and not _OTHER_FILE.search(name)
+
+
+def is_example(path: str) -> bool:
+    """Whether an env file is there to be copied and filled in."""
+    return bool(_EXAMPLE.search(name_of(path))) or role_of(path) is Role.EXAMPLE
+
+
+def is_for_tests(path: str) -> bool:
+    return role_of(path) is Role.TEST or bool(_TESTS.search(path))
+
+
+def is_for_development(path: str) -> bool:
+    """Whether only tests or a developer's machine use it. Real keys go in `.dev.vars`."""
+    return is_for_tests(path) or bool(_DEVELOPMENT.search(path.removesuffix(".dev.vars")))
+
+
+@fact
+def env_files(project: Project) -> tuple[str, ...]:
+    """The project's own env files, examples included."""
+    named = (path for path in project.paths if "env" in path.lower() or ".dev.vars" in path)
+    return tuple(path for path in named if is_env_file(path) and role_of(path) is not Role.VENDORED)
+
+
+def entries_in(text: bytes) -> Iterator[Entry]:
+    for match in _ENTRY.finditer(text):
+        span = max(match.span(group) for group in (3, 4, 5))
+        name = match.group(2).decode()
+        if not match.group(1) or name.isupper():
+            yield Entry(name, *span)
