@@ -228,7 +228,7 @@ _EXPRESSIONS: dict[Op, Callable[[Walk, Node], Value]] = {
     Op.ASSIGN: _assign,
     Op.SPREAD: lambda walk, node: evaluate(walk, node.parts[0]),
     **dict.fromkeys(
-        (Op.OTHER, Op.FIELD, Op.DEFAULT),
+        (Op.OTHER, Op.FIELD, Op.DEFAULT, Op.ELEMENT, Op.UNREADABLE),
         lambda walk, node: made_from(*evaluate_all(walk, node.parts)),
     ),
 }

@@ -27,6 +27,10 @@ def children(node: Syntax | None) -> list[Syntax]:
     return [child for child in node.named_children if not child.is_extra] if node else []
 
 
+def is_async(function: Syntax) -> bool:
+    return any(child.type == "async" for child in function.children)
+
+
 def denying_branch(then: Syntax | None, otherwise: Syntax | None) -> str:
     """Which branch of a condition does nothing but turn the caller away: "then", "else" or ""."""
     for name, branch in (("then", then), ("else", otherwise)):

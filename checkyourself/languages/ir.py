@@ -1,4 +1,4 @@
-"""The language-neutral tree. Functions, classes and module-level values are lowered on demand."""
+"""The IR: one tree for all languages. Functions, classes and long values are lowered on demand."""
 
 from collections.abc import Mapping
 from enum import IntEnum, auto
@@ -27,6 +27,8 @@ class Op(IntEnum):
     CHOICE = auto()  # ; the condition, both values
     COMPARE = auto()  # "==", "in", "instanceof", "<" or ">"; both operands
     ARITHMETIC = auto()  # the operator; both operands
+    ELEMENT = auto()  # a JSX element's tag; the component, an OBJECT of its props, its children
+    UNREADABLE = auto()  # A statement that could not be parsed.
     OTHER = auto()  # ; whatever the value is made from
     IMPORT = auto()  # the module as written
     FUNCTION = auto()  # its name. The span finds the rest.
@@ -73,6 +75,7 @@ class Parameter(NamedTuple):
 class Function(NamedTuple):
     parameters: tuple[Parameter, ...]
     body: Node
+    is_async: bool = False
 
 
 class Class(NamedTuple):

@@ -6,15 +6,16 @@ from tree_sitter import Node as Syntax
 
 from checkyourself.languages.common import first_error
 from checkyourself.languages.ir import ANYTHING, NOTHING, Class, Function, Module, Node
-from checkyourself.languages.javascript import expressions as script_expressions
-from checkyourself.languages.javascript import modules as script_module
-from checkyourself.languages.javascript import statements as script
+from checkyourself.languages.javascript.language import JAVASCRIPT
+from checkyourself.languages.language import Language
 from checkyourself.languages.outline import outline_of
-from checkyourself.languages.python import statements as python
+from checkyourself.languages.python.language import PYTHON
 from checkyourself.project.facts import Project, fact
 
-_FUNCTIONS = python.FUNCTIONS | script_expressions.FUNCTIONS
-_CLASSES = python.CLASSES | script_expressions.CLASSES
+
+def language_of(path: str) -> Language:
+    """The language of a file that holds code."""
+    return PYTHON if path.endswith(".py") else JAVASCRIPT
 
 
 def is_python(path: str) -> bool:
@@ -26,7 +27,7 @@ def module_at(project: Project, path: str) -> Module:
     outline = outline_of(project, path)
     if outline is None:
         return Module({}, {}, {}, (), ())
-    return python.module(outline.root) if is_python(path) else script_module.module(outline.root)
+    return language_of(path).lower_module(outline.root)
 
 
 @fact
@@ -39,24 +40,24 @@ def syntax_error_in(project: Project, path: str) -> int | None:
 
 @fact
 def function_at(project: Project, path: str, start: int, end: int) -> Function:
-    node = _syntax(project, path, start, end, _FUNCTIONS)
+    node = _syntax(project, path, start, end, language_of(path).functions)
     if node is None:
         return Function((), NOTHING)
-    return python.function(node) if is_python(path) else script.function(node)
+    return language_of(path).lower_function(node)
 
 
 @fact
 def class_at(project: Project, path: str, start: int, end: int) -> Class:
-    node = _syntax(project, path, start, end, _CLASSES)
+    node = _syntax(project, path, start, end, language_of(path).classes)
     if node is None:
         return Class((), {}, {})
-    return python.class_(node) if is_python(path) else script.class_(node)
+    return language_of(path).lower_class(node)
 
 
 @fact
 def expression_at(project: Project, path: str, start: int, end: int) -> Node:
     node = _syntax(project, path, start, end, ())
-    return script_expressions.expression(node) if node else ANYTHING
+    return language_of(path).lower_expression(node) if node else ANYTHING
 
 
 def _syntax(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from tree_sitter import Node as Syntax
 
-from checkyourself.languages.common import LOG_CALL, children, denying_branch
+from checkyourself.languages.common import LOG_CALL, children, denying_branch, is_async
 from checkyourself.languages.ir import (
     ANYTHING,
     NOTHING,
@@ -32,8 +32,8 @@ def function(node: Syntax) -> Function:
     listed = map(_parameter, children(node.child_by_field_name("parameters")))
     parameters = (Parameter(expression(only)),) if only else tuple(listed)
     if body is not None and body.type != "statement_block":
-        return Function(parameters, Node(Op.RETURN, "", (expression(body),)))
-    return Function(parameters, statement(body))
+        return Function(parameters, Node(Op.RETURN, "", (expression(body),)), is_async(node))
+    return Function(parameters, statement(body), is_async(node))
 
 
 def class_(node: Syntax) -> Class:

@@ -8,6 +8,7 @@ from checkyourself.languages.common import (
     LOG_CALL,
     children,
     denying_branch,
+    is_async,
     text_of,
 )
 from checkyourself.languages.ir import (
@@ -52,7 +53,7 @@ def function(node: Syntax) -> Function:
     parameters = tuple(_parameter(part) for part in listed if "separator" not in part.type)
     if node.type == "lambda":
         return Function(parameters, Node(Op.RETURN, "", (field(node, "body"),)))
-    return Function(parameters, statement(node.child_by_field_name("body")))
+    return Function(parameters, statement(node.child_by_field_name("body")), is_async(node))
 
 
 def class_(node: Syntax) -> Class:

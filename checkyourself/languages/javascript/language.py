@@ -1,0 +1,25 @@
+"""JavaScript and TypeScript, as a `Language`."""
+
+from checkyourself.languages.javascript import expressions, modules, statements
+from checkyourself.languages.javascript.resolution import resolve_script
+from checkyourself.languages.language import Language
+
+JAVASCRIPT = Language(
+    name="JavaScript",
+    ecosystem="npm",
+    functions=expressions.FUNCTIONS,
+    classes=expressions.CLASSES,
+    lower_module=modules.module,
+    lower_function=statements.function,
+    lower_class=statements.class_,
+    lower_expression=expressions.expression,
+    resolve=resolve_script,
+    submodule=None,
+    constructor="constructor",
+    explicit_receiver=False,
+    assigns_outwards=True,
+    applies_decorators=False,
+    exports_every_name=False,
+    missing_key_throws=False,
+    absent_user_throws=True,
+)
