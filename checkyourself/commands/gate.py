@@ -26,7 +26,7 @@ def run(call: Call) -> Outcome:
         trust_waivers=hook or call.flag("trust_waivers"),
         deep=call.flag("deep"),
         receipts=receipts(call),
-        quick=hook,
+        scored=not hook,
         path=call.text("path") or ".",
     )
     result = gate(comparison, options)

@@ -2,21 +2,21 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from checkyourself.engine.second_core import in_background
 from checkyourself.model.config import Config
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, by_priority
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import suffix_of
+from checkyourself.project.waivers import inline_waivers
 from checkyourself.rules.catalogue import all_rules, families
 from checkyourself.rules.checks import FileCheck, FileFunction, Outcome, ProjectCheck
 
 Check = FileCheck | ProjectCheck
-# The paths that differ between the sides, or None to examine every file.
-Changed = Collection[str] | None
 
 
 class Checked(NamedTuple):
@@ -36,15 +36,30 @@ def checks_for(rules: Collection[str]) -> list[Check]:
     return [check for check in checks if any(rule.id in rules for rule in check.rules)]
 
 
+def prepare(sides: Sequence[Project], rules: Collection[str]) -> None:
+    """Does the bulk of every side's work, on two cores. The head is the first side."""
+    checks = checks_for(rules)
+    tasks = [
+        (work, path)
+        for family in families()
+        if any(check.derived and check in checks for check in family.checks)
+        for work in family.groundwork
+        for path in work.select(sides[0])
+    ]
+    with in_background(sides, tasks):
+        for side in sides:
+            inline_waivers(side)  # This reads every file in one pass.
+            for check in checks:
+                if not check.derived:
+                    _outcomes_of(side, check)
+
+
 def run_checks(
-    project: Project,
-    rules: Collection[str],
-    checks: Iterable[Check] | None = None,
-    changed: Changed = None,
+    project: Project, rules: Collection[str], checks: Iterable[Check] | None = None
 ) -> Checked:
     """The findings of these rules, from the given checks or all of theirs."""
     chosen = checks_for(rules) if checks is None else checks
-    outcomes = [outcome for check in chosen for outcome in outcomes_of(project, check, changed)]
+    outcomes = [outcome for check in chosen for outcome in _outcomes_of(project, check)]
     listed = set(project.paths)
     findings = (
         outcome
@@ -63,12 +78,11 @@ def run_local_checks(project: Project, rules: Collection[str]) -> list[Finding]:
     return run_checks(project, rules, local).findings
 
 
-def outcomes_of(project: Project, check: Check, changed: Changed) -> list[Outcome]:
-    """With `changed`, a local check reads only those files."""
+def _outcomes_of(project: Project, check: Check) -> list[Outcome]:
     if isinstance(check, ProjectCheck):
         return list(_whole_project(project, check))
     outcomes: list[Outcome] = []
-    for path in _files(project, check, changed if check.local else None):
+    for path in _files(project, check):
         try:
             outcomes += _one_file(project, check.run, path)
         except RecursionError:
@@ -77,15 +91,14 @@ def outcomes_of(project: Project, check: Check, changed: Changed) -> list[Outcom
     return outcomes
 
 
-def _files(project: Project, check: FileCheck, only: Changed) -> Iterable[str]:
-    if check.keywords and not check.select and only is None:
+def _files(project: Project, check: FileCheck) -> Iterable[str]:
+    if check.keywords and not check.select:
         return project.containing(check.keywords, check.suffixes)
     paths = check.select(project) if check.select else project.paths
     return (
         path
         for path in paths
-        if (only is None or path in only)
-        and (not check.suffixes or suffix_of(path) in check.suffixes)
+        if (not check.suffixes or suffix_of(path) in check.suffixes)
         and (not check.keywords or project.contains(path, check.keywords))
     )
 

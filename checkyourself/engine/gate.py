@@ -34,8 +34,8 @@ class GateOptions(NamedTuple):
     trust_waivers: bool = False
     deep: bool = False
     receipts: Sequence[Row] = ()
-    # For the hooks: leave the scores out, and examine only what the change can affect.
-    quick: bool = False
+    # The hooks leave the scores out.
+    scored: bool = True
     # PATH as the user would type it, for the command that reproduces the result.
     path: str = "."
 
@@ -52,9 +52,9 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
     base_config, problems = lenient_config(comparison.base.snapshot)
     config = head_config if options.trust_waivers else base_config
     rules = enabled_rules(config, options.deep)
-    quick = options.quick and options.min_score is None
+    scored = options.scored or options.min_score is not None
 
-    head, base, *others = sides = examine_sides(comparison, config, rules, quick)
+    head, base, *others = sides = examine_sides(comparison, config, rules)
     added_comments = new_comments(head, [base, *others])
     if not options.trust_waivers:
         head = head._replace(comments=sorted(set(head.comments) - set(added_comments)))
@@ -76,7 +76,7 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
 
     trusted = head.project if options.trust_waivers else base.project
     before, after = (
-        None if quick else clean(_score(side, options, trusted)) for side in (base, head)
+        clean(_score(side, options, trusted)) if scored else None for side in (base, head)
     )
     loosenings = (
         *config_loosenings(base_config, head_config, all_rules()),

@@ -6,9 +6,8 @@ from datetime import date
 from pathlib import Path
 
 from checkyourself.assess.waivers import Waivers
-from checkyourself.engine.checking import enabled_rules, run_checks
+from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import redactor, with_excerpts
-from checkyourself.engine.focus import prepare
 from checkyourself.engine.scoring import score_side
 from checkyourself.engine.settings import valid_config
 from checkyourself.model.coverage import Row
@@ -38,7 +37,8 @@ def scan_snapshot(
     config = valid_config(snapshot)
     project = Project(snapshot, config)
     rules = enabled_rules(config, deep)
-    found, skipped = run_checks(project, rules, prepare([project], rules))
+    prepare([project], rules)
+    found, skipped = run_checks(project, rules)
     waivers = Waivers(config, inline_waivers(project), date.today())
     findings = waivers.apply(found)
     rows, score = score_side(project, findings, skipped, receipts, project)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from checkyourself.assess.diff import pair
 from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
-from checkyourself.engine.checking import run_checks
-from checkyourself.engine.focus import prepare
+from checkyourself.engine.checking import prepare, run_checks
 from checkyourself.model.config import Config, InlineWaiver
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
@@ -30,28 +29,13 @@ class Examined(NamedTuple):
         return Waivers(self.project.config, self.comments, date.today())
 
 
-def examine_sides(
-    comparison: Comparison, config: Config, rules: Collection[str], quick: bool
-) -> list[Examined]:
+def examine_sides(comparison: Comparison, config: Config, rules: Collection[str]) -> list[Examined]:
     """The head first: a work tree is the quickest to read, and the others reuse its facts."""
     head = Project(comparison.head.snapshot, config)
     olds = [Project(old.snapshot, config, head) for old in (comparison.base, *comparison.also_old)]
-    changed = _changed_paths(head, olds) if quick else None
-    checks = prepare([head, *olds], rules, changed)
-    sides = []
-    for project in (head, *olds):
-        only = None if changed is None else changed.intersection(project.paths)
-        comments = inline_waivers(project, only)
-        findings, skipped = run_checks(project, rules, checks, only)
-        if only is not None:
-            comments += inline_waivers(project, {finding.path for finding in findings} - only)
-        sides.append(Examined(project, findings, skipped, comments))
-    return sides
-
-
-def _changed_paths(head: Project, olds: Sequence[Project]) -> set[str]:
-    files = head.snapshot.files.items()
-    return {path for old in olds for path, _ in files ^ old.snapshot.files.items()}
+    sides = [head, *olds]
+    prepare(sides, rules)
+    return [Examined(side, *run_checks(side, rules), inline_waivers(side)) for side in sides]
 
 
 def new_comments(head: Examined, olds: Sequence[Examined]) -> list[InlineWaiver]:

@@ -24,8 +24,6 @@ _APPLIED = Regex(
     r"\.apply\(([^;]{1,200}?)\)\s*(?:\.exclude\(([^;]{0,2000}?)\)\s*)?\.forRoutes\(([^;]{0,2000})"
 )
 _TARGET = Regex(r"""['"`]/?([^'"`]*)['"`](?:,\s*method:\s*RequestMethod\.(\w+))?""")
-# The files that put something before controllers which do not import it.
-RUNS_FIRST = Keywords(*_GLOBAL.words, *_FOR_ROUTES.words)
 _NAME = Regex(r"\w+")
 _is_public = words.Words("public skip anonymous unprotected no_auth")
 

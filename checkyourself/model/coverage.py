@@ -38,13 +38,16 @@ class Skipped(NamedTuple):
     """A file that was not read, or not understood for the given surfaces.
 
     With no surfaces it was not read at all. `line` is set only where one statement or block
-    was skipped and the rest of the file was understood.
+    was skipped and the rest of the file was understood. With `end_line` too, those lines hold
+    a statement that an entry point or a migration runs, and that could hide a blocking finding:
+    a change that adds or edits it cannot pass.
     """
 
     path: str
     reason: str
     surfaces: tuple[str, ...] = ()
     line: int = 0
+    end_line: int = 0
 
     def affects(self, surface: str) -> bool:
         return not self.surfaces or surface in self.surfaces

@@ -98,8 +98,7 @@ class GateResult(NamedTuple):
     base: Side
     head: Side
     diff: Diff
-    # The head's findings and the history findings, worst first, waived ones included. The hook
-    # modes, which have no scores, hold only those that the change can affect.
+    # The head's findings and the history findings, worst first, waived ones included.
     findings: tuple[Finding, ...]
     waivers_added: tuple[Loosening, ...]
     waivers_trusted: bool

@@ -1,7 +1,5 @@
 """Ignore comments in the project's files."""
 
-from collections.abc import Iterable
-
 from checkyourself.model.config import InlineWaiver
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -12,11 +10,8 @@ _COMMENT = Regex(rb"checkyourself: ?ignore\[([a-z0-9, -]{1,200})\]([^\n]{0,300})
 _COMMENT_ENDS = ("*/", "-->", "#}")
 
 
-def inline_waivers(project: Project, only: Iterable[str] | None = None) -> list[InlineWaiver]:
-    if only is None:
-        paths: Iterable[str] = project.containing(_MARK, ())
-    else:
-        paths = (path for path in sorted(only) if project.contains(path, _MARK))
+def inline_waivers(project: Project) -> list[InlineWaiver]:
+    paths = project.containing(_MARK, ())
     return [waiver for path in paths for waiver in _waivers_in(project, path)]
 
 

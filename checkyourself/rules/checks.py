@@ -1,6 +1,6 @@
 """How a module offers its work to the engine. The catalogue collects what these return."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from checkyourself.model.coverage import Observation, Skipped
@@ -38,17 +38,12 @@ class Survey(NamedTuple):
 class Groundwork(NamedTuple):
     """A family's costly facts about each selected file. Another core can compute them.
 
-    A check marked `derived` reads nothing but these and the `context`. A hook skips such checks
-    if the context, and the `essence` of each file that the change has `reached`, are as before.
+    The checks that read them are marked `derived`, and run last.
     """
 
     # Their values pickle.
     facts: tuple[Callable[[Project, str], object], ...]
     select: Selector
-    # Given the head, a base and the paths that differ.
-    reached: Callable[[Project, Project, Collection[str]], Iterable[str]]
-    essence: Callable[[Project, str], object]
-    context: Callable[[Project], object]
 
 
 def file_check(
@@ -63,8 +58,8 @@ def file_check(
 
     The files are those of `select` (by default, all) that have one of the `suffixes` and hold
     one of the `keywords`, where those are given. Set `local` if the outcome depends on that
-    file's path and text alone: the hooks then run it on changed files only. A file that nests
-    too deeply for the function is listed as not understood.
+    file's path and text alone: a gate then runs it on the commits between its sides too. A file
+    that nests too deeply for the function is listed as not understood.
     """
     return lambda run: FileCheck(rules, run, select, suffixes, keywords, local, derived)
 

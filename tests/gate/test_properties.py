@@ -62,9 +62,7 @@ def test_the_gate_is_the_diff_of_two_full_scans(repo, seed):
         ("feature", None, second, first),
     ):
         full = run_gate(repo, base, head, deep=True, fail_on="P3")
-        quick = run_gate(repo, base, head, deep=True, fail_on="P3", quick=True)
 
-        assert changes(quick.diff) == changes(full.diff)
         assert (full.findings, full.head.score) == (new.findings, new.score) or new.skipped
         assert full.base.score == old.score
         if not old.skipped and not new.skipped:

@@ -7,6 +7,7 @@ import pytest
 from checkyourself.engine import second_core
 from tests.benchmarks.workloads import handlers
 from tests.support.gates import run_gate
+from tests.support.repos import COMMAND
 
 pytestmark = pytest.mark.skipif(not second_core._can_fork(), reason="needs fork and two cores")
 
@@ -31,3 +32,16 @@ def test_the_result_does_not_depend_on_the_child(repo, monkeypatch, head):
     assert run_gate(repo, head=head) == helped
     monkeypatch.setattr(os, "fork", no_fork)
     assert run_gate(repo, head=head) == helped
+
+
+@pytest.mark.parametrize(("base", "exit_code"), [("main", 1), ("no-such-branch", 2)])
+def test_a_parent_that_ignores_sigchld_changes_nothing(repo, base, exit_code):
+    repo.commit({})
+    handlers(repo, 2)
+    arguments = ("gate", "--base", base)
+
+    ignoring = repo.run("bash", "-c", 'trap "" CHLD; exec "$@"', "bash", *COMMAND, *arguments)
+
+    usual = repo.cli(*arguments)
+    assert ignoring.returncode == usual.returncode == exit_code
+    assert (ignoring.stdout, ignoring.stderr) == (usual.stdout, usual.stderr)

@@ -1,6 +1,5 @@
 """Whether a server action is an endpoint: Next.js publishes those that pages and components use."""
 
-from checkyourself.frameworks.nextjs import USE_SERVER
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import is_shipped
@@ -10,7 +9,6 @@ from checkyourself.rules.handlers.report import Subject
 # A component that a client component imports runs in the browser with no directive of its own.
 _IN_BROWSER = ('"use client"', "'use client'", "onClick={", "onSubmit={", "useState(")
 _USE_CLIENT = Keywords(*_IN_BROWSER, "action={", "Action={")
-_DEFINED = Regex(rb"(?:function|const|let|var|as) \w+|(?:export|const)\s*\{[^{}]*\}", linear=True)
 _SUFFIXES = (".js", ".jsx", ".ts", ".tsx")
 _IMPORTED = Regex(rb"import\s*([^;'\"]*?)\s*from\s*['\"]", linear=True)
 _AS_ACTION = Regex(rb"[aA]ction=\{[^}]*\}", linear=True)
@@ -23,14 +21,6 @@ def is_unused_action(subject: Subject) -> bool:
         return False
     used = _used_in_browser(subject.project)
     return used is not None and subject.handler.route.encode() not in used
-
-
-def actions_in_use(project: Project) -> frozenset[bytes] | None:
-    """The names that components use, of those that a file of server actions defines or lists."""
-    texts = map(project.text, project.containing(USE_SERVER, _SUFFIXES))
-    names = {name for text in texts for name in _NAME.findall(b" ".join(_DEFINED.findall(text)))}
-    used = _used_in_browser(project) if names else frozenset()
-    return used and used & names
 
 
 @fact
