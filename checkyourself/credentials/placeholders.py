@@ -61,9 +61,14 @@ def is_stand_in(password: bytes) -> bool:
         len(set(password)) < 4
         or is_template(password)
         or short(_TYPED).search(password)
-        or short(_FILLER).fullmatch(password)
+        or is_filler(password)
         or (short(_STAND_IN).search(password) and not looks_random(password))
     )
+
+
+def is_filler(value: bytes) -> bool:
+    """Whether it is made of the words that stand for any password, such as `my-secret-key`."""
+    return bool(short(_FILLER).fullmatch(value[:_ENOUGH]))
 
 
 def is_template(value: bytes) -> bool:

@@ -40,7 +40,7 @@ def redact(text: str) -> str:
 def _redacted(text: str) -> str:
     data = original = text.encode(errors="surrogatepass")
     # Hiding one value can bring another within reach of the name that gives it away.
-    while (hidden := _hide(data, sorted(_spans(data)))) != data:
+    while (hidden := masked(data, sorted(_spans(data)))) != data:
         data = hidden
     return text if data is original else data.decode(errors="surrogatepass")
 
@@ -49,7 +49,8 @@ def _redacted(text: str) -> str:
 _remembered = lru_cache(maxsize=2**10)(_redacted)
 
 
-def _hide(text: bytes, spans: list[Span]) -> bytes:
+def masked(text: bytes, spans: list[Span]) -> bytes:
+    """The spans come in the order of their starts, and may overlap."""
     parts: list[bytes] = []
     done = 0
     for start, end in spans:

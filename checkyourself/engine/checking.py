@@ -51,7 +51,7 @@ def prepare(sides: Sequence[Project], rules: Collection[str]) -> None:
             inline_waivers(side)  # This reads every file in one pass.
             for check in checks:
                 if not check.derived:
-                    _outcomes_of(side, check)
+                    outcomes_of(side, check)
 
 
 def run_checks(
@@ -59,7 +59,7 @@ def run_checks(
 ) -> Checked:
     """The findings of these rules, from the given checks or all of theirs."""
     chosen = checks_for(rules) if checks is None else checks
-    outcomes = [outcome for check in chosen for outcome in _outcomes_of(project, check)]
+    outcomes = [outcome for check in chosen for outcome in outcomes_of(project, check)]
     listed = set(project.paths)
     findings = (
         outcome
@@ -78,7 +78,7 @@ def run_local_checks(project: Project, rules: Collection[str]) -> list[Finding]:
     return run_checks(project, rules, local).findings
 
 
-def _outcomes_of(project: Project, check: Check) -> list[Outcome]:
+def outcomes_of(project: Project, check: Check) -> list[Outcome]:
     if isinstance(check, ProjectCheck):
         return list(_whole_project(project, check))
     outcomes: list[Outcome] = []

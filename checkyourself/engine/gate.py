@@ -10,7 +10,7 @@ from checkyourself.assess.inheritance import inherit
 from checkyourself.assess.loosening import config_loosenings
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import enabled_rules
-from checkyourself.engine.disclosure import redactor, with_excerpts
+from checkyourself.engine.disclosure import Redactor, with_excerpts
 from checkyourself.engine.history import history_findings
 from checkyourself.engine.scan import anchor, rules_behind
 from checkyourself.engine.scoring import score_side
@@ -68,9 +68,10 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
         head.skipped,
     )
     head = head._replace(findings=[*(both.new for both in pairing.pairs), *pairing.added])
-    history = history_findings(comparison, [side.project for side in sides], rules)
+    projects = [side.project for side in sides]
+    clean = Redactor(*projects)
+    history = history_findings(comparison, projects, rules, clean.learn)
     history = Waivers(config, (), date.today()).apply(history)
-    clean = redactor()
     pairing = clean(pairing._replace(added=[*pairing.added, *history]))
     findings = sorted(map(clean, (*head.findings, *history)), key=by_priority)
 
@@ -101,7 +102,8 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
         notes=clean((*skipped_config, *(after.warnings if after else ()))),
     )
     if not result.blocked:
-        _refuse_unread(head, base)
+        with clean.errors():
+            _refuse_unread(head, base)
     return result
 
 

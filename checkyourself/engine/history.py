@@ -13,12 +13,16 @@ from checkyourself.source.history import Commit, commits_in
 from checkyourself.source.objects import BlobReader, ObjectSnapshot, commit_snapshot
 
 Secret = tuple[str, int]
+Learn = Callable[[Project], None]
 
 
 def history_findings(
-    comparison: Comparison, sides: Collection[Project], rules: Collection[str]
+    comparison: Comparison, sides: Collection[Project], rules: Collection[str], learn: Learn
 ) -> list[Finding]:
-    """Each such secret once, at the first commit that holds it. `sides` starts with the head."""
+    """Each such secret once, at the first commit that holds it. `sides` starts with the head.
+
+    `learn` is shown the files that each commit wrote.
+    """
     if not comparison.commits:
         return []
     secret_rules = {id for id in rules if all_rules()[id].secret}
@@ -33,7 +37,7 @@ def history_findings(
         with closing(commit_snapshot(comparison.repository, commit)) as snapshot:
             return secrets_in(Project(snapshot, head.config, head))
 
-    candidates = list(_written_secrets(comparison, commits, sides, secret_rules))
+    candidates = list(_written_secrets(comparison, commits, sides, secret_rules, learn))
     if not candidates:
         return []
     old = set[Secret]().union(*map(secrets_in, sides))
@@ -45,7 +49,11 @@ def _secret(finding: Finding) -> Secret:
 
 
 def _written_secrets(
-    comparison: Comparison, commits: list[Commit], sides: Collection[Project], rules: set[str]
+    comparison: Comparison,
+    commits: list[Commit],
+    sides: Collection[Project],
+    rules: set[str],
+    learn: Learn,
 ) -> Iterator[tuple[Commit, Finding]]:
     """The secrets in each version of a file that no side has."""
     head = next(iter(sides))
@@ -58,6 +66,7 @@ def _written_secrets(
                     snapshot.add(path, blob)
             project = Project(snapshot, head.config, head)
             if project.paths:
+                learn(project)
                 yield from ((commit, finding) for finding in run_local_checks(project, rules))
 
 

@@ -9,7 +9,7 @@ from checkyourself.assess.citations import ProjectFiles
 from checkyourself.assess.evidence import examined_surfaces
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import enabled_rules, run_checks
-from checkyourself.engine.disclosure import redactor
+from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.scoring import own_rows
 from checkyourself.engine.settings import lenient_config
 from checkyourself.model.errors import UserError
@@ -39,6 +39,6 @@ def inspect(path: Path) -> Inspection:
         found, skipped = run_checks(project, enabled_rules(config, deep=False))
         findings = Waivers(config, inline_waivers(project), date.today()).apply(found)
         examined = examined_surfaces(own_rows(project, findings, skipped), findings)
-    clean = redactor()
+        clean = Redactor(project)
     files = ProjectFiles(snapshot.files, snapshot.prefix)
     return Inspection(clean(folder.name), files, clean(examined), findings)

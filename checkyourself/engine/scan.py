@@ -7,7 +7,7 @@ from pathlib import Path
 
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import enabled_rules, prepare, run_checks
-from checkyourself.engine.disclosure import redactor, with_excerpts
+from checkyourself.engine.disclosure import Redactor, with_excerpts
 from checkyourself.engine.scoring import score_side
 from checkyourself.engine.settings import valid_config
 from checkyourself.model.coverage import Row
@@ -43,7 +43,7 @@ def scan_snapshot(
     findings = waivers.apply(found)
     rows, score = score_side(project, findings, skipped, receipts, project)
     unread = {file.path for file in skipped if not file.surfaces}
-    clean = redactor()
+    clean = Redactor(project)
     return ScanResult(
         project=clean(name),
         prefix=clean(snapshot.prefix),

@@ -60,6 +60,15 @@ class AppliedWaiver(NamedTuple):
     reason: str
 
 
+class SecretValue(bytes):
+    """A value that a rule took for a secret. Printing it shows nothing."""
+
+    def __repr__(self) -> str:
+        return "SecretValue(...)"
+
+    __str__ = __repr__
+
+
 class Finding(NamedTuple):
     severity: Severity
     category: str
@@ -86,6 +95,8 @@ class Finding(NamedTuple):
     # Tells apart two passwords with one printed fingerprint. It is a hash keyed for this
     # process, and is never written out.
     memory_key: int = 0
+    # The engine hides these in all that it reports, and drops them from the finding.
+    hides: tuple[SecretValue, ...] = ()
     # The commit that holds a history finding.
     commit: str = ""
     waiver: AppliedWaiver | None = None

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.model.finding import Finding, Location, SecretValue, Severity
 from checkyourself.model.rubric import SURFACES
 
 
@@ -26,6 +26,9 @@ class Rule(NamedTuple):
     rollback: str = ""
     # Its subject is a secret: no source line is shown, and history is searched too.
     secret: bool = False
+    # Only some of its findings involve a secret. Its checks run even when it is off, as those of
+    # a `secret` rule do, to learn what to hide.
+    meets_secrets: bool = False
     # Runs only with `--deep`.
     deep: bool = False
 
@@ -46,11 +49,13 @@ class Rule(NamedTuple):
         place: str = "",
         cause: str = "",
         memory_key: int = 0,
+        hides: Iterable[bytes] = (),
     ) -> Finding:
         """A finding of this rule.
 
         `subject` is what the finding is about, with no path, line or formatting in it. Only
         its hash is kept, so it may be a secret. Each piece of evidence reads `path:line note`.
+        `hides` holds the values that the rule took for secrets, without their quotes.
         """
         digest = hashlib.sha256(f"{self.id}\0{subject}".encode(errors="backslashreplace"))
         return Finding(
@@ -70,4 +75,5 @@ class Rule(NamedTuple):
             cause=cause,
             secret=self.secret,
             memory_key=memory_key,
+            hides=tuple(map(SecretValue, hides)),
         )

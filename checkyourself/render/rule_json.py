@@ -11,4 +11,5 @@ def rules_json(rules: Iterable[Rule]) -> Json:
 
 
 def _rule(rule: Rule) -> Json:
-    return rule._asdict() | {"severity": rule.severity.value, "category": rule.category}
+    documented = {key: value for key, value in rule._asdict().items() if key != "meets_secrets"}
+    return documented | {"severity": rule.severity.value, "category": rule.category}

@@ -1,7 +1,7 @@
 """Values that a build writes into the files that visitors download."""
 
 from checkyourself.frameworks.pages import BUNDLER_CONFIGS
-from checkyourself.model.finding import Finding
+from checkyourself.model.finding import Finding, SecretValue
 from checkyourself.project.facts import Project
 
 _PUBLIC_PREFIXES = (
@@ -19,6 +19,7 @@ def is_bundled(project: Project, variable: str) -> bool:
     )
 
 
-def without_source_line(finding: Finding) -> Finding:
-    """For a line that may hold a password, which no pattern could redact."""
-    return finding._replace(secret=True)
+def without_source_line(finding: Finding, *values: str) -> Finding:
+    """For a line that may hold a password. The values are hidden wherever else they stand."""
+    hides = tuple(SecretValue(value.encode()) for value in values if value)
+    return finding._replace(secret=True, hides=hides)

@@ -40,6 +40,7 @@ LLM_CALL_FROM_BROWSER = Rule(
     quiet_on="A key that the user types in. Server code, server actions and code that no page "
     "loads.",
     concept="Keeping paid API calls on the server",
+    meets_secrets=True,
 )
 
 _CLIENTS = {
@@ -95,14 +96,15 @@ def model_calls(project: Project, path: str) -> Iterator[Finding]:
         return
     for provider, node, key in (*_clients(project, source), *_requests(project, source)):
         if is_live(project, source, node):
+            name = key if key.startswith("`") else "the key"
             finding = LLM_CALL_FROM_BROWSER.finding(
                 source.locate(node),
                 provider,
                 title=f"The browser calls {provider} with your key",
-                risk=f"Any visitor can copy {key} from the page and run up your bill.",
+                risk=f"Any visitor can copy {name} from the page and run up your bill.",
                 cause=f"The calls to {provider} are made in the browser.",
             )
-            yield finding if key.startswith("`") else without_source_line(finding)
+            yield finding if key == name else without_source_line(finding, key)
 
 
 def _clients(project: Project, source: Source) -> Iterator[tuple[str, Node, str]]:
@@ -141,7 +143,7 @@ def _sent_keys(source: Source) -> Iterator[Node]:
 
 
 def _own_key(project: Project, candidates: Iterable[Value]) -> str:
-    """How to speak of the key if it is the app's, or "" if it may be the user's."""
+    """The app's key, or its variable's name in backticks. Empty if it may be the user's."""
     # Where pages are rendered on a server, a key that arrives as an argument is a server's.
     callers = {"Next.js", "Nuxt", "SvelteKit"}.isdisjoint(technologies(project, "server"))
     for candidate in candidates:
@@ -149,6 +151,7 @@ def _own_key(project: Project, candidates: Iterable[Value]) -> str:
             name = environment_name(origin)
             if name and is_bundled(project, name) and not _OTHER_SERVICE.search(name):
                 return f"`{name}`"
-            if _KEY_LITERAL.fullmatch((literal_of(origin.node) or "").removeprefix("Bearer ")):
-                return "the key"
+            written = (literal_of(origin.node) or "").removeprefix("Bearer ")
+            if _KEY_LITERAL.fullmatch(written):
+                return written
     return ""

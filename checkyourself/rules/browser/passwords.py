@@ -49,6 +49,7 @@ PASSWORD_IN_BROWSER = Rule(
     quiet_on="A password compared with its confirmation. Development-only branches, tests and "
     "code that no page loads.",
     concept="Checking credentials on the server",
+    meets_secrets=True,
 )
 
 _PASSWORD_WORDS = ("password", "passcode", "passwd", "senha", "contrasena", "pwd")
@@ -119,10 +120,11 @@ def _judge_comparison(project: Project, source: Source, node: Node) -> Finding |
         # A field that a "try the demo" button fills in is still what the user types.
         is_typed = any(value.keys[:2] == ("target", "value") for value in values)
         if fixed and not is_typed and not _is_label(side, fixed, sides):
+            written = [literal_of(value.node) or "" for value in fixed]
             if any(_is_listed(value.node) for value in fixed):
                 deed = "signs in against a list of users in the page"
-                return decided_in_browser(source, node, deed)
-            return _fixed_password(project, source, node, kind)
+                return without_source_line(decided_in_browser(source, node, deed), *written)
+            return without_source_line(_fixed_password(project, source, node, kind), *written)
         if kind == "code" and any("Math.random" in text_of(value.node) for value in values):
             return decided_in_browser(source, node, "makes up the code that it then checks")
         if field(side, "object") and _kind_of(_name_of(side)) and _is_stored(source, values, node):
@@ -221,11 +223,10 @@ def _is_stored(source: Source, values: list[Value], comparison: Node) -> bool:
 
 def _fixed_password(project: Project, source: Source, node: Node, what: str) -> Finding:
     guards_account = "admin" in source.path.lower() or shows(project, source.path, _ACCOUNT)
-    finding = PASSWORD_IN_BROWSER.finding(
+    return PASSWORD_IN_BROWSER.finding(
         source.locate(node),
         what,
         title=f"A {what} is written into the page that it guards",
         severity=Severity.P0 if guards_account else Severity.P1,
         cause="The browser compares what is typed with a value that it was sent.",
     )
-    return without_source_line(finding)

@@ -48,6 +48,7 @@ MOCK_AUTH_SHIPPED = Rule(
     quiet_on="Sign-in through a server or provider. An admin check that only hides buttons. "
     "Tests, stories and code that no page loads.",
     concept="Authentication as the server's job",
+    meets_secrets=True,
 )
 
 SIGN_IN = Regex(r"(?i)log[_ -]?in|sign[_ -]?in")

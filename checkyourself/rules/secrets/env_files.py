@@ -67,7 +67,8 @@ def secrets_in_env_file(project: Project, path: str) -> Iterator[Finding]:
     text = project.text(path)
     places = Locator(path, text)
     for entry, severity in _server_secrets(path, text):
-        subject, memory_key = identity(text[entry.start : entry.end], entry.name)
+        value = text[entry.start : entry.end]
+        subject, memory_key = identity(value, entry.name)
         yield ENV_FILE_COMMITTED.finding(
             places.locate(entry.start, entry.end),
             subject,
@@ -76,6 +77,7 @@ def secrets_in_env_file(project: Project, path: str) -> Iterator[Finding]:
             fix=f"Replace `{entry.name}`. Then run `git rm --cached {_argument(path)}`, add the "
             "file to .gitignore, and set the new value in your host's settings.",
             memory_key=memory_key,
+            hides=[value],
         )
 
 

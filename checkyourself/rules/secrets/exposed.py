@@ -94,6 +94,7 @@ def written_credentials(project: Project, path: str) -> Iterator[Finding]:
                 subject,
                 title=f"`{credential.name}` is set to what looks like a secret",
                 memory_key=memory_key,
+                hides=[value],
             )
 
 
@@ -127,6 +128,7 @@ def _exposed(credential: Credential, value: bytes, location: Location) -> Findin
         "that git does not track. Deleting it here is not enough, because git keeps every old "
         "version.",
         memory_key=memory_key,
+        hides=[value],
     )
 
 

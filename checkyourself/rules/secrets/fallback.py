@@ -115,6 +115,7 @@ def _finding(literal: Literal, location: Location, value: bytes, doubtful: bool)
         severity=Severity.P2 if doubtful else Severity.P1,
         risk=_OPENS_DATA if "encryption" in words else risk,
         memory_key=hash(value),
+        hides=[value],
     )
 
 
