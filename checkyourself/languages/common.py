@@ -2,13 +2,9 @@
 
 from tree_sitter import Node as Syntax
 
+from checkyourself.languages.ir import Node, Op
 from checkyourself.project.regex import Regex
 
-# Logging is a good part of all code, and never a check or an effect.
-LOG_CALL = Regex(
-    rb"(?:await |void )?(?:\w+\.){0,2}(?:console|log|\w*[lL]ogger|logging)\??\.\w+\("
-    rb"|(?:print|logStep|log)\("
-)
 _DENIAL = Regex(
     rb"(?i)\b40[13]\b|_40[13]_|unauthori[sz]ed|unauthenticated|forbidden|permission.?denied"
     rb"|not.?auth(?:enticated|ori[sz]ed)|access.denied|(?:missing|no).auth|authorization.header"
@@ -21,6 +17,10 @@ _LONGEST_DENIAL = 1200
 
 def text_of(node: Syntax | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def spanning(syntax: Syntax, op: Op, text: str = "", parts: tuple[Node, ...] = ()) -> Node:
+    return Node(op, text, parts, syntax.start_byte, syntax.end_byte)
 
 
 def children(node: Syntax | None) -> list[Syntax]:

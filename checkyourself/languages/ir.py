@@ -18,9 +18,9 @@ class Op(IntEnum):
     INDEX = auto()  # ; the object, the key
     CALL = auto()  # "new", "tag", "await" or nothing; the callee, the arguments
     OBJECT = auto()  # "keywords" for a call's keyword arguments; FIELD and SPREAD nodes
-    FIELD = auto()  # the key; the value
+    FIELD = auto()  # the key, in brackets if it is computed; the value, a computed key
     SPREAD = auto()  # ; the value
-    LIST = auto()  # ; the items
+    LIST = auto()  # "each" if one item stands for all; the items
     NOT = auto()  # ; the operand
     AND = auto()  # ; both operands
     OR = auto()  # ; both operands
@@ -28,8 +28,8 @@ class Op(IntEnum):
     COMPARE = auto()  # "==", "in", "instanceof", "<" or ">"; both operands
     ARITHMETIC = auto()  # the operator; both operands
     ELEMENT = auto()  # a JSX element's tag; the component, an OBJECT of its props, its children
-    UNREADABLE = auto()  # A statement that could not be parsed.
-    OTHER = auto()  # ; whatever the value is made from
+    UNREADABLE = auto()  # ; what could be read of code with a syntax error
+    OTHER = auto()  # the variable that may be set again, or "global"; what the value is made from
     IMPORT = auto()  # the module as written
     FUNCTION = auto()  # its name. The span finds the rest.
     CLASS = auto()  # its name. The span finds the rest.
@@ -38,12 +38,12 @@ class Op(IntEnum):
     DEFAULT = auto()  # ; a pattern, its default
     DECLARE = auto()  # "let" if it may be set again; the pattern, the value
     ASSIGN = auto()  # ; the pattern, the value
-    BLOCK = auto()  # ; the statements
+    BLOCK = auto()  # ; the statements. As an expression, it has the value of the last.
     IF = auto()  # which branch turns the caller away, if any; the condition, both branches
-    LOOP = auto()  # ; the pattern, the sequence, the body
+    LOOP = auto()  # ; the pattern, the sequence, the body, which holds any test
     SWITCH = auto()  # ; a body that LEAVE ends
     LEAVE = auto()  # `break` or `continue`
-    RETURN = auto()  # ; the value
+    RETURN = auto()  # "yield" if the function goes on; the value
     THROW = auto()  # ; the error
     TRY = auto()  # ; the body, the final block, CATCH nodes
     CATCH = auto()  # the type caught; the pattern, the body
@@ -53,7 +53,7 @@ class Node(NamedTuple):
     op: Op
     text: str = ""
     parts: tuple["Node", ...] = ()
-    # Byte offsets, for the nodes that a finding can point at.
+    # Byte offsets. Both are 0 for `null`, and for a node that stands for no text of its own.
     start: int = 0
     end: int = 0
 
@@ -84,6 +84,8 @@ class Class(NamedTuple):
     # The declared types of its fields.
     types: Mapping[str, Node]
     decorators: tuple[Node, ...] = ()
+    # All that its body holds, with a DECLARE for each member.
+    body: tuple[Node, ...] = ()
 
 
 class Module(NamedTuple):
@@ -95,6 +97,8 @@ class Module(NamedTuple):
     stars: tuple[str, ...]
     body: tuple[Node, ...]
     directive: str = ""
+    # The declarations of functions and classes that are no part of the body.
+    hoisted: tuple[Node, ...] = ()
 
 
 def name(text: str) -> Node:
@@ -109,11 +113,20 @@ def awaited(node: Node) -> Node:
     """A promise stands for its result, so `await` only marks that one was waited for."""
     if node.op is Op.CALL and not node.text:
         return node._replace(text="await")
-    return Node(Op.BLOCK, "", (node,)) if node.op is Op.NAME else node
+    return Node(Op.BLOCK, "await", (node,), node.start, node.end) if node.op is Op.NAME else node
 
 
 def negated(node: Node) -> Node:
-    return Node(Op.NOT, "", (node,))
+    return Node(Op.NOT, "", (node,), node.start, node.end)
+
+
+def block(*statements: Node) -> Node:
+    return Node(Op.BLOCK, "", tuple(part for part in statements if part is not NOTHING))
+
+
+def while_true(test: Node, body: Node) -> Node:
+    """The body of a loop that tests before each round."""
+    return Node(Op.IF, "", (test, body, Node(Op.LEAVE)))
 
 
 def imported(module: str, export: str) -> Node:

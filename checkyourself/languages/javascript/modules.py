@@ -2,7 +2,7 @@
 
 from tree_sitter import Node as Syntax
 
-from checkyourself.languages.common import children, text_of
+from checkyourself.languages.common import children, spanning, text_of
 from checkyourself.languages.ir import (
     NOTHING,
     Module,
@@ -37,13 +37,20 @@ def module(root: Syntax) -> Module:
         tuple(reader.stars),
         tuple(reader.body),
         first if first.startswith("use ") else "",
+        tuple(reader.hoisted),
     )
 
 
 def _deferred(node: Syntax | None) -> Node:
     if node is None or node.end_byte - node.start_byte < _EAGER_BYTES or "function" in node.type:
         return expression(node)
-    return Node(Op.LATER, "", (), node.start_byte, node.end_byte)
+    return spanning(node, Op.LATER)
+
+
+def _names_in(specifier: Syntax) -> list[str]:
+    """The name and any alias in `type a as b`."""
+    parts = map(specifier.child_by_field_name, ("name", "alias"))
+    return [key_of(part) for part in parts if part]
 
 
 class _Reader:
@@ -53,6 +60,7 @@ class _Reader:
         self.exports: dict[str, Node] = {}
         self.stars: list[str] = []
         self.body: list[Node] = []
+        self.hoisted: list[Node] = []
 
     def read(self, node: Syntax) -> list[str]:
         """Takes in a statement, and returns the names that it defines."""
@@ -66,6 +74,7 @@ class _Reader:
             return [key for part in children(node) for key in self._variable(part, constant)]
         elif (statement := script.statement(node)).op is Op.DECLARE:
             self.names[statement.parts[0].text] = statement.parts[1]
+            self.hoisted.append(statement)
             return [statement.parts[0].text]
         elif statement is not NOTHING:
             self.body.append(statement)
@@ -74,14 +83,19 @@ class _Reader:
 
     def _import(self, node: Syntax) -> None:
         source, clause = key_of(node.child_by_field_name("source")), node.named_child(0)
+        if clause and clause.type == "string":
+            self.body.append(spanning(node, Op.IMPORT, source))
+        elif clause and clause.type == "import_require_clause":
+            source = key_of(clause.child_by_field_name("source"))
+            self.imports[text_of(clause.named_child(0))] = source, ""
         for part in clause.named_children if clause and clause.type == "import_clause" else ():
             if part.type == "identifier":
                 self.imports[text_of(part)] = source, "default"
             elif part.type == "namespace_import":
                 self.imports[text_of(part.named_child(0))] = source, ""
-            for specifier in part.named_children if part.type == "named_imports" else ():
-                words = text_of(specifier).removeprefix("type ").split()
-                self.imports[words[-1]] = source, words[0]
+            for specifier in children(part) if part.type == "named_imports" else ():
+                if words := _names_in(specifier):
+                    self.imports[words[-1]] = source, words[0]
 
     def _export(self, node: Syntax) -> None:
         source = key_of(node.child_by_field_name("source"))
@@ -93,19 +107,23 @@ class _Reader:
             self.exports["default"] = _deferred(value)
             self.body.append(self.exports["default"])
         elif (clause := node.named_child(0)) and clause.type == "export_clause":
-            for words in (text_of(specifier).split() for specifier in children(clause)):
+            for words in filter(None, map(_names_in, children(clause))):
                 self.exports[words[-1]] = imported(source, words[0]) if source else name(words[0])
         elif clause and clause.type == "namespace_export":
             self.exports[text_of(clause.named_child(0))] = imported(source, "")
         elif source:
             self.stars.append(source)
+        elif clause and any(child.type == "=" for child in node.children):
+            assignment = spanning(node, Op.ASSIGN, "", (name("exports"), expression(clause)))
+            self.body.append(assignment)
+            self._assignments(assignment)
 
     def _variable(self, node: Syntax, constant: bool) -> list[str]:
         pattern = expression(node.child_by_field_name("name"))
         value = _deferred(node.child_by_field_name("value"))
         if not constant and value.op in (Op.LITERAL, Op.TEXT):
-            value = Node(Op.OTHER, pattern.text)  # Any function may set it.
-        self.body.append(Node(Op.DECLARE, "", (pattern, value)))
+            value = Node(Op.OTHER, pattern.text, (value,))  # Any function may set it.
+        self.body.append(spanning(node, Op.DECLARE, "" if constant else "let", (pattern, value)))
         bound = bindings(pattern, value)
         self.names.update(bound)
         return [key for key, _ in bound]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from tree_sitter import Node as Syntax
 
-from checkyourself.languages.common import LOG_CALL, children, denying_branch, is_async
+from checkyourself.languages.common import children, denying_branch, is_async, spanning
 from checkyourself.languages.ir import (
     ANYTHING,
     NOTHING,
@@ -14,25 +14,39 @@ from checkyourself.languages.ir import (
     Node,
     Op,
     Parameter,
+    bindings,
+    block,
     name,
+    while_true,
 )
 from checkyourself.languages.javascript.expressions import (
     CLASSES,
     definition,
     expression,
     key_of,
+    leftovers,
 )
 
 DECLARED_FUNCTIONS = ("function_declaration", "generator_function_declaration")
+_NO_CODE = frozenset(
+    "comment empty_statement debugger_statement hash_bang_line import_statement import_alias "
+    "interface_declaration type_alias_declaration ambient_declaration function_signature".split()
+)
 _ENDINGS = (Op.LEAVE, Op.RETURN, Op.THROW)
 
 
 def function(node: Syntax) -> Function:
     only, body = node.child_by_field_name("parameter"), node.child_by_field_name("body")
     listed = map(_parameter, children(node.child_by_field_name("parameters")))
-    parameters = (Parameter(expression(only)),) if only else tuple(listed)
+    parameters = (
+        (Parameter(expression(only)),)
+        if only
+        else tuple(p for p in listed if p.pattern.text != "this")
+    )
     if body is not None and body.type != "statement_block":
-        return Function(parameters, Node(Op.RETURN, "", (expression(body),)), is_async(node))
+        return Function(
+            parameters, spanning(body, Op.RETURN, "", (expression(body),)), is_async(node)
+        )
     return Function(parameters, statement(body), is_async(node))
 
 
@@ -40,6 +54,7 @@ def class_(node: Syntax) -> Class:
     members: dict[str, Node] = {}
     types: dict[str, Node] = {}
     decorators: list[Node] = []
+    body: list[Node] = []
     for part in children(node.child_by_field_name("body")):
         key = key_of(part.child_by_field_name("name"))
         if part.type == "decorator":
@@ -54,16 +69,34 @@ def class_(node: Syntax) -> Class:
             members[key] = expression(value)
         elif part.type == "public_field_definition":
             types[key] = expression(part.child_by_field_name("type"))
+        body += _in_class(part, members.get(key))
         decorators = []
     clauses = (c for h in children(node) if h.type == "class_heritage" for c in children(h))
     bases = (expression(c.child_by_field_name("value")) for c in clauses if "extends" in c.type)
     exported = node.parent if node.parent and node.parent.type == "export_statement" else None
-    return Class(tuple(bases), members, types, _decorators(exported) + _decorators(node))
+    marks = _decorators(exported) + _decorators(node)
+    return Class(tuple(bases), members, types, marks, tuple(body))
 
 
 def statement(node: Syntax | None) -> Node:
-    lower = _LOWER.get(node.type) if node else None
-    return lower(node) if node and lower else NOTHING
+    if node is None or node.type in _NO_CODE:
+        return NOTHING
+    return _LOWER.get(node.type, expression)(node)
+
+
+def _in_class(part: Syntax, member: Node | None) -> list[Node]:
+    """What one part of a class's body holds."""
+    if part.type == "class_static_block":
+        return [statement(part.child_by_field_name("body"))]
+    key = part.child_by_field_name("name")
+    if key is None:
+        return [_unreadable(part)] if part.is_error else []
+    code = [*_decorators(part), *(leftovers(key) if key.type == "computed_property_name" else ())]
+    if member and (part.type == "method_definition" or part.child_by_field_name("value")):
+        declared = spanning(key, Op.NAME, key_of(key)), member
+        start = min(node.start for node in (*declared, *member.parts) if node.end)
+        code.append(Node(Op.DECLARE, "", declared, start, part.end_byte))
+    return code
 
 
 def _decorators(node: Syntax | None) -> tuple[Node, ...]:
@@ -95,16 +128,30 @@ def _sequence(nodes: Iterable[Syntax]) -> Node:
     return Node(Op.BLOCK, "", tuple(s for s in map(statement, ordered) if s is not NOTHING))
 
 
-def _expression_statement(node: Syntax) -> Node:
-    return NOTHING if LOG_CALL.match(node.text or b"") else expression(node.named_child(0))
+def _block(node: Syntax) -> Node:
+    return spanning(node, Op.BLOCK, "", _sequence(node.named_children).parts)
+
+
+def _inner_statements(node: Syntax) -> Node:
+    parts = tuple(map(statement, children(node)))
+    return parts[0] if len(parts) == 1 else block(*parts)
+
+
+def _unreadable(node: Syntax) -> Node:
+    return spanning(node, Op.UNREADABLE, "", _sequence(node.named_children).parts)
 
 
 def _declaration(node: Syntax) -> Node:
+    kind = "" if node.children[0].type == "const" else "let"
     declared = tuple(
-        Node(Op.DECLARE, "", (expression(part.child_by_field_name("name")), _value(part)))
+        spanning(part, Op.DECLARE, kind, (_field(part, "name"), _value(part)))
         for part in children(node)
     )
     return declared[0] if len(declared) == 1 else Node(Op.BLOCK, "", declared)
+
+
+def _field(node: Syntax, key: str) -> Node:
+    return expression(node.child_by_field_name(key))
 
 
 def _value(node: Syntax) -> Node:
@@ -113,7 +160,33 @@ def _value(node: Syntax) -> Node:
 
 def _definition(node: Syntax) -> Node:
     value = definition(node)
-    return Node(Op.DECLARE, "", (name(value.text), value))
+    return Node(Op.DECLARE, "", (_field(node, "name"), value))
+
+
+def _enum(node: Syntax) -> Node:
+    fields = (
+        spanning(part, Op.FIELD, key_of(part.child_by_field_name("name")), (_value(part),))
+        if part.type == "enum_assignment"
+        else spanning(part, Op.FIELD, key_of(part), (Node(Op.LITERAL, str(position)),))
+        for position, part in enumerate(children(node.child_by_field_name("body")))
+    )
+    value = spanning(node, Op.OBJECT, "", tuple(fields))
+    return spanning(node, Op.DECLARE, "", (_field(node, "name"), value))
+
+
+def _namespace(node: Syntax) -> Node:
+    """An object of all that its body declares."""
+    body = statement(node.child_by_field_name("body")).parts
+    keys = (key for part in body if part.op is Op.DECLARE for key, _ in bindings(*part.parts))
+    members = Node(Op.OBJECT, "", tuple(Node(Op.FIELD, key, (name(key),)) for key in keys))
+    value = spanning(node, Op.BLOCK, "", (*body, members))
+    return spanning(node, Op.DECLARE, "", (name(key_of(node.child_by_field_name("name"))), value))
+
+
+def _labelled(node: Syntax) -> Node:
+    """`break` may leave a block that has a label."""
+    body = statement(node.child_by_field_name("body"))
+    return spanning(node, Op.SWITCH, "", (body,))
 
 
 def _if(node: Syntax) -> Node:
@@ -124,7 +197,7 @@ def _if(node: Syntax) -> Node:
 
 def _exit(node: Syntax) -> Node:
     op, values = Op.RETURN if node.type == "return_statement" else Op.THROW, children(node)
-    return Node(op, "", (expression(values[0]) if values else NULL,))
+    return spanning(node, op, "", (expression(values[0]) if values else NULL,))
 
 
 def _try(node: Syntax) -> Node:
@@ -134,21 +207,37 @@ def _try(node: Syntax) -> Node:
     parts = [body_of(node), body_of(node.child_by_field_name("finalizer"))]
     if handler := node.child_by_field_name("handler"):
         error = expression(handler.child_by_field_name("parameter"))
-        parts.append(Node(Op.CATCH, "", (error, body_of(handler))))
-    return Node(Op.TRY, "", tuple(parts))
+        parts.append(spanning(handler, Op.CATCH, "", (error, body_of(handler))))
+    return spanning(node, Op.TRY, "", tuple(parts))
+
+
+def _loop_over(node: Syntax) -> Node:
+    body = statement(node.child_by_field_name("body"))
+    return spanning(node, Op.LOOP, "", (_field(node, "left"), _field(node, "right"), body))
 
 
 def _loop(node: Syntax) -> Node:
-    item, items = map(expression, map(node.child_by_field_name, ("left", "right")))
-    body = statement(node.child_by_field_name("body"))
-    loop = Node(Op.LOOP, "", (item, ANYTHING if items is NULL else items, body))
-    if counter := node.child_by_field_name("initializer"):
-        declared = (
-            Node(Op.DECLARE, "", (expression(c.child_by_field_name("name")), ANYTHING))
-            for c in children(counter)
-        )
-        return Node(Op.BLOCK, "", (*declared, loop))
-    return loop
+    start, test, body, step = (
+        statement(node.child_by_field_name(key))
+        for key in ("initializer", "condition", "body", "increment")
+    )
+    if node.type == "do_statement":
+        body = block(body, test)
+    else:
+        body = block(body, step) if test is NOTHING else while_true(test, block(body, step))
+    loop = spanning(node, Op.LOOP, "", (NULL, ANYTHING, body))
+    if start is NOTHING:
+        return loop
+    counters = start.parts if start.op is Op.BLOCK else (start,)
+    return spanning(node, Op.BLOCK, "", (*map(_varying, counters), loop))
+
+
+def _varying(counter: Node) -> Node:
+    """A counter keeps its first value for one round only."""
+    if counter.op not in (Op.DECLARE, Op.ASSIGN):
+        return counter
+    pattern, value = counter.parts
+    return counter._replace(parts=(pattern, Node(Op.OTHER, pattern.text, (value,))))
 
 
 def _switch(node: Syntax) -> Node:
@@ -177,24 +266,30 @@ def _switch(node: Syntax) -> Node:
         )
         for test in reversed(tests)
     )
-    return Node(Op.SWITCH, "", (Node(Op.BLOCK, "", (subject, *leaving, default)),))
+    return spanning(node, Op.SWITCH, "", (block(subject, *leaving, default),))
 
 
 def _ends(body: Node) -> bool:
-    """Whether a case has no way into the next. One that branches is taken to end."""
+    """Whether a case has no way into the next."""
     while body.op is Op.BLOCK and body.parts:
         body = body.parts[-1]
-    return body.op in (*_ENDINGS, Op.IF, Op.TRY, Op.SWITCH)
+    if body.op is Op.TRY:
+        return all(map(_ends, (body.parts[0], *(catch.parts[1] for catch in body.parts[2:]))))
+    return all(map(_ends, body.parts[1:])) if body.op is Op.IF else body.op in _ENDINGS
 
 
 _LOWER: dict[str, Callable[[Syntax], Node]] = {
     **dict.fromkeys((*DECLARED_FUNCTIONS, *CLASSES), _definition),
+    **dict.fromkeys(("for_statement", "while_statement", "do_statement"), _loop),
+    **dict.fromkeys(("internal_module", "module"), _namespace),
     **dict.fromkeys(
-        ("for_in_statement", "for_statement", "while_statement", "do_statement"), _loop
+        ("expression_statement", "export_statement", "with_statement"), _inner_statements
     ),
     **dict.fromkeys(("break_statement", "continue_statement"), lambda _: Node(Op.LEAVE)),
-    **dict.fromkeys(("statement_block", "else_clause"), lambda n: _sequence(n.named_children)),
-    "expression_statement": _expression_statement,
+    **dict.fromkeys(("statement_block", "else_clause"), _block),
+    "ERROR": _unreadable,
+    "enum_declaration": _enum,
+    "for_in_statement": _loop_over,
     "lexical_declaration": _declaration,
     "variable_declaration": _declaration,
     "if_statement": _if,
@@ -202,5 +297,5 @@ _LOWER: dict[str, Callable[[Syntax], Node]] = {
     "throw_statement": _exit,
     "try_statement": _try,
     "switch_statement": _switch,
-    "labeled_statement": lambda node: statement(node.child_by_field_name("body")),
+    "labeled_statement": _labelled,
 }

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from tree_sitter import Node as Syntax
 
 from checkyourself.languages.common import (
-    LOG_CALL,
     children,
     denying_branch,
     is_async,
+    spanning,
     text_of,
 )
 from checkyourself.languages.ir import (
@@ -22,13 +22,19 @@ from checkyourself.languages.ir import (
     Op,
     Parameter,
     bindings,
+    block,
     imported,
     name,
+    while_true,
 )
 from checkyourself.languages.python.expressions import expression, field
+from checkyourself.languages.python.patterns import case_test
 
 FUNCTIONS = frozenset(("function_definition", "lambda"))
 CLASSES = frozenset(("class_definition",))
+_NO_CODE = frozenset(
+    "comment line_continuation pass_statement future_import_statement type_alias_statement".split()
+)
 _IMPORTS = ("import_statement", "import_from_statement")
 
 
@@ -52,7 +58,7 @@ def function(node: Syntax) -> Function:
     listed = children(node.child_by_field_name("parameters"))
     parameters = tuple(_parameter(part) for part in listed if "separator" not in part.type)
     if node.type == "lambda":
-        return Function(parameters, Node(Op.RETURN, "", (field(node, "body"),)))
+        return Function(parameters, spanning(node, Op.RETURN, "", (field(node, "body"),)))
     return Function(parameters, statement(node.child_by_field_name("body")), is_async(node))
 
 
@@ -64,16 +70,21 @@ def class_(node: Syntax) -> Class:
         for part in assignments
         if part and part.child_by_field_name("type")
     }
-    members = {k: v for k, v in _defined(map(statement, body)).items() if v is not NULL}
-    bases = map(expression, children(node.child_by_field_name("superclasses")))
+    lowered = block(*map(statement, body)).parts
+    members = {k: v for k, v in _defined(lowered).items() if v is not NULL}
+    given = tuple(map(expression, children(node.child_by_field_name("superclasses"))))
     decorated = node.parent if node.parent and node.parent.type == "decorated_definition" else None
     decorators = tuple(map(expression, children(decorated)[:-1]))
-    return Class(tuple(b for b in bases if b.op is not Op.FIELD), members, types, decorators)
+    bases = tuple(base for base in given if base.op is not Op.FIELD)
+    keywords = (keyword for keyword in given if keyword.op is Op.FIELD)
+    annotations = (annotation for annotation in types.values() if annotation.parts)
+    return Class(bases, members, types, decorators, (*keywords, *annotations, *lowered))
 
 
 def statement(node: Syntax | None) -> Node:
-    lower = _LOWER.get(node.type) if node else None
-    return lower(node) if node and lower else NOTHING
+    if node is None or node.type in _NO_CODE:
+        return NOTHING
+    return _LOWER.get(node.type, expression)(node)
 
 
 def _defined(statements: Iterable[Node]) -> dict[str, Node]:
@@ -123,7 +134,7 @@ def _parameter(node: Syntax) -> Parameter:
     text = text_of(inner)
     default, annotation = node.child_by_field_name("value"), node.child_by_field_name("type")
     return Parameter(
-        name(text.lstrip("*")),
+        spanning(inner, Op.NAME, text.lstrip("*")),
         expression(default) if default else None,
         expression(annotation) if annotation else None,
         rest="*" * text.count("*"),
@@ -131,8 +142,8 @@ def _parameter(node: Syntax) -> Parameter:
 
 
 def _block(node: Syntax) -> Node:
-    lowered = map(statement, node.named_children)
-    return Node(Op.BLOCK, "", tuple(part for part in lowered if part is not NOTHING))
+    parts = block(*map(statement, node.named_children)).parts
+    return spanning(node, Op.UNREADABLE if node.is_error else Op.BLOCK, "", parts)
 
 
 def _body(node: Syntax) -> Node:
@@ -140,24 +151,31 @@ def _body(node: Syntax) -> Node:
 
 
 def _expression_statement(node: Syntax) -> Node:
-    inner = node.named_child(0)
-    if inner is None or inner.type == "string" or LOG_CALL.match(node.text or b""):
-        return NOTHING
-    return expression(inner)
+    parts = [part for part in map(expression, children(node)) if part.op is not Op.TEXT]
+    return parts[0] if len(parts) == 1 else block(*parts) if parts else NOTHING
+
+
+def _delete(node: Syntax) -> Node:
+    target = expression(node.named_child(0))
+    targets = target.parts if target.op is Op.LIST else (target,)
+    return block(*(spanning(node, Op.ASSIGN, "", (one, NULL)) for one in targets))
+
+
+def _global(node: Syntax) -> Node:
+    return spanning(node, Op.OTHER, "global", tuple(map(expression, children(node))))
 
 
 def _definition(node: Syntax) -> Node:
     op = Op.CLASS if node.type in CLASSES else Op.FUNCTION
-    key = text_of(node.child_by_field_name("name"))
-    return Node(Op.DECLARE, "", (name(key), Node(op, key, (), node.start_byte, node.end_byte)))
+    key = field(node, "name")
+    return spanning(node, Op.DECLARE, "", (key, spanning(node, op, key.text)))
 
 
 def _decorated(node: Syntax) -> Node:
     *decorators, inner = children(node)
     key, value = _definition(inner).parts
-    return Node(
-        Op.DECLARE, "", (key, Node(Op.DECORATED, "", (value, *map(expression, decorators))))
-    )
+    decorated = spanning(node, Op.DECORATED, "", (value, *map(expression, decorators)))
+    return spanning(node, Op.DECLARE, "", (key, decorated))
 
 
 def _if(node: Syntax) -> Node:
@@ -167,18 +185,21 @@ def _if(node: Syntax) -> Node:
     for clause in reversed(clauses):
         then = clause.child_by_field_name("consequence")
         parts = field(clause, "condition"), statement(then), lowered
-        lowered = Node(Op.IF, denying_branch(then, last), parts, clause.start_byte, clause.end_byte)
+        lowered = Node(Op.IF, denying_branch(then, last), parts, clause.start_byte, node.end_byte)
         last = None
     return lowered
 
 
 def _exit(node: Syntax) -> Node:
     op, values = Op.RETURN if node.type == "return_statement" else Op.THROW, children(node)
-    return Node(op, "", (expression(values[0]) if values else NULL,))
+    leaving = spanning(node, op, "", (expression(values[0]) if values else NULL,))
+    return block(expression(values[1]), leaving) if len(values) > 1 else leaving
 
 
 def _assert(node: Syntax) -> Node:
-    return Node(Op.IF, "", (expression(children(node)[0]), NOTHING, Node(Op.THROW, "", (NULL,))))
+    test, *message = map(expression, children(node))
+    failure = Node(Op.THROW, "", (message[0] if message else NULL,))
+    return spanning(node, Op.IF, "", (test, NOTHING, failure))
 
 
 def _named(node: Syntax | None) -> tuple[Node, Node]:
@@ -193,36 +214,50 @@ def _try(node: Syntax) -> Node:
     for part in children(node):
         if part.type == "except_clause":
             target, caught = _named(part.child_by_field_name("value"))
-            catches.append(Node(Op.CATCH, caught.text or "several", (target, _body(part))))
+            handler = block(caught, _body(part)) if caught.op is Op.CALL else _body(part)
+            catches.append(spanning(part, Op.CATCH, caught.text or "several", (target, handler)))
         elif part.type == "finally_clause":
             final = _body(part)
         else:
             body.append(statement(part))
-    return Node(Op.TRY, "", (Node(Op.BLOCK, "", tuple(body)), final, *catches))
+    return spanning(node, Op.TRY, "", (Node(Op.BLOCK, "", tuple(body)), final, *catches))
 
 
 def _with(node: Syntax) -> Node:
     items = (_named(item.child_by_field_name("value")) for item in children(node.named_child(0)))
-    return Node(Op.BLOCK, "", (*(Node(Op.DECLARE, "", item) for item in items), _body(node)))
+    declared = (Node(Op.DECLARE, "", item) for item in items)
+    return spanning(node, Op.BLOCK, "", (*declared, _body(node)))
 
 
 def _loop(node: Syntax) -> Node:
     items = field(node, "right") if node.type == "for_statement" else ANYTHING
     body = statement(node.child_by_field_name("body"))
-    return Node(Op.LOOP, "", (field(node, "left"), items, body))
+    if test := node.child_by_field_name("condition"):
+        body = while_true(expression(test), body)
+    loop = spanning(node, Op.LOOP, "", (field(node, "left"), items, body))
+    unbroken = statement(node.child_by_field_name("alternative"))
+    if unbroken is NOTHING:
+        return loop
+    return block(loop, Node(Op.IF, "", (ANYTHING, unbroken, NOTHING)))
 
 
 def _match(node: Syntax) -> Node:
+    """A chain of conditions."""
+    subjects = tuple(map(expression, node.children_by_field_name("subject")))
+    subject = subjects[0] if len(subjects) == 1 else Node(Op.LIST, "", subjects)
     lowered = NOTHING
     for case in reversed(children(node.child_by_field_name("body"))):
-        lowered = Node(Op.IF, "", (ANYTHING, _body(case), lowered))
-    return lowered
+        parts = case_test(case, name("match")), _body(case), lowered
+        lowered = Node(Op.IF, "", parts, case.start_byte, node.end_byte)
+    return spanning(node, Op.BLOCK, "", (Node(Op.DECLARE, "", (name("match"), subject)), lowered))
 
 
 _LOWER: dict[str, Callable[[Syntax], Node]] = {
     **dict.fromkeys(_IMPORTS, _import),
     **dict.fromkeys(("break_statement", "continue_statement"), lambda _: Node(Op.LEAVE)),
-    "block": _block,
+    **dict.fromkeys(("block", "ERROR"), _block),
+    **dict.fromkeys(("global_statement", "nonlocal_statement"), _global),
+    "delete_statement": _delete,
     "else_clause": _body,
     "expression_statement": _expression_statement,
     "function_definition": _definition,
