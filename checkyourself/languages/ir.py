@@ -86,6 +86,10 @@ class Class(NamedTuple):
     decorators: tuple[Node, ...] = ()
     # All that its body holds, with a DECLARE for each member.
     body: tuple[Node, ...] = ()
+    # The decorators of its fields.
+    marks: Mapping[str, tuple[Node, ...]] = {}
+    # Python's keyword arguments, as in `class User(SQLModel, table=True)`.
+    keywords: Mapping[str, Node] = {}
 
 
 class Module(NamedTuple):

@@ -141,3 +141,15 @@ def test_a_comment_among_imported_names_is_no_name():
         "b": ("e", "a"),
         "d": ("e", "d"),
     }
+
+
+def test_an_awaited_call_with_type_arguments_calls_its_function():
+    (call,) = lowered("a.ts", "const a = await api.get<Row>(b);", Op.CALL)
+
+    assert (call.text, call.parts[0].op, call.parts[0].text) == ("await", Op.MEMBER, "get")
+
+
+def test_commonjs_passes_a_whole_module_on():
+    files = {"a.js": 'module.exports = require("b");', "b.js": 'exports = { ...require("c") };'}
+
+    assert [module_at(project_of(files), path).stars for path in files] == [("b",), ("c",)]

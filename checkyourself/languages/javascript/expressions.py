@@ -89,7 +89,14 @@ def _subscript(node: Syntax) -> Node:
 
 
 def _call(node: Syntax) -> Node:
-    callee, given = _field(node, "function"), node.child_by_field_name("arguments")
+    function = node.child_by_field_name("function")
+    if function and function.type == "await_expression":  # How `await f<T>(x)` is parsed.
+        return awaited(_call_of(_inner(function), node))
+    return _call_of(expression(function), node)
+
+
+def _call_of(callee: Node, node: Syntax) -> Node:
+    given = node.child_by_field_name("arguments")
     if given is not None and given.type == "template_string":
         return spanning(node, Op.CALL, "tag", (callee, _template(given)))
     arguments = tuple(map(expression, children(given)))

@@ -140,6 +140,8 @@ class _Reader:
             self.exports["default"] = value
             fields = value.parts if value.op is Op.OBJECT else ()
             self.exports |= {f.text: f.parts[0] for f in fields if f.op is Op.FIELD}
+            whole = (value, *(f.parts[0] for f in fields if f.op is Op.SPREAD))
+            self.stars += (source.text for source in whole if source.op is Op.IMPORT)
         elif target.startswith("exports."):
             self.exports[target.removeprefix("exports.")] = value
         elif target in self.names and self.names[target].op is Op.OTHER and value.op is Op.CALL:

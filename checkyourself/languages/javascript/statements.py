@@ -54,6 +54,7 @@ def class_(node: Syntax) -> Class:
     members: dict[str, Node] = {}
     types: dict[str, Node] = {}
     decorators: list[Node] = []
+    marks: dict[str, tuple[Node, ...]] = {}
     body: list[Node] = []
     for part in children(node.child_by_field_name("body")):
         key = key_of(part.child_by_field_name("name"))
@@ -67,15 +68,17 @@ def class_(node: Syntax) -> Class:
                 types |= _injected(part)
         elif value := part.child_by_field_name("value"):
             members[key] = expression(value)
-        elif part.type == "public_field_definition":
-            types[key] = expression(part.child_by_field_name("type"))
+        if part.type == "public_field_definition":
+            marks[key] = _decorators(part)
+            if key not in members or part.child_by_field_name("type"):
+                types[key] = _field(part, "type")
         body += _in_class(part, members.get(key))
         decorators = []
     clauses = (c for h in children(node) if h.type == "class_heritage" for c in children(h))
     bases = (expression(c.child_by_field_name("value")) for c in clauses if "extends" in c.type)
     exported = node.parent if node.parent and node.parent.type == "export_statement" else None
-    marks = _decorators(exported) + _decorators(node)
-    return Class(tuple(bases), members, types, marks, tuple(body))
+    own = _decorators(exported) + _decorators(node)
+    return Class(tuple(bases), members, types, own, tuple(body), marks)
 
 
 def statement(node: Syntax | None) -> Node:

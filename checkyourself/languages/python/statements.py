@@ -76,9 +76,10 @@ def class_(node: Syntax) -> Class:
     decorated = node.parent if node.parent and node.parent.type == "decorated_definition" else None
     decorators = tuple(map(expression, children(decorated)[:-1]))
     bases = tuple(base for base in given if base.op is not Op.FIELD)
-    keywords = (keyword for keyword in given if keyword.op is Op.FIELD)
+    keywords = {keyword.text: keyword.parts[0] for keyword in given if keyword.op is Op.FIELD}
     annotations = (annotation for annotation in types.values() if annotation.parts)
-    return Class(bases, members, types, decorators, (*keywords, *annotations, *lowered))
+    code = *keywords.values(), *annotations, *lowered
+    return Class(bases, members, types, decorators, code, keywords=keywords)
 
 
 def statement(node: Syntax | None) -> Node:
