@@ -6,10 +6,7 @@ from checkyourself.dataflow.effects import Handler
 from checkyourself.frameworks import django, file_routes, nest, nextjs, routers, serverless, trpc
 from checkyourself.frameworks.chain import follow
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.regex import Regex
 
-# A copy kept beside the file that replaced it.
-_LEFT_OVER = Regex(r"(?i)[._ -](?:old|backup|bak|orig|copy)\d*\.\w+$")
 _ADAPTERS = (nextjs, file_routes, serverless, routers, trpc, nest, django)
 
 
@@ -18,8 +15,7 @@ def _adapters_by_file(project: Project) -> dict[str, tuple[int, ...]]:
     found: dict[str, dict[int, None]] = {}
     for number, adapter in enumerate(_ADAPTERS):
         for path in adapter.files(project):
-            if not _LEFT_OVER.search(path):
-                found.setdefault(path, {})[number] = None
+            found.setdefault(path, {})[number] = None
     return {path: tuple(found[path]) for path in sorted(found)}
 
 

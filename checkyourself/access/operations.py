@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.languages.javascript.specifiers import without_comments
 from checkyourself.languages.syntax import is_minified, locate
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT, is_shipped, suffix_of
+from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT, suffix_of
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import dependencies, technologies
 
@@ -59,7 +60,7 @@ class Request(NamedTuple):
 def is_app(project: Project) -> bool:
     """Whether the project serves users, as a library or a script does not."""
     return bool(technologies(project, "frontend") or technologies(project, "server")) or any(
-        map(is_shipped, project.named("index.html"))
+        shipped(project, project.named("index.html"))
     )
 
 
@@ -68,17 +69,17 @@ def error_trackers(project: Project) -> tuple[str, ...]:
     """The dependencies that report errors or, failing those, the files that do."""
     installed = tuple(sorted(filter(_TRACKER.search, dependencies(project))))
     kinds = (*SCRIPT, *COMPONENT, *PYTHON, ".html")
-    return installed or tuple(filter(is_shipped, project.containing(_TRACKER_IN_CODE, kinds)))
+    return installed or tuple(shipped(project, project.containing(_TRACKER_IN_CODE, kinds)))
 
 
-def serves_users(path: str) -> bool:
+def serves_users(project: Project, path: str) -> bool:
     """Whether a file is the app's own code, and not a script that a developer runs."""
-    return is_shipped(path) and not _TOOLING.search(path)
+    return is_shipped(project, path) and not _TOOLING.search(path)
 
 
 def is_server_code(project: Project, path: str) -> bool:
     """Whether a file plainly runs on a server, by its language, place or imports."""
-    return serves_users(path) and bool(
+    return serves_users(project, path) and bool(
         suffix_of(path) in PYTHON
         or _SERVER_PATH.search(path)
         or project.contains(path, _SERVER_SIGNS)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.languages.files import shipped
 from checkyourself.languages.syntax import CODE, is_minified
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 
 _READERS = Keywords(
@@ -47,7 +47,7 @@ class Read(NamedTuple):
 
 @fact
 def files_reading_settings(project: Project) -> tuple[str, ...]:
-    candidates = filter(is_shipped, project.containing(_READERS, CODE))
+    candidates = shipped(project, project.containing(_READERS, CODE))
     return tuple(path for path in candidates if settings_read(project, path))
 
 

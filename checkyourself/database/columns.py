@@ -1,8 +1,9 @@
 """A table's columns, from its Prisma, Drizzle, Mongoose, SQLAlchemy, Django or SQL definition."""
 
+from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import SCRIPT, is_shipped
+from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.words import snake
 
@@ -73,7 +74,7 @@ def table_key(table: str) -> str:
 
 @fact
 def _tables(project: Project) -> dict[str, tuple[str, ...]]:
-    paths = filter(is_shipped, project.containing(_DEFINES, _SUFFIXES))
+    paths = shipped(project, project.containing(_DEFINES, _SUFFIXES))
     ordered = sorted(paths, key=lambda path: not path.endswith(".sql"))
     return {name: columns for path in ordered for name, columns in _tables_in(project, path)}
 
@@ -105,7 +106,7 @@ def unique_names(project: Project) -> frozenset[str]:
     """The words that stand near a unique constraint."""
     paths = {*project.containing(_DEFINES, _SUFFIXES), *project.containing(_UNIQUE, (".sql",))}
     return frozenset().union(
-        *(_unique_names_in(project, path) for path in paths if is_shipped(path))
+        *(_unique_names_in(project, path) for path in paths if is_shipped(project, path))
     )
 
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from checkyourself.database.sql.changes import Statement
 from checkyourself.database.sql.statements import read_script
+from checkyourself.languages.files import is_shipped
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import folder_of, is_shipped, name_of
+from checkyourself.project.paths import folder_of, name_of
 from checkyourself.project.regex import Regex
 
 SQL = (".sql", ".pgsql", ".psql")
@@ -54,7 +55,9 @@ def _applied_files(project: Project) -> dict[str, str]:
     folders = {path: _migration_folder(path) for path in paths}
     # A migration's name is free text, which may look like a test's.
     shipped = {
-        p: folder for p, folder in folders.items() if is_shipped(f"{folder}/" if folder else p)
+        p: folder
+        for p, folder in folders.items()
+        if is_shipped(project, f"{folder}/" if folder else p)
     }
     return shipped or {
         p: folder for p, folder in folders.items() if p.startswith(("docs/", "doc/"))

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from checkyourself.database.files import by_number, sql_folders
+from checkyourself.languages.files import is_shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, SCRIPT, folder_of, is_shipped, name_of
+from checkyourself.project.paths import PYTHON, SCRIPT, folder_of, name_of
 from checkyourself.project.regex import Regex
 
 _ALEMBIC = Keywords("down_revision")
@@ -36,17 +37,21 @@ def histories(project: Project) -> tuple[History, ...]:
     for tool, (suffixes, keywords) in _NUMBERED.items():
         paths = set(filter(_NUMBERED_PATH.search, project.containing(keywords, suffixes))) - seen
         seen |= paths
-        found += (History(tool, tuple(sorted(files, key=by_number))) for files in _folders(paths))
+        found += (
+            History(tool, tuple(sorted(files, key=by_number))) for files in _folders(project, paths)
+        )
     revisions = {p for p in project.containing(_ALEMBIC, PYTHON) if _links(project, p)}
-    found += (History("Alembic", _by_ancestry(project, files)) for files in _folders(revisions))
+    found += (
+        History("Alembic", _by_ancestry(project, files)) for files in _folders(project, revisions)
+    )
     return tuple(found)
 
 
-def _folders(paths: set[str]) -> list[list[str]]:
+def _folders(project: Project, paths: set[str]) -> list[list[str]]:
     """A migration's name is free text, which may look like a test's, so only its folder counts."""
     groups: dict[str, list[str]] = {}
     for path in sorted(paths):
-        if is_shipped(f"{folder_of(path)}/") and not name_of(path).endswith(_NOT_RUN):
+        if is_shipped(project, f"{folder_of(path)}/") and not name_of(path).endswith(_NOT_RUN):
             groups.setdefault(folder_of(path), []).append(path)
     return list(groups.values())
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.languages.syntax import CODE
 from checkyourself.project.data import strings, table, toml_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import dependencies
 
@@ -35,7 +35,9 @@ def supabase_roots(project: Project) -> tuple[str, ...]:
     """The folders that hold a `supabase/` folder, as prefixes."""
     paths = (*project.named("config.toml"), *project.with_suffix(".sql"))
     found = (_FOLDER.match(path) for path in paths if "supabase/" in path)
-    return tuple(sorted({match[1] for match in found if match and is_shipped(f"{match[1]}_")}))
+    return tuple(
+        sorted({match[1] for match in found if match and is_shipped(project, f"{match[1]}_")})
+    )
 
 
 @fact
@@ -43,7 +45,7 @@ def uses_supabase(project: Project) -> bool:
     return (
         bool(supabase_roots(project))
         or any("supabase" in name for name in dependencies(project))
-        or any(map(is_shipped, project.containing(_LIBRARY_WORDS, _CLIENT_CODE)))
+        or any(shipped(project, project.containing(_LIBRARY_WORDS, _CLIENT_CODE)))
     )
 
 
@@ -64,7 +66,7 @@ def queried_tables(project: Project) -> frozenset[str]:
     """The tables that shipped code reaches through a Supabase client."""
     if not uses_supabase(project):
         return frozenset()
-    paths = filter(is_shipped, project.containing(_QUERY_WORDS, _CLIENT_CODE))
+    paths = shipped(project, project.containing(_QUERY_WORDS, _CLIENT_CODE))
     return frozenset().union(*(_tables_in(project, path) for path in paths))
 
 

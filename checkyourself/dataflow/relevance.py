@@ -3,9 +3,10 @@
 from checkyourself.dataflow.effects import CHOSEN, Site, Source
 from checkyourself.dataflow.state import Mode, Walk
 from checkyourself.dataflow.values import CALLABLE, Kind, Value, origins_of
+from checkyourself.languages.files import shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, SCRIPT, folder_of, is_shipped, name_of
+from checkyourself.project.paths import PYTHON, SCRIPT, folder_of, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import words
 
@@ -139,7 +140,7 @@ def _has_sink(project: Project, path: str) -> bool:
 def sink_modules(project: Project) -> tuple[bytes, ...]:
     """How an import of each module with a sink ends."""
     endings = set()
-    for path in filter(is_shipped, project.containing(_SINK_WORDS, (*SCRIPT, *PYTHON))):
+    for path in shipped(project, project.containing(_SINK_WORDS, (*SCRIPT, *PYTHON))):
         stem = name_of(path).rpartition(".")[0]
         stem = name_of(folder_of(path)) if stem in ("index", "__init__") else stem
         if "scripts/" not in path and _has_sink(project, path):

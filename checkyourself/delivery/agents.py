@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from checkyourself.languages.files import is_shipped
 from checkyourself.project.data import json_of, strings, table, toml_of
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 
 _NAMES = (
@@ -33,7 +33,9 @@ class Allowance(NamedTuple):
 
 @fact
 def agent_files(project: Project) -> tuple[str, ...]:
-    return tuple(p for p in project.named(*_NAMES) if _AGENT_FILE.search(p) and is_shipped(p))
+    return tuple(
+        p for p in project.named(*_NAMES) if _AGENT_FILE.search(p) and is_shipped(project, p)
+    )
 
 
 @fact

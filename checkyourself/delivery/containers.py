@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.delivery.yaml_tree import NotUnderstood, Yaml, compose
+from checkyourself.languages.files import is_shipped
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import YAML, is_shipped, name_of
+from checkyourself.project.paths import YAML, name_of
 from checkyourself.project.regex import Regex
 
 # A template such as `compose.yml.j2` is picked too, so that it is listed as not understood.
@@ -56,7 +57,7 @@ def compose_files(project: Project) -> tuple[str, ...]:
     return tuple(
         path
         for path in project.containing(_SERVICES, _SUFFIXES)
-        if is_shipped(path) and _is_compose(project, path)
+        if is_shipped(project, path) and _is_compose(project, path)
     )
 
 
@@ -66,7 +67,7 @@ def kubernetes_files(project: Project) -> tuple[str, ...]:
     return tuple(
         path
         for path in project.containing(_KIND, _SUFFIXES)
-        if is_shipped(path) and _has_workload(project, path)
+        if is_shipped(project, path) and _has_workload(project, path)
     )
 
 

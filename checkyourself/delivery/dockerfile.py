@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.languages.files import is_shipped
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import is_shipped, name_of
+from checkyourself.project.paths import name_of
 from checkyourself.project.regex import Regex
 
 _NAME = Regex(r"(?i)(?:.+[._-])?(?:docker|container)file|(?:docker|container)file[._-][\w.-]+")
@@ -66,7 +67,9 @@ def dockerfiles(project: Project) -> tuple[str, ...]:
     return tuple(
         path
         for path in named
-        if _NAME.fullmatch(name_of(path)) and not _OTHER_FORMAT.search(path) and is_shipped(path)
+        if _NAME.fullmatch(name_of(path))
+        and not _OTHER_FORMAT.search(path)
+        and is_shipped(project, path)
     )
 
 

@@ -1,8 +1,9 @@
 """Signs of cloud infrastructure that no rule reads."""
 
+from checkyourself.languages.files import shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import YAML, is_shipped
+from checkyourself.project.paths import YAML
 from checkyourself.project.stack import dependencies, technologies
 
 _CLOUDFORMATION = Keywords("AWSTemplateFormatVersion", "AWS::Serverless")
@@ -23,7 +24,7 @@ def unread_infrastructure(project: Project) -> tuple[str, ...]:
         "Terragrunt": project.named("terragrunt.hcl"),
     }
     tools = (tool for tool in technologies(project, "infra") if tool in _UNREAD_TOOLS)
-    return (*tools, *(kind for kind, paths in files.items() if any(map(is_shipped, paths))))
+    return (*tools, *(kind for kind, paths in files.items() if any(shipped(project, paths))))
 
 
 @fact

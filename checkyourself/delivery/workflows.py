@@ -4,8 +4,9 @@ import posixpath
 from typing import NamedTuple
 
 from checkyourself.delivery.yaml_tree import ABSENT, NotUnderstood, Yaml, compose
+from checkyourself.languages.files import is_shipped
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import YAML, folder_of, is_shipped
+from checkyourself.project.paths import YAML, folder_of
 from checkyourself.project.regex import Regex
 
 _WORKFLOW_FOLDERS = (".github/workflows", ".gitea/workflows", ".forgejo/workflows")
@@ -54,7 +55,8 @@ def workflow_files(project: Project) -> tuple[str, ...]:
     actions = (
         path
         for path in project.named(*_ACTION_FILES)
-        if path.startswith(".github/") or (is_shipped(path) and b"runs:" in project.text(path))
+        if path.startswith(".github/")
+        or (is_shipped(project, path) and b"runs:" in project.text(path))
     )
     return tuple(sorted({*workflows, *actions}))
 

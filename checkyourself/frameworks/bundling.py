@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from checkyourself.languages.files import shipped
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import folders_above, is_shipped
+from checkyourself.project.paths import folders_above
 from checkyourself.project.regex import Regex
 
 _CONFIGS = tuple(
@@ -33,7 +34,7 @@ class Replacement(NamedTuple):
 
 @fact
 def replacements(project: Project) -> tuple[Replacement, ...]:
-    configs = filter(is_shipped, project.named(*_CONFIGS))
+    configs = shipped(project, project.named(*_CONFIGS))
     sources = (parse(project, path) for path in configs if _HAS_TABLE.search(project.text(path)))
     return tuple(found for source in sources if source for found in _replacements(source))
 

@@ -10,11 +10,12 @@ from checkyourself.dataflow.values import UNKNOWN, Kind, Value, choices, primary
 from checkyourself.frameworks import django_views, python_handlers
 from checkyourself.frameworks.chain import Entry, Layer, request_to
 from checkyourself.frameworks.setup import registrations_in
+from checkyourself.languages.files import shipped
 from checkyourself.languages.lowered import module_at
 from checkyourself.languages.python.resolution import resolve_python
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, is_shipped
+from checkyourself.project.paths import PYTHON
 from checkyourself.project.regex import Regex
 
 _PATTERNS = Keywords("urlpatterns")
@@ -55,7 +56,7 @@ def _in_file(project: Project, path: str) -> tuple[Mounted, ...]:
 @fact
 def _by_file(project: Project) -> dict[str, tuple[Mounted, ...]]:
     """Each view once, under the file that defines it."""
-    modules = list(filter(is_shipped, project.containing(_PATTERNS, PYTHON)))
+    modules = list(shipped(project, project.containing(_PATTERNS, PYTHON)))
     if not modules:
         return {}
     roots = (
@@ -135,7 +136,7 @@ def _module_named(project: Project, path: str, name: Value) -> str | None:
 
 
 def _settings(project: Project, name: str) -> Iterator[tuple[str, Value]]:
-    for path in filter(is_shipped, project.containing(_SETTINGS, PYTHON)):
+    for path in shipped(project, project.containing(_SETTINGS, PYTHON)):
         if name in module_at(project, path).names:
             amended = f"{name}[".encode() in project.text(path)
             for value in choices(

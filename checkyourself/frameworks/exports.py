@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from checkyourself.dataflow import names
 from checkyourself.dataflow.effects import Site
 from checkyourself.dataflow.values import CALLABLE, Kind, Value, primary
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import SCRIPT, is_shipped
+from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -36,7 +37,9 @@ def site_of(project: Project, path: str, name: str) -> Site:
 
 @fact
 def scripts_matching(project: Project, pattern: Regex[str]) -> tuple[str, ...]:
-    return tuple(p for p in project.with_suffix(*SCRIPT) if pattern.search(p) and is_shipped(p))
+    return tuple(
+        p for p in project.with_suffix(*SCRIPT) if pattern.search(p) and is_shipped(project, p)
+    )
 
 
 def script_at(project: Project, stem: str) -> str | None:

@@ -17,12 +17,12 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.frameworks import nest_guards
 from checkyourself.frameworks.chain import Entry, Layer, handle
+from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Node, Op, Parameter, dotted
 from checkyourself.languages.lowered import function_at, module_at
 from checkyourself.libraries import requests, sessions
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped
 
 _CONTROLLER = Keywords("@Controller(")
 _METHODS = ("Get", "Post", "Put", "Patch", "Delete", "All")
@@ -36,7 +36,7 @@ _PARTS = {
 
 
 def files(project: Project) -> Iterator[str]:
-    return filter(is_shipped, project.containing(_CONTROLLER, (".ts",)))
+    return shipped(project, project.containing(_CONTROLLER, (".ts",)))
 
 
 def entries(project: Project, path: str) -> Iterator[Entry]:

@@ -8,11 +8,11 @@ from checkyourself.dataflow.effects import Act, Site
 from checkyourself.dataflow.state import Walk
 from checkyourself.dataflow.values import NEXT, REPLY, REQUEST, Kind, Value, primary
 from checkyourself.frameworks.chain import Layer, if_permitted, request_to, until_next
+from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Node, dotted
 from checkyourself.libraries import routes, wrappers
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import words
 
@@ -70,7 +70,7 @@ def _applied(project: Project) -> tuple[_Applied, ...]:
 
 
 def _sources(project: Project, keywords: Keywords) -> Iterator[tuple[str, str]]:
-    for path in filter(is_shipped, project.containing(keywords, (".ts",))):
+    for path in shipped(project, project.containing(keywords, (".ts",))):
         yield path, project.text(path).decode(errors="replace")
 
 

@@ -13,13 +13,14 @@ from checkyourself.frameworks.exports import (
     scripts_matching,
     url_of,
 )
+from checkyourself.languages.files import shipped
 from checkyourself.languages.javascript.expressions import FUNCTIONS
 from checkyourself.languages.lowered import module_at
 from checkyourself.languages.syntax import ancestors, parse
 from checkyourself.libraries.requests import ARGUMENT
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import SCRIPT, is_shipped
+from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
 
 _ROUTE = Regex(r"^((?:.*?/)??)app/((?:[^_/][^/]*/)*)route\.\w+$")
@@ -30,7 +31,7 @@ USE_SERVER = Keywords('"use server"', "'use server'")
 def files(project: Project) -> Iterator[str]:
     yield from scripts_matching(project, _ROUTE)
     yield from scripts_matching(project, _API_PAGE)
-    yield from filter(is_shipped, project.containing(USE_SERVER, SCRIPT))
+    yield from shipped(project, project.containing(USE_SERVER, SCRIPT))
 
 
 def entries(project: Project, path: str) -> Iterator[Entry]:

@@ -3,6 +3,7 @@
 import posixpath
 from enum import Enum, auto
 
+from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.languages.javascript.specifiers import without_comments
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -11,7 +12,6 @@ from checkyourself.project.paths import (
     SCRIPT,
     folder_of,
     folders_above,
-    is_shipped,
     name_of,
     suffix_of,
 )
@@ -126,7 +126,7 @@ def _presumed_side(project: Project, path: str) -> Side | None:
 @fact
 def _has_known_entry(project: Project) -> bool:
     code = (*project.with_suffix(*_COMPONENTS), *project.with_suffix(*SCRIPT))
-    return any(_known_side(project, path) for path in filter(is_shipped, code))
+    return any(_known_side(project, path) for path in shipped(project, code))
 
 
 def _known_side(project: Project, path: str) -> Side | None:
@@ -157,7 +157,7 @@ def _named_entries(project: Project) -> frozenset[str]:
     """The scripts that a page's tag or React Router's table of routes names."""
     found: set[str] = set()
     for page in project.containing(_SCRIPT_TAG, TEMPLATE):
-        if is_shipped(page) and _is_served(project, page):
+        if is_shipped(project, page) and _is_served(project, page):
             found.update(_scripts_of(project, page))
     for table in project.named("routes.ts", "routes.js"):
         if "@react-router/dev" in dependencies_in(project, folder_of(table)):

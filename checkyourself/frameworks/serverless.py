@@ -28,10 +28,11 @@ from checkyourself.frameworks.exports import (
     site_of,
     url_of,
 )
+from checkyourself.languages.files import shipped
 from checkyourself.languages.lowered import function_at
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import SCRIPT, folders_above, is_shipped
+from checkyourself.project.paths import SCRIPT, folders_above
 from checkyourself.project.regex import Regex
 
 _VERCEL = Regex(r"^((?:.*?/)??)(api/(?:[^_./][^/]*/)*[^_./][^/]*)\.[mc]?[jt]s$")
@@ -49,7 +50,7 @@ def files(project: Project) -> Iterator[str]:
     yield from scripts_matching(project, _NETLIFY)
     yield from (p for p in scripts_matching(project, _PAGES) if project.contains(p, _ON_REQUEST))
     for keywords in (_FIREBASE, _WORKER):
-        yield from filter(is_shipped, project.containing(keywords, SCRIPT))
+        yield from shipped(project, project.containing(keywords, SCRIPT))
 
 
 def _is_vercel(project: Project, path: str) -> bool:

@@ -4,11 +4,11 @@ from checkyourself.dataflow import calls, expressions, statements
 from checkyourself.dataflow.effects import Site
 from checkyourself.dataflow.state import Mode, Registration, Walk
 from checkyourself.dataflow.values import Kind, Value
+from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Node, Op
 from checkyourself.languages.lowered import expression_at, function_at, module_at
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 
 _SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".py")
@@ -46,7 +46,7 @@ _ROUTER_PARAMETERS = {"app": "Express", "router": "Express", "fastify": "Fastify
 
 @fact
 def setup_files(project: Project) -> tuple[str, ...]:
-    candidates = filter(is_shipped, project.containing(_KEYWORDS, _SUFFIXES))
+    candidates = shipped(project, project.containing(_KEYWORDS, _SUFFIXES))
     return tuple(path for path in candidates if _uses_router(project, path))
 
 

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from checkyourself.dataflow import names
 from checkyourself.dataflow.values import Kind, Value
 from checkyourself.frameworks.chain import Entry, Layer, handle
+from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import SCRIPT, is_shipped
+from checkyourself.project.paths import SCRIPT
 
 _PROCEDURES = Keywords("Procedure.", "Procedure\n", ".procedure", "createServerFn(")
 
 
 def files(project: Project) -> Iterator[str]:
-    return filter(is_shipped, project.containing(_PROCEDURES, SCRIPT))
+    return shipped(project, project.containing(_PROCEDURES, SCRIPT))
 
 
 def entries(project: Project, path: str) -> Iterator[Entry]:

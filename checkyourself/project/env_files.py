@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import Role, name_of, role_of
+from checkyourself.project.paths import Role, name_of
 from checkyourself.project.regex import Regex
+from checkyourself.project.roles import default_role
 
 _NAME = Regex(
     r"(?i)(?:\.env|\.dev\.vars|\.flaskenv)(?:[._ -].*)?|.+\.env(?:\.\w+)?"
@@ -38,25 +39,29 @@ def is_env_file(path: str) -> bool:
     return bool(_NAME.fullmatch(name)) and not _OTHER_FILE.search(name)
 
 
-def is_example(path: str) -> bool:
+def is_example(project: Project, path: str) -> bool:
     """Whether an env file is there to be copied and filled in."""
-    return bool(_EXAMPLE.search(name_of(path))) or role_of(path) is Role.EXAMPLE
+    return bool(_EXAMPLE.search(name_of(path))) or default_role(project, path) is Role.EXAMPLE
 
 
-def is_for_tests(path: str) -> bool:
-    return role_of(path) is Role.TEST or bool(_TESTS.search(path))
+def is_for_tests(project: Project, path: str) -> bool:
+    return default_role(project, path) is Role.TEST or bool(_TESTS.search(path))
 
 
-def is_for_development(path: str) -> bool:
+def is_for_development(project: Project, path: str) -> bool:
     """Whether only tests or a developer's machine use it. Real keys go in `.dev.vars`."""
-    return is_for_tests(path) or bool(_DEVELOPMENT.search(path.removesuffix(".dev.vars")))
+    return is_for_tests(project, path) or bool(_DEVELOPMENT.search(path.removesuffix(".dev.vars")))
 
 
 @fact
 def env_files(project: Project) -> tuple[str, ...]:
     """The project's own env files, examples included."""
     named = (path for path in project.paths if "env" in path.lower() or ".dev.vars" in path)
-    return tuple(path for path in named if is_env_file(path) and role_of(path) is not Role.VENDORED)
+    return tuple(
+        path
+        for path in named
+        if is_env_file(path) and default_role(project, path) is not Role.VENDORED
+    )
 
 
 def entries_in(text: bytes) -> Iterator[Entry]:

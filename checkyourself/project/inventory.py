@@ -3,8 +3,9 @@
 from checkyourself.model.results import Inventory
 from checkyourself.project.facts import Project
 from checkyourself.project.manifests import packages
-from checkyourself.project.paths import is_shipped, name_of, suffix_of
+from checkyourself.project.paths import Role, name_of, suffix_of
 from checkyourself.project.regex import Regex
+from checkyourself.project.roles import default_role
 from checkyourself.project.stack import CODE_SUFFIXES, ci_files, languages, technologies, test_files
 
 _TREE_DEPTH = 2
@@ -50,7 +51,7 @@ def _risk_surfaces(project: Project) -> dict[str, tuple[str, ...]]:
     surfaces: dict[str, list[str]] = {}
     suffixes = CODE_SUFFIXES | {".sql", ".prisma", ".rules", ".tf", ".yml", ".yaml", ".toml", ""}
     for path in project.paths:
-        if suffix_of(path) in suffixes and is_shipped(path):
+        if suffix_of(path) in suffixes and default_role(project, path) is Role.SHIPPED:
             for surface in {_RISK_WORDS.get(word.lower()) for word in _WORD.findall(path)}:
                 if surface:
                     surfaces.setdefault(surface, []).append(path)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from checkyourself.project.data import json_of, strings, table, toml_of
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import Role, folder_of, name_of, role_of, suffix_of
+from checkyourself.project.paths import Role, folder_of, name_of, suffix_of
 from checkyourself.project.regex import Regex
+from checkyourself.project.roles import default_role
 
 
 class Package(NamedTuple):
@@ -60,7 +61,11 @@ def packages(project: Project) -> tuple[Package, ...]:
         *project.with_suffix(".csproj", ".fsproj"),
         *filter(_REQUIREMENTS_FILE.search, project.with_suffix(".txt", ".in")),
     }
-    own = (path for path in sorted(manifests) if role_of(path) in (Role.SHIPPED, Role.TEST))
+    own = (
+        path
+        for path in sorted(manifests)
+        if default_role(project, path) in (Role.SHIPPED, Role.TEST)
+    )
     return tuple(read_package(project, path) for path in own)
 
 

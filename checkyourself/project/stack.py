@@ -3,8 +3,9 @@
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.manifests import packages
-from checkyourself.project.paths import Role, is_shipped, name_of, role_of, suffix_of
+from checkyourself.project.paths import Role, name_of, suffix_of
 from checkyourself.project.regex import Regex
+from checkyourself.project.roles import default_role
 from checkyourself.project.technologies import LANGUAGES, READ_IN_DEPTH, TECHNOLOGIES
 
 CODE_SUFFIXES = frozenset(suffix for suffixes in LANGUAGES.values() for suffix in suffixes)
@@ -44,7 +45,7 @@ def languages(project: Project) -> tuple[str, ...]:
     return tuple(
         name
         for name, kinds in LANGUAGES.items()
-        if any(map(is_shipped, project.with_suffix(*kinds)))
+        if _any_ships(project, project.with_suffix(*kinds))
     )
 
 
@@ -58,7 +59,7 @@ def technologies(project: Project, kind: str) -> tuple[str, ...]:
         if (not kind or kind in technology.kinds)
         and (
             not installed.isdisjoint(technology.dependencies)
-            or any(map(is_shipped, project.named(*technology.files)))
+            or _any_ships(project, project.named(*technology.files))
         )
     )
 
@@ -81,8 +82,8 @@ def test_files(project: Project) -> tuple[str, ...]:
         path
         for path in project.paths
         if (suffix_of(path) in CODE_SUFFIXES or path.endswith(".sql"))
-        and (_TEST_NAME.search(name_of(path)) or _is_in_test_folder(path))
-        and role_of(path) in (Role.SHIPPED, Role.TEST)
+        and (_TEST_NAME.search(name_of(path)) or _is_in_test_folder(project, path))
+        and default_role(project, path) in (Role.SHIPPED, Role.TEST)
     )
     found = {path for path in candidates if project.contains(path, _TEST_BODY)}
     return tuple(sorted({*found, *project.containing(_RUST_TEST, (".rs",))}))
@@ -94,5 +95,11 @@ def ci_files(project: Project) -> tuple[str, ...]:
     return tuple(filter(_CI_FILE.fullmatch, (*project.paths, *project.outside)))
 
 
-def _is_in_test_folder(path: str) -> bool:
-    return (role_of(path) is Role.TEST or ".Test" in path) and bool(_TEST_FOLDER.search(path))
+def _any_ships(project: Project, paths: tuple[str, ...]) -> bool:
+    return any(default_role(project, path) is Role.SHIPPED for path in paths)
+
+
+def _is_in_test_folder(project: Project, path: str) -> bool:
+    return (default_role(project, path) is Role.TEST or ".Test" in path) and bool(
+        _TEST_FOLDER.search(path)
+    )

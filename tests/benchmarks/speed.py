@@ -8,8 +8,10 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from checkyourself.project.paths import PYTHON, SCRIPT, is_shipped
+from checkyourself.languages.files import shipped
+from checkyourself.project.paths import PYTHON, SCRIPT
 from tests.benchmarks.process import OURS, race
+from tests.support.projects import project_of
 from tests.support.repos import Repo, clean_environment
 
 KINGFISHER = ("kingfisher", "scan", ".", "--no-validate", "--no-update-check", "--redact")
@@ -35,7 +37,8 @@ def copy_of(source, scratch):
 def edit_sources(repo, count, seed):
     """Stages an edit inside one definition of some source files, drawn at random."""
     paths = repo.git("ls-files", "-z").split("\0")
-    sources = [p for p in paths if p.endswith((*SCRIPT, *PYTHON)) and is_shipped(p)]
+    sources = [p for p in paths if p.endswith((*SCRIPT, *PYTHON))]
+    sources = list(shipped(project_of(dict.fromkeys(sources, "")), sources))
     chosen = random.Random(seed).sample(sources, min(count, len(sources)))
     for path in chosen:
         lines = (repo.path / path).read_bytes().split(b"\n")

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from checkyourself.languages.files import role_of
 from checkyourself.project.inventory import inventory
-from checkyourself.project.paths import role_of
 from checkyourself.project.stack import is_understood
 from tests.support.projects import project_of
 from tests.support.tokens import make_token
@@ -69,7 +69,7 @@ def test_a_broken_manifest_is_listed(repo):
     ],
 )
 def test_roles(path, role):
-    assert role_of(path) == role
+    assert role_of(project_of({path: ""}), path) == role
 
 
 def test_a_scan_describes_a_subfolder_with_its_scripts_redacted(repo):

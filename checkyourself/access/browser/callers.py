@@ -10,7 +10,7 @@ from checkyourself.access.browser.nodes import FUNCTIONS, holds, name_of_functio
 from checkyourself.frameworks.pages import entry_side
 from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import SCRIPT, is_shipped, suffix_of
+from checkyourself.project.paths import SCRIPT, suffix_of
 
 # A helper with more users than this is too general for its callers to say much about it.
 _MAX_IMPORTERS = 6
@@ -33,7 +33,7 @@ def uses_of(project: Project, source: Source, function: Node) -> Iterator[tuple[
 
 
 def is_unused(
-    project: Project, source: Source, node: Node, counts: Callable[[str], bool] = is_shipped
+    project: Project, source: Source, node: Node, counts: Callable[[str], bool] = lambda _: True
 ) -> bool:
     """Whether a node is in a function that no file that counts names. Bundlers drop such code."""
     if suffix_of(source.path) not in SCRIPT:  # A template may name it.

@@ -9,9 +9,10 @@ from checkyourself.access.browser.graph import runs_in_browser, ships_to_browser
 from checkyourself.access.browser.nodes import depends_on_environment
 from checkyourself.access.browser.server_parts import is_server_only
 from checkyourself.frameworks.pages import PAGE
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import COMPONENT, SCRIPT, is_shipped
+from checkyourself.project.paths import COMPONENT, SCRIPT
 from checkyourself.project.regex import Regex
 
 BROWSER_CODE = (*SCRIPT, *COMPONENT, *PAGE)
@@ -25,7 +26,7 @@ def shows(project: Project, path: str, sign: Regex[bytes]) -> bool:
 
 def source_showing(project: Project, path: str, sign: Regex[bytes]) -> Source | None:
     """The tree of a file that shows the sign, unless it plainly stays on the server."""
-    wanted = is_shipped(path) and sign.search(project.text(path))
+    wanted = is_shipped(project, path) and sign.search(project.text(path))
     return parse(project, path) if wanted and not is_server_only(project, path) else None
 
 

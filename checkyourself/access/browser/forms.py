@@ -24,10 +24,10 @@ from checkyourself.access.browser.nodes import (
 )
 from checkyourself.access.browser.server_parts import is_server_only
 from checkyourself.access.browser.values import Value
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 
 HANDLER_WORDS = Keywords(
@@ -143,7 +143,7 @@ class IdleHandler(NamedTuple):
 
 def idle_handlers(project: Project, path: str) -> Iterator[IdleHandler]:
     """The handlers whose every call is understood, and stays in the browser."""
-    text = project.text(path) if is_shipped(path) else b""
+    text = project.text(path) if is_shipped(project, path) else b""
     signs = [_MAY_CLAIM, _MAY_LET_IN] if project.contains(path, _PASSWORD) else [_MAY_CLAIM]
     spans = [
         found.span()

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from checkyourself.access.browser.importers import Edge, importers_of
 from checkyourself.access.browser.server_parts import directive_of, is_server_only, is_server_part
 from checkyourself.frameworks.pages import Side, entry_side
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.javascript.specifiers import without_comments
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import COMPONENT, is_shipped, suffix_of
+from checkyourself.project.paths import COMPONENT, suffix_of
 
 # A file, and whether it has to run in the browser or only be part of a page.
 _Step = tuple[str, bool]
@@ -35,7 +36,7 @@ def _reaches_entry(project: Project, first: _Step) -> bool:
     pending, seen = [first], {first}
     while pending:
         path, in_browser = pending.pop()
-        if not is_shipped(path) or (in_browser and is_server_only(project, path)):
+        if not is_shipped(project, path) or (in_browser and is_server_only(project, path)):
             continue
         in_browser = in_browser and directive_of(project, path) != "client"
         side = entry_side(project, path)

@@ -6,19 +6,13 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from checkyourself.frameworks.pages import PAGE
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.javascript.resolution import resolve_script
 from checkyourself.languages.javascript.specifiers import Import, imports_of, mentioned_specifiers
 from checkyourself.languages.syntax import is_minified
 from checkyourself.project.data import json_of, strings, table
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import (
-    COMPONENT,
-    SCRIPT,
-    folder_of,
-    folders_above,
-    is_shipped,
-    name_of,
-)
+from checkyourself.project.paths import COMPONENT, SCRIPT, folder_of, folders_above, name_of
 from checkyourself.project.regex import Regex
 
 # The part of a glob or a template literal that varies.
@@ -61,7 +55,7 @@ def _importers_by_word(project: Project) -> dict[str, list[tuple[str, str]]]:
     index: dict[str, list[tuple[str, str]]] = {}
     known: dict[bytes, tuple[str, str]] = {}
     for path in project.with_suffix(*SCRIPT, *COMPONENT, *PAGE):
-        if is_shipped(path) and not is_minified(text := project.text(path)):
+        if is_shipped(project, path) and not is_minified(text := project.text(path)):
             for mention in sorted(mentioned_specifiers(text)):
                 if mention not in known:
                     known[mention] = _word_of(mention.decode()), mention.decode()

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from checkyourself.database.firebase.grants import Allow, read_rules
 from checkyourself.database.firebase.terms import RulesError
+from checkyourself.languages.files import shipped
 from checkyourself.languages.syntax import CODE
 from checkyourself.project.data import json_of, strings, table
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import folder_of, is_shipped, name_of
+from checkyourself.project.paths import folder_of, name_of
 from checkyourself.project.regex import Regex
 
 # For each service: its key in firebase.json, its file's usual name, and how clients import it.
@@ -34,8 +35,8 @@ def rulesets(project: Project) -> tuple[Ruleset, ...]:
     """The files that firebase.json names. Where it names none, those with the usual name."""
     paths: list[str] = []
     for key, usual, _ in _SERVICES.values():
-        paths += _named(project, key) or filter(
-            is_shipped, project.named(usual) or _variants(project, key)
+        paths += _named(project, key) or shipped(
+            project, project.named(usual) or _variants(project, key)
         )
     return tuple(_ruleset(project, path) for path in dict.fromkeys(paths) if project.exists(path))
 
@@ -50,13 +51,13 @@ def services_without_rules(project: Project) -> tuple[str, ...]:
         service
         for service, (_, _, imported) in _SERVICES.items()
         if all(ruleset.service != service for ruleset in found)
-        and any(map(is_shipped, project.containing(imported, CODE)))
+        and any(shipped(project, project.containing(imported, CODE)))
     )
 
 
 def _named(project: Project, key: str) -> list[str]:
     paths = []
-    for config in filter(is_shipped, project.named("firebase.json")):
+    for config in shipped(project, project.named("firebase.json")):
         section = (json_of(project, config) or {}).get(key)
         for target in section if isinstance(section, list) else [section]:
             for name in strings(table(target).get("rules")):

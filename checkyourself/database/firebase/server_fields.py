@@ -1,8 +1,9 @@
 """The fields that server code sets, which tells what a schemaless document holds."""
 
+from checkyourself.languages.files import shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import SCRIPT, is_shipped
+from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
 
 _ADMIN_SDK = Keywords("firebase-admin", "firebaseAdmin", "firebase/admin", "adminDb")
@@ -17,7 +18,7 @@ _KEY = Regex(rb"(?:^|,)\s*(\w+)\s*:")
 @fact
 def server_written_fields(project: Project) -> frozenset[tuple[str, str]]:
     """Pairs of collection and field. A write belongs to the collection named last before it."""
-    paths = filter(is_shipped, project.containing(_ADMIN_SDK, SCRIPT))
+    paths = shipped(project, project.containing(_ADMIN_SDK, SCRIPT))
     return frozenset().union(*(_written_in(project, path) for path in paths))
 
 

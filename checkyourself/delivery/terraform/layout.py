@@ -10,8 +10,9 @@ from checkyourself.delivery.terraform.hcl import (
     read_body,
     text_of,
 )
+from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import folder_of, folders_above, is_shipped, name_of
+from checkyourself.project.paths import folder_of, folders_above, name_of
 
 _SUFFIXES = (".tf", ".tofu")
 
@@ -28,7 +29,7 @@ class Outline(NamedTuple):
 
 @fact
 def terraform_files(project: Project) -> tuple[str, ...]:
-    return tuple(filter(is_shipped, project.with_suffix(*_SUFFIXES)))
+    return tuple(shipped(project, project.with_suffix(*_SUFFIXES)))
 
 
 @fact
@@ -36,7 +37,8 @@ def variable_files(project: Project) -> tuple[str, ...]:
     return tuple(
         path
         for path in project.with_suffix(".tfvars")
-        if is_shipped(path) and not any(word in name_of(path) for word in ("example", "sample"))
+        if is_shipped(project, path)
+        and not any(word in name_of(path) for word in ("example", "sample"))
     )
 
 
@@ -44,7 +46,9 @@ def variable_files(project: Project) -> tuple[str, ...]:
 def json_configurations(project: Project) -> tuple[str, ...]:
     paths = project.with_suffix(".json")
     return tuple(
-        path for path in paths if path.endswith((".tf.json", ".tfvars.json")) and is_shipped(path)
+        path
+        for path in paths
+        if path.endswith((".tf.json", ".tfvars.json")) and is_shipped(project, path)
     )
 
 

@@ -23,12 +23,12 @@ from checkyourself.access.browser.nodes import (
 )
 from checkyourself.access.browser.server_parts import is_server_only
 from checkyourself.access.browser.values import Value, environment_name, origins
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 from checkyourself.rules.browser.bundled import is_bundled, without_source_line
 from checkyourself.rules.browser.sign_in import MOCK_AUTH_SHIPPED, SIGN_IN, decided_in_browser
@@ -88,7 +88,7 @@ _ACCOUNT = Regex(rb"(?i)admin|(?:email|username)(?:\.\w+\(\))* *[!=]=", linear=T
 @file_check(PASSWORD_IN_BROWSER, MOCK_AUTH_SHIPPED, suffixes=BROWSER_CODE, keywords=_KEYWORDS)
 def password_comparisons(project: Project, path: str) -> Iterator[Finding]:
     likely = (
-        is_shipped(path)
+        is_shipped(project, path)
         and not is_server_only(project, path)
         and _compares_a_password(project.text(path))
     )

@@ -16,11 +16,12 @@ from checkyourself.access.browser.nodes import (
     words_in,
 )
 from checkyourself.access.operations import is_server_code, serves_users
+from checkyourself.languages.files import shipped
 from checkyourself.languages.syntax import CODE, Source, parse
 from checkyourself.model.finding import Finding
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, SCRIPT, is_shipped
+from checkyourself.project.paths import PYTHON, SCRIPT
 from checkyourself.project.regex import Regex
 from checkyourself.rules.browser.simulated import SIMULATED_FEATURE_SHIPPED, simulated_payment
 from checkyourself.rules.checks import file_check
@@ -51,7 +52,7 @@ _ON_PURPOSE = Regex(r"(?i)mock|fake|simul|test|demo|dev|sandbox")
 
 @file_check(SIMULATED_FEATURE_SHIPPED, suffixes=(*SCRIPT, *PYTHON), keywords=_PAYMENT_WORDS)
 def payments_with_no_provider(project: Project, path: str) -> Iterator[Finding]:
-    marks = _MARKS_PAID.finditer(project.text(path)) if serves_users(path) else []
+    marks = _MARKS_PAID.finditer(project.text(path)) if serves_users(project, path) else []
     source = parse(project, path) if marks and not _has_provider(project) else None
     if source is None:
         return
@@ -96,5 +97,5 @@ def _runs(project: Project, source: Source, function: Node) -> bool:
 @fact
 def _has_provider(project: Project) -> bool:
     """Whether the code names one. A package that is only installed takes no money."""
-    mentions = filter(is_shipped, project.containing(_PROVIDER_WORDS, (*CODE, ".html")))
+    mentions = shipped(project, project.containing(_PROVIDER_WORDS, (*CODE, ".html")))
     return any(shows(project, path, _PROVIDER) for path in mentions)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from checkyourself.access.browser.code import BROWSER_CODE
 from checkyourself.access.browser.graph import is_in_interface
 from checkyourself.frameworks.pages import BUNDLER_CONFIGS
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.javascript.specifiers import without_comments
 from checkyourself.languages.syntax import is_minified, locate
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped, suffix_of
+from checkyourself.project.paths import suffix_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
@@ -58,7 +59,7 @@ _MAPS_TAKEN = Regex(rb"(?i)sentry|posthog|\blib\s{0,9}:")
 @file_check(IMAGE_NO_ALT, suffixes=BROWSER_CODE, keywords=Keywords("<img"))
 def undescribed_images(project: Project, path: str) -> Iterator[Finding]:
     text = project.text(path)
-    if suffix_of(path) == ".ts" or not is_shipped(path) or is_minified(text):
+    if suffix_of(path) == ".ts" or not is_shipped(project, path) or is_minified(text):
         return
     for image in _IMAGE.finditer(without_comments(text)):
         bare = _SOURCE.search(image[0]) and not _DESCRIBED.search(image[0])
@@ -71,5 +72,5 @@ def undescribed_images(project: Project, path: str) -> Iterator[Finding]:
 def published_source_maps(project: Project, path: str) -> Iterator[Finding]:
     code = without_comments(project.text(path))
     setting = _MAPS_ON.search(code)
-    if setting and is_shipped(path) and not _MAPS_TAKEN.search(code):
+    if setting and is_shipped(project, path) and not _MAPS_TAKEN.search(code):
         yield SOURCE_MAPS_PUBLIC.finding(locate(path, project.text(path), *setting.span()), "maps")

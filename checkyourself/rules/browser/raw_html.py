@@ -17,11 +17,12 @@ from checkyourself.access.browser.sinks import (
 from checkyourself.access.browser.text import SAFE_NAME, Provenance, RawPart, is_no_text, raw_parts
 from checkyourself.access.browser.values import Value
 from checkyourself.frameworks.pages import TEMPLATE, is_mail_template
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import COMPONENT, is_shipped, suffix_of
+from checkyourself.project.paths import COMPONENT, suffix_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
@@ -63,7 +64,7 @@ _CHATBOT = Regex(rb"(?i)assistant|chatbot|\bbot\b", linear=True)
 
 @file_check(UNSANITISED_HTML, suffixes=BROWSER_CODE, keywords=SCRIPT_SINKS)
 def raw_html_in_scripts(project: Project, path: str) -> Iterator[Finding]:
-    source = parse(project, path) if is_shipped(path) else None
+    source = parse(project, path) if is_shipped(project, path) else None
     if source is None or b"@react-email/" in source.text:  # Mail programs run no scripts.
         return
     found = [*_in_scripts(project, source)]
@@ -76,7 +77,7 @@ def raw_html_in_scripts(project: Project, path: str) -> Iterator[Finding]:
 @file_check(UNSANITISED_HTML, suffixes=TEMPLATE, keywords=TEMPLATE_SINKS, local=True)
 def raw_html_in_templates(project: Project, path: str) -> Iterator[Finding]:
     """A view may have cleaned the text when it was saved, so these never block."""
-    is_page = is_shipped(path) and not is_mail_template(path)
+    is_page = is_shipped(project, path) and not is_mail_template(path)
     sinks = template_sinks(path, project.text(path)) if is_page else []
     for location, expression in sinks:
         name, *filters = _CHAIN.findall(expression) or [""]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from checkyourself.frameworks.pages import TEMPLATE, is_mail_template
+from checkyourself.languages.files import shipped
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import COMPONENT, is_shipped
+from checkyourself.project.paths import COMPONENT
 from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import survey
 
@@ -19,8 +20,8 @@ def user_interface(project: Project) -> Iterator[Observation]:
     frameworks = technologies(project, "frontend")
     # Create React App and Expo write components in plain `.js` files.
     plain = (".js",) if "React" in frameworks and not project.with_suffix(".jsx", ".tsx") else ()
-    read = sum(map(_is_page, project.with_suffix(*_READ, *plain)))
-    unread = list(filter(_is_page, project.with_suffix(*_UNREAD)))
+    read = len(_pages(project, *_READ, *plain))
+    unread = _pages(project, *_UNREAD)
     if read:
         what = "1 page or component" if read == 1 else f"{read:,} pages and components"
         checks = "raw HTML, simulated features, local addresses and undescribed images"
@@ -35,5 +36,5 @@ def user_interface(project: Project) -> Iterator[Observation]:
         yield Absent("S03", "The project has no pages, components or frontend framework")
 
 
-def _is_page(path: str) -> bool:
-    return is_shipped(path) and not is_mail_template(path)
+def _pages(project: Project, *suffixes: str) -> list[str]:
+    return [p for p in shipped(project, project.with_suffix(*suffixes)) if not is_mail_template(p)]

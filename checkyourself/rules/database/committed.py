@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from checkyourself.languages.files import role_of
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import Role, name_of, role_of
+from checkyourself.project.paths import Role, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.database.wording import in_code
@@ -44,21 +45,21 @@ _PERSONAL = Regex(
 
 @file_check(COMMITTED, suffixes=_SQLITE, local=True)
 def committed_sqlite(project: Project, path: str) -> Iterator[Finding]:
-    text = project.text(path) if _is_live(path) else b""
+    text = project.text(path) if _is_live(project, path) else b""
     if text.startswith(b"SQLite format 3"):
         yield from _accounts(path, _ACCOUNT_TABLE.findall(text), text)
 
 
 @file_check(COMMITTED, suffixes=_DUMPS, keywords=Keywords("FROM stdin;"), local=True)
 def committed_dump(project: Project, path: str) -> Iterator[Finding]:
-    if _is_live(path):
+    if _is_live(project, path):
         text = project.text(path)
         yield from _accounts(path, _DUMPED_ACCOUNTS.findall(text), text)
 
 
-def _is_live(path: str) -> bool:
+def _is_live(project: Project, path: str) -> bool:
     is_sample = _SAMPLE.search(name_of(path))
-    return role_of(path) in (Role.SHIPPED, Role.GENERATED) and not is_sample
+    return role_of(project, path) in (Role.SHIPPED, Role.GENERATED) and not is_sample
 
 
 def _accounts(path: str, tables: list[bytes], text: bytes) -> Iterator[Finding]:

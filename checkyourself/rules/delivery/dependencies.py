@@ -13,12 +13,13 @@ from checkyourself.delivery.lockfiles import (
     unpinned_requirements,
     workspace_patterns,
 )
+from checkyourself.languages.files import is_shipped
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.manifests import Package, packages
-from checkyourself.project.paths import folders_above, is_shipped, name_of
+from checkyourself.project.paths import folders_above, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.delivery.skipped import whole_file
@@ -86,7 +87,7 @@ _INSTALLED = Regex(
 @project_check(LOCKFILE_MISSING)
 def unreadable_manifests(project: Project) -> Iterator[Skipped]:
     for package in packages(project):
-        if not package.understood and is_shipped(package.manifest):
+        if not package.understood and is_shipped(project, package.manifest):
             form = "JSON" if package.manifest.endswith(".json") else "TOML"
             yield whole_file(package.manifest, f"it is not valid {form}", 0, "S02", "S12")
 
@@ -138,7 +139,7 @@ def tracked_dependencies(project: Project) -> Iterator[Finding]:
         first.setdefault((match[1], match[2]), match.string)
     for (parent, name), count in counts.items():
         is_action = any(project.exists(f"{parent}action.{end}") for end in ("yml", "yaml"))
-        if is_shipped(f"{parent}file") and not is_action:
+        if is_shipped(project, f"{parent}file") and not is_action:
             yield DEPENDENCIES_TRACKED.finding(
                 Location(first[parent, name]),
                 name,
@@ -150,7 +151,7 @@ def tracked_dependencies(project: Project) -> Iterator[Finding]:
 
 def _lockable(project: Project) -> Iterator[Package]:
     for package in filter(can_be_locked, packages(project)):
-        if is_shipped(package.manifest) and not _TEMPLATE.search(package.manifest):
+        if is_shipped(project, package.manifest) and not _TEMPLATE.search(package.manifest):
             yield package
 
 

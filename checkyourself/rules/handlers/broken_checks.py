@@ -13,11 +13,11 @@ from checkyourself.dataflow.effects import (
     Source,
 )
 from checkyourself.frameworks import next_middleware
+from checkyourself.languages.files import shipped
 from checkyourself.libraries.sessions import EDITABLE, UNVERIFIED
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers.access_rules import AUTH_DISABLED
@@ -145,9 +145,7 @@ def commented_out_guards(project: Project, path: str) -> Iterator[Finding]:
 
 
 def _middleware_files(project: Project) -> Iterator[str]:
-    return filter(
-        is_shipped, project.named("middleware.ts", "middleware.js", "proxy.ts", "proxy.js")
-    )
+    return shipped(project, project.named("middleware.ts", "middleware.js", "proxy.ts", "proxy.js"))
 
 
 @file_check(AUTH_DISABLED, select=_middleware_files)

@@ -1,8 +1,8 @@
 """Whether a server action is an endpoint: Next.js publishes those that pages and components use."""
 
+from checkyourself.languages.files import shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import is_shipped
 from checkyourself.project.regex import Regex
 from checkyourself.rules.handlers.report import Subject
 
@@ -25,7 +25,7 @@ def is_unused_action(subject: Subject) -> bool:
 
 @fact
 def _used_in_browser(project: Project) -> frozenset[bytes] | None:
-    paths = list(filter(is_shipped, project.containing(_USE_CLIENT, _SUFFIXES)))
+    paths = list(shipped(project, project.containing(_USE_CLIENT, _SUFFIXES)))
     return frozenset().union(*(_names_in(project, path) for path in paths)) if paths else None
 
 

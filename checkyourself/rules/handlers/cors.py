@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from checkyourself.dataflow.effects import Act, Source
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import ancestors, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, SCRIPT, is_shipped
+from checkyourself.project.paths import PYTHON, SCRIPT
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers import meaning
@@ -52,7 +53,11 @@ _ANY_ORIGIN = Regex(
     REFLECTED_ORIGIN, suffixes=(*SCRIPT, *PYTHON), keywords=Keywords(*_CREDENTIALS), local=True
 )
 def permissive_settings(project: Project, path: str) -> Iterator[Finding]:
-    source = parse(project, path) if is_shipped(path) and not _is_for_development(path) else None
+    source = (
+        parse(project, path)
+        if is_shipped(project, path) and not _is_for_development(path)
+        else None
+    )
     for node in source.nodes_at(_CREDENTIALS) if source else ():
         around = next(n for n in ancestors(node) if n.type in ("object", "call") or not n.parent)
         if source and _ANY_ORIGIN.search(around.text or b""):

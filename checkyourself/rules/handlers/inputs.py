@@ -14,10 +14,11 @@ from checkyourself.dataflow.effects import (
     Source,
     Step,
 )
+from checkyourself.languages.files import is_shipped
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import PYTHON, SCRIPT, is_shipped
+from checkyourself.project.paths import PYTHON, SCRIPT
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.meaning import P0, P1, P2
@@ -133,7 +134,7 @@ def sinks(subject: Subject) -> Iterator[Finding]:
 
 @file_check(MODEL_OUTPUT, suffixes=(*SCRIPT, *PYTHON), keywords=MODEL_CALLS)
 def agents(project: Project, path: str) -> Iterator[Finding]:
-    for step in answers_run_in(project, path) if is_shipped(path) else ():
+    for step in answers_run_in(project, path) if is_shipped(project, path) else ():
         in_handlers = (other for handler in all_handlers(project) for other in handler.doing(*RUNS))
         if all(other.site != step.site for other in in_handlers):
             title = f"A model's answer is used as {_SINKS[step.act][0]}"

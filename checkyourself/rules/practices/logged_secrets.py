@@ -72,7 +72,11 @@ _SHOWS_PARTS = frozenset(
 @file_check(SECRET_LOGGED, suffixes=CODE, keywords=LOG_CALLS, local=True)
 def logged_secrets(project: Project, path: str) -> Iterator[Finding]:
     text = project.text(path)
-    signs = _SIGN.finditer(text) if serves_users(path) and b"django.setup()" not in text else []
+    signs = (
+        _SIGN.finditer(text)
+        if serves_users(project, path) and b"django.setup()" not in text
+        else []
+    )
     source = parse(project, path) if signs else None
     if source is None:
         return

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.access.browser.nodes import arguments_of, call_of, text_of, unformatted
+from checkyourself.languages.files import is_shipped, role_of
 from checkyourself.languages.javascript.specifiers import without_comments
 from checkyourself.languages.syntax import locate, parse
 from checkyourself.model.finding import Finding, Severity
@@ -10,7 +11,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.manifests import packages
-from checkyourself.project.paths import SCRIPT, Role, is_shipped, role_of
+from checkyourself.project.paths import SCRIPT, Role
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import ci_files
 from checkyourself.rules.checks import file_check
@@ -53,7 +54,7 @@ _FOCUSED = Regex(
 def ignored_type_errors(project: Project, path: str) -> Iterator[Finding]:
     text = project.text(path)
     setting = _IGNORED.search(without_comments(text))
-    if setting and is_shipped(path) and not _types_are_checked(project):
+    if setting and is_shipped(project, path) and not _types_are_checked(project):
         yield BUILD_CHECKS_OFF.finding(locate(path, text, *setting.span()), "types")
 
 
@@ -73,7 +74,7 @@ def _types_are_checked(project: Project) -> bool:
     TEST_FOCUSED, suffixes=SCRIPT, keywords=Keywords(".only", "fit(", "fdescribe("), local=True
 )
 def focused_tests(project: Project, path: str) -> Iterator[Finding]:
-    marks = _FOCUSED.finditer(project.text(path)) if role_of(path) is Role.TEST else []
+    marks = _FOCUSED.finditer(project.text(path)) if role_of(project, path) is Role.TEST else []
     source = parse(project, path) if marks else None
     if source is None:
         return

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from checkyourself.access.operations import error_trackers, is_app, outgoing_requests
+from checkyourself.languages.files import shipped
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import COMPONENT, SCRIPT, is_shipped
+from checkyourself.project.paths import COMPONENT, SCRIPT
 from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import project_check
 
@@ -103,7 +104,7 @@ def missing_error_boundary(project: Project) -> Iterator[Finding]:
         *project.containing(_BOUNDARY, (*SCRIPT, *COMPONENT)),
         *(project.named(*_ERROR_PAGES) if is_next else ()),
     )
-    if "Astro" not in frontend and not any(map(is_shipped, found)):
+    if "Astro" not in frontend and not any(shipped(project, found)):
         fix = (
             "Add `app/error.tsx` (or `pages/_error.tsx`) with a message and a button to try again."
         )

@@ -98,7 +98,7 @@ def observability(project: Project) -> Iterator[Observation]:
     if not is_app(project):
         yield Absent("S17", "The project is no web or mobile app, so nothing of it runs unattended")
         return
-    logging = sum(map(serves_users, project.containing(LOG_CALLS, CODE)))
+    logging = sum(serves_users(project, path) for path in project.containing(LOG_CALLS, CODE))
     if logging:
         yield Examined("S17", f"Log calls in {counted(logging, 'file')}, checked for secrets")
     if trackers := error_trackers(project):

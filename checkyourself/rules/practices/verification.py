@@ -187,7 +187,7 @@ def _gateway_verifies(project: Project, path: str) -> bool:
 
 def _matches(project: Project, path: str, pattern: Regex[bytes]) -> Iterator[tuple[Source, Node]]:
     """The code, as opposed to comments and strings, that a pattern matches in the app itself."""
-    matches = pattern.finditer(project.text(path)) if serves_users(path) else []
+    matches = pattern.finditer(project.text(path)) if serves_users(project, path) else []
     source = parse(project, path) if matches else None
     for match in matches:
         node = source.root.named_descendant_for_byte_range(*match.span()) if source else None

@@ -13,11 +13,12 @@ from checkyourself.credentials.names import (
     words_of,
 )
 from checkyourself.frameworks.bundling import replacements
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT, is_shipped
+from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT
 from checkyourself.rules.checks import project_check
 
 SERVER_KEY_IN_CLIENT_ENV = Rule(
@@ -133,7 +134,7 @@ def _defined_uses(project: Project) -> Iterator[_Use]:
 
 def _uses_of(project: Project, folder: str, expression: bytes, variable: str) -> Iterator[_Use]:
     for path in project.with_suffix(*SCRIPT, *COMPONENT):
-        text = project.text(path) if path.startswith(folder) and is_shipped(path) else b""
+        text = project.text(path) if path.startswith(folder) and is_shipped(project, path) else b""
         end = 0
         while (start := text.find(expression, end)) >= 0:
             end = start + len(expression)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from checkyourself.delivery import dockerfile
+from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, folder_of, is_shipped, name_of
+from checkyourself.project.paths import PYTHON, folder_of, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import dependencies
 from checkyourself.rules.checks import file_check, project_check
@@ -68,7 +69,7 @@ _HOST_FILES = ("Procfile", "render.yaml", "railway.json", "railway.toml")
 
 @file_check(DEV_MODE_IN_PRODUCTION, suffixes=PYTHON, keywords=_DEBUG)
 def debug_in_code(project: Project, path: str) -> Iterator[Finding]:
-    source = is_shipped(path) and not is_for_development(path) and parse(project, path)
+    source = is_shipped(project, path) and not is_for_development(path) and parse(project, path)
     if not source:
         return
     places = Locator(path, source.text)
@@ -155,7 +156,7 @@ def _start_commands(project: Project) -> tuple[tuple[str, Location], ...]:
         if image := dockerfile.final_image(project, path):
             variables = (step for step in image.instructions if step.keyword == "ENV")
             commands += [(step.value, step.location) for step in (*variables, *image.command)]
-    for path in filter(is_shipped, project.named(*_HOST_FILES)):
+    for path in shipped(project, project.named(*_HOST_FILES)):
         for number, line in enumerate(project.text(path).decode().split("\n"), 1):
             if start := _START_LINE.match(line):
                 commands.append((start[1], Location.of_line(path, number)))

@@ -58,7 +58,7 @@ _DIGIT = Regex(rb"\d")
 
 
 def _committed(project: Project) -> Iterator[str]:
-    return (path for path in env_files(project) if not is_example(path))
+    return (path for path in env_files(project) if not is_example(project, path))
 
 
 @file_check(ENV_FILE_COMMITTED, select=_committed, local=True)
@@ -66,7 +66,7 @@ def secrets_in_env_file(project: Project, path: str) -> Iterator[Finding]:
     """One finding for each value, so that a new secret in an old file is new."""
     text = project.text(path)
     places = Locator(path, text)
-    for entry, severity in _server_secrets(path, text):
+    for entry, severity in _server_secrets(project, path, text):
         value = text[entry.start : entry.end]
         subject, memory_key = identity(value, entry.name)
         yield ENV_FILE_COMMITTED.finding(
@@ -90,8 +90,8 @@ def env_file_itself(project: Project, path: str) -> Iterator[Finding]:
     text = project.text(path)
     known = [found for found in _known_credentials(text) if found.harm is not Harm.PUBLIC]
     untrack = f"`git rm --cached {_argument(path)}`, add the file to .gitignore"
-    if worst := min(known, key=lambda found: severity_of(found, path), default=None):
-        severity = severity_of(worst, path)
+    if worst := min(known, key=lambda found: severity_of(project, found, path), default=None):
+        severity = severity_of(project, worst, path)
         yield ENV_FILE_COMMITTED.finding(
             Locator(path, text).locate(worst.start, worst.end),
             "the file",
@@ -100,7 +100,7 @@ def env_file_itself(project: Project, path: str) -> Iterator[Finding]:
             risk="" if severity is Severity.P0 else _WILL_LEAK,
             fix=f"Run {untrack}, and set new values for its secrets in your host's settings.",
         )
-    elif any(entries_in(text)) and not any(_server_secrets(path, text)):
+    elif any(entries_in(text)) and not any(_server_secrets(project, path, text)):
         yield ENV_FILE_COMMITTED.finding(
             Location(path),
             "the file",
@@ -117,19 +117,19 @@ def _known_credentials(text: bytes) -> list[Credential]:
     return [c for c in find_credentials(text) if c.format not in (UNKNOWN, GOOGLE_KEY)]
 
 
-def _server_secrets(path: str, text: bytes) -> Iterator[tuple[Entry, Severity]]:
+def _server_secrets(project: Project, path: str, text: bytes) -> Iterator[tuple[Entry, Severity]]:
     known = _known_credentials(text)[::-1]
     for entry in entries_in(text):
         while known and known[-1].end <= entry.start:
             known.pop()
         if (known and known[-1].start <= entry.end) or not _is_server_secret(text, entry):
             continue
-        if not is_for_development(path):
+        if not is_for_development(project, path):
             yield entry, Severity.P0
         elif looks_random(text[entry.start : entry.end]):
             # A provider's key is real on a developer's machine too. The app's own secrets are not.
             issued = words_of(entry.name)[-2:] in _ISSUED and len(words_of(entry.name)) > 2
-            yield entry, Severity.P0 if issued and not is_for_tests(path) else Severity.P2
+            yield entry, Severity.P0 if issued and not is_for_tests(project, path) else Severity.P2
 
 
 def _is_server_secret(text: bytes, entry: Entry) -> bool:

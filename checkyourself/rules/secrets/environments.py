@@ -2,10 +2,11 @@
 
 from tree_sitter import Node
 
+from checkyourself.languages.files import shipped
 from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, folder_of, is_shipped, name_of
+from checkyourself.project.paths import PYTHON, folder_of, name_of
 from checkyourself.project.regex import Regex
 
 _DEVELOPMENT_PATH = Regex(
@@ -63,7 +64,7 @@ def may_be_overridden(project: Project, path: str) -> bool:
     """Whether the app also loads settings from a file that need not be in the repository."""
     if not path.endswith(PYTHON):
         return False
-    loaders = filter(is_shipped, project.containing(_LOADS_MORE, PYTHON))
+    loaders = shipped(project, project.containing(_LOADS_MORE, PYTHON))
     return bool(_STAR_IMPORT.search(project.text(path))) or any(loaders)
 
 

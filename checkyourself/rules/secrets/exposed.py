@@ -16,11 +16,12 @@ from checkyourself.credentials.private_keys import (
     key_material,
 )
 from checkyourself.credentials.tokens import AWS_KEY_ID
+from checkyourself.languages.files import role_of
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.env_files import is_env_file, is_example
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import SCRIPT, Role, name_of, role_of, suffix_of
+from checkyourself.project.paths import SCRIPT, Role, name_of, suffix_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.locating import Locator
@@ -86,7 +87,9 @@ def written_credentials(project: Project, path: str) -> Iterator[Finding]:
     for credential in find_credentials(text):
         value = text[credential.start : credential.end]
         if credential.format is not UNKNOWN and credential.harm is not Harm.PUBLIC:
-            yield _exposed(credential, value, places.locate(credential.start, credential.end))
+            yield _exposed(
+                project, credential, value, places.locate(credential.start, credential.end)
+            )
         elif credential.format is UNKNOWN and _is_worth_a_look(project, path, credential):
             subject, memory_key = identity(value, credential.name)
             yield SECRET_LIKE_ASSIGNMENT.finding(
@@ -109,7 +112,7 @@ def identity(value: bytes, owner: str) -> tuple[str, int]:
     return owner, hash(value)
 
 
-def _exposed(credential: Credential, value: bytes, location: Location) -> Finding:
+def _exposed(project: Project, credential: Credential, value: bytes, location: Location) -> Finding:
     format, memory_key = credential.format, 0
     what = f"{'An' if format.label.startswith(_TAKES_AN) else 'A'} {format.label}"
     if credential.host:
@@ -117,7 +120,7 @@ def _exposed(credential: Credential, value: bytes, location: Location) -> Findin
         what = f"The password for `{credential.host}`"
     else:
         subject = (key_material(value) if format in PRIVATE_KEY_FORMATS else value).decode()
-    severity = severity_of(credential, location.path)
+    severity = severity_of(project, credential, location.path)
     return SECRET_EXPOSED.finding(
         location,
         subject,
@@ -132,9 +135,9 @@ def _exposed(credential: Credential, value: bytes, location: Location) -> Findin
     )
 
 
-def severity_of(credential: Credential, path: str) -> Severity:
+def severity_of(project: Project, credential: Credential, path: str) -> Severity:
     """A provider's credential blocks in any file, but for the values that projects make up."""
-    role, format = _role_of(path), credential.format
+    role, format = _role_of(project, path), credential.format
     if format is PRIVATE_KEY and _FOR_LOOPBACK.search(path):
         return Severity.P3
     if format in PRIVATE_KEY_FORMATS and role in (Role.TEST, Role.VENDORED):
@@ -148,12 +151,12 @@ def severity_of(credential: Credential, path: str) -> Severity:
     else:
         # Only a format with no mark of its own comes with a name.
         unmarked = bool(credential.name) or format in (PRIVATE_KEY, ENCODED_KEY)
-        doubtful = unmarked and is_env_file(path) and is_example(path)
+        doubtful = unmarked and is_env_file(path) and is_example(project, path)
     return Severity.P2 if doubtful else Severity.P0
 
 
-def _role_of(path: str) -> Role:
-    return Role.TEST if _TEST_SUPPORT.search(path) else role_of(path)
+def _role_of(project: Project, path: str) -> Role:
+    return Role.TEST if _TEST_SUPPORT.search(path) else role_of(project, path)
 
 
 def _risk(credential: Credential, severity: Severity) -> str:
@@ -168,7 +171,9 @@ def _risk(credential: Credential, severity: Severity) -> str:
 
 def _is_worth_a_look(project: Project, path: str, credential: Credential) -> bool:
     """Env files and signing secrets in code have rules of their own."""
-    if _role_of(path) is not Role.SHIPPED or (is_env_file(path) and not is_example(path)):
+    if _role_of(project, path) is not Role.SHIPPED or (
+        is_env_file(path) and not is_example(project, path)
+    ):
         return False
     if suffix_of(path) in _DOCUMENTS or "-lock." in name_of(path):
         return False

@@ -16,11 +16,12 @@ from checkyourself.access.signing import (
 from checkyourself.credentials.assignments import UNKNOWN
 from checkyourself.credentials.matcher import find_credentials
 from checkyourself.credentials.names import words_of
+from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import CODE, Source, ancestors, parse
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import YAML, is_shipped, name_of
+from checkyourself.project.paths import YAML, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.environments import (
@@ -67,7 +68,7 @@ _TERM = Regex(r"""\w+|"[^"\n]*"|'[^'\n]*'""")
 
 @file_check(SECRET_FALLBACK, suffixes=CODE, keywords=SIGNING_WORDS)
 def literal_signing_secrets(project: Project, path: str) -> Iterator[Finding]:
-    if not is_shipped(path) or is_for_development(path):
+    if not is_shipped(project, path) or is_for_development(path):
         return
     literals = signing_literals(project, path)
     source = parse(project, path) if literals else None
@@ -91,7 +92,7 @@ def literal_signing_secrets(project: Project, path: str) -> Iterator[Finding]:
 
 @file_check(SECRET_FALLBACK, suffixes=(*YAML, ".properties"), keywords=SIGNING_WORDS)
 def defaults_in_settings(project: Project, path: str) -> Iterator[Finding]:
-    if not is_shipped(path) or is_for_development(path):
+    if not is_shipped(project, path) or is_for_development(path):
         return
     text = project.text(path)
     places = Locator(path, text)

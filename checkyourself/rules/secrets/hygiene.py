@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.access.settings import Read, files_reading_settings, settings_read
+from checkyourself.languages.files import shipped
 from checkyourself.languages.syntax import CODE, locate
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.patterns import PathPatterns
@@ -12,7 +13,7 @@ from checkyourself.project.env_files import entries_in, env_files, is_env_file, 
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.manifests import packages
-from checkyourself.project.paths import folders_above, is_shipped, name_of
+from checkyourself.project.paths import folders_above, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 
@@ -84,7 +85,7 @@ def unlisted_settings(project: Project) -> Iterator[Finding]:
         for name, (path, read) in list(missing.items())[:_SHOWN]
     }
     names = first_few([f"`{name}`" for name in missing], _SHOWN)
-    example = next(filter(is_example, env_files(project)), ".env.example")
+    example = next((p for p in env_files(project) if is_example(project, p)), ".env.example")
     yield ENV_EXAMPLE_MISSING.finding(
         next(iter(places.values())),
         "settings",
@@ -124,7 +125,7 @@ def _env_file_places(project: Project) -> Iterator[str]:
 
 
 def _key_files(project: Project) -> Iterator[str]:
-    for path in filter(is_shipped, project.containing(_KEY_FILE_USERS, CODE)):
+    for path in shipped(project, project.containing(_KEY_FILE_USERS, CODE)):
         for match in _KEY_FILE.finditer(project.text(path)):
             name = match.group(1).decode()
             # The code's own folder may not be where the file goes, so any mention will do.
