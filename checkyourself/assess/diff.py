@@ -4,8 +4,11 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from checkyourself.assess.members import narrowed, new_members, pooled, share_a_member
 from checkyourself.model.finding import Finding, Severity, by_priority, count_unresolved
 from checkyourself.model.results import Diff, Pair, Regression
+
+Likeness = Callable[[Finding, Finding], bool]
 
 
 class Pairing(NamedTuple):
@@ -22,11 +25,28 @@ def _place(finding: Finding) -> Hashable:
     return not finding.secret and finding.rule and finding.place and (finding.rule, finding.place)
 
 
+def _spot(finding: Finding) -> Hashable:
+    return _subject(finding) and (_subject(finding), finding.path, finding.place)
+
+
+def _content(finding: Finding) -> Hashable:
+    members = tuple(member.fingerprint for member in finding.members)
+    return finding.severity, members, "".join(finding.excerpt.split())
+
+
 # By id, then by fingerprint, then by named place. Where several findings share a fingerprint
-# or a place, the most alike pair first, so that the one left over is the one that is new.
+# or a place, the most alike pair first, so that the one left over is the one that is new. Twins
+# in one file come before ids, which only number them from the top.
 _KEYS: tuple[Callable[[Finding], Hashable], ...] = (
+    lambda f: _spot(f) and (_spot(f), _content(f), f.status),
+    lambda f: _spot(f) and (_spot(f), _content(f)),
+    lambda f: f.members and _place(f) and (_place(f), f.path, _content(f)),
+    lambda f: _spot(f) and (_spot(f), f.severity),
+    lambda f: f.place and _spot(f),
     lambda f: (f.id.lower(), f.memory_key),
+    lambda f: _subject(f) and (_subject(f), f.place, _content(f), f.status),
     lambda f: _subject(f) and (_subject(f), f.place, f.severity, f.status),
+    lambda f: _subject(f) and (_subject(f), _content(f), f.status),
     lambda f: _subject(f) and (_subject(f), f.severity, f.status),
     _subject,
     lambda f: _place(f) and (_place(f), f.path, f.severity),
@@ -34,8 +54,10 @@ _KEYS: tuple[Callable[[Finding], Hashable], ...] = (
 )
 
 
-def pair(old: Iterable[Finding], new: Iterable[Finding]) -> Pairing:
-    """Pairs one to one, so a copy of an old finding is new."""
+def pair(
+    old: Iterable[Finding], new: Iterable[Finding], may_be: Likeness = lambda old, new: True
+) -> Pairing:
+    """Pairs one to one, so a copy of an old finding is new. `may_be` can rule a pair out."""
     pairs: list[Pair] = []
     gone, added = sorted(old, key=by_priority), sorted(new, key=by_priority)
     for key in _KEYS:
@@ -45,14 +67,31 @@ def pair(old: Iterable[Finding], new: Iterable[Finding]) -> Pairing:
                 waiting.setdefault(value, deque()).append(position)
         taken, unpaired = set(), []
         for finding in added:
-            if queue := waiting.get(key(finding)):
-                taken.add(position := queue.popleft())
-                pairs.append(Pair(gone[position], finding))
+            for position in (queue := waiting.get(key(finding), deque())):
+                if share_a_member(gone[position], finding) and may_be(gone[position], finding):
+                    queue.remove(position)
+                    taken.add(position)
+                    pairs.append(Pair(gone[position], finding))
+                    break
             else:
                 unpaired.append(finding)
         gone = [finding for position, finding in enumerate(gone) if position not in taken]
         added = unpaired
-    return Pairing(pairs, gone, added)
+    return Pairing(_regrouped(pairs, gone), gone, added)
+
+
+def _regrouped(pairs: list[Pair], gone: Sequence[Finding]) -> list[Pair]:
+    """Findings about one subject can become one, as when migrations are squashed."""
+    spare: dict[Hashable, list[Finding]] = {}
+    for finding in gone:
+        if finding.members and finding.status.unresolved:
+            spare.setdefault(_subject(finding), []).append(finding)
+    return [
+        Pair(pooled(old, spare.pop(_subject(new))), new)
+        if _subject(new) in spare and new_members(Pair(old, new))
+        else Pair(old, new)
+        for old, new in pairs
+    ]
 
 
 def threshold(fail_on: str) -> Severity | None:
@@ -64,13 +103,14 @@ def diff_of(pairing: Pairing, fail_on: Severity | None) -> Diff:
     old = [*(both.old for both in pairs), *pairing.gone]
     new = [*(both.new for both in pairs), *pairing.added]
     changes = [Regression(finding, "newly_open") for finding in pairing.added]
-    changes += (Regression(both.new, kind) for both in pairs if (kind := worsening(both)))
+    changes += filter(None, map(worsening, pairs))
+    added = (finding for finding, kind in changes if kind == "newly_open")
     regressions = (change for change in changes if _blocks(change.finding, fail_on))
     closed = (
         after for before, after in pairs if before.status.unresolved > after.status.unresolved
     )
     return Diff(
-        added=tuple(sorted(pairing.added, key=by_priority)),
+        added=tuple(sorted(added, key=by_priority)),
         resolved=tuple(sorted([*pairing.gone, *closed], key=by_priority)),
         pairs=tuple(pairs),
         old_counts=count_unresolved(old),
@@ -81,13 +121,16 @@ def diff_of(pairing: Pairing, fail_on: Severity | None) -> Diff:
     )
 
 
-def worsening(both: Pair) -> str:
-    """How a finding got worse, or "" if it did not."""
-    if not both.new.status.unresolved:
-        return ""
-    if not both.old.status.unresolved:
-        return "reopened"
-    return "severity_escalated" if both.new.severity < both.old.severity else ""
+def worsening(both: Pair) -> Regression | None:
+    old, new = both
+    if not new.status.unresolved:
+        return None
+    if not old.status.unresolved:
+        return Regression(new, "reopened")
+    if new.severity < old.severity:
+        return Regression(new, "severity_escalated")
+    members = new_members(both)
+    return Regression(narrowed(new, members), "newly_open") if members else None
 
 
 def _blocks(finding: Finding, fail_on: Severity | None) -> bool:

@@ -12,7 +12,7 @@ from checkyourself.documents.reading import Node, quoted, span_in, stated_kind
 from checkyourself.documents.sarif import sarif_findings
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.document import Document
-from checkyourself.model.finding import AppliedWaiver, Finding, Location, Severity, Status
+from checkyourself.model.finding import AppliedWaiver, Finding, Location, Member, Severity, Status
 from checkyourself.model.rubric import SURFACES
 from checkyourself.model.score import ScoreMode
 from checkyourself.model.wording import first_few
@@ -142,6 +142,7 @@ def _finding(entry: Node) -> Finding:
         location=_location(entry["location"]),
         fingerprint=entry["fingerprint"].line(),
         place=entry["place"].if_text().line(),
+        members=_members(entry["members"], severity),
         cause=entry["cause"].if_text().line(),
         secret=entry["secret"].value is True,
         commit=entry["commit"].if_text().line(),
@@ -152,6 +153,21 @@ def _finding(entry: Node) -> Finding:
 def _skipped(entry: Node) -> Skipped:
     path, reason = entry["path"].line(), entry["reason"].line()
     return Skipped(path, reason, entry["surfaces"].lines(), entry["line"].integer())
+
+
+def _members(node: Node, severity: Severity) -> tuple[Member, ...]:
+    """Another tool may mean something else by the key."""
+    entries = node.items() if isinstance(node.value, list) else ()
+    return tuple(
+        Member(
+            entry["fingerprint"].line(),
+            entry["name"].line(),
+            entry["severity"].choice(_SEVERITIES) if entry["severity"] else severity,
+            _location(entry["location"]),
+        )
+        for entry in entries
+        if entry.has("fingerprint")
+    )
 
 
 def _waiver(node: Node) -> AppliedWaiver | None:

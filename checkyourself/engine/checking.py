@@ -121,7 +121,13 @@ def _identified(findings: Iterable[Finding], config: Config) -> list[Finding]:
         name = f"{finding.fingerprint}\0{finding.path}"
         digest = hashlib.sha256(f"{name}\0{seen[name]}".encode(errors="backslashreplace"))
         seen[name] += 1
-        severity = config.rules.get(finding.rule) or finding.severity
         id = f"{finding.rule}-{digest.hexdigest()[:12]}"
-        identified.append(finding._replace(id=id, severity=severity))
+        identified.append(_graded(finding._replace(id=id), config))
     return sorted(identified, key=by_priority)
+
+
+def _graded(finding: Finding, config: Config) -> Finding:
+    if not (severity := config.rules.get(finding.rule)):
+        return finding
+    members = tuple(member._replace(severity=severity) for member in finding.members)
+    return finding._replace(severity=severity, members=members)

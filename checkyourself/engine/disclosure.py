@@ -26,6 +26,7 @@ _QUOTING_FIELDS = (
     "evidence",
     "location",
     "place",
+    "members",
     "cause",
     "waiver",
 )

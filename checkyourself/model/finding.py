@@ -69,6 +69,18 @@ class SecretValue(bytes):
     __str__ = __repr__
 
 
+class Member(NamedTuple):
+    """One of the things that a finding is about: a setting, a column, a resource, a query.
+
+    It pairs with one on the other side by its fingerprint, or else by its name.
+    """
+
+    fingerprint: str
+    name: str
+    severity: Severity
+    location: Location | None = None
+
+
 class Finding(NamedTuple):
     severity: Severity
     category: str
@@ -87,6 +99,9 @@ class Finding(NamedTuple):
     fingerprint: str = ""
     # A route, a table: pairs a finding whose fingerprint an edit changed.
     place: str = ""
+    # Identity beyond the fingerprint. A new member is new to a gate, and two findings that have
+    # no member in common are not the same.
+    members: tuple[Member, ...] = ()
     # Findings of one rule that share this sentence have one cause, and are shown together.
     cause: str = ""
     # The source line at `location`, redacted. Empty for secrets.

@@ -54,6 +54,7 @@ class Regression(NamedTuple):
 
 
 class Diff(NamedTuple):
+    # Of an old finding that has new members, it holds the part that they make up.
     added: tuple[Finding, ...]
     # Gone, or changed to a resolved status.
     resolved: tuple[Finding, ...]

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from checkyourself.model.finding import Finding, Location, SecretValue, Severity
+from checkyourself.model.finding import Finding, Location, Member, SecretValue, Severity
 from checkyourself.model.rubric import SURFACES
 
 
@@ -47,6 +47,7 @@ class Rule(NamedTuple):
         fix: str = "",
         evidence: Iterable[str] = (),
         place: str = "",
+        members: Iterable[Member] = (),
         cause: str = "",
         memory_key: int = 0,
         hides: Iterable[bytes] = (),
@@ -57,10 +58,10 @@ class Rule(NamedTuple):
         its hash is kept, so it may be a secret. Each piece of evidence reads `path:line note`.
         `hides` holds the values that the rule took for secrets, without their quotes.
         """
-        digest = hashlib.sha256(f"{self.id}\0{subject}".encode(errors="backslashreplace"))
+        severity = severity or self.severity
         return Finding(
             rule=self.id,
-            severity=severity or self.severity,
+            severity=severity,
             category=self.category,
             surface=self.surface,
             title=title or self.title,
@@ -70,10 +71,25 @@ class Rule(NamedTuple):
             rollback=self.rollback,
             evidence=tuple(evidence) or ((str(location),) if location else ()),
             location=location,
-            fingerprint=digest.hexdigest()[:24],
+            fingerprint=self._fingerprint(subject),
             place=place,
+            members=tuple(m._replace(severity=max(m.severity, severity)) for m in members),
             cause=cause,
             secret=self.secret,
             memory_key=memory_key,
             hides=tuple(map(SecretValue, hides)),
         )
+
+    def member(
+        self,
+        subject: str,
+        name: str = "",
+        location: Location | None = None,
+        severity: Severity = Severity.P0,
+    ) -> Member:
+        """`subject` should outlast a move, and `name` an edit. It is no worse than its finding."""
+        return Member(self._fingerprint(subject), name, severity, location)
+
+    def _fingerprint(self, subject: str) -> str:
+        text = f"{self.id}\0{subject}".encode(errors="backslashreplace")
+        return hashlib.sha256(text).hexdigest()[:24]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from checkyourself import __version__
 from checkyourself.model.coverage import Row, Skipped
-from checkyourself.model.finding import Finding, Location, count_unresolved
+from checkyourself.model.finding import Finding, Location, Member, count_unresolved
 from checkyourself.model.results import Diff, GateResult, Loosening, Pair, ScanResult, Side
 from checkyourself.model.rubric import CATEGORIES, SURFACES
 from checkyourself.model.score import CategoryScore, Penalty, Score
@@ -58,6 +58,7 @@ def gate_json(result: GateResult) -> Json:
 
 def diff_json(diff: Diff) -> Json:
     """Each id is the finding's on the new side, since a move changes it."""
+    added = {finding.id for finding in diff.added}
     return {
         **envelope("diff"),
         "fail_on": diff.fail_on.value if diff.fail_on else "never",
@@ -66,7 +67,7 @@ def diff_json(diff: Diff) -> Json:
         "unchanged": [
             new.id
             for old, new in diff.pairs
-            if (old.severity, old.status) == (new.severity, new.status)
+            if (old.severity, old.status) == (new.severity, new.status) and new.id not in added
         ],
         "status_changes": [
             {"id": new.id, "old_status": old.status.value, "new_status": new.status.value}
@@ -143,6 +144,7 @@ def finding_json(finding: Finding) -> Json:
         "location": location_json(finding.location),
         "fingerprint": finding.fingerprint,
         "place": finding.place,
+        "members": [_member(member) for member in finding.members],
         "cause": finding.cause,
         "secret": finding.secret,
         "commit": finding.commit or None,
@@ -168,6 +170,11 @@ def location_json(location: Location | None) -> Json | None:
 
 def points(value: Fraction) -> int | float:
     return int(value) if value.denominator == 1 else round(float(value), 2)
+
+
+def _member(member: Member) -> Json:
+    location = location_json(member.location)
+    return {**member._asdict(), "severity": member.severity.value, "location": location}
 
 
 def _penalty(penalty: Penalty) -> Json:

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable
 from typing import NamedTuple
 
-from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.model.finding import Finding, Location, Severity, by_priority
 from checkyourself.model.results import GateResult, ScanResult
 
 Result = ScanResult | GateResult
@@ -34,11 +34,13 @@ def triage(result: Result) -> Triage:
         old = set()
     else:
         serious = {change.finding.id for change in result.diff.regressions}
+        added = {finding.id: finding for finding in result.diff.added}
+        unresolved = sorted((added.get(f.id, f) for f in unresolved), key=by_priority)
         old = {
             after.id
             for before, after in result.diff.pairs
             if before.status.unresolved and before.severity <= after.severity
-        }
+        } - added.keys()
     return Triage(
         [finding for finding in unresolved if finding.id in serious],
         [finding for finding in unresolved if finding.id not in serious and finding.id not in old],

@@ -84,7 +84,7 @@ _DIFF = document(
     "What changed between two sets of findings. An id is the one on the new side.",
     "diff",
     {
-        "added": each(FINDING),
+        "added": described(each(FINDING), "New, or the new members of an old finding."),
         "resolved": described(each(FINDING), "Gone, or changed to a resolved status."),
         "unchanged": described(TEXTS, "On both sides, with the same severity and status."),
         "status_changes": each(record({"id": TEXT, "old_status": STATUS, "new_status": STATUS})),

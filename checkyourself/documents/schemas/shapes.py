@@ -73,6 +73,7 @@ LOCATION = described(
     ),
     "Lines and columns count from 1. Null for the whole repository.",
 )
+_MEMBER = record({"fingerprint": TEXT}, {"name": TEXT, "severity": SEVERITY, "location": LOCATION})
 FINDING = record(
     {"id": TEXT, "severity": SEVERITY, "finding": described(TEXT, "The title.")},
     {
@@ -88,6 +89,7 @@ FINDING = record(
         "location": LOCATION,
         "fingerprint": described(TEXT, "Hashes the rule and its subject, with no path or line."),
         "place": described(TEXT, "The route or table, which pairs a finding after an edit."),
+        "members": described(each(_MEMBER), "What it is about. A new one is new to a diff."),
         "cause": described(TEXT, "Findings of one rule that share it have one cause."),
         "secret": FLAG,
         "commit": described(nullable(TEXT), "The commit that holds a secret found in history."),

@@ -85,7 +85,8 @@ def _write_changes(page: Page, result: GateResult, verbose: bool) -> None:
             page.heading(heading)
             rows = [[finding] for finding in findings] if verbose else by_rule(findings)
             write_rows(page, rows, result.rules, len(rows) if verbose else _ROWS)
-    old = count_unresolved(both.new for both in diff.pairs if both.new.id not in blocking)
+    new = blocking | {finding.id for finding in diff.added}
+    old = count_unresolved(both.new for both in diff.pairs if both.new.id not in new)
     if result.head.score and any(old.values()):
         page.gap()
         words = f"Already there, so not blocking: {counts_in_words(old)}."

@@ -126,6 +126,7 @@ def conflicting_lockfiles(project: Project) -> Iterator[Finding]:
             title=f"{_listed(list(locks.values()))} lock the same package",
             fix=fix if kept in locks else "",
             evidence=[f"{path}:1 is {manager}'s lock file" for manager, path in locks.items()],
+            members=(LOCKFILES_CONFLICT.member(manager, manager) for manager in locks),
         )
 
 
@@ -181,6 +182,7 @@ def _open_requirements(project: Project, package: Package) -> Iterator[Finding]:
             fix="Move the list to `requirements.in`, and commit the output of "
             "`uv pip compile requirements.in -o requirements.txt`.",
             evidence=[f"{package.manifest}:1 leaves {len(names)} open, such as `{names[0]}`"],
+            members=(LOCKFILE_MISSING.member(name, name) for name in names),
         )
 
 

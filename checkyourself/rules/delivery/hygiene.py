@@ -121,12 +121,17 @@ def broad_permissions(project: Project, path: str) -> Iterator[Finding]:
         if node.text == "write-all":
             title = "A workflow's token may write to everything"
             yield WORKFLOW_PERMISSIONS_BROAD.finding(node.at(path), "write-all", title=title)
+    jobs = [WORKFLOW_PERMISSIONS_BROAD.member("job", job.name, job.node.at(path)) for job in heirs]
     if len(heirs) > 1 and any(level.text == "write" for level in shared.entries.values()):
         title = f"{len(heirs)} jobs share a workflow's write permissions"
-        yield WORKFLOW_PERMISSIONS_BROAD.finding(shared.at(path), "shared", title=title)
+        yield WORKFLOW_PERMISSIONS_BROAD.finding(
+            shared.at(path), "shared", title=title, members=jobs
+        )
     if heirs and not shared.present and workflow.triggers != ["workflow_call"]:
         title = "A workflow does not limit what its token may do"
-        yield WORKFLOW_PERMISSIONS_BROAD.finding(heirs[0].node.at(path), "default", title=title)
+        yield WORKFLOW_PERMISSIONS_BROAD.finding(
+            heirs[0].node.at(path), "default", title=title, members=jobs
+        )
 
 
 @project_check(NO_DEPENDENCY_UPDATES)

@@ -1,9 +1,10 @@
 """Terraform that leaves data, ports or the whole account open."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from checkyourself.delivery.terraform.audit import audit
 from checkyourself.delivery.terraform.exposure import Exposure, Kind
+from checkyourself.delivery.terraform.identity import settings_of
 from checkyourself.delivery.terraform.layout import (
     json_configurations,
     outline,
@@ -106,23 +107,28 @@ def open_infrastructure(project: Project) -> Iterator[Outcome]:
             yield whole_file(path, "it is not valid HCL", line, "S14")
     for path in json_configurations(project):
         yield whole_file(path, "Terraform's JSON syntax is not read", 0, "S14")
-    findings = []
+    findings: dict[Hashable, list[Finding]] = {}
     for root in root_modules(project):
         exposures, too_large = audit(project, root)
         for location in too_large:
             yield one_part(location.path, "its values expand too far", location.line, "S14")
-        for exposure, variables in exposures:
+        for exposure, variables, name in exposures:
             if isinstance(exposure.is_open, Unknown):
                 cause = f"`{exposure.is_open.source}` has no value that the repository settles"
                 yield one_part(exposure.location.path, cause, exposure.location.line, "S14")
             else:
-                findings.append(_finding(exposure, variables))
-    # A module is evaluated for each caller and environment. The worst of them is reported.
-    findings.sort(key=lambda finding: finding.severity, reverse=True)
-    yield from {(finding.location, finding.fingerprint): finding for finding in findings}.values()
+                found = _finding(exposure, variables, name)
+                findings.setdefault((found.location, found.fingerprint), []).append(found)
+    yield from map(_worst, findings.values())
 
 
-def _finding(exposure: Exposure, variables: str) -> Finding:
+def _worst(findings: list[Finding]) -> Finding:
+    """A module is evaluated for each caller and environment. Each copy is a member of the worst."""
+    worst = min(reversed(findings), key=lambda finding: finding.severity)
+    return worst._replace(members=tuple(m for finding in findings for m in finding.members))
+
+
+def _finding(exposure: Exposure, variables: str, name: str) -> Finding:
     rule, title, risk, fix = _WORDING[exposure.kind]
     resource, note = exposure.resource, exposure.lessened
     if isinstance(exposure.exists, Unknown):
@@ -136,4 +142,5 @@ def _finding(exposure: Exposure, variables: str) -> Finding:
         risk=f"{risk or rule.risk} {note}".strip(),
         fix=fix,
         evidence=[f"{exposure.location} {resource.address}: {exposure.detail}{chosen}"],
+        members=[rule.member(name or settings_of(resource), name or resource.address)],
     )

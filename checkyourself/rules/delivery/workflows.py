@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from checkyourself.credentials.redact import redact
 from checkyourself.delivery.expressions import embedded_in
 from checkyourself.delivery.fork_code import ForkRun, fork_runs
 from checkyourself.delivery.outsiders import (
@@ -25,7 +26,7 @@ from checkyourself.delivery.workflows import (
     workflow_files,
 )
 from checkyourself.languages.syntax import locate
-from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.model.finding import Finding, Location, Member, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project, fact
 from checkyourself.rules.checks import Outcome, project_check
@@ -82,6 +83,7 @@ _WORKFLOW_RUN_FIX = (
 )
 # From this version on, every release of actions/checkout refuses a fork on a privileged event.
 _GUARDED_CHECKOUT = 7
+_AROUND = 200
 
 
 @project_check(WORKFLOW_INJECTION, WORKFLOW_RUNS_FORK_CODE)
@@ -118,6 +120,18 @@ def _worst_of_each(findings: Iterable[Finding]) -> Iterable[Finding]:
     return {(finding.rule, finding.location): finding for finding in mildest_first}.values()
 
 
+def _in_job(rule: Rule, run: Run, path: str, code: str) -> Member:
+    """Fixing one job does not pay for another: each is known by its code, or else by its name."""
+    return rule.member(
+        "".join(filter(str.isalnum, redact(code))), f"the job {run.job.name} of {path}"
+    )
+
+
+def _line_with(script: str, source: str) -> str:
+    before, _, after = script.partition(source)
+    return before[-_AROUND:].rpartition("\n")[2] + source + after[:_AROUND].partition("\n")[0]
+
+
 def _injections(project: Project, run: Run, step: Step) -> Iterator[Finding]:
     script = script_of(step.node)
     offset = None
@@ -140,6 +154,7 @@ def _injections(project: Project, run: Run, step: Step) -> Iterator[Finding]:
             risk=f"{WORKFLOW_INJECTION.risk} {note}".strip(),
             fix=_injection_fix(step, " ".join(source.split()), context),
             evidence=[f"{location} expands `{context.removesuffix('.**')}`{_started(run, step)}"],
+            members=[_in_job(WORKFLOW_INJECTION, run, step.path, _line_with(script.text, source))],
         )
 
 
@@ -200,6 +215,7 @@ def _fork_finding(project: Project, run: Run, found: ForkRun) -> Finding:
             f"{location} checks out the pull request{_started(run, checkout)}",
             f"{runner.node.at(runner.path)} runs `{' '.join(command.split()[:3])}`",
         ],
+        members=[_in_job(WORKFLOW_RUNS_FORK_CODE, run, checkout.path, command)],
     )
 
 

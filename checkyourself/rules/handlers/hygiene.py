@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from checkyourself.access.handlers import all_handlers
 from checkyourself.database.columns import columns_of
-from checkyourself.dataflow.effects import Act, Handler, Proof, Source, Step
+from checkyourself.dataflow.effects import EFFECTS, Act, Handler, Proof, Source, Step
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.stack import dependencies
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.handlers import meaning
-from checkyourself.rules.handlers.report import Subject, handler_check
+from checkyourself.rules.handlers.report import Subject, handler_check, reach
 from checkyourself.vocabulary import words
 from checkyourself.vocabulary.words import Words
 
@@ -101,12 +101,16 @@ def _summary(
     rule: Rule, project: Project, found: list[tuple[Handler, Step]], title: str, kind: str
 ) -> Finding:
     """One finding for a habit. It keeps its identity however many handlers share it."""
-    places = [Subject(project, handler).locate(step.site) for handler, step in found[:_SHOWN]]
-    evidence = [
-        f"{place} {handler.label}" for place, (handler, _) in zip(places, found, strict=False)
+    places = [Subject(project, handler).locate(step.site) for handler, step in found]
+    members = [
+        rule.member(" ".join(sorted(map(reach, handler.doing(*EFFECTS)))), handler.label, place)
+        for place, (handler, _) in zip(places, found, strict=True)
     ]
+    evidence = [f"{member.location} {member.name}" for member in members[:_SHOWN]]
     count = "1 handler" if len(found) == 1 else f"{len(found)} handlers"
-    return rule.finding(places[0], kind, title=title.format(count), evidence=evidence)
+    return rule.finding(
+        places[0], kind, title=title.format(count), evidence=evidence, members=members
+    )
 
 
 @project_check(ERROR_DETAIL, derived=True)

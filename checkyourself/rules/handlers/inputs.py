@@ -1,16 +1,19 @@
 """Request values and model output that reach something dangerous."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from checkyourself.access.agents import MODEL_CALLS, RUNS, answers_run_in
 from checkyourself.access.handlers import all_handlers
+from checkyourself.credentials.redact import redact
 from checkyourself.dataflow.effects import (
     CHOSEN,
     FROM_CALLER,
     Act,
     Field,
     Handler,
+    Origin,
     Proof,
+    Site,
     Source,
     Step,
 )
@@ -105,31 +108,59 @@ _SINKS = {
 
 @handler_check(SINK, MODEL_OUTPUT)
 def sinks(subject: Subject) -> Iterator[Finding]:
-    handler = subject.handler
-    for step in {
-        (s.act, s.values[0].origins): s for s in reversed(handler.doing(*_SINKS))
-    }.values():
-        field, (sink, fix) = step.values[0], _SINKS[step.act]
-        sent = [o for o in field.named(Source.INPUT) if not _is_made_safe(handler, step, o.name)]
-        if sent and Proof.DEVELOPMENT not in step.proofs:
-            name = sent[0].last
-            trusted = meaning.is_trusted(handler, step)
-            severity = P2 if trusted or _is_one_segment(handler, step, sent[0].name) else P0
-            note = f"`{name}` from the request is part of {sink}"
-            yield subject.finding(
-                SINK,
-                step,
-                f"builds `{name}` into {sink}",
-                note,
-                subject=(step.act,),
-                severity=severity,
-                fix=fix.format(name),
-            )
-        elif field.named(Source.MODEL) and step.act in RUNS:
-            note = f"the model's answer is part of {sink}"
-            yield subject.finding(
-                MODEL_OUTPUT, step, f"uses a model's answer as {sink}", note, subject=(step.act,)
-            )
+    yield from _at_each_place(subject, subject.handler.doing(*_SINKS), _injection, _flow)
+
+
+def _flow(step: Step) -> Hashable:
+    return step.act, step.values[0].origins
+
+
+def _at_each_place(
+    subject: Subject,
+    steps: Iterable[Step],
+    judge: Callable[[Subject, Step, tuple[str, ...]], Finding | None],
+    kind: Callable[[Step], Hashable],
+) -> Iterable[Finding]:
+    """The worst at each call. Ids count equal subjects, so a repeat of a kind has its own."""
+    first: dict[Hashable, Site] = {}
+    worst: dict[Hashable, Finding] = {}
+    for step in steps:
+        site = subject.near(step)
+        is_repeat = first.setdefault(kind(step), site) != site
+        found = judge(subject, step, (step.act, "repeat") if is_repeat else (step.act,))
+        earlier = worst.get(key := (kind(step), site))
+        if found and (earlier is None or found.severity < earlier.severity):
+            worst[key] = found
+    return worst.values()
+
+
+def _injection(subject: Subject, step: Step, about: tuple[str, ...]) -> Finding | None:
+    handler, field, (sink, fix) = subject.handler, step.values[0], _SINKS[step.act]
+    sent = [o for o in field.named(Source.INPUT) if not _is_made_safe(handler, step, o.name)]
+    if sent and Proof.DEVELOPMENT not in step.proofs:
+        name = sent[0].last
+        trusted = meaning.is_trusted(handler, step)
+        finding = subject.finding(
+            SINK,
+            step,
+            f"builds `{name}` into {sink}",
+            f"`{name}` from the request is part of {sink}",
+            subject=about,
+            severity=P2 if trusted or _is_one_segment(handler, step, sent[0].name) else P0,
+            fix=fix.format(name),
+        )
+        return _about_text(finding, SINK, field, name, sink)
+    if field.named(Source.MODEL) and step.act in RUNS:
+        title, note = f"uses a model's answer as {sink}", f"the model's answer is part of {sink}"
+        return subject.finding(MODEL_OUTPUT, step, title, note, subject=about)
+    return None
+
+
+def _about_text(finding: Finding, rule: Rule, field: Field, name: str, sink: str) -> Finding:
+    """Fixing one injection does not pay for another: each is known by the text that it builds."""
+    text = redact("".join(field.text.replace("\0", "").split())) or name
+    label = f"`{name}` in {sink} of {finding.place}"
+    return finding._replace(members=(rule.member(text, label, severity=finding.severity),))
 
 
 @file_check(MODEL_OUTPUT, suffixes=(*SCRIPT, *PYTHON), keywords=MODEL_CALLS)
@@ -165,23 +196,29 @@ def _is_one_segment(handler: Handler, step: Step, name: str) -> bool:
 
 @handler_check(CALLER_URL)
 def fetched_urls(subject: Subject) -> Iterator[Finding]:
-    handler = subject.handler
-    for step in handler.doing(Act.FETCH):
-        url = step.keys[0]
-        sent = [o for o in url.named(Source.INPUT) if not o.name.startswith("headers")]
-        if not sent or not url.raw or meaning.is_trusted(handler, step):
-            continue
-        if any(map(_tests_host, meaning.tests_of(handler, step, url))):
-            continue
-        name = sent[0].last
-        yield subject.finding(
-            CALLER_URL,
-            step,
-            f"fetches whatever address is in `{name}`",
-            f"fetches `{name}` from the request with no test of its host",
-            subject=(step.act,),
-        )
-        return
+    steps = [s for s in subject.handler.doing(Act.FETCH) if _free_parts(subject.handler, s)]
+    yield from _at_each_place(subject, steps, _forged_request, lambda step: step.act)
+
+
+def _free_parts(handler: Handler, step: Step) -> list[Origin]:
+    """The request values that decide the host."""
+    url = step.keys[0]
+    sent = [o for o in url.named(Source.INPUT) if not o.name.startswith("headers")]
+    if not sent or not url.raw or meaning.is_trusted(handler, step):
+        return []
+    return [] if any(map(_tests_host, meaning.tests_of(handler, step, url))) else sent
+
+
+def _forged_request(subject: Subject, step: Step, about: tuple[str, ...]) -> Finding:
+    name = _free_parts(subject.handler, step)[0].last
+    finding = subject.finding(
+        CALLER_URL,
+        step,
+        f"fetches whatever address is in `{name}`",
+        f"fetches `{name}` from the request with no test of its host",
+        subject=about,
+    )
+    return _about_text(finding, CALLER_URL, step.keys[0], name, "an address")
 
 
 def _tests_host(test: Step) -> bool:

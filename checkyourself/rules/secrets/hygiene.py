@@ -82,7 +82,7 @@ def unlisted_settings(project: Project) -> Iterator[Finding]:
         return
     places = {
         name: locate(path, project.text(path), read.start, read.end)
-        for name, (path, read) in list(missing.items())[:_SHOWN]
+        for name, (path, read) in missing.items()
     }
     names = first_few([f"`{name}`" for name in missing], _SHOWN)
     example = next((p for p in env_files(project) if is_example(project, p)), ".env.example")
@@ -90,7 +90,8 @@ def unlisted_settings(project: Project) -> Iterator[Finding]:
         next(iter(places.values())),
         "settings",
         fix=f"List {names} in `{example}`, with placeholders for values.",
-        evidence=(f"{place} reads {name}" for name, place in places.items()),
+        evidence=(f"{place} reads {name}" for name, place in list(places.items())[:_SHOWN]),
+        members=(ENV_EXAMPLE_MISSING.member(name, name, place) for name, place in places.items()),
     )
 
 
@@ -108,6 +109,7 @@ def unignored_secret_files(project: Project) -> Iterator[Finding]:
         title=f"Git does not ignore {', '.join(f'`{name}`' for name in names[:_SHOWN])}",
         fix=f"Add these lines to .gitignore: {lines}.",
         evidence=(f"{path} would be committed" for path in exposed[:_SHOWN]),
+        members=(GITIGNORE_MISSES_SECRETS.member(name_of(path), path) for path in exposed),
     )
 
 
