@@ -10,7 +10,7 @@ from checkyourself.assess.inheritance import inherit
 from checkyourself.assess.loosening import config_loosenings
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import enabled_rules
-from checkyourself.engine.disclosure import Redactor, with_excerpts
+from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.history import history_findings
 from checkyourself.engine.scan import anchor, rules_behind
 from checkyourself.engine.scoring import score_side
@@ -59,7 +59,6 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
     if not options.trust_waivers:
         head = head._replace(comments=sorted(set(head.comments) - set(added_comments)))
     head, base, *others = (side.waived() for side in (head, base, *others))
-    head = head._replace(findings=with_excerpts(head.project, head.findings))
 
     pairing = inherit(
         pair(base.findings, head.findings),

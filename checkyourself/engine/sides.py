@@ -8,6 +8,7 @@ from checkyourself.assess.diff import pair
 from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import prepare, run_checks
+from checkyourself.engine.disclosure import with_excerpts
 from checkyourself.model.config import Config, InlineWaiver
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
@@ -35,7 +36,12 @@ def examine_sides(comparison: Comparison, config: Config, rules: Collection[str]
     olds = [Project(old.snapshot, config, head) for old in (comparison.base, *comparison.also_old)]
     sides = [head, *olds]
     prepare(sides, rules)
-    return [Examined(side, *run_checks(side, rules), inline_waivers(side)) for side in sides]
+    return [_examined(side, rules) for side in sides]
+
+
+def _examined(project: Project, rules: Collection[str]) -> Examined:
+    findings, skipped = run_checks(project, rules)
+    return Examined(project, with_excerpts(project, findings), skipped, inline_waivers(project))
 
 
 def new_comments(head: Examined, olds: Sequence[Examined]) -> list[InlineWaiver]:
