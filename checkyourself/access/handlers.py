@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from checkyourself.dataflow.effects import Handler
+from checkyourself.access.follow import follow
+from checkyourself.access.handler import Handler
 from checkyourself.frameworks import django, file_routes, nest, nextjs, routers, serverless, trpc
-from checkyourself.frameworks.chain import follow
 from checkyourself.project.facts import Project, fact
 
 _ADAPTERS = (nextjs, file_routes, serverless, routers, trpc, nest, django)

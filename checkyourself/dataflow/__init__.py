@@ -1,1 +1,1 @@
-"""An abstract interpreter: it follows a handler and records what happens, and to whom."""
+"""An abstract interpreter: it follows code, and records each effect with the guards before it."""

@@ -1,8 +1,10 @@
-"""The model of a request handler. Rules read nothing else."""
+"""Effects: what code does, to what, with which values and behind which guards."""
 
-from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
+
+from checkyourself.dataflow.guards import UNGUARDED, Guards
+from checkyourself.dataflow.taint import CONTROLLED, UNTAINTED, Source, Taint, Taints
 
 
 class Site(NamedTuple):
@@ -14,85 +16,8 @@ class Site(NamedTuple):
     name: str = ""
 
 
-class Source(StrEnum):
-    """Where a value comes from."""
-
-    # Text that the caller chooses. Its name is a path, such as "body.user.id".
-    INPUT = "input"
-    # The caller's choice, held to a type that cannot carry code: a number, an id, an enum.
-    TYPED = "typed"
-    # Computed from the caller's choice by code that was not read.
-    DERIVED = "derived"
-    SESSION = "session"
-    SETTING = "setting"
-    # Stored data, named "table" or "table.column".
-    ROW = "row"
-    # A payment provider's word: a verified event, or an object fetched from it.
-    PROVIDER = "provider"
-    MODEL = "model"
-    ERROR = "error"
-    # The answer of another server.
-    REMOTE = "remote"
-    # The result of code that was not read, named for the call.
-    UNREAD = "unread"
-    # The verdict of a helper that checks the caller on only some of the paths that admit them.
-    PARTLY_CHECKED = "partly checked"
-    # The outcome of a comparison with an admin's role or address.
-    ADMIN = "admin"
-    # A stored amount with something added.
-    SUM = "sum"
-
-
-class Origin(NamedTuple):
-    source: Source
-    name: str = ""
-    # For a row, where its query starts.
-    query: int = 0
-
-    @property
-    def table(self) -> str:
-        return self.name.partition(".")[0]
-
-    @property
-    def last(self) -> str:
-        return self.name.rpartition(".")[2]
-
-
-Origins = frozenset[Origin]
-CHOSEN = (Source.INPUT, Source.TYPED)
-FROM_CALLER = (*CHOSEN, Source.DERIVED)
-
-
-class Proof(StrEnum):
-    """What holds on every path to a step. The first three are a ladder: each implies the last."""
-
-    # The caller is checked unless a secret setting is empty.
-    OPTIONAL = "optional"
-    # Something that may be a check was passed, but it could not be read.
-    PLAUSIBLE = "plausible"
-    CHECKED = "checked"
-    USER = "user"
-    SECRET = "secret"
-    SIGNATURE = "signature"
-    # The caller knew a password, a one-time code or a secret link.
-    TOKEN = "token"
-    DEVELOPMENT = "development"
-
-
-Proofs = frozenset[Proof]
-UNPROVEN: Proofs = frozenset()
-OPTIONAL = frozenset((Proof.OPTIONAL,))
-PLAUSIBLE = OPTIONAL | {Proof.PLAUSIBLE}
-CHECKED = PLAUSIBLE | {Proof.CHECKED}
-SIGNED_IN = CHECKED | {Proof.USER}
-KNOWS_SECRET = CHECKED | {Proof.SECRET}
-SIGNED = CHECKED | {Proof.SIGNATURE}
-KNOWS_TOKEN = CHECKED | {Proof.TOKEN}
-IN_DEVELOPMENT = CHECKED | {Proof.DEVELOPMENT}
-
-
-class Act(StrEnum):
-    """What a step does."""
+class Action(StrEnum):
+    """What an effect does."""
 
     READ = "read"
     INSERT = "insert"
@@ -108,7 +33,7 @@ class Act(StrEnum):
     PORTAL = "portal"
     # Fetches an object from a payment provider.
     CONFIRM = "confirm"
-    MODEL = "model"
+    LLM = "model"
     MESSAGE = "message"
     FETCH = "fetch"
     UPLOAD = "upload"
@@ -119,7 +44,7 @@ class Act(StrEnum):
     DESERIALISE = "deserialise"
     RESPOND = "respond"
     HEADER = "header"
-    # The rest are tests. Whether one turns a caller away shows in the proofs of later steps.
+    # The rest are tests. Whether one turns a caller away shows in the guards of later effects.
     GUARD = "guard"
     # Middleware that is named as a guard and lets everyone through.
     HOLLOW_GUARD = "hollow guard"
@@ -141,27 +66,27 @@ class Act(StrEnum):
     NEXT = "next"
 
 
-WRITES = (Act.INSERT, Act.UPDATE, Act.DELETE)
-QUERIES = (Act.READ, *WRITES, Act.PROCEDURE)
-EFFECTS = frozenset(tuple(Act)[: tuple(Act).index(Act.RESPOND)])
+WRITES = (Action.INSERT, Action.UPDATE, Action.DELETE)
+QUERIES = (Action.READ, *WRITES, Action.PROCEDURE)
+EFFECTS = frozenset(tuple(Action)[: tuple(Action).index(Action.RESPOND)])
 
 
 class Field(NamedTuple):
-    """A named value that a step is given. The name "*" stands for a whole object."""
+    """A named value that an effect is given. The name "*" stands for a whole object."""
 
     name: str
-    origins: Origins = frozenset()
+    taints: Taints = UNTAINTED
     # Its text as far as it is known, with a NUL for each part that is not.
     text: str = ""
     # It is a request value or a setting as it came, or starts with one.
     raw: bool = False
 
-    def named(self, *sources: Source) -> list[Origin]:
-        return sorted(origin for origin in self.origins if origin.source in sources)
+    def tainted_by(self, *sources: Source) -> list[Taint]:
+        return sorted(taint for taint in self.taints if taint.source in sources)
 
 
-class Step(NamedTuple):
-    act: Act
+class Effect(NamedTuple):
+    action: Action
     # A table, an API or a host.
     target: str
     site: Site
@@ -171,7 +96,7 @@ class Step(NamedTuple):
     values: tuple[Field, ...] = ()
     # False for a client that the database's own row rules hold in check.
     privileged: bool = True
-    proofs: Proofs = UNPROVEN
+    guards: Guards = UNGUARDED
     # The calls that lead here, outermost first.
     trail: tuple[Site, ...] = ()
     # It runs only after an error.
@@ -183,8 +108,8 @@ class Step(NamedTuple):
     def fields(self) -> tuple[Field, ...]:
         return self.keys + self.values
 
-    def is_source_of(self, origin: Origin) -> bool:
-        return origin.source is Source.ROW and (origin.table, origin.query) == (
+    def is_source_of(self, taint: Taint) -> bool:
+        return taint.source is Source.ROW and (taint.table, taint.query) == (
             self.target,
             self.site.start,
         )
@@ -192,46 +117,14 @@ class Step(NamedTuple):
     @property
     def authorises(self) -> bool:
         """Whether it ties the caller to what they ask for: by role, by owner, or in one query."""
-        if self.act not in QUERIES or not self.keys:
-            return self.act in (Act.ROLE_TEST, Act.OWNER_TEST)
-        sources = [{origin.source for origin in key.origins} for key in self.keys]
+        if self.action not in QUERIES or not self.keys:
+            return self.action in (Action.ROLE_TEST, Action.OWNER_TEST)
+        sources = [{taint.source for taint in key.taints} for key in self.keys]
         # What they ask for may also be named by a row, as when a task's team is searched for them.
         return any(Source.SESSION in one for one in sources) and any(
-            not one.isdisjoint(CHOSEN) or (Source.ROW in one and Source.SESSION not in one)
+            not one.isdisjoint(CONTROLLED) or (Source.ROW in one and Source.SESSION not in one)
             for one in sources
         )
 
-    def origins(self, *sources: Source) -> list[Origin]:
-        return sorted({origin for field in self.fields for origin in field.named(*sources)})
-
-
-class Handler(NamedTuple):
-    framework: str
-    # Empty if it answers any method, or is called by name.
-    method: str
-    # A URL path, or the name of an action, a procedure or a function.
-    route: str
-    site: Site
-    steps: tuple[Step, ...]
-    # What its middleware proves.
-    admitted: Proofs = UNPROVEN
-    # What is proven on any of its paths.
-    proven: Proofs = UNPROVEN
-    # A reason for being open that it shares with other handlers.
-    cause: str = ""
-    # It was too large to follow to the end.
-    partial: bool = False
-
-    @property
-    def label(self) -> str:
-        return f"{self.method} {self.route}".strip()
-
-    def doing(self, *acts: Act) -> list[Step]:
-        return [step for step in self.steps if step.act in acts]
-
-    def before(self, step: Step, *acts: Act) -> Iterator[Step]:
-        for earlier in self.steps:
-            if earlier is step:
-                return
-            if earlier.act in acts and (not earlier.case or earlier.case == step.case):
-                yield earlier
+    def tainted_by(self, *sources: Source) -> list[Taint]:
+        return sorted({taint for field in self.fields for taint in field.tainted_by(*sources)})

@@ -9,226 +9,219 @@ from checkyourself.dataflow import (
     members,
     names,
     patterns,
-    statements,
+    relevance,
+    texts,
+    wrapping,
 )
-from checkyourself.dataflow.effects import UNPROVEN, Proofs, Site, Source
-from checkyourself.dataflow.state import Closure, Walk
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.guards import SIGNED_IN, Guards
+from checkyourself.dataflow.lattice import assuming, condition, either, implied, narrowed
+from checkyourself.dataflow.shapes import list_of, made_from, object_of, primary, text, unresolved
+from checkyourself.dataflow.sources import implied_by_reading
+from checkyourself.dataflow.state import Interpreter
+from checkyourself.dataflow.taint import Source, of_column, parts_of_rows, recast
 from checkyourself.dataflow.values import (
     NONE,
     UNKNOWN,
-    Kind,
+    Class,
+    Closure,
+    Function,
+    List,
+    Literal,
+    Object,
+    Pattern,
+    Session,
     Value,
-    assuming,
-    compound,
-    condition,
-    either,
-    made_from,
-    narrowed,
-    parts_of_rows,
-    primary,
-    proven,
-    recast,
-    text,
+    Values,
+    replace,
 )
 from checkyourself.languages.ir import Node, Op, dotted
-from checkyourself.languages.lowered import expression_at, is_python
-from checkyourself.libraries import externals, rows, sessions, texts
+from checkyourself.languages.lowered import expression_at
+from checkyourself.vocabulary import callers
 
 
-def evaluate(walk: Walk, node: Node) -> Value:
-    run = _EXPRESSIONS.get(node.op)
-    return run(walk, node) if run else statements.execute(walk, node)
-
-
-def evaluate_all(walk: Walk, nodes: tuple[Node, ...]) -> tuple[Value, ...]:
+def evaluate_all(interp: Interpreter, nodes: tuple[Node, ...]) -> Values:
     """The items of a list or the arguments of a call, with spread lists in their place."""
     values: list[Value] = []
     for node in nodes:
-        value = evaluate(walk, node)
+        value = interp.evaluate(node)
         if node.op is not Op.SPREAD:
             values.append(value)
-        elif value.kind is Kind.LIST:
+        elif isinstance(value, List):
             values += value.items
         else:
             values.append(members.element(value))
     return tuple(values)
 
 
-def _member(walk: Walk, node: Node) -> Value:
-    holder = evaluate(walk, node.parts[0])
-    if node.op is Op.MEMBER and holder.origins and not is_python(walk.frame.path):
-        walk.prove(sessions.proven_by_reading(holder, node.text))
-    return members.member(walk, holder, node.text)
+def _member(interp: Interpreter, node: Node) -> Value:
+    holder = interp.evaluate(node.parts[0])
+    if node.op is Op.MEMBER and holder.taints and interp.frame.language.absent_user_throws:
+        interp.enforce(implied_by_reading(holder, node.text))
+    return members.member(interp, holder, node.text)
 
 
-def _index(walk: Walk, node: Node) -> Value:
-    holder, *keys = (evaluate(walk, part) for part in node.parts)
-    if holder.kind is Kind.SESSION and keys and is_python(walk.frame.path):
-        walk.prove(sessions.proven_by_key(keys[0]))
-    return members.index(walk, holder, tuple(keys))
+def _index(interp: Interpreter, node: Node) -> Value:
+    holder, *keys = [interp.evaluate(part) for part in node.parts]
+    insists = isinstance(holder, Session) and interp.frame.language.missing_key_throws
+    if insists and keys and callers.names_user(keys[0].constant or ""):
+        interp.enforce(SIGNED_IN)
+    return members.index(interp, holder, tuple(keys))
 
 
-def _object(walk: Walk, node: Node) -> Value:
+def _object(interp: Interpreter, node: Node) -> Value:
     fields: dict[str, Value] = {}
     spread: list[Value] = []
     for part in node.parts:
-        value = evaluate(walk, part.parts[0]) if part.parts else UNKNOWN
+        value = interp.evaluate(part.parts[0]) if part.parts else UNKNOWN
         if part.op is Op.FIELD:
             fields[part.text] = value
-        elif (source := primary(value)).kind is Kind.OBJECT:
+        elif isinstance(source := primary(value), Object):
             fields.update(source.fields)
-            spread += source.items
-        elif source.kind is not Kind.LITERAL:
+            spread += source.spread
+        elif not isinstance(source, Literal):
             spread.append(source)
-    return compound(Kind.OBJECT, node.text, tuple(spread), tuple(fields.items()))
+    return object_of(tuple(fields.items()), tuple(spread), node.text)
 
 
-def _list(walk: Walk, node: Node) -> Value:
-    return compound(Kind.LIST, node.text, evaluate_all(walk, node.parts))
-
-
-def _not(walk: Walk, node: Node) -> Value:
-    value = evaluate(walk, node.parts[0])
-    origins = parts_of_rows(value.origins)
+def _not(interp: Interpreter, node: Node) -> Value:
+    value = interp.evaluate(node.parts[0])
+    taints = parts_of_rows(value.taints)
     if node.parts[0].op is Op.NOT:  # `!!user.password` tells only that there is one.
-        origins = rows.column_origins(origins, "?")
-    return condition(proven(value, False), proven(value, True), origins)
+        taints = of_column(taints, "?")
+    return condition(implied(value, False), implied(value, True), taints)
 
 
-def _only_if(walk: Walk, node: Node, proofs: Proofs | None) -> list[Value]:
-    """The value of an operand that runs only where `proofs` hold. None if it never returns."""
-    if proofs is None:
+def _only_if(interp: Interpreter, node: Node, guards: Guards | None) -> list[Value]:
+    """The value of an operand that runs only where `guards` hold. None if it never returns."""
+    if guards is None:
         return []
-    before = walk.proofs
-    walk.proofs = before | proofs
-    value = evaluate(walk, node)
-    values = [assuming(value, walk.proofs - before)] if walk.alive else []
-    walk.proofs, walk.alive = before, True
+    before = interp.guards
+    interp.guards = before.plus(guards)
+    value = interp.evaluate(node)
+    values = [assuming(value, interp.guards.beyond(before))] if interp.alive else []
+    interp.guards, interp.alive = before, True
     return values
 
 
-def _logical(walk: Walk, node: Node) -> Value:
-    left, goes_on = evaluate(walk, node.parts[0]), node.op is Op.AND
-    if not walk.alive:
+def _logical(interp: Interpreter, node: Node) -> Value:
+    left, goes_on = interp.evaluate(node.parts[0]), node.op is Op.AND
+    if not interp.alive:
         return UNKNOWN
-    proofs = proven(left, goes_on)
-    right = _only_if(walk, node.parts[1], proofs)
-    if proofs is not None and not right:  # `user || deny()`
-        walk.prove(proven(left, not goes_on) or UNPROVEN)
+    guards = implied(left, goes_on)
+    right = _only_if(interp, node.parts[1], guards)
+    if guards is not None and not right:  # `user || deny()`
+        interp.enforce(implied(left, not goes_on))
     value = either((*narrowed(left, not goes_on), *right))
-    return (
-        value
-        if left.origins <= value.origins
-        else value._replace(
-            origins=value.origins | parts_of_rows(recast(left.origins, Source.TYPED))
-        )
-    )
+    if left.taints <= value.taints:
+        return value
+    return replace(value, taints=value.taints | parts_of_rows(recast(left.taints, Source.TYPED)))
 
 
-def _choice(walk: Walk, node: Node) -> Value:
-    test = evaluate(walk, node.parts[0])
-    if not walk.alive:
+def _choice(interp: Interpreter, node: Node) -> Value:
+    test = interp.evaluate(node.parts[0])
+    if not interp.alive:
         return UNKNOWN
-    conditions.examine(walk, node, test)
-    then = _only_if(walk, node.parts[1], proven(test, True))
-    return either((*then, *_only_if(walk, node.parts[2], proven(test, False))))
+    conditions.examine(interp, node, test)
+    then = _only_if(interp, node.parts[1], implied(test, True))
+    return either((*then, *_only_if(interp, node.parts[2], implied(test, False))))
 
 
-def _compare(walk: Walk, node: Node) -> Value:
-    left, right = (evaluate(walk, part) for part in node.parts)
-    return comparisons.compare(walk, node.text, left, right, walk.site(node))
+def _compare(interp: Interpreter, node: Node) -> Value:
+    left, right = [interp.evaluate(part) for part in node.parts]
+    return comparisons.compare(interp, node.text, left, right, interp.site(node))
 
 
-def _arithmetic(walk: Walk, node: Node) -> Value:
-    return texts.combine(node.text, evaluate(walk, node.parts[0]), evaluate(walk, node.parts[1]))
+def _arithmetic(interp: Interpreter, node: Node) -> Value:
+    return texts.combine(node.text, interp.evaluate(node.parts[0]), interp.evaluate(node.parts[1]))
 
 
-def _call(walk: Walk, node: Node) -> Value:
+def _call(interp: Interpreter, node: Node) -> Value:
     callee = node.parts[0]
     name = dotted(callee).rpartition(".")[2] if callee.op is Op.CALL else callee.text
-    site = Site(walk.frame.path, node.start, node.end, name)
+    site = Site(interp.frame.path, node.start, node.end, name)
     if callee.op not in (Op.MEMBER, Op.SAFE_MEMBER):
-        arguments = _arguments(walk, node)
-        if callee.op is Op.NAME and names.is_idle_import(
-            walk, callee.text, arguments, node.text == "new"
+        arguments = _arguments(interp, node)
+        if callee.op is Op.NAME and relevance.is_idle_import(
+            interp, callee.text, arguments, node.text == "new"
         ):
-            return calls.call(walk, externals.unresolved(callee.text), arguments, site)
-        return calls.call(walk, evaluate(walk, callee), arguments, site)
-    receiver = evaluate(walk, callee.parts[0])
-    arguments = _arguments(walk, node)
+            return calls.call(interp, unresolved(callee.text), arguments, site)
+        return calls.call(interp, interp.evaluate(callee), arguments, site)
+    receiver = interp.evaluate(callee.parts[0])
+    arguments = _arguments(interp, node)
     if changed := members.mutated(receiver, callee.text, arguments):
-        patterns.replace(walk, callee.parts[0], changed)
+        patterns.update(interp, callee.parts[0], changed)
         return UNKNOWN
-    return calls.call_method(walk, receiver, callee.text, arguments, site)
+    return calls.call_method(interp, receiver, callee.text, arguments, site)
 
 
-def _arguments(walk: Walk, node: Node) -> tuple[Value, ...]:
+def _arguments(interp: Interpreter, node: Node) -> Values:
     if node.text != "tag":
-        return evaluate_all(walk, node.parts[1:])
+        return evaluate_all(interp, node.parts[1:])
     # A tag receives the literal text apart from the values, which is what makes it safe for SQL.
     pieces = node.parts[1].parts
     literal = "".join(piece.text if piece.op is Op.TEXT else "?" for piece in pieces)
-    return text(literal), *evaluate_all(walk, tuple(p for p in pieces if p.op is not Op.TEXT))
+    return text(literal), *evaluate_all(interp, tuple(p for p in pieces if p.op is not Op.TEXT))
 
 
-def _definition(walk: Walk, node: Node) -> Value:
-    closure = Closure(walk.site(node, node.text), None if walk.frame.is_module else walk.frame)
-    return Value(Kind.FUNCTION if node.op is Op.FUNCTION else Kind.CLASS, node.text, ref=closure)
+def _definition(interp: Interpreter, node: Node) -> Value:
+    frame = interp.frame
+    closure = Closure(interp.site(node, node.text), None if frame.is_module else frame.scope)
+    return (Function if node.op is Op.FUNCTION else Class)(node.text, closure)
 
 
-def _decorated(walk: Walk, node: Node) -> Value:
-    original = value = evaluate(walk, node.parts[0])
-    if not is_python(walk.frame.path):
+def _decorated(interp: Interpreter, node: Node) -> Value:
+    original = value = interp.evaluate(node.parts[0])
+    if not interp.frame.language.applies_decorators or not isinstance(original, Function | Class):
         return original
     for decorator in reversed(node.parts[1:]):
-        if original.kind is Kind.CLASS:
-            if dotted(decorator).endswith(".route"):
-                calls.call(walk, evaluate(walk, decorator), (original,), original.ref.site)
-            continue
-        site = original.ref.site._replace(name=dotted(decorator).rpartition(".")[2])
-        value = calls.decorate(walk, evaluate(walk, decorator), value, original, site)
+        if isinstance(original, Function):
+            site = original.closure.site._replace(name=dotted(decorator).rpartition(".")[2])
+            value = wrapping.decorate(interp, interp.evaluate(decorator), value, original, site)
+        elif dotted(decorator).endswith(".route"):
+            calls.call(interp, interp.evaluate(decorator), (original,), original.closure.site)
     return value
 
 
-def _assign(walk: Walk, node: Node) -> Value:
-    value = evaluate(walk, node.parts[1])
-    patterns.bind(walk, node.parts[0], value, walk.site(node))
+def _assign(interp: Interpreter, node: Node) -> Value:
+    value = interp.evaluate(node.parts[1])
+    patterns.bind(interp, node.parts[0], value, interp.site(node))
     if node.parts[0].op is Op.NAME:
-        walk.frame.last_calls[node.parts[0].text] = node.parts[1]
+        interp.frame.last_calls[node.parts[0].text] = node.parts[1]
     return value
 
 
-def _later(walk: Walk, node: Node) -> Value:
-    return evaluate(walk, expression_at(walk.project, walk.frame.path, node.start, node.end))
+def _later(interp: Interpreter, node: Node) -> Value:
+    return interp.evaluate(expression_at(interp.project, interp.frame.path, node.start, node.end))
 
 
-_EXPRESSIONS: dict[Op, Callable[[Walk, Node], Value]] = {
-    Op.NAME: lambda walk, node: names.look_up(walk, node.text),
+EXPRESSIONS: dict[Op, Callable[[Interpreter, Node], Value]] = {
+    Op.NAME: lambda interp, node: names.look_up(interp, node.text),
     Op.TEXT: lambda _, node: text(node.text),
-    Op.LITERAL: lambda _, node: NONE if node.text == "null" else Value(Kind.LITERAL, node.text),
-    Op.PATTERN: lambda _, node: Value(Kind.PATTERN, node.text),
-    Op.TEMPLATE: lambda walk, node: texts.concatenate(evaluate_all(walk, node.parts)),
+    Op.LITERAL: lambda _, node: NONE if node.text == "null" else Literal(node.text),
+    Op.PATTERN: lambda _, node: Pattern(node.text),
+    Op.TEMPLATE: lambda interp, node: texts.concatenate(evaluate_all(interp, node.parts)),
     Op.MEMBER: _member,
     Op.SAFE_MEMBER: _member,
     Op.INDEX: _index,
     Op.CALL: _call,
     Op.OBJECT: _object,
-    Op.LIST: _list,
+    Op.LIST: lambda interp, node: list_of(evaluate_all(interp, node.parts), not node.text),
     Op.NOT: _not,
     Op.AND: _logical,
     Op.OR: _logical,
     Op.CHOICE: _choice,
     Op.COMPARE: _compare,
     Op.ARITHMETIC: _arithmetic,
-    Op.IMPORT: lambda walk, node: names.imported(walk.project, walk.frame.path, node.text),
+    Op.IMPORT: lambda interp, node: names.imported(interp.program, interp.frame.path, node.text),
     Op.FUNCTION: _definition,
     Op.CLASS: _definition,
     Op.DECORATED: _decorated,
     Op.LATER: _later,
     Op.ASSIGN: _assign,
-    Op.SPREAD: lambda walk, node: evaluate(walk, node.parts[0]),
+    Op.SPREAD: lambda interp, node: interp.evaluate(node.parts[0]),
     **dict.fromkeys(
         (Op.OTHER, Op.FIELD, Op.DEFAULT, Op.ELEMENT, Op.UNREADABLE),
-        lambda walk, node: made_from(*evaluate_all(walk, node.parts)),
+        lambda interp, node: made_from(*evaluate_all(interp, node.parts)),
     ),
 }

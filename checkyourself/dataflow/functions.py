@@ -1,210 +1,219 @@
-"""Calls of the project's own functions: whether to follow one, and walking its body."""
+"""Calls of the project's own functions, inline or through a summary."""
 
 from typing import NamedTuple
 
-from checkyourself.dataflow import classes, patterns, relevance, statements
-from checkyourself.dataflow.effects import (
-    UNPROVEN,
-    Act,
-    Proof,
-    Proofs,
-    Site,
-    Source,
-    Step,
+from checkyourself.dataflow import classes, patterns, relevance
+from checkyourself.dataflow.effects import Action, Effect, Site
+from checkyourself.dataflow.guards import Guards, meet_all
+from checkyourself.dataflow.lattice import assuming, either, implied
+from checkyourself.dataflow.shapes import list_of, object_of, unresolved, written
+from checkyourself.dataflow.sources import input_member, named_argument
+from checkyourself.dataflow.state import (
+    Frame,
+    Interpreter,
+    Mode,
+    Program,
+    Registration,
+    program_fact,
 )
-from checkyourself.dataflow.state import Attached, Frame, Mode, Registration, Walk
+from checkyourself.dataflow.taint import Source, taint
 from checkyourself.dataflow.values import (
     CALLABLE,
     NONE,
     UNKNOWN,
-    Kind,
+    Data,
+    Either,
+    Fields,
+    Function,
+    Input,
+    Object,
     Value,
-    assuming,
-    compound,
-    data,
-    either,
-    proven,
+    Values,
+    replace,
 )
 from checkyourself.languages.ir import Op, Parameter
-from checkyourself.languages.lowered import function_at, is_python
-from checkyourself.libraries import externals, requests
-from checkyourself.project.facts import Project, fact
+from checkyourself.languages.lowered import function_at
 from checkyourself.vocabulary import words
 
 _MAX_NESTING = 24
 
 
 class Summary(NamedTuple):
-    """A function's behaviour for some arguments. Proofs and trails start at the call."""
+    """A function's behaviour for some arguments. Guards and trails start at the call."""
 
     value: Value
     # None if it never returns.
-    proofs: Proofs | None
-    steps: tuple[Step, ...]
+    guards: Guards | None
+    effects: tuple[Effect, ...]
     registrations: tuple[Registration, ...]
-    attached: Attached
+    attached: Fields
     partial: bool
 
 
-def invoke(walk: Walk, function: Value, arguments: tuple[Value, ...], site: Site) -> Value:
-    site = site._replace(name=function.text or site.name)
-    inline = function.ref.frame is not None or any(map(_holds_closure, arguments))
-    if not _is_followed(walk, function, arguments, inline):
-        return externals.unread_call(walk, site.name, arguments, site)
-    first = len(walk.steps)
+def invoke(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
+    site = site._replace(name=function.name or site.name)
+    inline = function.closure.scope is not None or any(map(_holds_closure, arguments))
+    if not _is_followed(interp, function, arguments, inline):
+        return interp.models.call(interp, UNKNOWN, arguments, site)
+    first = len(interp.effects)
     if inline:
-        outer, walk.trail = walk.trail, (*walk.trail, site)
-        value = _run(walk, function, arguments)
-        walk.trail = outer
+        outer, interp.trail = interp.trail, (*interp.trail, site)
+        value = _run(interp, function, arguments)
+        interp.trail = outer
     else:
-        value = invoke_shared(walk, function, arguments, site)
-    if value.kind is Kind.FUNCTION and (not value.text or value.ref.frame):
-        return value._replace(text=site.name)  # What a factory returns goes by the factory's name.
-    note_hollow(walk, function, first, value)
+        value = invoke_shared(interp, function, arguments, site)
+    if isinstance(value, Function) and (not value.name or value.closure.scope):
+        return replace(value, name=site.name)  # What a factory returns goes by the factory's name.
+    note_hollow(interp, function, first, value)
     return value
 
 
-def invoke_shared(walk: Walk, function: Value, arguments: tuple[Value, ...], site: Site) -> Value:
+def invoke_shared(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
     """Calls a function through its summary, which other handlers may share."""
-    mode = Mode.RECOVERING if walk.recovering else walk.standing
-    summary = _summary(walk.project, function, arguments, walk.attached, mode, walk.depth + 1)
-    return _replay(walk, summary, (*walk.trail, site))
+    mode = Mode.RECOVERING if interp.recovering else interp.standing
+    summary = _summary(interp.program, function, arguments, interp.attached, mode, interp.depth + 1)
+    return _replay(interp, summary, (*interp.trail, site))
 
 
-def _is_followed(walk: Walk, function: Value, arguments: tuple[Value, ...], inline: bool) -> bool:
-    if len(walk.trail) > _MAX_NESTING or walk.fuel < 0:
+def _is_followed(interp: Interpreter, function: Function, arguments: Values, inline: bool) -> bool:
+    if len(interp.trail) > _MAX_NESTING or interp.fuel < 0:
         return False
     if inline:
-        return sum(site.name == function.text for site in walk.trail) < 3 or not function.text
-    callee = function.ref.site._replace(name=function.text)
-    return relevance.is_worth_following(walk, callee, (*arguments, *function.items))
+        return sum(site.name == function.name for site in interp.trail) < 3 or not function.name
+    callee = function.closure.site._replace(name=function.name)
+    bound = (function.receiver,) if function.receiver else ()
+    return relevance.is_worth_following(interp, callee, (*arguments, *bound))
 
 
 def _holds_closure(value: Value) -> bool:
     """Whether it can reach the variables of a call that is still under way."""
-    if value.kind is Kind.FUNCTION:
-        return value.ref.frame is not None
-    return value.kind is Kind.OBJECT and any(_holds_closure(part) for _, part in value.fields)
+    if isinstance(value, Function):
+        return value.closure.scope is not None
+    return isinstance(value, Object) and any(_holds_closure(part) for _, part in value.fields)
 
 
-def note_hollow(walk: Walk, function: Value, first: int, value: Value) -> None:
+def note_hollow(interp: Interpreter, function: Function, first: int, value: Value) -> None:
     """Records a function that is named as a guard and has just tested nothing at all."""
-    if (
-        walk.proofs
-        or walk.standing is not Mode.OPEN
-        or not words.is_strict_guard_name(function.text)
-    ):
+    if interp.guards or interp.standing is not Mode.OPEN:
         return
-    tests = (Act.GUARD, Act.PRESENCE_TEST, Act.HOLLOW_GUARD, Act.PASSWORD_TEST, Act.STATE_TEST)
-    if any(step.proofs or step.act in tests for step in walk.steps[first:]):
+    if not words.is_strict_guard_name(function.name):
         return
-    if value.comes_from(Source.ROW, Source.UNREAD, Source.REMOTE) or (
-        value.kind is Kind.DATA and function.text.startswith("is")
+    if any(effect.guards or effect.action in _TESTS for effect in interp.effects[first:]):
+        return
+    if value.comes_from(Source.ROW, Source.OPAQUE, Source.REMOTE) or (
+        isinstance(value, Data) and function.name.startswith("is")
     ):
         return  # It answers a question about something that it was given, or that it looked up.
-    if not (proven(value, True) or proven(value, False) or value.kind in (Kind.EITHER, *CALLABLE)):
-        walk.record(Act.HOLLOW_GUARD, function.text, function.ref.site)
+    decides = implied(value, True) or implied(value, False)
+    if not decides and not isinstance(value, (Either, *CALLABLE)):
+        interp.record(Action.HOLLOW_GUARD, function.name, function.closure.site)
 
 
-@fact
+_TESTS = (
+    *(Action.GUARD, Action.PRESENCE_TEST, Action.HOLLOW_GUARD),
+    *(Action.PASSWORD_TEST, Action.STATE_TEST),
+)
+
+
+@program_fact
 def _summary(
-    project: Project,
-    function: Value,
-    arguments: tuple[Value, ...],
-    attached: Attached,
+    program: Program,
+    function: Function,
+    arguments: Values,
+    attached: Fields,
     mode: Mode,
     depth: int,
 ) -> Summary:
     """`depth` bounds recursion, and so keeps this fact from asking for itself."""
-    walk = Walk(project, function.ref.site.path, mode, depth)
-    walk.attached = attached
-    value = _run(walk, function, arguments)
-    steps, registrations = tuple(dict.fromkeys(walk.steps)), tuple(walk.registrations)
-    proofs = walk.proofs if walk.alive else None
-    return Summary(value, proofs, steps, registrations, walk.attached, walk.partial)
+    interp = program.start(function.closure.site.path, mode)
+    interp.attached, interp.depth = attached, depth
+    value = _run(interp, function, arguments)
+    effects, registrations = tuple(dict.fromkeys(interp.effects)), tuple(interp.registrations)
+    guards = interp.guards if interp.alive else None
+    return Summary(value, guards, effects, registrations, interp.attached, interp.partial)
 
 
-def _replay(walk: Walk, summary: Summary, trail: tuple[Site, ...]) -> Value:
-    proofs, recovering = walk.proofs, walk.recovering
-    for step in summary.steps:
-        walk.add(
-            Step(
-                *step[:6],
-                step.proofs | proofs,
-                trail + step.trail,
-                step.recovering or recovering,
-                step.case,
+def _replay(interp: Interpreter, summary: Summary, trail: tuple[Site, ...]) -> Value:
+    guards, recovering = interp.guards, interp.recovering
+    for effect in summary.effects:
+        interp.add(
+            Effect(
+                *effect[:6],
+                effect.guards.plus(guards),
+                trail + effect.trail,
+                effect.recovering or recovering,
+                effect.case,
             )
         )
-    walk.registrations += (r._replace(proofs=r.proofs | proofs) for r in summary.registrations)
-    walk.attached = summary.attached
-    walk.partial |= summary.partial
-    walk.alive = summary.proofs is not None
-    walk.prove(summary.proofs or UNPROVEN)
+    interp.registrations += (
+        r._replace(guards=r.guards.plus(guards)) for r in summary.registrations
+    )
+    interp.attached = summary.attached
+    interp.partial |= summary.partial
+    interp.alive = summary.guards is not None
+    interp.enforce(summary.guards)
     return summary.value
 
 
-def _run(walk: Walk, function: Value, arguments: tuple[Value, ...]) -> Value:
-    path, start, end, name = function.ref.site
-    code = function_at(walk.project, path, start, end)
-    caller, frame = walk.frame, Frame(path, function.ref.frame)
-    walk.frame, frame.name = frame, function.text
+def _run(interp: Interpreter, function: Function, arguments: Values) -> Value:
+    path, start, end, name = function.closure.site
+    code = function_at(interp.project, path, start, end)
+    caller, frame = interp.frame, Frame(path, function.closure.scope)
+    interp.frame, frame.name = frame, function.name
     receiver = "this"
-    if function.items:
-        frame.variables["super"] = classes.parent_of(walk, function)
-        if is_python(path) and code.parameters:
-            receiver, arguments = code.parameters[0].pattern.text, (*function.items, *arguments)
+    if function.receiver:
+        interp.variables["super"] = classes.parent_of(interp.program, function)
+        if frame.language.explicit_receiver and code.parameters:
+            receiver, arguments = code.parameters[0].pattern.text, (function.receiver, *arguments)
         else:
-            frame.variables["this"] = function.items[0]
-    _bind_parameters(walk, code.parameters, arguments)
-    statements.execute(walk, code.body)
-    if walk.alive:
-        frame.exits.append((NONE, walk.proofs))
-    walk.frame, walk.alive, frame.live = caller, bool(frame.exits), False
+            interp.variables["this"] = function.receiver
+    _bind_parameters(interp, code.parameters, arguments)
+    interp.evaluate(code.body)
+    if interp.alive:
+        frame.exits.append((NONE, interp.guards))
+    interp.frame, interp.alive, frame.scope.live = caller, bool(frame.exits), False
     if not frame.exits:
         return UNKNOWN
-    walk.proofs = common = frozenset.intersection(*(proofs for _, proofs in frame.exits))
-    if name in ("constructor", "__init__"):
-        return frame.variables.get(receiver, UNKNOWN)
-    return _verdict(either(assuming(value, proofs - common) for value, proofs in frame.exits))
+    interp.guards = common = meet_all(guards for _, guards in frame.exits)
+    if name == frame.language.constructor:
+        return frame.scope.variables.get(receiver, UNKNOWN)
+    return _verdict(either([assuming(value, at.beyond(common)) for value, at in frame.exits]))
 
 
 def _verdict(value: Value) -> Value:
-    admitting = (
-        [c.given for c in value.items if c.text == "true"] if value.kind is Kind.EITHER else []
-    )
-    if len({Proof.CHECKED in given for given in admitting}) < 2:
+    if not isinstance(value, Either):
         return value
-    return value._replace(origins=value.origins | data(Source.PARTLY_CHECKED).origins)
+    if len({c.given.checked for c in value.choices if written(c) == "true"}) < 2:
+        return value
+    return replace(value, taints=value.taints | taint(Source.PARTLY_CHECKED))
 
 
 def _bind_parameters(
-    walk: Walk, parameters: tuple[Parameter, ...], arguments: tuple[Value, ...]
+    interp: Interpreter, parameters: tuple[Parameter, ...], arguments: Values
 ) -> None:
     positional = list(arguments)
     keywords: dict[str, Value] = {}
-    spread: tuple[Value, ...] = ()
-    if positional and positional[-1].text == "keywords" and positional[-1].kind is Kind.OBJECT:
-        last = positional.pop()
-        keywords, spread = dict(last.fields), last.items
+    spread: Values = ()
+    if positional and isinstance(last := positional[-1], Object) and last.role == "keywords":
+        positional.pop()
+        keywords, spread = dict(last.fields), last.spread
+    value: Value
     for parameter in parameters:
         name = parameter.pattern.text if parameter.pattern.op is Op.NAME else ""
         if parameter.rest == "*":
-            value, positional = compound(Kind.LIST, "", tuple(positional)), []
+            value, positional = list_of(tuple(positional)), []
         elif parameter.rest:
-            value = compound(Kind.OBJECT, "", spread, tuple(keywords.items()))
+            value = object_of(tuple(keywords.items()), spread)
         elif positional:
-            value = requests.named_argument(positional.pop(0), name)
+            value = named_argument(positional.pop(0), name)
         elif name in keywords:
             value = keywords.pop(name)
+        elif spread and isinstance(spread[0], Input):
+            value = input_member(spread[0], name)
         else:
-            value = (
-                requests.input_member(spread[0], name)
-                if spread and spread[0].kind is Kind.INPUT
-                else NONE
-            )
+            value = NONE
         if parameter.default:
-            value = patterns.or_default(walk, value, parameter.default)
+            value = patterns.or_default(interp, value, parameter.default)
         if name and value == UNKNOWN:
-            value = externals.unresolved(name)
-        patterns.bind(walk, parameter.pattern, value)
+            value = unresolved(name)
+        patterns.bind(interp, parameter.pattern, value)

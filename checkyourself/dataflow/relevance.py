@@ -1,9 +1,12 @@
 """Which calls are worth following. The more that is known of the caller, the fewer can matter."""
 
-from checkyourself.dataflow.effects import CHOSEN, Site, Source
-from checkyourself.dataflow.state import Mode, Walk
-from checkyourself.dataflow.values import CALLABLE, Kind, Value, origins_of
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.shapes import taints_of
+from checkyourself.dataflow.state import Interpreter, Mode
+from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.dataflow.values import CALLABLE, Next, Reply, Request, Values
 from checkyourself.languages.files import shipped
+from checkyourself.languages.lowered import language_of, module_at
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import PYTHON, SCRIPT, folder_of, name_of
@@ -13,7 +16,7 @@ from checkyourself.vocabulary import words
 _MAX_DEPTH = {Mode.SETUP: 4, Mode.OPEN: 6, Mode.VERIFIED: 5, Mode.AUTHORISED: 4}
 # A handler that has done this much has shown what it is.
 _ENOUGH_STEPS = 120
-_CARRIERS = (*CALLABLE, Kind.REQUEST, Kind.REPLY, Kind.NEXT)
+_CARRIERS = (*CALLABLE, Request, Reply, Next)
 
 _is_bookkeeping = words.Words(
     r"^(?:log|track|capture|flush|redact|measure)_\w+ ^format_(?!\w*response)\w+ logger ^cn$ "
@@ -57,14 +60,14 @@ _SINK = Regex(
 )
 
 
-def is_worth_following(walk: Walk, callee: Site, arguments: tuple[Value, ...]) -> bool:
+def is_worth_following(interp: Interpreter, callee: Site, arguments: Values) -> bool:
     """`callee` spans the function or, before its module is parsed, nothing."""
-    name, mode = callee.name, walk.standing
-    if walk.depth >= _MAX_DEPTH.get(mode, 0) or _is_bookkeeping(name):
+    name, mode = callee.name, interp.standing
+    if interp.depth >= _MAX_DEPTH.get(mode, 0) or _is_bookkeeping(name):
         return False
     if mode is Mode.SETUP:
         return True
-    if len(walk.steps) > _ENOUGH_STEPS:
+    if len(interp.effects) > _ENOUGH_STEPS:
         return False
     if mode is Mode.OPEN or _gives_client(name):
         return True
@@ -72,40 +75,71 @@ def is_worth_following(walk: Walk, callee: Site, arguments: tuple[Value, ...]) -
         words.is_guard_name(name) or words.is_role_name(name) or _gives_user(name)
     ):
         return True
-    return _may_misuse(walk, callee, arguments, mode)
+    return _may_misuse(interp, callee, arguments, mode)
 
 
-def is_idle_anywhere(walk: Walk, name: str, arguments: tuple[Value, ...]) -> bool:
+def is_idle_import(interp: Interpreter, name: str, arguments: Values, new: bool) -> bool:
+    """Whether a call of an imported function cannot matter, so that its file need not be parsed."""
+    if interp.mode is Mode.SETUP or name in interp.variables:
+        return False
+    if name[:1].isupper() and not name.endswith("Error"):  # A class may be a model or a service.
+        return False
+    source = module_at(interp.project, interp.frame.path).imports.get(name)
+    if source is None:
+        return False
+    if source[0].startswith((".", "@/", "~/")) and is_idle_anywhere(interp, name, arguments):
+        return True
+    target = _imported_from(interp.project, interp.frame.path, name)
+    if target is None:
+        return False
+    return new or not is_worth_following(interp, Site(target, name=name), arguments)
+
+
+@fact
+def _imported_from(project: Project, path: str, name: str) -> str | None:
+    """The project's file that defines an imported function. None for a library or a barrel."""
+    source = module_at(project, path).imports.get(name)
+    target = language_of(path).resolve(project, path, source[0]) if source else None
+    if source is None or target is None:
+        return None
+    forms = ("function {}", "def {}(", "class {} ", "const {} = async")
+    text = project.text(target)
+    return target if any(form.format(source[1]).encode() in text for form in forms) else None
+
+
+def is_idle_anywhere(interp: Interpreter, name: str, arguments: Values) -> bool:
     """Whether a script's call cannot matter, whichever of the project's files defines it."""
     if (
-        walk.standing is not Mode.AUTHORISED
+        interp.standing is not Mode.AUTHORISED
         or _gives_client(name)
-        or walk.frame.path.endswith(".py")
+        or interp.frame.path.endswith(".py")
     ):
         return False
-    matters = (*CHOSEN, Source.PROVIDER, Source.MODEL)
+    matters = (*CONTROLLED, Source.PROVIDER, Source.LLM)
     return not any(
-        a.kind in _CARRIERS or a.comes_from(*matters) for a in arguments
+        isinstance(a, _CARRIERS) or a.comes_from(*matters) for a in arguments
     ) and not _runs_query(name)
 
 
-def _may_misuse(walk: Walk, callee: Site, arguments: tuple[Value, ...], mode: Mode) -> bool:
+def _may_misuse(interp: Interpreter, callee: Site, arguments: Values, mode: Mode) -> bool:
     """Whether a caller who has passed a check could still do harm through this call."""
-    project, origins = walk.project, origins_of(arguments)
-    sources = {origin.source for origin in origins}
-    is_handler = not walk.depth and not walk.trail
+    project, taints = interp.project, taints_of(arguments)
+    sources = {taint.source for taint in taints}
+    is_handler = not interp.depth and not interp.trail
     carries = (
-        is_handler or any(a.kind in _CARRIERS for a in arguments) or _reads_request(project, callee)
+        is_handler
+        or any(isinstance(a, _CARRIERS) for a in arguments)
+        or _reads_request(project, callee)
     )
-    chosen = [origin.last for origin in origins if origin.source in CHOSEN]
+    chosen = [taint.last for taint in taints if taint.source in CONTROLLED]
     if Source.PROVIDER in sources or (_stores(callee.name) and any(map(_is_privilege, chosen))):
         return True
     if mode is Mode.VERIFIED and (
         carries or (_judges_user(callee.name) if Source.SESSION in sources else chosen)
     ):
         return True
-    if carries or Source.INPUT in sources or Source.MODEL in sources:
-        near = _nears_sink if walk.depth < 2 or mode is Mode.VERIFIED else _has_sink
+    if carries or Source.INPUT in sources or Source.LLM in sources:
+        near = _nears_sink if interp.depth < 2 or mode is Mode.VERIFIED else _has_sink
         if near(project, callee.path):
             return True
     if carries or (chosen and mode is Mode.VERIFIED) or any(map(_is_sensitive, chosen)):

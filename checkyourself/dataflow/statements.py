@@ -1,84 +1,82 @@
-"""Statements: each branch is walked once, and the proofs of branches that meet are intersected."""
+"""Statements: each branch is walked once, and the guards of branches that meet are intersected."""
 
 from collections.abc import Callable
 
-from checkyourself.dataflow import conditions, expressions, members, patterns, promises
-from checkyourself.dataflow.effects import OPTIONAL, UNPROVEN, Act, Proof, Source
-from checkyourself.dataflow.state import Mode, Path, Walk
-from checkyourself.dataflow.values import UNKNOWN, Kind, Value, data, primary, proven
+from checkyourself.dataflow import conditions, members, patterns, promises
+from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.guards import SKIPPED, UNGUARDED, GuardKind
+from checkyourself.dataflow.lattice import implied
+from checkyourself.dataflow.shapes import data, primary
+from checkyourself.dataflow.state import Interpreter, Mode, Path
+from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.values import UNKNOWN, Function, List, Value, replace
 from checkyourself.languages.ir import NOTHING, Node, Op, dotted
+from checkyourself.vocabulary import callers
 
 # A handler for one of these takes errors of every sort, so their text may reveal anything.
 _ANY_ERROR = frozenset(("", "null", "Exception", "BaseException", "Error", "SQLAlchemyError"))
-_DISPATCHERS = ("method", "action", "operation", "intent", "type")
-_OF_A_CALLER = (Proof.USER, Proof.SECRET, Proof.SIGNATURE)
+_OF_A_CALLER = (GuardKind.SIGN_IN, GuardKind.SECRET, GuardKind.SIGNATURE)
 _MAX_UNROLLED = 200
 
 
-def execute(walk: Walk, node: Node) -> Value:
-    """Walks a statement. An expression, or a block that ends in one, gives its value."""
-    walk.fuel -= 1
-    if walk.fuel < 0:
-        walk.partial = True
-        return UNKNOWN
-    if run := _STATEMENTS.get(node.op):
-        run(walk, node)
-        return UNKNOWN
-    if node.op is not Op.BLOCK:
-        return expressions.evaluate(walk, node)
-    value = UNKNOWN
+def _block(interp: Interpreter, node: Node) -> Value:
+    value: Value = UNKNOWN
     for part in node.parts:
-        if not walk.alive:
+        if not interp.alive:
             break
-        value = execute(walk, part)
+        interp.fuel -= 1
+        if interp.fuel < 0:
+            interp.partial = True
+            return UNKNOWN
+        value = interp.evaluate(part)
     return value
 
 
-def _declare(walk: Walk, node: Node) -> None:
-    pattern, value = node.parts[0], execute(walk, node.parts[1])
-    if value.kind is Kind.FUNCTION and not value.text:
-        value = value._replace(text=pattern.text)
-    patterns.bind(walk, pattern, value)
-    walk.frame.last_calls[node.parts[0].text] = node.parts[1]
+def _declare(interp: Interpreter, node: Node) -> None:
+    pattern, value = node.parts[0], interp.evaluate(node.parts[1])
+    if isinstance(value, Function) and not value.name:
+        value = replace(value, name=pattern.text)
+    patterns.bind(interp, pattern, value)
+    interp.frame.last_calls[node.parts[0].text] = node.parts[1]
 
 
-def _if(walk: Walk, node: Node) -> None:
+def _if(interp: Interpreter, node: Node) -> None:
     test, then, otherwise = node.parts
     otherwise = _knowing(test, otherwise)
-    value = expressions.evaluate(
-        walk, promises.settled(walk, test) if _leaves(then) or _leaves(otherwise) else test
+    value = interp.evaluate(
+        promises.settled(interp, test) if _leaves(then) or _leaves(otherwise) else test
     )
-    if not walk.alive:
+    if not interp.alive:
         return
-    admitted = conditions.examine(walk, node, value)
-    by_setting = value.origins and all(origin.source is Source.SETTING for origin in value.origins)
-    outcomes = proven(value, True), proven(value, False)
-    before, ends, refuses_strangers = Path(walk.frame.variables, walk.proofs), [], False
-    for branch, name, proofs in zip((then, otherwise), ("then", "else"), outcomes, strict=True):
-        if proofs is None:
+    admitted = conditions.examine(interp, node, value)
+    by_setting = value.taints and all(taint.source is Source.SETTING for taint in value.taints)
+    outcomes = implied(value, True), implied(value, False)
+    before, ends, refuses_strangers = Path(interp.variables, interp.guards), [], False
+    for branch, name, guards in zip((then, otherwise), ("then", "else"), outcomes, strict=True):
+        if guards is None:
             continue
         variables = dict(before.variables) if branch is then else before.variables
-        passed = admitted if node.text != name else UNPROVEN
+        passed = admitted if node.text != name else UNGUARDED
         if by_setting and _only_returns(branch):
-            passed = OPTIONAL  # A check that a setting skips.
-        walk.resume(Path(variables, before.proofs | proofs | passed))
+            passed = SKIPPED  # A check that a setting skips.
+        interp.resume(Path(variables, before.guards.plus(guards).plus(passed)))
         if branch is then:
-            _forget_expected_error(walk, test)
-        first, authorised = len(walk.steps), walk.authorised
+            _forget_expected_error(interp, test)
+        first, authorised = len(interp.effects), interp.authorised
         if branch is not NOTHING:
-            execute(walk, branch)
-        if branch is then and not walk.alive and _is_dispatch(test, value):
-            walk.steps[first:] = [
-                s if s.case else s._replace(case=_start_of(test)) for s in walk.steps[first:]
+            interp.evaluate(branch)
+        if branch is then and not interp.alive and _is_dispatch(test, value):
+            interp.effects[first:] = [
+                s if s.case else s._replace(case=_start_of(test)) for s in interp.effects[first:]
             ]
-            walk.authorised = authorised
-        refuses_strangers |= not (walk.alive or before.proofs or proofs)
-        ends.append(walk.suspend())
-    walk.resume(*ends)
-    if refuses_strangers and walk.mode is Mode.OPEN and value.comes_from(Source.SESSION):
-        walk.record(Act.GUARD, "", walk.site(node))
-    if by_setting and any(end and not end.proofs.isdisjoint(_OF_A_CALLER) for end in ends):
-        walk.prove(OPTIONAL)
+            interp.authorised = authorised
+        refuses_strangers |= not (interp.alive or before.guards or guards)
+        ends.append(interp.suspend())
+    interp.resume(*ends)
+    if refuses_strangers and interp.mode is Mode.OPEN and value.comes_from(Source.SESSION):
+        interp.record(Action.GUARD, "", interp.site(node))
+    if by_setting and any(end and any(map(end.guards.has, _OF_A_CALLER)) for end in ends):
+        interp.enforce(SKIPPED)
 
 
 def _knowing(test: Node, otherwise: Node) -> Node:
@@ -94,8 +92,10 @@ def _knowing(test: Node, otherwise: Node) -> Node:
 
 def _is_dispatch(test: Node, value: Value) -> bool:
     """Whether it picks a case by the request's method, or by a field such as `action`."""
-    names = [origin.last for origin in value.origins if origin.source is Source.TYPED]
-    return test.op in (Op.COMPARE, Op.AND, Op.OR) and any(name in _DISPATCHERS for name in names)
+    names = [taint.last for taint in value.taints if taint.source is Source.TYPED]
+    return test.op in (Op.COMPARE, Op.AND, Op.OR) and any(
+        name in callers.DISPATCHERS for name in names
+    )
 
 
 def _start_of(test: Node) -> int:
@@ -113,83 +113,91 @@ def _leaves(branch: Node) -> bool:
     return last.op is Op.THROW or (last.op is Op.RETURN and last.parts[0].op is not Op.NAME)
 
 
-def _forget_expected_error(walk: Walk, test: Node) -> None:
+def _forget_expected_error(interp: Interpreter, test: Node) -> None:
     """After `error instanceof ZodError`, its message is one that was written for the caller."""
     if test.op is Op.COMPARE and test.text == "instanceof" and test.parts[1].text != "Error":
-        caught = walk.frame.variables.get(test.parts[0].text)
+        caught = interp.variables.get(test.parts[0].text)
         if caught and caught.comes_from(Source.ERROR):
-            walk.frame.variables[test.parts[0].text] = UNKNOWN
+            interp.variables[test.parts[0].text] = UNKNOWN
 
 
-def _return(walk: Walk, node: Node) -> None:
-    value = expressions.evaluate(walk, node.parts[0])
-    if walk.alive:
-        walk.frame.exits.append((value, walk.proofs))
-    walk.alive = False
+def _return(interp: Interpreter, node: Node) -> None:
+    value = interp.evaluate(node.parts[0])
+    if interp.alive:
+        interp.frame.exits.append((value, interp.guards))
+    interp.alive = False
 
 
-def _throw(walk: Walk, node: Node) -> None:
-    expressions.evaluate(walk, node.parts[0])
-    walk.alive = False
+def _throw(interp: Interpreter, node: Node) -> None:
+    interp.evaluate(node.parts[0])
+    interp.alive = False
 
 
-def _leave(walk: Walk, _: Node) -> None:
-    if path := walk.suspend():
-        walk.frame.leaves.append(path)
-    walk.alive = False
+def _leave(interp: Interpreter, _: Node) -> None:
+    if path := interp.suspend():
+        interp.frame.leaves.append(path)
+    interp.alive = False
 
 
-def _until_left(walk: Walk, body: Node, *others: Path | None) -> None:
-    frame = walk.frame
+def _until_left(interp: Interpreter, body: Node, *others: Path | None) -> None:
+    frame = interp.frame
     outer, frame.leaves = frame.leaves, []
-    execute(walk, body)
-    walk.resume(walk.suspend(), *frame.leaves, *others)
+    interp.evaluate(body)
+    interp.resume(interp.suspend(), *frame.leaves, *others)
     frame.leaves = outer
 
 
-def _loop(walk: Walk, node: Node) -> None:
+def _loop(interp: Interpreter, node: Node) -> None:
     pattern, sequence, body = node.parts
-    items = expressions.evaluate(walk, sequence)
-    listed = primary(items)
-    unroll = listed.kind is Kind.LIST and not listed.text and listed.items
-    if unroll and (walk.mode is Mode.SETUP or all(item.constant for item in listed.items[:12])):
-        for item in listed.items[: _MAX_UNROLLED if walk.mode is Mode.SETUP else 12]:
-            if walk.alive:
-                patterns.bind(walk, pattern, item)
-                _until_left(walk, body)
+    items = interp.evaluate(sequence)
+    listed = one.items if isinstance(one := primary(items), List) and one.exact else ()
+    if listed and (interp.mode is Mode.SETUP or all(item.constant for item in listed[:12])):
+        for item in listed[: _MAX_UNROLLED if interp.mode is Mode.SETUP else 12]:
+            if interp.alive:
+                patterns.bind(interp, pattern, item)
+                _until_left(interp, body)
         return
-    skipped = walk.snapshot()
-    patterns.bind(walk, pattern, members.element(items))
-    _until_left(walk, body, skipped)
+    skipped = interp.snapshot()
+    patterns.bind(interp, pattern, members.element(items))
+    _until_left(interp, body, skipped)
 
 
-def _try(walk: Walk, node: Node) -> None:
+def _try(interp: Interpreter, node: Node) -> None:
     """Any call may throw, so a handler starts with only what was proven before the `try`."""
     body, final, *catches = node.parts
-    before, recovering = walk.snapshot(), walk.recovering
-    execute(walk, body)
-    ends = [walk.suspend()]
-    walk.recovering = True
-    for catch in catches if before and walk.mode is not Mode.SETUP else ():
-        walk.resume(before and Path(dict(before.variables), before.proofs))
+    before, recovering = interp.snapshot(), interp.recovering
+    interp.evaluate(body)
+    ends = [interp.suspend()]
+    interp.recovering = True
+    for catch in catches if before and interp.mode is not Mode.SETUP else ():
+        interp.resume(before and Path(dict(before.variables), before.guards))
         patterns.bind(
-            walk, catch.parts[0], data(Source.ERROR) if catch.text in _ANY_ERROR else UNKNOWN
+            interp, catch.parts[0], data(Source.ERROR) if catch.text in _ANY_ERROR else UNKNOWN
         )
-        execute(walk, catch.parts[1])
-        ends.append(walk.suspend())
-    walk.recovering = recovering
-    walk.resume(*ends)
-    if walk.alive:
-        execute(walk, final)
+        interp.evaluate(catch.parts[1])
+        ends.append(interp.suspend())
+    interp.recovering = recovering
+    interp.resume(*ends)
+    if interp.alive:
+        interp.evaluate(final)
 
 
-_STATEMENTS: dict[Op, Callable[[Walk, Node], None]] = {
-    Op.DECLARE: _declare,
-    Op.IF: _if,
-    Op.RETURN: _return,
-    Op.THROW: _throw,
-    Op.LEAVE: _leave,
-    Op.LOOP: _loop,
-    Op.SWITCH: lambda walk, node: _until_left(walk, node.parts[0]),
-    Op.TRY: _try,
+def _statement(run: Callable[[Interpreter, Node], None]) -> Callable[[Interpreter, Node], Value]:
+    def evaluate(interp: Interpreter, node: Node) -> Value:
+        run(interp, node)
+        return UNKNOWN
+
+    return evaluate
+
+
+STATEMENTS: dict[Op, Callable[[Interpreter, Node], Value]] = {
+    Op.BLOCK: _block,
+    Op.DECLARE: _statement(_declare),
+    Op.IF: _statement(_if),
+    Op.RETURN: _statement(_return),
+    Op.THROW: _statement(_throw),
+    Op.LEAVE: _statement(_leave),
+    Op.LOOP: _statement(_loop),
+    Op.SWITCH: _statement(lambda interp, node: _until_left(interp, node.parts[0])),
+    Op.TRY: _statement(_try),
 }

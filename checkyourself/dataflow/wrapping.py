@@ -1,104 +1,144 @@
-"""Code that is given a function to call when it sees fit: wrappers, decorators and promises.
+"""Code that is given a function to call when it sees fit: middleware, wrappers and promises.
 
-A wrapper such as `withAuth(handler)` is walked once with a stand-in for the handler, like
+A wrapper such as `withAuth(handler)` is followed once with a stand-in for the handler, like
 middleware that calls `next`. Every handler that it wraps then shares that one summary.
 """
 
-from checkyourself.dataflow import calls, conditions, functions
-from checkyourself.dataflow.effects import PLAUSIBLE, Act, Proofs, Site
-from checkyourself.dataflow.state import Walk
+from checkyourself.dataflow import conditions, functions
+from checkyourself.dataflow.effects import Action, Site
+from checkyourself.dataflow.guards import UNCONFIRMED, Guards, meet_all
+from checkyourself.dataflow.shapes import items_of, list_of, object_of, primary, text, wrap, written
+from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
     UNKNOWN,
-    Kind,
+    External,
+    Function,
+    List,
+    Next,
+    Object,
+    Schema,
     Value,
-    compound,
-    primary,
-    text,
+    Values,
+    Wrapped,
+    replace,
 )
 from checkyourself.vocabulary import words
 
-_HANDLER = Value(Kind.NEXT, "the wrapped function")
-_RESOLVE = Value(Kind.NEXT, "the promise's resolve")
+_HANDLER = Next("the wrapped function")
+_RESOLVE = Next("the promise's resolve")
 
 
-def apply(walk: Walk, wrapper: Value, arguments: tuple[Value, ...], site: Site) -> Value | None:
+def apply(interp: Interpreter, wrapper: Function, arguments: Values, site: Site) -> Value | None:
     """The wrapped function, or None if the call turns out not to wrap one."""
-    handlers = [argument for argument in arguments if argument.kind in CALLABLE]
+    handlers = [argument for argument in arguments if isinstance(argument, CALLABLE)]
     if len(handlers) != 1:
         return None
-    general = tuple(
-        _HANDLER if argument is handlers[0] else _general(argument) for argument in arguments
-    )
-    registered = len(walk.registrations)
-    outer = primary(functions.invoke(walk, wrapper, general, site))
-    if len(walk.registrations) > registered:
-        del walk.registrations[registered:]
+    general = tuple(_HANDLER if one is handlers[0] else _general(one) for one in arguments)
+    registered = len(interp.registrations)
+    outer = primary(functions.invoke(interp, wrapper, general, site))
+    if len(interp.registrations) > registered:
+        del interp.registrations[registered:]
         return None
-    return _around(outer, handlers[0], wrapper.text or site.name)
+    return _around(outer, handlers[0], wrapper.name or site.name)
 
 
-def _around(outer: Value, handler: Value, name: str) -> Value | None:
+def _around(outer: Value, handler: Value, name: str) -> Wrapped | None:
     """Puts the handler where the stand-in is, inside any library's wrappers."""
-    if outer.kind is Kind.FUNCTION and outer.ref.frame:
-        return compound(Kind.WRAPPED, name, (handler,), ref=outer._replace(text=name))
-    inner = _around(outer.items[0], handler, name) if outer.kind is Kind.WRAPPED else None
-    return inner and compound(Kind.WRAPPED, outer.text, (inner,), ref=outer.ref)
+    if isinstance(outer, Function) and outer.closure.scope:
+        return replace(wrap(name, handler), outer=replace(outer, name=name))
+    if isinstance(outer, Wrapped) and (inner := _around(outer.function, handler, name)):
+        return replace(outer, function=inner, original=None)
+    return None
 
 
 def _general(argument: Value) -> Value:
     """Labels and lists of permissions differ between handlers, but not in whether they check."""
-    if argument.kind is Kind.OBJECT:
-        return compound(
-            Kind.OBJECT, argument.text, (), tuple((k, _general(v)) for k, v in argument.fields)
-        )
-    if argument.kind in (Kind.LIST, Kind.SCHEMA) and not any(
-        words.is_admin_name(i.text) for i in argument.items
-    ):
-        return UNKNOWN
-    label = (
-        argument.constant
-        and not words.is_optional_name(argument.text)
-        and not words.is_admin_name(argument.text)
-    )
-    return text(HOLE) if label else argument
+    if isinstance(argument, Object):
+        return object_of(tuple((k, _general(v)) for k, v in argument.fields), (), argument.role)
+    if isinstance(argument, List | Schema):
+        for_admins = any(words.is_admin_name(written(item)) for item in items_of(argument))
+        return argument if for_admins else UNKNOWN
+    label = argument.constant
+    if label and not words.is_optional_name(label) and not words.is_admin_name(label):
+        return text(HOLE)
+    return argument
 
 
-def hand_on(walk: Walk, stand_in: Value, arguments: tuple[Value, ...], site: Site) -> Value:
-    walk.attach(stand_in.text, compound(Kind.LIST, "", arguments))
-    walk.record(Act.NEXT, stand_in.text, site)
+def hand_on(interp: Interpreter, stand_in: Next, arguments: Values, site: Site) -> Value:
+    interp.attach(stand_in.name, list_of(arguments))
+    interp.record(Action.NEXT, stand_in.name, site)
     return UNKNOWN
 
 
-def _reached(walk: Walk, stand_in: Value, first: int) -> tuple[Proofs | None, Value | None]:
-    """What held at every call of the stand-in since step `first`, and what it was given."""
-    steps = walk.steps[first:]
-    passes = [step.proofs for step in steps if step.target == stand_in.text]
-    walk.steps[first:] = [step for step in steps if step.target != stand_in.text]
-    attached = dict(walk.attached)
-    passed = attached.pop(stand_in.text, None)
-    walk.attached, walk.alive = tuple(attached.items()), True
-    return frozenset.intersection(*passes) if passes else None, passed
+def _reached(interp: Interpreter, stand_in: Next, first: int) -> Guards | None:
+    """The guards that held at every call of the stand-in since effect `first`."""
+    passes, others = [], []
+    for effect in interp.effects[first:]:
+        if effect.action is Action.NEXT and effect.target == stand_in.name:
+            passes.append(effect.guards)
+        else:
+            others.append(effect)
+    interp.effects[first:] = others
+    return meet_all(passes) if passes else None
 
 
-def call(walk: Walk, wrapped: Value, arguments: tuple[Value, ...], site: Site) -> Value:
-    first, before = len(walk.steps), walk.proofs
-    functions.invoke_shared(walk, wrapped.ref, arguments, site._replace(name=wrapped.text))
-    proofs, passed = _reached(walk, _HANDLER, first)
+def _given_to(interp: Interpreter, stand_in: Next) -> Value | None:
+    attached = dict(interp.attached)
+    passed = attached.pop(stand_in.name, None)
+    interp.attached, interp.alive = tuple(attached.items()), True
+    return passed
+
+
+def call(
+    interp: Interpreter, wrapped: Wrapped, outer: Function, arguments: Values, site: Site
+) -> Value:
+    first, before = len(interp.effects), interp.guards
+    functions.invoke_shared(interp, outer, arguments, site._replace(name=wrapped.name))
+    guards, passed = _reached(interp, _HANDLER, first), _given_to(interp, _HANDLER)
     # If it was not seen to call the handler, what it checks is not known either.
-    walk.proofs = before | PLAUSIBLE if proofs is None else proofs
-    conditions.allow_for_route_tests(walk, first)
-    functions.note_hollow(walk, wrapped.ref, first, UNKNOWN)
-    return calls.call(
-        walk, wrapped.items[0], passed.items if passed else arguments, site._replace(name="")
-    )
+    interp.guards = before.plus(UNCONFIRMED) if guards is None else guards
+    conditions.allow_for_route_tests(interp, first)
+    functions.note_hollow(interp, outer, first, UNKNOWN)
+    given = items_of(passed) if passed else arguments
+    return interp.call(wrapped.function, given, site._replace(name=""))
 
 
-def promise(walk: Walk, executor: Value, site: Site) -> Value | None:
-    """`new Promise(executor)` gives what is passed to `resolve`, and proves what held there."""
-    first, before = len(walk.steps), walk.proofs
-    calls.call(walk, executor, (_RESOLVE, Value(Kind.EXTERNAL, "reject")), site)
-    proofs, passed = _reached(walk, _RESOLVE, first)
-    walk.proofs = proofs or before
-    return passed.items[0] if passed and passed.items else None
+def pass_through(interp: Interpreter, middleware: Value, arguments: Values, site: Site) -> None:
+    """Runs middleware. What follows it has the guards of every path that calls `next`."""
+    before, first = interp.guards, len(interp.effects)
+    interp.call(middleware, arguments, site)
+    if (guards := _reached(interp, Next(), first)) is not None:
+        interp.guards = guards
+    elif not interp.alive:
+        interp.guards = before
+    interp.alive = True
+
+
+def decorate(
+    interp: Interpreter, decorator: Value, function: Value, original: Value, site: Site
+) -> Value:
+    """Applies a decorator. The result remembers whose signature it stands for."""
+    mode, interp.mode = interp.mode, Mode.SETUP
+    value = primary(interp.call(decorator, (function,), site))
+    interp.mode, interp.alive = mode, True
+    if not isinstance(value, CALLABLE):
+        value = wrap(site.name, function)
+    if value == function or not isinstance(value, Function | Wrapped):
+        return value
+    return replace(value, original=original)
+
+
+def signature_of(function: Value) -> Value:
+    """The function as it was written, before its decorators."""
+    return (isinstance(function, Function | Wrapped) and function.original) or function
+
+
+def promise(interp: Interpreter, executor: Value, site: Site) -> Value | None:
+    """`new Promise(executor)` gives what is passed to `resolve`, with the guards held there."""
+    first, before = len(interp.effects), interp.guards
+    interp.call(executor, (_RESOLVE, External("reject")), site)
+    guards, passed = _reached(interp, _RESOLVE, first), items_of(_given_to(interp, _RESOLVE))
+    interp.guards = guards or before
+    return passed[0] if passed else None

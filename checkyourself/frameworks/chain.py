@@ -1,43 +1,39 @@
-"""Walks an entry point: its middleware in order, then its handler."""
+"""An entry point, and the ways in which frameworks run what stands before its handler."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from checkyourself.dataflow import calls, conditions, members
-from checkyourself.dataflow.effects import (
-    EFFECTS,
-    FROM_CALLER,
-    UNPROVEN,
-    Act,
-    Handler,
-    Proof,
-    Proofs,
-    Site,
-    Source,
-    Step,
-)
-from checkyourself.dataflow.state import Mode, Walk
+from checkyourself.dataflow import conditions, members, wrapping
+from checkyourself.dataflow.effects import EFFECTS, Action, Site
+from checkyourself.dataflow.guards import UNGUARDED, Guards, meet_all
+from checkyourself.dataflow.lattice import implied
+from checkyourself.dataflow.shapes import choices, data, fields_in, name_of, primary, text
+from checkyourself.dataflow.sources import request_value
+from checkyourself.dataflow.state import Interpreter, Mode
+from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.dataflow.values import (
     CALLABLE,
     REQUEST,
-    UNKNOWN,
-    Kind,
+    Class,
+    Data,
+    External,
+    Function,
+    List,
+    Reply,
+    Request,
+    Response,
     Value,
-    choices,
-    data,
-    primary,
-    proven,
-    request_value,
-    text,
+    Values,
 )
-from checkyourself.libraries import responses, uploads, wrappers
+from checkyourself.libraries import uploads, wrappers
+from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import words
 
 _PARAMETER = Regex(r"\[+[^\]/]*\]+|<[^>]*>|\{[^}]*\}|[:$]\w+")
 
-Runner = Callable[[Walk, "Layer"], Value | None]
+Runner = Callable[[Interpreter, "Layer"], Value | None]
 
 
 class Layer(NamedTuple):
@@ -46,7 +42,7 @@ class Layer(NamedTuple):
     run: Runner
     function: Value
     site: Site
-    arguments: tuple[Value, ...] = ()
+    arguments: Values = ()
 
 
 class Entry(NamedTuple):
@@ -56,122 +52,95 @@ class Entry(NamedTuple):
     site: Site
     # The last one is the handler.
     layers: tuple[Layer, ...]
-    proofs: Proofs = UNPROVEN
+    guards: Guards = UNGUARDED
     cause: str = ""
     # Middleware that runs apart and hands nothing on. A handler with its own check can do without.
     outer: tuple[Layer, ...] = ()
 
 
-@fact
-def follow(project: Project, entry: Entry) -> Handler:
-    handler = _walk(project, entry, entry.layers)
-    unchecked = Proof.CHECKED not in handler.proven or any(
-        _is_unchecked(step) for step in handler.steps
-    )
-    if entry.outer and (unchecked or words.is_admin_name(entry.route)):
-        return _walk(project, entry, (*entry.outer, *entry.layers))
-    return handler
-
-
-def _is_unchecked(step: Step) -> bool:
-    return step.act in EFFECTS and Proof.CHECKED not in step.proofs and not step.recovering
-
-
-def _walk(project: Project, entry: Entry, layers: tuple[Layer, ...]) -> Handler:
-    walk = Walk(project, entry.site.path, Mode.OPEN)
-    walk.prove(entry.proofs)
-    *middleware, last = layers
-    for layer in middleware:
-        _pass(walk, layer)
-    admitted = walk.proofs
-    results = choices(last.run(walk, last) or UNKNOWN)
-    walk.alive, returned = True, walk.proofs
-    for result in results:
-        walk.proofs = returned | result.given
-        responses.note_body(walk, result, last.site)
-    steps = tuple(dict.fromkeys(step for step in walk.steps if step.act is not Act.NEXT))
-    anywhere = returned.union(*(s.proofs for s in steps), *(result.given for result in results))
-    return Handler(*entry[:4], steps, admitted, anywhere, entry.cause, walk.partial)
-
-
-def _pass(walk: Walk, layer: Layer) -> None:
-    first = len(walk.steps)
-    function = members.default_export(walk, primary(layer.function))
-    if function.kind in (Kind.EXTERNAL, Kind.DATA) and layer.run in (until_next, unless_answered):
-        wrappers.enter(walk, function, layer.site)
-        uploads.note_multer(walk, function, layer.site)
+def pass_layer(interp: Interpreter, layer: Layer) -> None:
+    first = len(interp.effects)
+    function = members.default_export(interp.program, primary(layer.function))
+    if isinstance(function, External | Data) and layer.run in (until_next, unless_answered):
+        wrappers.enter(interp, function, layer.site)
+        uploads.note_multer(interp, function, layer.site)
     else:
-        layer.run(walk, _for_any_route(walk.project, layer._replace(function=function)))
-    walk.alive = True
-    if (
-        words.is_validator_name(function.text)
-        and not function.text.startswith("express-validator")
-        and "body" not in dict(walk.attached)
-    ):
+        layer.run(interp, _for_any_route(interp.project, layer._replace(function=function)))
+    interp.alive, name = True, name_of(function)
+    validates = words.is_validator_name(name) and not name.startswith("express-validator")
+    if validates and "body" not in dict(interp.attached):
         # It may have dropped or checked any field.
-        walk.attach("body", request_value("body", Source.TYPED))
-    conditions.allow_for_route_tests(walk, first)
-    if layer.arguments and layer.arguments[0].fields:
+        interp.attach("body", request_value("body", Source.TYPED))
+    conditions.allow_for_route_tests(interp, first)
+    if layer.arguments and fields_in(layer.arguments[0]):
         # What site-wide middleware reads and writes is not this handler's doing.
-        walk.steps[first:] = [s for s in walk.steps[first:] if s.act not in EFFECTS or s.authorises]
+        effects = interp.effects[first:]
+        interp.effects[first:] = [e for e in effects if e.action not in EFFECTS or e.authorises]
 
 
 def _for_any_route(project: Project, layer: Layer) -> Layer:
-    """Middleware that never tests the route is not told it, so that all routes share one walk."""
-    told = layer.arguments and layer.arguments[0].fields
-    if not told or layer.function.kind not in (Kind.FUNCTION, Kind.CLASS):
+    """Middleware that never tests the route is not told it, so that all routes share a summary."""
+    told = fields_in(layer.arguments[0]) if layer.arguments else ()
+    if not told or not isinstance(layer.function, Function | Class):
         return layer
-    request, *rest = layer.arguments
-    marks = tuple((name, data(Source.TYPED, f"route.{name}")) for name, _ in request.fields)
-    trial = Layer(
-        layer.run, layer.function, layer.function.ref.site, (REQUEST._replace(fields=marks), *rest)
-    )
+    rest = layer.arguments[1:]
+    marks = tuple((name, data(Source.TYPED, f"route.{name}")) for name, _ in told)
+    site = layer.function.closure.site
+    trial = Layer(layer.run, layer.function, site, (Request(fields=marks), *rest))
     return layer if _tests_route(project, trial) else layer._replace(arguments=(REQUEST, *rest))
 
 
 @fact
 def _tests_route(project: Project, layer: Layer) -> bool:
-    walk = Walk(project, layer.site.path, Mode.OPEN)
-    layer.run(walk, layer)
-    tested = (o for s in walk.steps if s.act is Act.VALUE_TEST for o in s.origins(*FROM_CALLER))
-    return walk.partial or any(origin.name.startswith("route.") for origin in tested)
+    interp = program_of(project).start(layer.site.path, Mode.OPEN)
+    layer.run(interp, layer)
+    tested = (
+        t
+        for s in interp.effects
+        if s.action is Action.VALUE_TEST
+        for t in s.tainted_by(*FROM_CALLER)
+    )
+    return interp.partial or any(taint.name.startswith("route.") for taint in tested)
 
 
-def until_next(walk: Walk, layer: Layer) -> None:
+def until_next(interp: Interpreter, layer: Layer) -> None:
     """Middleware that lets a request on by calling `next`."""
-    calls.pass_through(walk, layer.function, layer.arguments, layer.site)
+    wrapping.pass_through(interp, layer.function, layer.arguments, layer.site)
 
 
-def unless_answered(walk: Walk, layer: Layer) -> None:
+def unless_answered(interp: Interpreter, layer: Layer) -> None:
     """A hook that lets a request on by returning anything but a response."""
-    value = calls.call(walk, layer.function, layer.arguments, layer.site)
-    passes = [c.given for c in choices(value) if c.kind not in _ANSWERS or c.text == "next"]
-    if passes and walk.alive:
-        walk.prove(frozenset.intersection(*passes))
+    value = interp.call(layer.function, layer.arguments, layer.site)
+    passes = [choice.given for choice in choices(value) if not _is_answer(choice)]
+    if passes and interp.alive:
+        interp.enforce(meet_all(passes))
 
 
-_ANSWERS = (Kind.RESPONSE, Kind.LIST, Kind.REPLY)
+def _is_answer(value: Value) -> bool:
+    return (
+        value.status != "next" if isinstance(value, Response) else isinstance(value, List | Reply)
+    )
 
 
-def if_permitted(walk: Walk, layer: Layer) -> None:
+def if_permitted(interp: Interpreter, layer: Layer) -> None:
     """A permission, which lets a request on by returning true."""
-    value = calls.call(walk, layer.function, layer.arguments, layer.site)
-    walk.prove(proven(value, True) or UNPROVEN)
-    conditions.note_role(walk, value, layer.site)
+    value = interp.call(layer.function, layer.arguments, layer.site)
+    interp.enforce(implied(value, True) or UNGUARDED)
+    conditions.note_role(interp, value, layer.site)
 
 
-def handle(walk: Walk, layer: Layer) -> Value:
-    return calls.call(walk, layer.function, layer.arguments, layer.site)
+def handle(interp: Interpreter, layer: Layer) -> Value:
+    return interp.call(layer.function, layer.arguments, layer.site)
 
 
 def is_handler(value: Value) -> bool:
-    return primary(value).kind in CALLABLE
+    return isinstance(primary(value), CALLABLE)
 
 
-def request_to(route: str, method: str = "", **fields: str) -> Value:
+def request_to(route: str, method: str = "", **fields: str) -> Request:
     """A request whose path is known, for middleware that decides by the path."""
-    origins = data(Source.TYPED, "route.path").origins
+    taints = data(Source.TYPED, "route.path").taints
     path = _PARAMETER.sub("1", route)
     paths = dict.fromkeys(("path", "pathname", "path_info", "originalUrl"), path) | fields
-    known = [(name, text(value, origins)) for name, value in paths.items()]
-    return REQUEST._replace(fields=(*known, *([("method", text(method))] if method else [])))
+    known = [(name, text(value, taints)) for name, value in paths.items()]
+    return Request(fields=(*known, *([("method", text(method))] if method else [])))

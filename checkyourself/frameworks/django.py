@@ -3,16 +3,31 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.dataflow import names, statements
-from checkyourself.dataflow.effects import UNPROVEN, Proofs, Site
-from checkyourself.dataflow.state import Mode, Walk
-from checkyourself.dataflow.values import UNKNOWN, Kind, Value, choices, primary
+from checkyourself.dataflow import names
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.guards import UNGUARDED, Guards
+from checkyourself.dataflow.shapes import arguments_of, choices, items_of, name_of, primary
+from checkyourself.dataflow.values import (
+    HOLE,
+    UNKNOWN,
+    Class,
+    Either,
+    External,
+    List,
+    Module,
+    Router,
+    Text,
+    Value,
+    Values,
+)
 from checkyourself.frameworks import django_views, python_handlers
 from checkyourself.frameworks.chain import Entry, Layer, request_to
+from checkyourself.frameworks.exports import value_of
 from checkyourself.frameworks.setup import registrations_in
 from checkyourself.languages.files import shipped
 from checkyourself.languages.lowered import module_at
 from checkyourself.languages.python.resolution import resolve_python
+from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import PYTHON
@@ -29,7 +44,7 @@ class Mounted(NamedTuple):
     route: str
     view: Value
     site: Site
-    proofs: Proofs
+    guards: Guards
 
 
 def files(project: Project) -> Iterator[str]:
@@ -43,7 +58,7 @@ def entries(project: Project, path: str) -> Iterator[Entry]:
             before = (
                 Layer(python_handlers.middleware, m, entry.site, (request,))
                 for m in _middleware(project)
-                if m.kind is Kind.CLASS or not django_views.is_exempt(entry)
+                if isinstance(m, Class) or not django_views.is_exempt(entry)
             )
             yield entry._replace(layers=(*before, *entry.layers))
 
@@ -64,7 +79,7 @@ def _by_file(project: Project) -> dict[str, tuple[Mounted, ...]]:
     )
     grouped: dict[str, dict[Value, Mounted]] = {}
     for root in [path for path in roots if path] or modules:
-        for mounted in _expand(project, root, _patterns(project, root), "", UNPROVEN, 0):
+        for mounted in _expand(project, root, _patterns(project, root), "", UNGUARDED, 0):
             if site := django_views.site_of(mounted.view):
                 grouped.setdefault(site.path, {}).setdefault(
                     mounted.view, mounted._replace(site=site)
@@ -79,93 +94,88 @@ def _patterns(project: Project, path: str) -> Value:
 @fact
 def _final_value(project: Project, path: str, name: str) -> Value:
     """What a variable holds once all of its module has run."""
-    walk = Walk(project, path, Mode.SETUP)
+    interp = program_of(project).start(path)
     try:
         for statement in module_at(project, path).body:
-            statements.execute(walk, statement)
+            interp.evaluate(statement)
     except RecursionError:
         return UNKNOWN
-    return walk.frame.variables.get(name, UNKNOWN)
+    return interp.variables.get(name, UNKNOWN)
 
 
 def _expand(
-    project: Project, path: str, value: Value, prefix: str, proofs: Proofs, depth: int
+    project: Project, path: str, value: Value, prefix: str, guards: Guards, depth: int
 ) -> Iterator[Mounted]:
     if depth > _MAX_NESTING:
         return
-    if value.kind in (Kind.EITHER, Kind.LIST):
-        # Patterns that every setting has come first, and so keep the weakest proofs.
-        for item in sorted(value.items, key=lambda item: len(item.given)):
-            yield from _expand(project, path, item, prefix, proofs | item.given, depth + 1)
-    elif value.kind is Kind.ROUTER:
-        for one in registrations_in(project, value.ref.path):
-            if one.router.ref == value.ref and len(one.arguments) > 1:
+    name, given = name_of(value), arguments_of(value)
+    if isinstance(value, Either | List):
+        # Patterns that every setting has come first, and so keep the weakest guards.
+        for item in sorted(items_of(value) or _choices(value), key=lambda item: len(item.given)):
+            yield from _expand(project, path, item, prefix, guards.plus(item.given), depth + 1)
+    elif isinstance(value, Router):
+        for one in registrations_in(project, value.site.path):
+            if one.router.site == value.site and len(one.arguments) > 1:
                 route = f"{prefix}/{_plain(one.arguments[0])}".rstrip("/")
-                yield Mounted(route, primary(one.arguments[1]), one.site, proofs)
-    elif value.text.endswith(".include") and value.items:
-        given = value.items[0]
-        given = (
-            given.items[0]
-            if given.kind is Kind.LIST and given.items[1:] and given.items[1].constant
-            else given
-        )
-        inner = given.text if given.kind is Kind.MODULE else _module_named(project, path, given)
-        yield from _expand(
-            project,
-            inner or path,
-            _patterns(project, inner) if inner else given,
-            prefix,
-            proofs,
-            depth + 1,
-        )
-    elif value.kind is Kind.EXTERNAL and value.text.startswith("django") and len(value.items) > 1:
-        route, view = f"{prefix}/{_plain(value.items[0])}".rstrip("/"), primary(value.items[1])
-        if view.kind in (Kind.EXTERNAL, Kind.LIST, Kind.ROUTER):
-            yield from _expand(project, path, view, route, proofs, depth + 1)
+                yield Mounted(route, primary(one.arguments[1]), one.site, guards)
+    elif name.endswith(".include") and given:
+        listed = items_of(given[0])
+        patterns = listed[0] if listed[1:] and listed[1].constant else given[0]
+        inner = _module_named(project, path, patterns)
+        patterns = _patterns(project, inner) if inner else patterns
+        yield from _expand(project, inner or path, patterns, prefix, guards, depth + 1)
+    elif isinstance(value, External) and name.startswith("django") and len(given) > 1:
+        route, view = f"{prefix}/{_plain(given[0])}".rstrip("/"), primary(given[1])
+        if isinstance(view, External | List | Router):
+            yield from _expand(project, path, view, route, guards, depth + 1)
         else:
-            yield Mounted(route or "/", view, value.ref, proofs)
+            yield Mounted(route or "/", view, value.site or Site(path), guards)
+
+
+def _choices(value: Value) -> Values:
+    return value.choices if isinstance(value, Either) else ()
 
 
 def _plain(pattern: Value) -> str:
-    written = pattern.text if pattern.kind is Kind.TEXT else ""
-    return _GROUP.sub(r"<\1>", written).replace("\0", "").strip("^$/")
+    text = pattern.text if isinstance(pattern, Text) else ""
+    return _GROUP.sub(r"<\1>", text).replace(HOLE, "").strip("^$/")
 
 
 def _module_named(project: Project, path: str, name: Value) -> str | None:
-    return resolve_python(project, path, name.text) if name.constant else None
+    if isinstance(name, Module):
+        return name.path
+    return resolve_python(project, path, name.constant) if name.constant else None
 
 
 def _settings(project: Project, name: str) -> Iterator[tuple[str, Value]]:
     for path in shipped(project, project.containing(_SETTINGS, PYTHON)):
         if name in module_at(project, path).names:
             amended = f"{name}[".encode() in project.text(path)
-            for value in choices(
-                (_final_value if amended else names.module_name)(project, path, name)
-            ):
-                yield path, value
+            value = (_final_value if amended else value_of)(project, path, name)
+            yield from ((path, choice) for choice in choices(value))
 
 
 def _by_dotted_name(project: Project, path: str, listed: Value) -> Iterator[Value]:
-    for item in listed.items:
+    for item in items_of(listed):
         if item.constant:
-            module, _, name = item.text.rpartition(".")
-            yield primary(names.imported(project, path, module, name))
+            module, _, name = item.constant.rpartition(".")
+            yield primary(names.imported(program_of(project), path, module, name))
 
 
 @fact
-def _middleware(project: Project) -> tuple[Value, ...]:
+def _middleware(project: Project) -> Values:
     found = (
         m
         for path, listed in _settings(project, "MIDDLEWARE")
         for m in _by_dotted_name(project, path, listed)
     )
     return tuple(
-        m for m in dict.fromkeys(found) if m.kind is Kind.CLASS or _TURNS_AWAY.search(m.text)
+        m for m in dict.fromkeys(found) if isinstance(m, Class) or _TURNS_AWAY.search(name_of(m))
     )
 
 
 @fact
-def _default_permissions(project: Project) -> tuple[Value, ...]:
+def _default_permissions(project: Project) -> Values:
     return tuple(
         permission
         for path, options in _settings(project, "REST_FRAMEWORK")

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from checkyourself.dataflow import names
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.values import CALLABLE, Kind, Value, primary
+from checkyourself.dataflow.shapes import primary
+from checkyourself.dataflow.values import CALLABLE, UNKNOWN, Value
 from checkyourself.languages.files import is_shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
+from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
@@ -15,13 +17,22 @@ from checkyourself.project.regex import Regex
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
+def export_of(project: Project, path: str, name: str) -> Value | None:
+    return names.export_of(program_of(project), path, name)
+
+
+def value_of(project: Project, path: str, name: str) -> Value:
+    """What a top-level name of a file holds."""
+    return names.module_name(program_of(project), path, name)
+
+
 def exported(project: Project, path: str, *wanted: str) -> Iterator[tuple[str, Value, Site]]:
     """The exports of these names, or all of them, that can be called."""
     module = module_at(project, path)
     for name in wanted or module.exports:
         if name in module.exports or module.stars:
-            value = primary(names.export_of(project, path, name) or Value(Kind.DATA))
-            if value.kind in CALLABLE:
+            value = primary(export_of(project, path, name) or UNKNOWN)
+            if isinstance(value, CALLABLE):
                 yield name, value, site_of(project, path, name)
 
 

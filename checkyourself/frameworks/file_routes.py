@@ -2,16 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.dataflow import names
-from checkyourself.dataflow.values import (
-    NEXT,
-    REQUEST,
-    UNKNOWN,
-    Kind,
-    Value,
-    compound,
-    text,
-)
+from checkyourself.dataflow.shapes import fields_in, items_of, object_of, text
+from checkyourself.dataflow.values import NEXT, REQUEST, External, Function, Value, replace
 from checkyourself.frameworks.chain import (
     Entry,
     Layer,
@@ -23,6 +15,7 @@ from checkyourself.frameworks.chain import (
 )
 from checkyourself.frameworks.exports import (
     HTTP_METHODS,
+    export_of,
     exported,
     script_at,
     scripts_matching,
@@ -80,10 +73,12 @@ def entries(project: Project, path: str) -> Iterator[Entry]:
 def _hooks(project: Project, stem: str, name: str, request: Value) -> list[Layer]:
     """One function, or those given to `sequence`."""
     path = script_at(project, stem) or script_at(project, f"{stem}/index")
-    hook = names.export_of(project, path, name) if path else None
+    hook = export_of(project, path, name) if path else None
     if path is None or hook is None:
         return []
-    hooks = hook.items if hook.kind is Kind.EXTERNAL and hook.text.endswith("sequence") else (hook,)
+    hooks = (
+        hook.arguments if isinstance(hook, External) and hook.name.endswith("sequence") else (hook,)
+    )
     return [Layer(until_next, one, site_of(project, path, name), (request, NEXT)) for one in hooks]
 
 
@@ -93,19 +88,19 @@ def _svelte(project: Project, path: str, root: str, folders: str, kind: str) -> 
         ("GET" if name == "load" else name, route, function, site)
         for name, function, site in exported(project, path, "load", *HTTP_METHODS)
     ]
-    for name, function in (names.export_of(project, path, "actions") or UNKNOWN).fields:
+    for name, function in fields_in(export_of(project, path, "actions")):
         site = (
-            function.ref.site
-            if function.kind is Kind.FUNCTION and function.ref.site.path == path
+            function.closure.site
+            if isinstance(function, Function) and function.closure.site.path == path
             else site_of(project, path, "actions")
         )
         handlers.append(
             ("POST", route if name == "default" else f"{route}?/{name}", function, site)
         )
     for method, address, function, site in handlers:
-        folder = compound(Kind.OBJECT, "", (), (("id", text("/" + folders.rstrip("/"))),))
+        folder = object_of((("id", text("/" + folders.rstrip("/"))),))
         request = request_to(route, method)
-        request = request._replace(fields=(*request.fields, ("route", folder)))
+        request = replace(request, fields=(*request.fields, ("route", folder)))
         layers = _hooks(project, f"{root}hooks.server", "handle", request)
         if site.name == "load" and kind == "page.server":
             layers += _layouts(project, path)
@@ -146,7 +141,7 @@ def _route_middleware(project: Project, path: str) -> Iterator[Value]:
     for file in project.containing(ROUTE_MIDDLEWARE, SCRIPT):
         stem = _LAYOUT.sub("", file)
         if file == path or stem == root or path.startswith((f"{stem}.", f"{stem}/")):
-            yield from (names.export_of(project, file, "middleware") or UNKNOWN).items
+            yield from items_of(export_of(project, file, "middleware"))
 
 
 def _nuxt(project: Project, path: str, root: str, route: str, method: str) -> Iterator[Entry]:

@@ -3,14 +3,27 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.dataflow import classes, names
-from checkyourself.dataflow.effects import Act, Site
-from checkyourself.dataflow.state import Walk
-from checkyourself.dataflow.values import NEXT, REPLY, REQUEST, Kind, Value, primary
+from checkyourself.dataflow import classes
+from checkyourself.dataflow.effects import Action, Site
+from checkyourself.dataflow.shapes import arguments_of, instance_of, name_of, primary
+from checkyourself.dataflow.state import Interpreter
+from checkyourself.dataflow.values import (
+    NEXT,
+    REPLY,
+    REQUEST,
+    Class,
+    Either,
+    External,
+    Instance,
+    Value,
+    Values,
+)
 from checkyourself.frameworks.chain import Layer, if_permitted, request_to, until_next
+from checkyourself.frameworks.exports import value_of
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Node, dotted
 from checkyourself.libraries import routes, wrappers
+from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
@@ -37,10 +50,10 @@ class _Applied(NamedTuple):
 
 
 def middleware(
-    project: Project, controller: Value, route: str, method: str, site: Site
+    project: Project, controller: Class, route: str, method: str, site: Site
 ) -> Iterator[Layer]:
     for function, excluded, targets in _applied(project):
-        named = controller.text in _NAME.findall(targets)
+        named = controller.name in _NAME.findall(targets)
         if (named or _lists(targets, route, method, "*")) and not _lists(excluded, route, method):
             yield Layer(_use, function, site, (request_to(route, method), REPLY, NEXT))
 
@@ -52,17 +65,17 @@ def _lists(written: str, route: str, method: str, rest: str = "") -> bool:
     )
 
 
-def _use(walk: Walk, layer: Layer) -> None:
+def _use(interp: Interpreter, layer: Layer) -> None:
     function = layer.function
-    if function.kind is Kind.CLASS:
-        function = classes.member(walk, function._replace(kind=Kind.INSTANCE), "use")
-    until_next(walk, layer._replace(function=function))
+    if isinstance(function, Class):
+        function = classes.member(interp, instance_of(function), "use")
+    until_next(interp, layer._replace(function=function))
 
 
 @fact
 def _applied(project: Project) -> tuple[_Applied, ...]:
     return tuple(
-        _Applied(primary(names.module_name(project, path, name)), excluded, targets)
+        _Applied(primary(value_of(project, path, name)), excluded, targets)
         for path, source in _sources(project, _FOR_ROUTES)
         for listed, excluded, targets in _APPLIED.findall(source)
         for name in _NAME.findall(listed)
@@ -75,7 +88,7 @@ def _sources(project: Project, keywords: Keywords) -> Iterator[tuple[str, str]]:
 
 
 def guards(
-    project: Project, controller: Value, decorators: tuple[Node, ...], site: Site
+    project: Project, controller: Class, decorators: tuple[Node, ...], site: Site
 ) -> Iterator[Layer]:
     if any(_is_public(n) and not words.is_limiter_name(n) for n in map(dotted, decorators)):
         return
@@ -83,58 +96,62 @@ def guards(
     for node in decorators:
         name = dotted(node)
         if name == "UseGuards":
-            used = [classes.in_scope_of(project, controller.ref, part) for part in node.parts[1:]]
+            used = [
+                classes.in_scope_of(program_of(project), controller.closure, part)
+                for part in node.parts[1:]
+            ]
         else:
-            used = _composed(classes.in_scope_of(project, controller.ref, node))
+            used = _composed(classes.in_scope_of(program_of(project), controller.closure, node))
         yield from (Layer(_activate, guard, site) for guard in used)
         if (
             words.is_role_name(name)
             or words.is_limiter_name(name)
             or (words.is_guard_name(name) and not name.startswith("Api"))
         ):
-            yield Layer(_marked, Value(Kind.EXTERNAL, name), site)
+            yield Layer(_marked, External(name), site)
 
 
 def _composed(decorator: Value) -> list[Value]:
     """The guards in a decorator that the project builds with `applyDecorators`."""
-    if decorator.text.endswith(".UseGuards"):
-        return list(decorator.items)
-    holds = decorator.kind is Kind.EITHER or decorator.text.endswith(".applyDecorators")
-    return [guard for part in decorator.items for guard in _composed(part)] if holds else []
+    if name_of(decorator).endswith(".UseGuards"):
+        return list(arguments_of(decorator))
+    parts = arguments_of(decorator) if name_of(decorator).endswith(".applyDecorators") else ()
+    parts = decorator.choices if isinstance(decorator, Either) else parts
+    return [guard for part in parts for guard in _composed(part)]
 
 
-def _marked(walk: Walk, layer: Layer) -> None:
+def _marked(interp: Interpreter, layer: Layer) -> None:
     """A decorator of the project's own, such as `@Roles("admin")` or `@Auth()`."""
-    name = layer.function.text
+    name = name_of(layer.function)
     if words.is_role_name(name):
-        walk.record(Act.ROLE_TEST, "admin", layer.site)
-    wrappers.note_name(walk, name, layer.site)
+        interp.record(Action.ROLE_TEST, "admin", layer.site)
+    wrappers.note_name(interp, name, layer.site)
     if words.is_guard_name(name):
-        wrappers.enter(walk, layer.function, layer.site)
+        wrappers.enter(interp, layer.function, layer.site)
 
 
-def _activate(walk: Walk, layer: Layer) -> None:
+def _activate(interp: Interpreter, layer: Layer) -> None:
     guard = layer.function
-    if guard.kind not in (Kind.CLASS, Kind.INSTANCE):
-        wrappers.enter(walk, guard, layer.site)
+    if not isinstance(guard, Class | Instance):
+        wrappers.enter(interp, guard, layer.site)
         return
-    for base in classes.library_bases(walk.project, guard):
-        wrappers.enter(walk, Value(Kind.EXTERNAL, base), layer.site)
-    if classes.declared(walk.project, guard, "canActivate"):
-        instance = Value(Kind.INSTANCE, guard.text, ref=guard.ref)
-        method = classes.member(walk, instance, "canActivate")
-        if_permitted(walk, Layer(if_permitted, method, layer.site, (REQUEST,)))
-        if words.is_role_name(guard.text):
-            walk.record(Act.ROLE_TEST, "admin", layer.site)
+    for base in classes.library_bases(interp.program, guard):
+        wrappers.enter(interp, External(base), layer.site)
+    if classes.declared(interp.program, guard, "canActivate"):
+        instance = instance_of(guard)
+        method = classes.member(interp, instance, "canActivate")
+        if_permitted(interp, Layer(if_permitted, method, layer.site, (REQUEST,)))
+        if words.is_role_name(guard.name):
+            interp.record(Action.ROLE_TEST, "admin", layer.site)
 
 
 @fact
-def _global_guards(project: Project) -> tuple[Value, ...]:
+def _global_guards(project: Project) -> Values:
     found = []
     for path, source in _sources(project, _GLOBAL):
         for provided, given in _PROVIDED.findall(source):
             listed = _CLASS_NAME.findall(provided or given)
-            found += [primary(names.module_name(project, path, name)) for name in listed]
+            found += [primary(value_of(project, path, name)) for name in listed]
         if "nestjs-better-auth" in source and "disableGlobalAuthGuard" not in source:
-            found.append(Value(Kind.EXTERNAL, "nestjs-better-auth.AuthGuard"))
+            found.append(External("nestjs-better-auth.AuthGuard"))
     return tuple(found)

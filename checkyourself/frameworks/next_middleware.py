@@ -2,23 +2,25 @@
 
 from typing import NamedTuple
 
-from checkyourself.dataflow import calls, names
-from checkyourself.dataflow.effects import PLAUSIBLE, SIGNED_IN, UNPROVEN, Act, Proof, Site
-from checkyourself.dataflow.state import Mode, Walk
-from checkyourself.dataflow.values import (
-    UNKNOWN,
-    Kind,
-    Value,
+from checkyourself.dataflow.effects import Action, Site
+from checkyourself.dataflow.guards import SIGNED_IN, UNCONFIRMED, UNGUARDED
+from checkyourself.dataflow.lattice import decided, either, implied
+from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.shapes import (
+    arguments_of,
     choices,
-    compound,
-    either,
+    items_of,
+    object_of,
     primary,
-    proven,
+    written,
 )
+from checkyourself.dataflow.sources import session
+from checkyourself.dataflow.state import Interpreter, Mode
+from checkyourself.dataflow.values import UNKNOWN, External, List, Response, Value, Values, Wrapped
 from checkyourself.frameworks.chain import Layer, request_to, unless_answered
-from checkyourself.frameworks.exports import script_at, site_of, url_of
-from checkyourself.libraries import routes, sessions, wrappers
-from checkyourself.libraries.call import Call
+from checkyourself.frameworks.exports import export_of, script_at, site_of, url_of
+from checkyourself.libraries import routes, wrappers
+from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import folders_above
 from checkyourself.project.regex import Regex
@@ -32,7 +34,7 @@ class Middleware(NamedTuple):
     function: Value
     site: Site
     # None if it runs for every path.
-    matcher: tuple[Value, ...] | None
+    matcher: Values | None
 
 
 @fact
@@ -42,23 +44,23 @@ def middleware_in(project: Project, root: str) -> Middleware | None:
     if path is None:
         return None
     for name in ("middleware", "proxy", "default"):
-        if function := names.export_of(project, path, name):
-            config = names.export_of(project, path, "config") or UNKNOWN
+        if function := export_of(project, path, name):
+            config = export_of(project, path, "config") or UNKNOWN
             return Middleware(primary(function), site_of(project, path, name), _matcher(config))
     return None
 
 
-def _matcher(config: Value) -> tuple[Value, ...] | None:
+def _matcher(config: Value) -> Values | None:
     matcher = config.field("matcher")
     if matcher is None:
         return None
-    listed = matcher.items if matcher.kind is Kind.LIST else (matcher,)
+    listed = matcher.items if isinstance(matcher, List) else (matcher,)
     return tuple(item.field("source") or item for item in listed)
 
 
 def covers(middleware: Middleware, route: str) -> bool:
     """A pattern that is not understood is taken to match."""
-    path = (request_to(route).field("path") or UNKNOWN).text
+    path = written(request_to(route).field("path"))
     patterns = middleware.matcher
     return patterns is None or any(
         routes.matches(pattern, path) is not False for pattern in patterns
@@ -80,9 +82,9 @@ def layers(project: Project, root: str, route: str, method: str) -> tuple[tuple[
 
 @fact
 def guards_path(project: Project, middleware: Middleware, route: str) -> bool:
-    walk = Walk(project, middleware.site.path, Mode.OPEN)
-    _run(walk, Layer(_run, middleware.function, middleware.site, (request_to(route),)))
-    return Proof.CHECKED in walk.proofs
+    interp = program_of(project).start(middleware.site.path, Mode.OPEN)
+    _run(interp, Layer(_run, middleware.function, middleware.site, (request_to(route),)))
+    return interp.guards.checked
 
 
 def matches_nothing(project: Project, middleware: Middleware) -> bool:
@@ -115,70 +117,57 @@ def _guards_page(project: Project, middleware: Middleware, page: str) -> bool:
     return covers(middleware, page or "/") and guards_path(project, middleware, page or "/")
 
 
-def _perhaps_covered(walk: Walk, layer: Layer) -> None:
-    walk.record(Act.GUARD, "middleware", layer.site)
-    walk.prove(PLAUSIBLE)
+def _perhaps_covered(interp: Interpreter, layer: Layer) -> None:
+    interp.record(Action.GUARD, "middleware", layer.site)
+    interp.enforce(UNCONFIRMED)
 
 
-def _run(walk: Walk, layer: Layer) -> None:
+def _run(interp: Interpreter, layer: Layer) -> None:
     function, request = layer.function, layer.arguments[0]
-    name = function.text if function.kind in (Kind.WRAPPED, Kind.EXTERNAL) else ""
-    options = Call(
-        walk,
-        name,
-        wrappers.options_of(function) if function.kind is Kind.WRAPPED else function.items,
-        layer.site,
-    )
+    name = function.name if isinstance(function, Wrapped | External) else ""
+    options = Call(interp, name, arguments_of(function), layer.site)
     if name.endswith("clerkMiddleware"):
-        layer = layer._replace(arguments=(Value(Kind.EXTERNAL, "@clerk.auth"), request))
+        layer = layer._replace(arguments=(External("@clerk.auth"), request))
     elif name.endswith("authMiddleware") and name.startswith("@clerk"):
-        _clerk_defaults(walk, options, request)
+        _clerk_defaults(interp, options, request)
     elif name.startswith("next-auth"):
-        _next_auth(walk, options, layer)
-    elif function.kind is Kind.EXTERNAL:
-        wrappers.enter(walk, function, layer.site)
-    if function.kind is not Kind.EXTERNAL:
-        unless_answered(
-            walk,
-            layer._replace(
-                function=function.items[0] if name.startswith(("next-auth", "@clerk")) else function
-            ),
-        )
+        _next_auth(interp, options, layer)
+    elif isinstance(function, External):
+        wrappers.enter(interp, function, layer.site)
+    if isinstance(function, Wrapped) and name.startswith(("next-auth", "@clerk")):
+        function = function.function
+    if not isinstance(function, External):
+        unless_answered(interp, layer._replace(function=function))
 
 
-def _clerk_defaults(walk: Walk, options: Call, request: Value) -> None:
+def _clerk_defaults(interp: Interpreter, options: Call, request: Value) -> None:
     """Clerk's older middleware guards every route that it is not told to leave alone."""
-    path = (request.field("path") or UNKNOWN).text
+    path = written(request.field("path"))
     given = filter(None, map(options.option, ("publicRoutes", "ignoredRoutes")))
-    outcomes = [routes.matches(p, path) for value in given for p in value.items or (value,)]
+    outcomes = [routes.matches(p, path) for value in given for p in items_of(value) or (value,)]
     if after := options.option("afterAuth"):
-        auth = compound(
-            Kind.OBJECT,
-            "",
-            (sessions.session(),),
-            (("isPublicRoute", Value(Kind.LITERAL, str(True in outcomes).lower())),),
-        )
-        unless_answered(walk, Layer(unless_answered, after, options.site, (auth, request)))
+        auth = object_of((("isPublicRoute", decided(True in outcomes)),), (session(),))
+        unless_answered(interp, Layer(unless_answered, after, options.site, (auth, request)))
     elif True not in outcomes:
-        options.record(Act.GUARD, "authMiddleware")
-        walk.prove(PLAUSIBLE if None in outcomes else SIGNED_IN)
+        options.record(Action.GUARD, "authMiddleware")
+        interp.enforce(UNCONFIRMED if None in outcomes else SIGNED_IN)
 
 
-def _next_auth(walk: Walk, options: Call, layer: Layer) -> None:
+def _next_auth(interp: Interpreter, options: Call, layer: Layer) -> None:
     """Version 4 guards by default. Version 5 does only through its `authorized` callback."""
     authorized = (options.option("callbacks") or UNKNOWN).field("authorized")
-    options.record(Act.GUARD, "middleware")
+    options.record(Action.GUARD, "middleware")
     if authorized:
-        user, request = sessions.session(), layer.arguments[0]
+        user, request = session(), layer.arguments[0]
         fields = ("auth", user), ("token", user), ("req", request), ("request", request)
-        given = compound(Kind.OBJECT, "", (), fields)
-        _if_authorized(walk, layer._replace(function=authorized, arguments=(given,)))
+        given = object_of(fields)
+        _if_authorized(interp, layer._replace(function=authorized, arguments=(given,)))
     elif "/middleware" in options.name:
-        walk.prove(SIGNED_IN)
+        interp.enforce(SIGNED_IN)
 
 
-def _if_authorized(walk: Walk, layer: Layer) -> None:
+def _if_authorized(interp: Interpreter, layer: Layer) -> None:
     """The callback may also answer with a redirect, which lets nobody on."""
-    value = calls.call(walk, layer.function, layer.arguments, layer.site)
-    verdicts = either(choice for choice in choices(value) if choice.kind is not Kind.RESPONSE)
-    walk.prove(proven(verdicts, True) or UNPROVEN)
+    value = interp.call(layer.function, layer.arguments, layer.site)
+    verdicts = either(choice for choice in choices(value) if not isinstance(choice, Response))
+    interp.enforce(implied(verdicts, True) or UNGUARDED)

@@ -3,21 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.state import Closure
-from checkyourself.dataflow.values import REPLY, REQUEST, Kind, Value
+from checkyourself.dataflow.shapes import name_of
+from checkyourself.dataflow.sources import ARGUMENT
+from checkyourself.dataflow.values import REPLY, REQUEST, Closure, Function, Value
 from checkyourself.frameworks import next_middleware
 from checkyourself.frameworks.chain import Entry, Layer, handle
-from checkyourself.frameworks.exports import (
-    HTTP_METHODS,
-    exported,
-    scripts_matching,
-    url_of,
-)
+from checkyourself.frameworks.exports import HTTP_METHODS, exported, scripts_matching, url_of
 from checkyourself.languages.files import shipped
 from checkyourself.languages.javascript.expressions import FUNCTIONS
 from checkyourself.languages.lowered import module_at
 from checkyourself.languages.syntax import ancestors, parse
-from checkyourself.libraries.requests import ARGUMENT
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
@@ -67,7 +62,7 @@ def _inline_actions(project: Project, path: str) -> Iterator[tuple[str, Value, S
             )
             yield (
                 site.name,
-                Value(Kind.FUNCTION, site.name, ref=Closure(site)),
+                Function(site.name, Closure(site)),
                 site._replace(end=site.start),
             )
 
@@ -81,7 +76,7 @@ def _actions(
         yield Entry(
             "server action",
             "",
-            function.text if name == "default" else name,
+            name_of(function) if name == "default" else name,
             site,
             (last,),
             outer=before,

@@ -3,9 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from checkyourself.dataflow import members
-from checkyourself.dataflow.effects import PLAUSIBLE, SIGNED_IN, Act, Site
-from checkyourself.dataflow.state import Mode, Registration, Walk
+from checkyourself.dataflow import members, texts
+from checkyourself.dataflow.effects import Action, Site
+from checkyourself.dataflow.guards import SIGNED_IN, UNCONFIRMED
+from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.shapes import items_of, primary, written
+from checkyourself.dataflow.sources import request_value
+from checkyourself.dataflow.state import Interpreter, Registration
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
@@ -13,10 +17,18 @@ from checkyourself.dataflow.values import (
     REPLY,
     REQUEST,
     UNKNOWN,
-    Kind,
+    Class,
+    External,
+    Function,
+    List,
+    Literal,
+    Object,
+    Pattern,
+    Router,
+    Text,
     Value,
-    primary,
-    request_value,
+    Values,
+    replace,
 )
 from checkyourself.frameworks import python_handlers
 from checkyourself.frameworks.chain import (
@@ -28,8 +40,8 @@ from checkyourself.frameworks.chain import (
     until_next,
 )
 from checkyourself.frameworks.django_views import site_of
-from checkyourself.libraries import texts, wrappers
-from checkyourself.libraries.call import Call
+from checkyourself.libraries import wrappers
+from checkyourself.libraries.catalogue import program_of
 from checkyourself.libraries.routers import METHODS, PYTHON
 from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
@@ -51,7 +63,7 @@ class Hook(NamedTuple):
 
 class Mount(NamedTuple):
     path: str
-    router: Value
+    router: Router
     hooks: tuple[Hook, ...] = ()
 
 
@@ -67,8 +79,8 @@ def own_prefix(router: Value) -> str:
     return _path(router.field("prefix") or router.field("url_prefix"))
 
 
-def own_hooks(router: Value) -> tuple[Hook, ...]:
-    return _dependencies(router.field("dependencies"), router.ref)
+def own_hooks(router: Router) -> tuple[Hook, ...]:
+    return _dependencies(router.field("dependencies"), router.site)
 
 
 def _path(value: Value | None) -> str:
@@ -76,37 +88,37 @@ def _path(value: Value | None) -> str:
 
 
 def _dependencies(listed: Value | None, site: Site) -> tuple[Hook, ...]:
-    items = primary(listed).items if listed else ()
+    items = items_of(primary(listed)) if listed else ()
     return tuple(Hook("", python_handlers.depend, item, site) for item in items)
 
 
 def parts_of(project: Project, one: Registration) -> Iterator[Hook | Mount | Route]:
-    walk = Walk(project, one.site.path, Mode.SETUP)
-    call = Call(walk, one.verb, one.arguments, one.site, one.router)
-    if one.router.text in PYTHON:
+    interp = program_of(project).start(one.site.path)
+    call = Call(interp, one.verb, one.arguments, one.site, one.router)
+    if one.router.framework in PYTHON:
         yield from _python(call)
-    elif one.router.text != "Django REST framework":
-        yield from _script(call)
+    elif one.router.framework != "Django REST framework":
+        yield from _script(call, one.router.framework)
 
 
-def _flattened(walk: Walk, values: Iterable[Value]) -> Iterator[Value]:
+def _flattened(interp: Interpreter, values: Iterable[Value]) -> Iterator[Value]:
     for value in values:
-        value = members.default_export(walk, primary(value))
-        yield from _flattened(walk, value.items) if value.kind is Kind.LIST else (value,)
+        value = members.default_export(interp.program, primary(value))
+        yield from _flattened(interp, value.items) if isinstance(value, List) else (value,)
 
 
-def _script(call: Call) -> Iterator[Hook | Mount | Route]:
+def _script(call: Call, framework: str) -> Iterator[Hook | Mount | Route]:
     verb, site = call.name, call.site
-    given = list(_flattened(call.walk, call.arguments))
-    paths = [_path(v) for v in given if v.kind is Kind.TEXT] or [""]
-    run = fastify_hook if call.receiver.text == "Fastify" else until_next
-    rest = [v for v in given if v.kind not in (Kind.TEXT, Kind.OBJECT, Kind.PATTERN, Kind.LITERAL)]
+    given = list(_flattened(call.interp, call.arguments))
+    paths = [_path(v) for v in given if isinstance(v, Text)] or [""]
+    run = fastify_hook if framework == "Fastify" else until_next
+    rest: list[Value] = [v for v in given if not isinstance(v, Text | Object | Pattern | Literal)]
     if verb == "addHook":
         yield from (
             Hook("", run, function, site) for function in rest if paths[0] in _FASTIFY_HOOKS
         )
     elif verb == "param":
-        run = _koa_parameter if call.receiver.text == "Koa" else until_next
+        run = _koa_parameter if framework == "Koa" else until_next
         yield from (Hook("", run, f, site, parameter=name) for name in paths if name for f in rest)
     elif (
         verb in ("use", "mount")
@@ -117,17 +129,17 @@ def _script(call: Call) -> Iterator[Hook | Mount | Route]:
             for value in rest:
                 yield (
                     Mount(path, value)
-                    if value.kind is Kind.ROUTER
+                    if isinstance(value, Router)
                     else Hook(path, run, value, site)
                 )
     elif rest and (verb == "all" or "*" in paths[-1]) and _hands_on(call, rest[-1]):
         methods = tuple(m.upper() for m in (*paths[:-1], verb) if m.lower() in METHODS[:-1])
         yield from (Hook(paths[-1], run, function, site, methods) for function in rest)
     elif handler := call.option("handler") or (rest.pop() if rest else None):
-        rest += _flattened(call.walk, filter(None, map(call.option, _FASTIFY_HOOKS)))
+        rest += _flattened(call.interp, filter(None, map(call.option, _FASTIFY_HOOKS)))
         method = verb if verb in METHODS else _path(call.option("method"))
         hooks = tuple(Hook("", run, function, site) for function in rest)
-        if handler.kind in CALLABLE:
+        if isinstance(handler, CALLABLE):
             yield Route(
                 _path(call.option("url")) or paths[-1],
                 method.upper().replace("ALL", ""),
@@ -139,52 +151,54 @@ def _script(call: Call) -> Iterator[Hook | Mount | Route]:
 
 def _hands_on(call: Call, last: Value) -> bool:
     """Whether a route has no handler, only middleware, as in `app.post("/api/*", guard)`."""
-    if last.kind is not Kind.FUNCTION:
+    if not isinstance(last, Function):
         return wrappers.is_guard(last)
-    path, start, end, _ = last.ref.site
-    return b"next()" in call.walk.project.text(path)[start:end]
+    path, start, end, _ = last.closure.site
+    return b"next()" in call.interp.project.text(path)[start:end]
 
 
 def _own_link(call: Call, handler: Value) -> Site:
     """Each call in `app.get(...).post(...)` starts where the chain does, so find its own part."""
-    site, source = call.site, call.walk.project.text(call.site.path)
-    inline = handler.kind is Kind.FUNCTION and handler.ref.site.path == site.path
-    end = handler.ref.site.start if inline and site.start < handler.ref.site.start else site.end
+    site, source = call.site, call.interp.project.text(call.site.path)
+    inner = handler.closure.site if isinstance(handler, Function) else site
+    end = inner.start if inner.path == site.path and site.start < inner.start else site.end
     links = _LINK.finditer(source, site.start, min(end, site.end))
     starts = [link.start(1) for link in links if link[1] == call.name.encode()]
     return site._replace(start=starts[-1]) if starts else site
 
 
-def _koa_parameter(walk: Walk, layer: Layer) -> None:
+def _koa_parameter(interp: Interpreter, layer: Layer) -> None:
     """Koa gives the parameter's value first, where Express gives it last."""
     *usual, value = layer.arguments
-    until_next(walk, layer._replace(arguments=(value, *usual)))
+    until_next(interp, layer._replace(arguments=(value, *usual)))
 
 
-def fastify_hook(walk: Walk, layer: Layer) -> None:
+def fastify_hook(interp: Interpreter, layer: Layer) -> None:
     """A hook may turn the caller away by replying, with nothing in its result to show it."""
-    first = len(walk.steps)
-    if layer.function.kind is Kind.EXTERNAL:
-        wrappers.enter(walk, layer.function, layer.site)
-    unless_answered(walk, layer)
-    if any(step.act is Act.GUARD for step in walk.steps[first:]):
-        walk.prove(SIGNED_IN if layer.function.kind is Kind.FUNCTION else PLAUSIBLE)
+    first = len(interp.effects)
+    if isinstance(layer.function, External):
+        wrappers.enter(interp, layer.function, layer.site)
+    unless_answered(interp, layer)
+    if any(effect.action is Action.GUARD for effect in interp.effects[first:]):
+        interp.enforce(SIGNED_IN if isinstance(layer.function, Function) else UNCONFIRMED)
 
 
 def _python(call: Call) -> Iterator[Hook | Mount | Route]:
     verb, site, first = call.name, call.site, primary(call.argument(0))
     function = call.option("view_func", "endpoint") if verb.startswith("add_") else None
-    last = next((a for a in reversed(call.arguments) if a.kind in (*CALLABLE, Kind.CLASS)), UNKNOWN)
-    function = function if function and function.kind in CALLABLE else last
+    last = next((a for a in reversed(call.arguments) if isinstance(a, (*CALLABLE, Class))), UNKNOWN)
+    function = function if function and isinstance(function, CALLABLE) else last
     hooks = _dependencies(call.option("dependencies"), site)
     if verb in ("include_router", "register_blueprint", "mount", "add_namespace"):
         inner = primary(call.argument(1)) if verb == "mount" else first
         path = _path(first if verb == "mount" else call.option("prefix", "url_prefix"))
         if verb == "add_namespace":
             path = _path(call.option("path") or call.argument(1)) if call.arguments[1:] else ""
-        if inner.kind is Kind.ROUTER:
+        if isinstance(inner, Router):
             yield Mount(
-                path, inner._replace(fields=()) if path and inner.text == "Flask" else inner, hooks
+                path,
+                replace(inner, fields=()) if path and inner.framework == "Flask" else inner,
+                hooks,
             )
     elif verb.startswith("before_"):
         yield Hook("", unless_answered, function, site)
@@ -198,13 +212,15 @@ def _python(call: Call) -> Iterator[Hook | Mount | Route]:
     elif function is not UNKNOWN:
         listed = call.option("methods")
         methods = (
-            [item.text for item in listed.items] if listed else [verb if verb in METHODS else "GET"]
+            list(map(written, items_of(listed))) if listed else [verb if verb in METHODS else "GET"]
         )
         method = "" if len(methods) != 1 else methods[0].upper()
         path = _path(
             call.argument(1) if verb == "add_resource" else call.option("path", "rule") or first
         )
-        for own, handler in python_handlers.methods_of(call.walk, function) or [(method, function)]:
+        for own, handler in python_handlers.methods_of(call.interp, function) or [
+            (method, function)
+        ]:
             yield Route(path, own, hooks, handler, site_of(handler) or site)
 
 
@@ -218,7 +234,7 @@ def layers(framework: str, hooks: list[Hook], route: Route, path: str) -> tuple[
         else (REPLY, NEXT)
     )
 
-    def given_to(hook: Hook) -> tuple[Value, ...]:
+    def given_to(hook: Hook) -> Values:
         if framework == "Flask":
             return ()
         inside = path.removeprefix(hook.path) or "/"

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.dataflow.effects import PLAUSIBLE, UNPROVEN, Proofs, Site
+from checkyourself.dataflow import shapes
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.guards import UNCONFIRMED, UNGUARDED, Guards
+from checkyourself.dataflow.shapes import written
 from checkyourself.dataflow.state import Registration
-from checkyourself.dataflow.values import REPLY, REQUEST, Value
+from checkyourself.dataflow.values import REPLY, REQUEST, Router, Value
 from checkyourself.frameworks import router_styles
 from checkyourself.frameworks.chain import Entry, Layer, handle
 from checkyourself.frameworks.router_styles import Hook, Mount, Route
@@ -26,7 +29,7 @@ Part = Hook | Mount | Route
 
 class _Tree(NamedTuple):
     project: Project
-    parts: dict[Site, list[tuple[Part, Proofs]]]
+    parts: dict[Site, list[tuple[Part, Guards]]]
     entries: list[Entry]
     mounts: list[Site]
 
@@ -54,11 +57,11 @@ def _by_file(project: Project) -> dict[str, tuple[Entry, ...]]:
         if one.verb == "serve":
             tree.entries.append(_server(one))
             continue
-        routers[one.router.ref] = one.router
+        routers[one.router.site] = one.router
         parts = router_styles.parts_of(project, one)
-        tree.parts.setdefault(one.router.ref, []).extend((part, one.proofs) for part in parts)
+        tree.parts.setdefault(one.router.site, []).extend((part, one.guards) for part in parts)
     mounted = {
-        p.router.ref for parts in tree.parts.values() for p, _ in parts if isinstance(p, Mount)
+        p.router.site for parts in tree.parts.values() for p, _ in parts if isinstance(p, Mount)
     }
     apps = [site for site in routers if site.name == "app"]
     for site, router in routers.items():
@@ -66,7 +69,12 @@ def _by_file(project: Project) -> dict[str, tuple[Entry, ...]]:
             site.name != "part" or not apps or _may_be_mounted(project, site.path)
         ):
             _descend(
-                tree, router, "", [], UNPROVEN if site.name == "app" or not apps else PLAUSIBLE, ()
+                tree,
+                router,
+                "",
+                [],
+                UNGUARDED if site.name == "app" or not apps else UNCONFIRMED,
+                (),
             )
     grouped: dict[str, dict[object, Entry]] = {}
     for entry in tree.entries:  # Two routes to one handler through the same middleware are one.
@@ -80,14 +88,23 @@ def _registrations(project: Project) -> list[Registration]:
     found: list[tuple[bool, Registration]] = []
     for path in setup_files(project):
         try:
-            found += ((one.router.ref.path != path, one) for one in registrations_in(project, path))
+            found += (
+                (one.router.site.path != path, one) for one in registrations_in(project, path)
+            )
         except RecursionError:
             continue
-    placed = {one.site for _, one in found if one.router.ref.name != "parameter"}
+    placed = {one.site for _, one in found if one.router.site.name != "parameter"}
     unique: dict[tuple[Site, Site, tuple[str, ...]], Registration] = {}
     for _, one in sorted(found, key=lambda pair: pair[0]):
-        if one.router.ref.name != "parameter" or one.site not in placed:
-            unique.setdefault((one.router.ref, one.site, tuple(a.text for a in one.arguments)), one)
+        if one.router.site.name != "parameter" or one.site not in placed:
+            unique.setdefault(
+                (
+                    one.router.site,
+                    one.site,
+                    tuple(written(a) or shapes.name_of(a) for a in one.arguments),
+                ),
+                one,
+            )
     return list(unique.values())
 
 
@@ -95,31 +112,31 @@ def _may_be_mounted(project: Project, path: str) -> bool:
     """A router that nothing mounts is not shipped, unless the mounting could not be followed."""
     stem = name_of(path).rpartition(".")[0].encode()
     others = (other for other in setup_files(project) if other != path)
-    return any(project.contains(o, _LOADS_BY_FOLDER) or stem in project.text(o) for o in others)
+    return any(project.contains(t, _LOADS_BY_FOLDER) or stem in project.text(t) for t in others)
 
 
 def _server(one: Registration) -> Entry:
     route, site = edge_function(one.site.path), one.site._replace(end=one.site.start)
     last = Layer(handle, one.arguments[0], site, (REQUEST, REPLY))
-    return Entry("Supabase" if route else "server", "", route or "/", site, (last,), one.proofs)
+    return Entry("Supabase" if route else "server", "", route or "/", site, (last,), one.guards)
 
 
 def _descend(
     tree: _Tree,
-    router: Value,
+    router: Router,
     prefix: str,
     hooks: list[Hook],
-    proofs: Proofs,
+    guards: Guards,
     above: tuple[Site, ...],
 ) -> None:
     """`hooks` grows as middleware is met. In Express it stays in force after a router ends."""
-    if router.ref in above or len(tree.mounts) > _MAX_MOUNTS:
+    if router.site in above or len(tree.mounts) > _MAX_MOUNTS:
         return
-    tree.mounts.append(router.ref)
+    tree.mounts.append(router.site)
     prefix = _joined(prefix, router_styles.own_prefix(router))
     hooks += router_styles.own_hooks(router)
-    parts = tree.parts.get(router.ref, [])
-    if router.text in (*PYTHON, "Fastify"):
+    parts = tree.parts.get(router.site, [])
+    if router.framework in (*PYTHON, "Fastify"):
         parts = sorted(parts, key=lambda pair: not isinstance(pair[0], Hook))
     callbacks = [part for part, _ in parts if isinstance(part, Hook) and part.parameter]
     for part, condition in parts:
@@ -129,11 +146,13 @@ def _descend(
         called = [hook._replace(path=path) for hook in _called_for(part, router, callbacks)]
         if isinstance(part, Hook):
             hooks += (hook._replace(methods=part.methods) for hook in called)
-            hooks.append(part._replace(path=path if part.path or router.text != "Flask" else ""))
+            hooks.append(
+                part._replace(path=path if part.path or router.framework != "Flask" else "")
+            )
         elif isinstance(part, Mount):
             hooks += called
-            inner = hooks if router.text in ("Express", "Hono") else [*hooks, *part.hooks]
-            _descend(tree, part.router, path, inner, proofs | condition, (*above, router.ref))
+            inner = hooks if router.framework in ("Express", "Hono") else [*hooks, *part.hooks]
+            _descend(tree, part.router, path, inner, guards.plus(condition), (*above, router.site))
         else:
             route = (
                 edge_function(part.site.path) + path if not path.startswith("/functions") else path
@@ -143,10 +162,17 @@ def _descend(
                 for hook in hooks
                 if _applies(hook.path, path) and (not hook.methods or part.method in hook.methods)
             ]
-            layers = router_styles.layers(router.text, [*before, *called], part, path)
+            layers = router_styles.layers(router.framework, [*before, *called], part, path)
             site = part.site._replace(end=part.site.start)
             tree.entries.append(
-                Entry(router.text, part.method, route or "/", site, layers, proofs | condition)
+                Entry(
+                    router.framework,
+                    part.method,
+                    route or "/",
+                    site,
+                    layers,
+                    guards.plus(condition),
+                )
             )
 
 

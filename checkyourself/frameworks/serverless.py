@@ -2,26 +2,24 @@
 
 from collections.abc import Iterator
 
-from checkyourself.dataflow import names
+from checkyourself.dataflow.sources import request_value
 from checkyourself.dataflow.values import (
     REPLY,
     REQUEST,
     UNKNOWN,
-    Kind,
+    External,
+    Function,
+    List,
+    Router,
     Value,
-    request_value,
+    Values,
+    Wrapped,
 )
 from checkyourself.frameworks import next_middleware
-from checkyourself.frameworks.chain import (
-    Entry,
-    Layer,
-    handle,
-    is_handler,
-    request_to,
-    until_next,
-)
+from checkyourself.frameworks.chain import Entry, Layer, handle, is_handler, request_to, until_next
 from checkyourself.frameworks.exports import (
     HTTP_METHODS,
+    export_of,
     exported,
     script_at,
     scripts_matching,
@@ -42,7 +40,7 @@ _SUPABASE = Regex(r"(?:^|/)supabase/functions/([^_/][^/]*)/")
 _FIREBASE = Keywords("onCall(", "onRequest(", "onCall<")
 _ON_REQUEST = Keywords("onRequest")
 _WORKER = Keywords("async fetch(", "fetch: async")
-_ENVIRONMENT = Value(Kind.EXTERNAL, "?env")
+_ENVIRONMENT = External("?env")
 
 
 def files(project: Project) -> Iterator[str]:
@@ -92,7 +90,7 @@ def entries(project: Project, path: str) -> Iterator[Entry]:
         for entry in _each(project, path, "Cloudflare", url_of(found[1]), REQUEST, *wanted):
             yield entry._replace(layers=(*_pages_middleware(project, entry), *entry.layers))
     elif project.contains(path, _WORKER):
-        function = (names.export_of(project, path, "default") or UNKNOWN).field("fetch")
+        function = (export_of(project, path, "default") or UNKNOWN).field("fetch")
         if function and is_handler(function):
             site, route = site_of(project, path, "default"), edge_function(path)
             last = Layer(handle, function, site, (REQUEST, _ENVIRONMENT))
@@ -112,32 +110,32 @@ def _pages_middleware(project: Project, entry: Entry) -> Iterator[Layer]:
     """A `_middleware` file runs before the functions of its folder and of those below."""
     for folder in reversed(folders_above(entry.site.path)):
         path = script_at(project, f"{folder}_middleware")
-        if path and (given := names.export_of(project, path, "onRequest")):
+        if path and (given := export_of(project, path, "onRequest")):
             site, request = (
                 site_of(project, path, "onRequest"),
                 request_to(entry.route, entry.method),
             )
-            for function in given.items if given.kind is Kind.LIST else (given,):
+            for function in given.items if isinstance(given, List) else (given,):
                 yield Layer(until_next, function, site, (request,))
 
 
 def _firebase(project: Project, path: str) -> Iterator[Entry]:
     for name, function, site in exported(project, path):
-        if function.kind is not Kind.WRAPPED or not function.text.endswith(("onCall", "onRequest")):
+        if not isinstance(function, Wrapped) or not function.name.endswith(("onCall", "onRequest")):
             continue
-        inner = function.items[0]
-        if inner.kind is Kind.ROUTER:
+        inner = function.function
+        if isinstance(inner, Router):
             continue
-        arguments: tuple[Value, ...] = (REQUEST, REPLY)
-        if function.text.endswith("onCall") and _takes_data_first(project, function):
+        arguments: Values = (REQUEST, REPLY)
+        if function.name.endswith("onCall") and _takes_data_first(project, function):
             arguments = (request_value("body"), REQUEST)
         yield Entry("Firebase", "", name, site, (Layer(handle, inner, site, arguments),))
 
 
-def _takes_data_first(project: Project, function: Value) -> bool:
+def _takes_data_first(project: Project, function: Wrapped) -> bool:
     """The first generation passes `(data, context)`, and the second one request."""
-    inner = function.items[0]
-    if "v2" in function.text or inner.kind is not Kind.FUNCTION:
-        return "v2" not in function.text
-    parameters = function_at(project, *inner.ref.site[:3]).parameters
+    inner = function.function
+    if "v2" in function.name or not isinstance(inner, Function):
+        return "v2" not in function.name
+    parameters = function_at(project, *inner.closure.site[:3]).parameters
     return len(parameters) != 1 or parameters[0].pattern.text == "data"

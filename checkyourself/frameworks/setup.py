@@ -1,12 +1,12 @@
 """Walks the code that sets routers up, and collects what it registers."""
 
-from checkyourself.dataflow import calls, expressions, statements
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.state import Mode, Registration, Walk
-from checkyourself.dataflow.values import Kind, Value
+from checkyourself.dataflow.state import Interpreter, Registration
+from checkyourself.dataflow.values import Router
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Node, Op
 from checkyourself.languages.lowered import expression_at, function_at, module_at
+from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
@@ -58,21 +58,21 @@ def _uses_router(project: Project, path: str) -> bool:
 @fact
 def registrations_in(project: Project, path: str) -> tuple[Registration, ...]:
     """What the module registers as it loads, and then what its functions would if called."""
-    module, walk = module_at(project, path), Walk(project, path, Mode.SETUP)
+    module, interp = module_at(project, path), program_of(project).start(path)
     for statement in module.body:
-        walk.alive = True
-        statements.execute(walk, statement)
+        interp.alive = True
+        interp.evaluate(statement)
     for node in dict.fromkeys((*module.names.values(), *module.exports.values())):
         if node.op is Op.LATER:
             node = expression_at(project, path, node.start, node.end)
         node = node.parts[0] if node.op is Op.DECORATED else node
         done = any(
             r.site.path == path and node.start <= r.site.start < node.end
-            for r in walk.registrations
+            for r in interp.registrations
         )
         if node.op is Op.FUNCTION and not done:
-            _try_function(walk, node)
-    return tuple(walk.registrations)
+            _try_function(interp, node)
+    return tuple(interp.registrations)
 
 
 _DECLARES_ROUTE = Regex(
@@ -88,22 +88,21 @@ def has_unfollowed_routes(project: Project, path: str) -> bool:
     )
 
 
-def _try_function(walk: Walk, node: Node) -> None:
+def _try_function(interp: Interpreter, node: Node) -> None:
     """Calls an app factory, or a function that adds routes to whatever router it is given."""
-    path = walk.frame.path
-    source = walk.project.text(path)[node.start : node.end]
+    path = interp.frame.path
+    source = interp.project.text(path)[node.start : node.end]
     if not _USES_ROUTER.search(source):
         return
     site = Site(path, node.start, node.end, "part")
-    parameters = function_at(walk.project, path, node.start, node.end).parameters
+    parameters = function_at(interp.project, path, node.start, node.end).parameters
     framework = _ROUTER_PARAMETERS.get(parameters[0].pattern.text) if parameters else None
-    walk.alive = True
+    interp.alive = True
     if framework and (not path.endswith(".py") or b"Blueprint(" in source):
-        given = Value(
-            Kind.ROUTER,
+        given = Router(
             "Flask" if path.endswith(".py") else framework,
-            ref=site._replace(name="parameter"),
+            site._replace(name="parameter"),
         )
-        calls.call(walk, expressions.evaluate(walk, node), (given,), site)
+        interp.call(interp.evaluate(node), (given,), site)
     elif _MAKES_ROUTER.search(source):
-        calls.call(walk, expressions.evaluate(walk, node), (), site)
+        interp.call(interp.evaluate(node), (), site)

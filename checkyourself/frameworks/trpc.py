@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from checkyourself.dataflow import names
-from checkyourself.dataflow.values import Kind, Value
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.values import Object, Procedure, Value
 from checkyourself.frameworks.chain import Entry, Layer, handle
+from checkyourself.frameworks.exports import value_of
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
@@ -20,22 +21,21 @@ def files(project: Project) -> Iterator[str]:
 
 
 def entries(project: Project, path: str) -> Iterator[Entry]:
-    found: dict[Value, str] = {}
+    found: dict[Procedure, tuple[str, Site]] = {}
     for name, node in module_at(project, path).names.items():
         if node.op in (Op.LATER, Op.CALL, Op.OBJECT):
             prefix = name.removesuffix("Router").removesuffix("Routes")
-            found |= _procedures(names.module_name(project, path, name), prefix, path)
-    for procedure, route in found.items():
-        site = procedure.ref._replace(end=procedure.ref.start)
+            found |= _procedures(value_of(project, path, name), prefix, path)
+    for procedure, (route, site) in found.items():
         method = "GET" if site.name == "query" else "POST"
-        framework = "tRPC" if procedure.text == "tRPC" else "server function"
+        framework = "tRPC" if procedure.framework == "tRPC" else "server function"
         yield Entry(framework, method, route, site, (Layer(handle, procedure, site),))
 
 
-def _procedures(value: Value, route: str, path: str) -> dict[Value, str]:
-    if value.kind is Kind.PROCEDURE and value.ref and value.ref.path == path:
-        return {value: route}
-    fields = value.fields if value.kind is Kind.OBJECT else ()
+def _procedures(value: Value, route: str, path: str) -> dict[Procedure, tuple[str, Site]]:
+    if isinstance(value, Procedure) and value.site and value.site.path == path:
+        return {value: (route, value.site._replace(end=value.site.start))}
+    fields = value.fields if isinstance(value, Object) else ()
     return {
         p: r for key, part in fields for p, r in _procedures(part, f"{route}.{key}", path).items()
     }

@@ -1,32 +1,43 @@
 """Strings, lists, JSON and the like: how values pass through the standard libraries."""
 
-from checkyourself.dataflow import comparisons, members, wrapping
-from checkyourself.dataflow.effects import KNOWS_TOKEN, UNPROVEN, Act, Source
+from checkyourself.dataflow import comparisons, members, texts, wrapping
+from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.guards import KNOWS_TOKEN, UNGUARDED
+from checkyourself.dataflow.lattice import assuming, condition, decided, either, implied, truth
+from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.shapes import (
+    choices,
+    derived,
+    items_of,
+    list_of,
+    made_from,
+    object_of,
+    primary,
+    taints_of,
+    text,
+    written,
+)
 from checkyourself.dataflow.state import Mode
+from checkyourself.dataflow.taint import Source, parts_of_rows, recast, taint
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
     UNKNOWN,
-    Kind,
+    Data,
+    External,
+    Input,
+    List,
+    Literal,
+    Next,
+    Object,
+    Pattern,
+    Response,
+    Rows,
+    Session,
+    Text,
     Value,
-    assuming,
-    choices,
-    compound,
-    condition,
-    derived,
-    either,
-    made_from,
-    origins_of,
-    parts_of_rows,
-    primary,
-    proven,
-    recast,
-    text,
-    truth,
-    unread,
 )
-from checkyourself.libraries import externals, routes, rows, texts
-from checkyourself.libraries.call import Call, Meaning
+from checkyourself.libraries import routes, rows
 from checkyourself.vocabulary import words
 
 _UNCHANGED = frozenset(
@@ -45,112 +56,105 @@ _AFFIXES = {
 _is_password_test = words.Words("(?:check|compare|verify|match|correct|valid|validate)_password")
 
 
-def method(call: Call) -> Value:
+def method(call: Call) -> Value | None:
     """A method of a plain value."""
     name, holder, first = call.name, call.receiver, call.argument(0)
     receiver = primary(holder)
-    if name in _EACH and first.kind in CALLABLE:
+    if name in _EACH and isinstance(first, CALLABLE):
         return _each(call)
     if name in ("get", "getAll", "getlist", "pop") and first.constant is not None:
-        found = members.member(call.walk, holder, first.constant)
+        found = call.interp.member(holder, first.constant)
         return (
             found
-            if len(call.arguments) < 2 or found.kind is not Kind.LITERAL
+            if len(call.arguments) < 2 or not isinstance(found, Literal)
             else call.arguments[1]
         )
     if name in ("includes", "has", "indexOf", "contains"):
-        return comparisons.contains(call.walk, holder, first, call.site)
+        return comparisons.contains(call.interp, holder, first, call.site)
     if name in _AFFIXES:
         return _has_affix(call)
     if name in ("test", "match", "search", "fullmatch", "exec"):
-        pattern, subject = (receiver, first) if receiver.kind is Kind.PATTERN else (first, holder)
+        pattern, subject = (receiver, first) if isinstance(receiver, Pattern) else (first, holder)
         return _matches(call, pattern, subject)
     if name in ("replace", "replaceAll"):
         return _replaced(holder, first)
     if name in ("format", "concat", "join"):
         return _joined(call)
     if name in _UNCHANGED:
-        changed = receiver.kind is Kind.TEXT and name not in (
+        changed = isinstance(receiver, Text) and name not in (
             "toLowerCase",
             "lower",
             "trim",
             "strip",
             "toString",
         )
-        return text(HOLE, holder.origins) if changed else holder
+        return text(HOLE, holder.taints) if changed else holder
     if _is_password_test(name):
-        call.record(Act.PASSWORD_TEST)
-        return condition(KNOWS_TOKEN, UNPROVEN)
-    # Whatever it is, the names may tell: `client.chat.completions.create(...)`.
+        call.record(Action.PASSWORD_TEST)
+        return condition(KNOWS_TOKEN, UNGUARDED)
     if name in ("save", "mv") and receiver.comes_from(Source.INPUT) and call.arguments:
-        call.record(Act.UPLOAD, "disk", name=first, content=receiver)
+        call.record(Action.UPLOAD, "disk", name=first, content=receiver)
         return UNKNOWN
-    owner = receiver.text if receiver.kind is Kind.DATA else "value"
-    return externals.call(call._replace(name=f"?{owner}.{name}"))
+    return None
 
 
 def _each(call: Call) -> Value:
-    listed, function = primary(call.receiver), call.argument(0)
-    exact = listed.kind is Kind.LIST and listed.items and not listed.text
-    if exact and call.walk.mode is Mode.SETUP and call.name in ("forEach", "map"):
-        return compound(Kind.LIST, "", tuple(call.perhaps(function, item) for item in listed.items))
-    if exact and call.name in ("some", "find") and len(listed.items) < 100:
-        outcomes = [truth(call.perhaps(function, item)) for item in listed.items]
+    function = call.argument(0)
+    items = one.items if isinstance(one := primary(call.receiver), List) and one.exact else ()
+    if items and call.interp.mode is Mode.SETUP and call.name in ("forEach", "map"):
+        return list_of(tuple(call.perhaps(function, item) for item in items))
+    if items and call.name in ("some", "find") and len(items) < 100:
+        outcomes = [truth(call.perhaps(function, item)) for item in items]
         if True in outcomes or None not in outcomes:
-            return comparisons.decided(True in outcomes)
+            return decided(True in outcomes)
     item = members.element(call.receiver)
-    result = call.perhaps(
-        function, *((UNKNOWN, item) if call.name == "reduce" else (item, UNKNOWN))
-    )
+    given = (UNKNOWN, item) if call.name == "reduce" else (item, UNKNOWN)
+    result = call.perhaps(function, *given)
     if call.name in ("map", "flatMap"):
-        return compound(Kind.LIST, "each", (result,))
+        return list_of((result,), exact=False)
     if call.name == "filter":
         return call.receiver
-    origins = item.origins if call.name in ("find", "findLast") else result.origins
-    return Value(Kind.DATA, "", origins, if_true=proven(result, True) or UNPROVEN)
+    taints = item.taints if call.name in ("find", "findLast") else result.taints
+    return Data(taints=taints, if_true=implied(result, True) or UNGUARDED)
 
 
 def _has_affix(call: Call) -> Value:
     subject, affix = call.receiver.constant, primary(call.argument(0))
-    wanted = [
-        item.constant
-        for item in (affix.items if affix.kind is Kind.LIST else choices(call.argument(0)))
-    ]
+    listed = affix.items if isinstance(affix, List) else choices(call.argument(0))
+    wanted = [item.constant for item in listed]
     if subject is not None and None not in wanted:
         test = subject.startswith if _AFFIXES[call.name] == "prefix" else subject.endswith
-        return comparisons.decided(test(tuple(map(str, wanted))))
-    comparisons.note_test(call.walk, _AFFIXES[call.name], call.receiver, affix, call.site)
-    origins = recast(origins_of((call.receiver, affix)), Source.TYPED)
-    return condition(call.receiver.if_true, UNPROVEN, origins)
+        return decided(test(tuple(map(str, wanted))))
+    comparisons.note_test(call.interp, _AFFIXES[call.name], call.receiver, affix, call.site)
+    taints = recast(taints_of((call.receiver, affix)), Source.TYPED)
+    return condition(call.receiver.if_true, UNGUARDED, taints)
 
 
 def _matches(call: Call, pattern: Value, subject: Value) -> Value:
-    source = pattern.text if pattern.kind is Kind.PATTERN else pattern.constant
+    source = pattern.text if isinstance(pattern, Pattern) else pattern.constant
     if (
         subject.constant is not None
         and source
-        and (found := routes.search(source, subject.text)) is not None
+        and (found := routes.search(source, subject.constant)) is not None
     ):
-        return comparisons.decided(found)
-    comparisons.note_test(call.walk, "pattern", subject, text(source or HOLE), call.site)
-    return Value(Kind.DATA, "", recast(subject.origins, Source.TYPED))
+        return decided(found)
+    comparisons.note_test(call.interp, "pattern", subject, text(source or HOLE), call.site)
+    return Data(taints=recast(subject.taints, Source.TYPED))
 
 
 def _replaced(subject: Value, pattern: Value) -> Value:
     """Taking out all but a set of characters, or the ones that matter, makes text safe."""
     cleans = any(
-        mark in pattern.text for mark in ("[^", r"\W", r"\D", "..", r"\.\.", "'", "[/", '["')
+        mark in written(pattern) for mark in ("[^", r"\W", r"\D", "..", r"\.\.", "'", "[/", '["')
     )
-    if cleans or subject.kind is not Kind.INPUT:
-        return Value(
-            Kind.DATA, "", recast(subject.origins, Source.TYPED) if cleans else subject.origins
-        )
+    if cleans or not isinstance(subject, Input):
+        return Data(taints=recast(subject.taints, Source.TYPED) if cleans else subject.taints)
     return subject
 
 
 def _joined(call: Call) -> Value:
     receiver = primary(call.receiver)
-    if receiver.kind is Kind.LIST and call.name == "concat":
+    if isinstance(receiver, List) and call.name == "concat":
         return texts.combine("+", receiver, call.argument(0))
     return texts.concatenate((call.receiver, *call.arguments))
 
@@ -160,20 +164,20 @@ def _first(call: Call) -> Value:
 
 
 def _typed(call: Call) -> Value:
-    origins = recast(origins_of(call.arguments), Source.TYPED)
-    return Value(Kind.DATA, "", parts_of_rows(origins))
+    taints = recast(taints_of(call.arguments), Source.TYPED)
+    return Data(taints=parts_of_rows(taints))
 
 
 def _length(call: Call) -> Value | None:
-    listed = primary(call.argument(0)).kind is Kind.LIST
-    return members.member(call.walk, call.argument(0), "length") if listed else None
+    listed = isinstance(primary(call.argument(0)), List)
+    return call.interp.member(call.argument(0), "length") if listed else None
 
 
 def _parsed(call: Call) -> Value:
     first = primary(call.argument(0))
-    if first.kind is Kind.TEXT:
+    if isinstance(first, Text):
         return made_from(first)
-    return first if first.kind is Kind.INPUT else call.argument(0)
+    return first if isinstance(first, Input) else call.argument(0)
 
 
 def _path(call: Call) -> Value:
@@ -186,7 +190,7 @@ def _base_name(call: Call) -> Value:
 
 
 def _compared(call: Call) -> Value:
-    return comparisons.equals(call.walk, call.argument(0), call.argument(1), call.site)
+    return comparisons.equals(call.interp, call.argument(0), call.argument(1), call.site)
 
 
 def _type_of(call: Call) -> Value:
@@ -194,63 +198,64 @@ def _type_of(call: Call) -> Value:
 
 
 def _type_name(value: Value) -> Value:
-    if value.kind is Kind.SESSION:
+    if isinstance(value, Session):
         return either((assuming(UNKNOWN, value.if_true), text("undefined")))
-    if value.kind in (*CALLABLE, Kind.NEXT):
+    if isinstance(value, (*CALLABLE, Next)):
         return text("function")
-    known = {Kind.TEXT: "string", Kind.RESPONSE: "object"}.get(value.kind)
-    return text(known) if known else UNKNOWN
+    if isinstance(value, Text | Response):
+        return text("string" if isinstance(value, Text) else "object")
+    return UNKNOWN
 
 
 def _assert(call: Call) -> Value:
-    call.walk.prove(proven(call.argument(0), True) or UNPROVEN)
+    call.interp.enforce(implied(call.argument(0), True) or UNGUARDED)
     return UNKNOWN
 
 
 def _getattr(call: Call) -> Value:
     key = call.argument(1).constant
-    return members.member(call.walk, call.argument(0), key) if key else made_from(call.argument(0))
+    return call.interp.member(call.argument(0), key) if key else made_from(call.argument(0))
 
 
 def _setattr(call: Call) -> Value:
     target, key = primary(call.argument(0)), call.argument(1)
-    if target.kind is Kind.ROW and call.name == "setattr":
-        rows.assign(call.walk, target, key.constant or "*", call.argument(2), call.site)
-    elif target.kind is Kind.ROW:
-        rows.assign(call.walk, target, "*", key, call.site)
-    elif target.kind is Kind.OBJECT and call.name != "setattr":
-        return compound(Kind.OBJECT, "", call.arguments)
+    if isinstance(target, Rows) and call.name == "setattr":
+        rows.assign(call.interp, target, key.constant or "*", call.argument(2), call.site)
+    elif isinstance(target, Rows):
+        rows.assign(call.interp, target, "*", key, call.site)
+    elif isinstance(target, Object) and call.name != "setattr":
+        return object_of(spread=call.arguments)
     return call.argument(0)
 
 
 def _later(call: Call) -> Value | None:
     """A background task: the function, then its arguments."""
     function = call.option("target") or call.argument(0)
-    if function.kind not in CALLABLE:
+    if not isinstance(function, CALLABLE):
         return None
     given = call.option("args")
-    return call.perhaps(function, *(given.items if given else call.arguments[1:]))
+    return call.perhaps(function, *(items_of(given) if given else call.arguments[1:]))
 
 
 def _promise(call: Call) -> Value:
-    resolved = wrapping.promise(call.walk, call.argument(0), call.site)
-    return resolved or Value(Kind.DATA, "", unread("Promise"))
+    resolved = wrapping.promise(call.interp, call.argument(0), call.site)
+    return resolved or Data(taints=taint(Source.OPAQUE, "Promise"))
 
 
 def _regex(call: Call) -> Value:
     source = call.argument(0).constant
-    return Value(Kind.PATTERN, source) if source else UNKNOWN
+    return Pattern(source) if source else UNKNOWN
 
 
 def _hmac(call: Call) -> Value:
-    return Value(Kind.DATA, "hmac", derived((call.receiver, *call.arguments)))
+    return Data("hmac", taints=derived((call.receiver, *call.arguments)))
 
 
 def _form(call: Call) -> Value:
-    return call.argument(0) if call.arguments else Value(Kind.OBJECT, "form")
+    return call.argument(0) if call.arguments else Object(role="form")
 
 
-MEANINGS: tuple[Meaning, ...] = (
+MODELS: tuple[Model, ...] = (
     (
         r"^(?:String|str|dict|list|tuple|sorted|Set|set|frozenset|Object\.(?:freeze|fromEntries"
         r"|entries|values)|Array\.from|(?:buffer\.)?Buffer\.(?:from|concat)|Uint8Array|Blob|File"
@@ -259,10 +264,10 @@ MEANINGS: tuple[Meaning, ...] = (
         r"|react\.cache|functools\.(?:wraps\.\w+|lru_cache|cache)|io\.BytesIO|sqlalchemy.*\.text)$",
         lambda call: call.argument(0) if call.arguments else None,
     ),
-    (r"^functools\.wraps$", lambda _: Value(Kind.EXTERNAL, "functools.wraps.apply")),
+    (r"^functools\.wraps$", lambda _: External("functools.wraps.apply")),
     (r"^(?:Boolean|bool)$", _first),
     (r"^len$", _length),
-    (r"^Object\.keys$", lambda call: _first(call) if call.argument(0).kind is Kind.INPUT else None),
+    (r"^Object\.keys$", lambda call: _first(call) if isinstance(call.argument(0), Input) else None),
     (r"^(?:JSON\.parse|json\.loads|querystring\.parse)$", _parsed),
     (r"^(?:URLSearchParams|FormData|Headers)$", _form),
     (
@@ -276,10 +281,10 @@ MEANINGS: tuple[Meaning, ...] = (
     (r"\.(?:timingSafeEqual|compare_digest|constant_time_compare)$", _compared),
     (r"(?:createHmac|hmac\.new).*\.(?:hex)?digest$|^crypto\.subtle\.sign$", _hmac),
     (r"^typeof$", _type_of),
-    (r"^hono/combine\.every$", lambda call: compound(Kind.LIST, "", call.arguments)),
+    (r"^hono/combine\.every$", lambda call: list_of(call.arguments)),
     (r"invariant(?:Response)?$|^assert(?:/strict)?(?:\.ok)?$", _assert),
     (r"^getattr$", _getattr),
-    (r"^hasattr$", lambda call: _getattr(call) if call.argument(0).kind is Kind.SESSION else None),
+    (r"^hasattr$", lambda call: _getattr(call) if isinstance(call.argument(0), Session) else None),
     (r"^(?:setattr|Object\.assign)$", _setattr),
     (
         r"^(?:setTimeout|setImmediate|threading\.Thread|asyncio\.to_thread)$|\.(?:add_task"

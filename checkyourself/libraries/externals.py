@@ -1,41 +1,25 @@
 """Names from outside the project, and the look-up of what calling one means."""
 
-import re
-from collections.abc import Callable
-from functools import cache, lru_cache
-
-from checkyourself.dataflow.effects import CHOSEN, PLAUSIBLE, Act, Field, Site, Source
-from checkyourself.dataflow.state import Mode, Walk
-from checkyourself.dataflow.values import (
-    CALLABLE,
-    NEXT,
-    REQUEST,
-    Kind,
-    Value,
-    compound,
+from checkyourself.dataflow import names
+from checkyourself.dataflow.effects import Action, Field
+from checkyourself.dataflow.guards import UNCONFIRMED
+from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.shapes import (
+    arguments_of,
+    called,
     derived,
-    origins_of,
+    list_of,
+    taints_of,
     text,
-    unread,
+    wrap,
 )
-from checkyourself.libraries import (
-    builtins,
-    payments,
-    procedures,
-    requests,
-    responses,
-    routers,
-    schemas,
-    services,
-    sessions,
-    settings,
-    sinks,
-    sql,
-    stores,
-    uploads,
-    wrappers,
-)
-from checkyourself.libraries.call import Call
+from checkyourself.dataflow.sources import looked_up, session, setting
+from checkyourself.dataflow.state import Mode, Program
+from checkyourself.dataflow.taint import CONTROLLED, Source, taint
+from checkyourself.dataflow.values import CALLABLE, NEXT, REQUEST, External, Next, Value, replace
+from checkyourself.languages.lowered import module_at
+from checkyourself.libraries import requests, settings, wrappers
+from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import words
 
@@ -47,6 +31,7 @@ _runs_its_function = words.Words(r"transaction ^run\w* ^with ^start_(?:active_)?
 _only_notes = words.Words("^(?:log|track|capture|audit)")
 _finds = words.Words(r"^h?get\w* ^has$ ^exists$ ^sismember$ find look_?up load resolve introspect")
 _LONGEST_NAME = 160
+_FLASK_NAMES = "Flask Blueprint request session g jsonify redirect abort render_template".split()
 _REQUESTS = frozenset(("flask.request", "flask.g", "quart.request", "bottle.request"))
 _SESSIONS = frozenset(
     "flask.session flask_login.current_user flask_security.current_user "
@@ -61,115 +46,90 @@ _SESSION_ENDINGS = (
 )
 
 
-def library(module: str, name: str) -> Value:
-    package = Value(Kind.EXTERNAL, _DECORATION.sub("", module))
-    return member(package, name) if name and name != "default" else package
+def library(specifier: str, name: str) -> Value:
+    package = External(_DECORATION.sub("", specifier))
+    return member(package, name) if name else package
 
 
-def global_name(name: str) -> Value:
-    return Value(Kind.EXTERNAL, name)
+def _auto_imported(program: Program, path: str, name: str) -> Value | None:
+    """Nuxt gives its server code every export of `server/utils` with no import."""
+    root, inside, _ = path.partition("server/")
+    if not inside or not program.project.exists(f"{root}nuxt.config.ts"):
+        return None
+    sources = (p for p in _scripts_in(program.project, f"{root}server/utils/") if p != path)
+    return next(filter(None, (names.export_of(program, source, name) for source in sources)), None)
 
 
-def unresolved(name: str) -> Value:
-    """Something of the project's own that was not read. Its name may still tell what it is."""
-    return Value(Kind.EXTERNAL, f"?{name}")
+@fact
+def _scripts_in(project: Project, folder: str) -> tuple[str, ...]:
+    return tuple(path for path in project.with_suffix(".ts", ".js") if path.startswith(folder))
 
 
-def is_unresolved(value: Value) -> bool:
-    return value.kind is Kind.EXTERNAL and value.text.startswith("?")
+def global_name(program: Program, path: str, name: str) -> Value:
+    if name in _FLASK_NAMES and "flask" in module_at(program.project, path).stars:
+        return library("flask", name)
+    return _auto_imported(program, path, name) or External(name)
 
 
-def is_type(value: Value) -> bool:
-    """Whether `value[...]` is one of Python's generic types."""
-    return value.text.startswith("typing") or value.text in ("list", "dict", "set", "tuple")
-
-
-def member(value: Value, name: str) -> Value:
+def member(value: External, name: str) -> Value:
     if name == "default":
         return value
-    if settings.holds_settings(value.text) and name not in ("get", "setdefault", "[]"):
-        return settings.setting(name)
-    full = f"{value.text}.{name}"
+    if settings.holds_settings(value.name) and name not in ("get", "setdefault", "[]"):
+        return setting(name)
+    full = f"{value.name}.{name}"
     if full in settings.FLAGS:
-        return settings.setting(name)
+        return setting(name)
     if full in _REQUESTS:
         return REQUEST
     if full == "rest_framework.permissions.SAFE_METHODS":
-        return compound(Kind.LIST, "", tuple(map(text, ("GET", "HEAD", "OPTIONS"))))
+        return list_of(tuple(map(text, ("GET", "HEAD", "OPTIONS"))))
     if full in _SESSIONS or full.endswith(_SESSION_ENDINGS):
-        return sessions.session("session" if name == "session" else "user")
+        return session("session" if name == "session" else "user")
     if len(full) > _LONGEST_NAME:
         full = f"{full[:60]}.{full[-90:]}"
-    origins = (
-        value.origins | unread(name)
-        if value.origins and words.is_role_name(name)
-        else value.origins
-    )
-    return Value(Kind.EXTERNAL, full, origins, value.items, size=value.size)
+    taints = value.taints
+    if taints and words.is_role_name(name):
+        taints |= taint(Source.OPAQUE, name)
+    return External(full, value.arguments, taints=taints, size=value.size)
 
 
-@cache
-def _table() -> list[tuple[re.Pattern[str], Callable[[Call], Value | None]]]:
-    modules = (
-        *(builtins, settings, routers, procedures, schemas, requests, responses, payments),
-        *(sessions, sql, stores, services, sinks, uploads),
-    )
-    return [(re.compile(pattern), run) for module in modules for pattern, run in module.MEANINGS]
-
-
-@lru_cache(maxsize=2**13)
-def _meanings(name: str) -> tuple[Callable[[Call], Value | None], ...]:
-    return tuple(run for pattern, run in _table() if pattern.search(name))
-
-
-def call(call: Call) -> Value:
-    for run in _meanings(call.name):
-        if (value := run(call)) is not None:
-            return value
-    return _unknown(call)
-
-
-def unread_call(walk: Walk, name: str, arguments: tuple[Value, ...], site: Site) -> Value:
-    return _unknown(Call(walk, f"?{name}", arguments, site))
-
-
-def _unknown(call: Call) -> Value:
-    walk, name = call.walk, call.method.lstrip("?")
-    functions = [argument for argument in call.arguments if argument.kind in (*CALLABLE, Kind.NEXT)]
+def opaque(call: Call) -> Value:
+    interp, name = call.interp, call.method.lstrip("?")
+    functions = [argument for argument in call.arguments if isinstance(argument, (*CALLABLE, Next))]
     others = tuple(argument for argument in call.arguments if argument not in functions)
-    if functions and walk.mode is Mode.SETUP:
+    if functions and interp.mode is Mode.SETUP:
         combined = len(functions) > 1 or any(map(wrappers.is_guard, others))
         label = f"?{name}" if combined else call.name
-        return wrappers.wrap(label, functions[-1], (*call.receiver.items, *others))
-    value = compound(Kind.EXTERNAL, call.name, call.arguments, ref=call.site)
-    origins = derived((call.receiver, *others))
-    if walk.mode is Mode.SETUP:
-        return value._replace(origins=origins)
+        return wrap(label, functions[-1], (*arguments_of(call.receiver), *others))
+    value: Value = called(call.name, call.arguments, site=call.site)
+    taints = derived((call.receiver, *others))
+    if interp.mode is Mode.SETUP:
+        return replace(value, taints=taints)
     if NEXT in functions:  # Middleware that is called by hand.
-        wrappers.enter(walk, value, call.site)
-        return requests.hand_on(walk, (), call.site)
+        wrappers.enter(interp, value, call.site)
+        return requests.hand_on(interp, (), call.site)
     _note_possible_check(call, name)
-    value = value._replace(origins=origins | unread(name))
-    if origins and _finds(name):
-        value = sessions.looked_up(value, others)
+    value = replace(value, taints=taints | taint(Source.OPAQUE, name))
+    if taints and _finds(name):
+        value = looked_up(value, others)
     if functions and _runs_its_function(name):
         # A transaction's function is given a client like the one that began it.
-        return call.apply(functions[-1], Value(Kind.EXTERNAL, f"{call.name.rpartition('.')[0]}.tx"))
+        return call.apply(functions[-1], External(f"{call.name.rpartition('.')[0]}.tx"))
     for function in functions if not _LISTENS.match(name) else ():
         call.perhaps(function, value, value)
     return value
 
 
 def _note_possible_check(call: Call, name: str) -> None:
-    walk, origins = call.walk, origins_of(call.arguments)
-    wrappers.note_name(walk, call.name, call.site)
+    interp, taints = call.interp, taints_of(call.arguments)
+    wrappers.note_name(interp, call.name, call.site)
     if wrappers.may_reject(call, name):
-        call.record(Act.GUARD, name)
-        walk.prove(PLAUSIBLE)
-    sources = {origin.source for origin in origins}
-    if not sources.isdisjoint(CHOSEN):
-        given = (Field("", origins),)
+        call.record(Action.GUARD, name)
+        interp.enforce(UNCONFIRMED)
+    sources = {taint.source for taint in taints}
+    if not sources.isdisjoint(CONTROLLED):
+        given = (Field("", taints),)
         if Source.SESSION in sources and call.name.startswith("?") and not _only_notes(name):
-            walk.record(Act.OWNER_TEST, name, call.site, given)
+            interp.record(Action.OWNER_TEST, name, call.site, given)
         if words.is_validator_name(name):
-            walk.record(Act.VALUE_TEST, "call", call.site, given)
+            interp.record(Action.VALUE_TEST, "call", call.site, given)

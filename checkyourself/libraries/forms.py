@@ -1,23 +1,34 @@
 """Python classes that declare what a request may hold: Pydantic models, serializers and forms."""
 
 from checkyourself.dataflow import classes
-from checkyourself.dataflow.effects import Act, Source
-from checkyourself.dataflow.state import Closure
+from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.fields import fields_of
+from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.shapes import (
+    fields_in,
+    instance_of,
+    items_of,
+    object_of,
+    primary,
+    wrap,
+    written,
+)
+from checkyourself.dataflow.sources import input_member, request_value, rows_of
+from checkyourself.dataflow.state import Program, program_fact
+from checkyourself.dataflow.taint import UNTAINTED, Source, of_column, recast
 from checkyourself.dataflow.values import (
     NONE,
     UNKNOWN,
-    Kind,
+    Class,
+    Data,
+    Input,
+    Instance,
+    Rows,
+    Text,
     Value,
-    compound,
-    fields_of,
-    primary,
-    recast,
-    request_value,
 )
 from checkyourself.languages.ir import Node, Op, dotted
-from checkyourself.libraries import requests, rows, wrappers
-from checkyourself.libraries.call import Call
-from checkyourself.project.facts import Project, fact
+from checkyourself.libraries import rows
 
 _FREE_TEXT = frozenset(
     ("str", "Any", "dict", "Dict", "HttpUrl", "AnyUrl", "AnyHttpUrl", "bytes", "")
@@ -39,87 +50,64 @@ def source_of(annotation: Node | None) -> Source:
     return Source.INPUT if free else Source.TYPED
 
 
-@fact
-def model_body(project: Project, model: Closure) -> Value:
+@program_fact
+def model_body(program: Program, model: Class) -> Value:
     """A request body of a Pydantic model's fields."""
-    owners = [owner for owner in classes.lineage(project, model) if owner.kind is Kind.CLASS]
     types = {
-        k: t
-        for owner in reversed(owners)
-        for k, t in classes.definition(project, owner.ref).types.items()
+        key: kind
+        for owner in reversed(classes.own_lineage(program, model))
+        for key, kind in classes.definition(program, owner.closure).types.items()
     }
     fields = tuple(
         (key, request_value(f"body.{key}", source_of(kind))) for key, kind in types.items()
     )
-    return compound(Kind.OBJECT, "", (), fields) if fields else request_value("body", Source.TYPED)
+    return object_of(fields) if fields else request_value("body", Source.TYPED)
 
 
-def bind(call: Call, form: Value) -> Value:
+def bind(call: Call, form: Class) -> Instance:
     """A serializer or a form, given the request's data, a row, or both."""
-    project = call.walk.project
-    given = call.option("data") or next(
-        (a for a in call.arguments if primary(a).kind is Kind.INPUT), None
-    )
-    row = call.option("instance") or next(
-        (a for a in call.arguments if a.comes_from(Source.ROW)), None
-    )
-    names, table = _declared_fields(project, form)
-    sent = (
-        compound(
-            Kind.OBJECT, "", (), tuple((n, requests.input_member(primary(given), n)) for n in names)
-        )
-        if given and names and primary(given).kind is Kind.INPUT
-        else given
-    )
-    sent = sent or UNKNOWN
-    shown = (
-        Value(
-            Kind.DATA,
-            "",
-            frozenset().union(*(rows.column_origins(row.origins, n) for n in names or ["?"])),
-        )
-        if row
-        else UNKNOWN
-    )
+    inputs = (one for one in call.arguments if isinstance(primary(one), Input))
+    stored = (one for one in call.arguments if one.comes_from(Source.ROW))
+    sent = call.option("data") or next(inputs, UNKNOWN)
+    row = call.option("instance") or next(stored, NONE)
+    names, table = _declared_fields(call.interp.program, form)
+    if names and isinstance(body := primary(sent), Input):
+        sent = object_of(tuple((name, input_member(body, name)) for name in names))
+    shown = UNTAINTED.union(*(of_column(row.taints, name) for name in names or ["?"]))
     fields = (
         ("validated_data", sent),
         ("cleaned_data", sent),
-        ("data", shown),
+        ("data", Data(taints=shown)),
         ("errors", UNKNOWN),
-        ("instance", row or NONE),
-        ("table", Value(Kind.TEXT, table)),
+        ("instance", row),
+        ("table", Text(table)),
     )
-    return compound(Kind.INSTANCE, form.text, (), fields, form.ref)
+    return instance_of(form, fields)
 
 
-def _declared_fields(project: Project, form: Value) -> tuple[list[str], str]:
+def _declared_fields(program: Program, form: Class) -> tuple[list[str], str]:
     """The fields that the caller may set, and the model that they are saved to."""
-    meta = classes.declared(project, form, "Meta")
-    if meta is None or meta.kind is not Kind.CLASS:
+    meta = classes.declared(program, form, "Meta")
+    if not isinstance(meta, Class):
         return [], ""
 
     def listed(name: str) -> list[str]:
-        return [item.text for item in (classes.declared(project, meta, name) or UNKNOWN).items]
+        return list(map(written, items_of(classes.declared(program, meta, name))))
 
-    members = classes.definition(project, form.ref).members
-    fixed = {
-        *listed("read_only_fields"),
-        *(key for key, node in members.items() if _is_fixed(node)),
-    }
-    fixed |= {
-        key.removeprefix("validate_").removeprefix("clean_")
-        for key in members
-        if key.startswith(("validate_", "clean_"))
-    }
-    fixed.update(listed("exclude"))
-    model = classes.declared(project, meta, "model") or UNKNOWN
-    names = listed("fields") or _editable_columns(project, model)
+    members = classes.definition(program, form.closure).members
+    fixed = {*listed("read_only_fields"), *listed("exclude")}
+    fixed.update(key for key, node in members.items() if _is_fixed(node))
+    fixed.update(
+        key.partition("_")[2] for key in members if key.startswith(("validate_", "clean_"))
+    )
+    model = classes.declared(program, meta, "model") or UNKNOWN
+    names = listed("fields") or _editable_columns(program, model)
     return [name for name in names if name not in fixed], rows.table_name(model)
 
 
-def _editable_columns(project: Project, model: Value) -> list[str]:
+def _editable_columns(program: Program, model: Value) -> list[str]:
     """What `fields = "__all__"` stands for."""
-    members = classes.definition(project, model.ref).members if model.kind is Kind.CLASS else {}
+    members = classes.definition(program, model.closure).members if isinstance(model, Class) else {}
     return [
         name
         for name, node in members.items()
@@ -139,42 +127,37 @@ def _is_fixed(node: Node) -> bool:
     )
 
 
-def method(call: Call) -> Value | None:
+def method(call: Call, holder: Class | Instance) -> Value | None:
     """What the libraries' own base classes supply."""
-    holder = call.receiver
-    if call.name == "as_view" and holder.kind is Kind.CLASS:
-        return wrappers.wrap("django.as_view", holder, call.arguments)
-    if call.name in _DUMPS and holder.kind is Kind.INSTANCE and holder.fields:
-        return compound(Kind.OBJECT, "", holder.items, holder.fields)
+    if isinstance(holder, Class):
+        return wrap("django.as_view", holder, call.arguments) if call.name == "as_view" else None
+    if call.name in _DUMPS and holder.fields:
+        return object_of(holder.fields, holder.spread)
     table, sent = holder.field("table"), holder.field("validated_data")
-    if table is None or sent is None or classes.declared(call.walk.project, holder, call.name):
+    if table is None or sent is None or classes.declared(call.interp.program, holder, call.name):
         return None
     if call.name in ("is_valid", "validate_on_submit"):
-        return _validate(call, sent)
+        return _validate(call, holder, sent)
     return save(call, holder) if call.name == "save" else None
 
 
-def _validate(call: Call, sent: Value) -> Value:
+def _validate(call: Call, form: Instance, sent: Value) -> Value:
     """A serializer's own `validate` may check a password or a token."""
-    if classes.declared(call.walk.project, call.receiver, "validate"):
-        call.apply(classes.member(call.walk, call.receiver, "validate"), sent)
-        call.walk.alive = True
-    return Value(Kind.DATA, "", recast(sent.origins, Source.TYPED))
+    if classes.declared(call.interp.program, form, "validate"):
+        call.apply(classes.member(call.interp, form, "validate"), sent)
+        call.interp.alive = True
+    return Data(taints=recast(sent.taints, Source.TYPED))
 
 
-def save(call: Call, form: Value) -> Value:
+def save(call: Call, form: Instance) -> Value:
     row, sent = primary(form.field("instance") or NONE), form.field("validated_data") or UNKNOWN
-    extra = call.argument(0).fields
-    sent = (
-        compound(Kind.OBJECT, "", (), tuple(dict((*sent.fields, *extra)).items()))
-        if sent.fields
-        else sent
-    )
-    table = (form.field("table") or UNKNOWN).text
-    if row.kind is not Kind.ROW and classes.declared(call.walk.project, form, "create"):
-        return call.apply(classes.member(call.walk, form, "create"), sent)
+    if fields := fields_in(sent):
+        sent = object_of(tuple(dict((*fields, *fields_in(call.argument(0)))).items()))
+    table = written(form.field("table"))
+    if not isinstance(row, Rows) and classes.declared(call.interp.program, form, "create"):
+        return call.apply(classes.member(call.interp, form, "create"), sent)
     if not table:
         return UNKNOWN
-    act, keys = (Act.UPDATE, row.ref.keys) if row.kind is Kind.ROW else (Act.INSERT, ())
+    action, keys = (Action.UPDATE, row.query.keys) if isinstance(row, Rows) else (Action.INSERT, ())
     values = tuple(field for field in fields_of(sent) if field.name != "*")
-    return rows.result(call.walk.record(act, table, call.site, keys, values))
+    return rows_of(call.interp.record(action, table, call.site, keys, values))

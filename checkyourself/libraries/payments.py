@@ -1,8 +1,11 @@
 """Payment providers' SDKs."""
 
-from checkyourself.dataflow.effects import Act, Field, Source
-from checkyourself.dataflow.values import Kind, Value, as_field, data, primary
-from checkyourself.libraries.call import Call, Meaning
+from checkyourself.dataflow.effects import Action, Field
+from checkyourself.dataflow.fields import as_field
+from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.shapes import data, primary
+from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.values import External, Object, Value
 from checkyourself.vocabulary import words
 
 _asks_to_pay = words.Words(
@@ -31,20 +34,20 @@ def _provider(call: Call) -> Value | None:
         return None
     fields = _fields(call, resource)
     if _reads(method) or method.endswith(("CaptureRequest", "GetRequest")):
-        call.walk.record(Act.CONFIRM, target, call.site, fields)
+        call.interp.record(Action.CONFIRM, target, call.site, fields)
     elif _opens_dashboard(target):
-        call.walk.record(Act.PORTAL, target, call.site, fields)
+        call.interp.record(Action.PORTAL, target, call.site, fields)
     elif _asks_to_pay(resource):
-        call.walk.record(Act.CHARGE, target, call.site, (), fields)
+        call.interp.record(Action.CHARGE, target, call.site, (), fields)
         if method.endswith("CreateRequest"):  # PayPal's SDK is given the order in a later call.
-            return Value(Kind.EXTERNAL, "paypal.orders")
+            return External("paypal.orders")
     elif _changes_billing(resource) or method in ("del", "delete"):
-        call.walk.record(Act.BILLING, target, call.site, (), fields)
+        call.interp.record(Action.BILLING, target, call.site, (), fields)
     return data(Source.PROVIDER, words.snake(resource))
 
 
 def _fields(call: Call, resource: str) -> tuple[Field, ...]:
-    if primary(call.argument(0)).kind is Kind.OBJECT or not call.arguments:
+    if isinstance(primary(call.argument(0)), Object) or not call.arguments:
         return call.fields()
     return (
         as_field(f"{words.snake(resource).removesuffix('s')}_id", call.argument(0)),
@@ -52,4 +55,4 @@ def _fields(call: Call, resource: str) -> tuple[Field, ...]:
     )
 
 
-MEANINGS: tuple[Meaning, ...] = ((rf"{_PROVIDERS}", _provider),)
+MODELS: tuple[Model, ...] = ((rf"{_PROVIDERS}", _provider),)

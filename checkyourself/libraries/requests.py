@@ -1,28 +1,32 @@
 """The request object. One table serves every framework, since their names rarely clash."""
 
 from checkyourself.dataflow import comparisons
-from checkyourself.dataflow.effects import CHOSEN, SIGNED_IN, UNPROVEN, Act, Site, Source
-from checkyourself.dataflow.state import Walk
+from checkyourself.dataflow.effects import Action, Site
+from checkyourself.dataflow.fields import is_raw
+from checkyourself.dataflow.guards import SIGNED_IN, UNGUARDED
+from checkyourself.dataflow.lattice import implied
+from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.shapes import fields_in, is_keywords, primary
+from checkyourself.dataflow.sources import NULLABLE, input_member, request_value, session, setting
+from checkyourself.dataflow.state import Interpreter
+from checkyourself.dataflow.taint import CONTROLLED, Source, taint
 from checkyourself.dataflow.values import (
     NEXT,
     NONE,
-    RAW_START,
     REPLY,
     REQUEST,
     UNKNOWN,
-    Kind,
+    Data,
+    External,
+    Literal,
+    Object,
+    Request,
+    Response,
+    Text,
     Value,
-    is_raw,
-    made_from,
-    primary,
-    proven,
-    recast,
-    request_value,
-    unread,
+    Values,
 )
-from checkyourself.libraries import responses, sessions, settings
-from checkyourself.libraries.call import Call, Meaning
-from checkyourself.vocabulary import words
+from checkyourself.libraries import responses, sessions
 
 _ITSELF = frozenset(
     "request req raw locals ctx context state nextUrl event var platform rawRequest node "
@@ -61,74 +65,40 @@ _ROUTE = frozenset(
     "path pathname url originalUrl path_info baseUrl endpoint blueprint url_rule resolver_match "
     "route method".split()
 )
-_WORTH_KEEPING = (*CHOSEN, Source.SESSION, Source.ROW, Source.PROVIDER)
-_is_privilege = words.Words("roles? admin plan credits")
-# What `named_argument` turns into a value of the parameter's own name.
-ARGUMENT = request_value("argument")
+_WORTH_KEEPING = (*CONTROLLED, Source.SESSION, Source.ROW, Source.PROVIDER)
 
 
-def member(walk: Walk, request: Value, name: str) -> Value:
-    if (known := request.field(name) or dict(walk.attached).get(name)) is not None:
+def member(interp: Interpreter, request: Request, name: str) -> Value:
+    if (known := request.field(name) or dict(interp.attached).get(name)) is not None:
         return known
     if name in _ITSELF or name == "url":
         return request
     if name in _PARTS:
         return request_value(_PARTS[name])
     if name in _SESSIONS:
-        return sessions.session(name)
+        return session(name)
     if name in ("next", "resolve"):
         return NEXT
     if name in ("res", "response"):
         return REPLY
     if name in _ROUTE:
-        return Value(Kind.DATA, name, request_value(f"route.{name}", Source.TYPED).origins)
-    return Value(Kind.EXTERNAL, f"?{name}", unread(name))
+        return Data(name, taints=request_value(f"route.{name}", Source.TYPED).taints)
+    return External(f"?{name}", taints=taint(Source.OPAQUE, name))
 
 
-def input_member(value: Value, name: str) -> Value:
-    if name in ("length", "size"):
-        return Value(Kind.DATA, name, recast(value.origins, Source.TYPED))
-    if value.text.startswith("file") and name in (
-        "path",
-        "filepath",
-        "tempFilePath",
-        "destination",
-    ):
-        return UNKNOWN  # The upload library chose it.
-    if value.text.count(".") > 5:
-        return value
-    source = Source.TYPED if value.comes_from(Source.TYPED) else Source.INPUT
-    return request_value(f"{value.text}.{name}", source)
-
-
-def is_forwarded_identity(header: str) -> bool:
-    """Middleware that has verified the caller often tells the handler in a header of its own."""
-    return header.lower().startswith(("x-user", "x-auth-user", "x-role", "x-tenant-id", "user-id"))
-
-
-def named_argument(value: Value, parameter: str) -> Value:
-    if value.text != ARGUMENT.text or value.kind is not Kind.INPUT:
-        return value
-    return request_value(f"body.{parameter}" if parameter else "body")
-
-
-def strips_privileges(names: list[str]) -> bool:
-    return any(map(_is_privilege, names))
-
-
-def attach(walk: Walk, name: str, value: Value, site: Site) -> None:
+def attach(interp: Interpreter, name: str, value: Value, site: Site) -> None:
     """`request.user = ...`. A user that was loaded for a verified caller is that caller."""
-    if name == "body" and not value.comes_from(*CHOSEN):
-        responses.note_body(walk, value, site)
-    elif name in _SESSIONS and walk.verified and not value.comes_from(Source.INPUT):
-        walk.attach(name, sessions.session(name))
+    if name == "body" and not value.comes_from(*CONTROLLED):
+        responses.note_body(interp, value, site)
+    elif name in _SESSIONS and interp.verified and not value.comes_from(Source.INPUT):
+        interp.attach(name, session(name))
     elif name in _SESSIONS or (
         value.comes_from(*_WORTH_KEEPING) and name not in _PARTS and "log" not in name
     ):
-        walk.attach(name, value)
+        interp.attach(name, value)
 
 
-def method(call: Call) -> Value | None:
+def method(call: Call, request: Request) -> Value | None:
     name, first = call.name, call.argument(0)
     key = first.constant
     if name in ("clone", "toString", "switchToHttp", "getRequest"):
@@ -136,7 +106,7 @@ def method(call: Call) -> Value | None:
     if (
         name in ("json", "text", "html", "body", "redirect")
         and call.arguments
-        and first.text != "keywords"
+        and not is_keywords(first)
     ):
         return responses.method(call._replace(receiver=REPLY))
     if name in _READERS:
@@ -144,47 +114,45 @@ def method(call: Call) -> Value | None:
         return input_member(part, key) if key and name != "valid" else part
     if name == "get" and key:
         header = "-" in key or key.lower() in _HEADERS
-        attached = not header or key in dict(call.walk.attached)
-        return (
-            member(call.walk, call.receiver, key) if attached else request_value(f"headers.{key}")
-        )
+        attached = not header or key in dict(call.interp.attached)
+        return member(call.interp, request, key) if attached else request_value(f"headers.{key}")
     if name == "set" and key:
-        attach(call.walk, key, call.argument(1), call.site)
+        attach(call.interp, key, call.argument(1), call.site)
         return UNKNOWN
     if name in ("next", "resolve"):
-        return hand_on(call.walk, call.arguments, call.site)
+        return hand_on(call.interp, call.arguments, call.site)
     if name == "includes":  # Its `url` is modelled as the request itself.
         return comparisons.contains(
-            call.walk, member(call.walk, call.receiver, "path"), first, call.site
+            call.interp, member(call.interp, request, "path"), first, call.site
         )
     if name == "assert":
-        call.walk.prove(proven(first, True) or UNPROVEN)
+        call.interp.enforce(implied(first, True) or UNGUARDED)
         return UNKNOWN
     if name in ("jwtVerify", "throw"):
-        call.walk.prove(SIGNED_IN)
-        call.walk.alive = name != "throw"
-        return sessions.session("user")
+        call.interp.enforce(SIGNED_IN)
+        call.interp.alive = name != "throw"
+        return session("user")
     if name in ("isAuthenticated", "auth", "safeGetSession", "getSession", "getUser", "validate"):
         found = sessions.read(call)
-        return found and sessions.session(sessions.NULLABLE) if name == "getSession" else found
+        return found and session(NULLABLE) if name == "getSession" else found
     return None
 
 
-def hand_on(walk: Walk, arguments: tuple[Value, ...], site: Site) -> Value:
+def hand_on(interp: Interpreter, arguments: Values, site: Site) -> Value:
     """`next()`. Given an error, it turns the caller away."""
     given = primary(arguments[0]) if arguments else REQUEST
-    if given.kind is Kind.OBJECT and (context := given.field("ctx") or given.field("context")):
-        for name, value in context.fields:
-            attach(walk, name, value, site)
-    elif given.kind not in (Kind.REQUEST, Kind.LITERAL) and (
-        given.kind is not Kind.OBJECT or given.field("status")
+    if isinstance(given, Object) and (context := given.field("ctx") or given.field("context")):
+        for name, value in fields_in(context):
+            attach(interp, name, value, site)
+    elif not isinstance(given, Request | Literal) and (
+        not isinstance(given, Object) or given.field("status")
     ):
-        return Value(Kind.RESPONSE, "500")
-    walk.record(Act.NEXT, "", site)
-    return Value(Kind.RESPONSE, "next")
+        return Response("500")
+    interp.record(Action.NEXT, "", site)
+    return Response("next")
 
 
-def _part(name: str) -> Meaning:
+def _part(name: str) -> Model:
     def read(call: Call) -> Value:
         key = call.argument(1).constant
         return input_member(request_value(name), key) if key else request_value(name)
@@ -200,32 +168,32 @@ def _part(name: str) -> Meaning:
 
 
 def _raw_body(call: Call) -> Value | None:
-    return request_value("body") if call.argument(0).kind is Kind.REQUEST else None
+    return request_value("body") if isinstance(call.argument(0), Request) else None
 
 
 def _url(call: Call) -> Value:
     first = primary(call.argument(0))
-    if first.kind is Kind.REQUEST:
+    if isinstance(first, Request):
         return first
-    if first.kind is Kind.TEXT:
+    if isinstance(first, Text):
         return first
-    return made_from(first)._replace(text="url", ref=RAW_START if is_raw(first) else None)
+    return Data("url", is_raw(first), taints=first.taints)
 
 
 def _permissions(call: Call) -> Value | None:
     """`super().get_permissions()` gives those that the view has just chosen, if it has."""
-    return call.walk.frame.variables.get("self", UNKNOWN).field("permission_classes")
+    return call.interp.variables.get("self", UNKNOWN).field("permission_classes")
 
 
 def _config(call: Call) -> Value | None:
-    return settings.setting("config") if call.name.endswith("config") else None
+    return setting("config") if call.name.endswith("config") else None
 
 
-MEANINGS: tuple[Meaning, ...] = (
+MODELS: tuple[Model, ...] = (
     *map(_part, ("body", "query", "params", "headers", "cookies")),
     (r"^(?:micro\.(?:buffer|json|text)|raw-body)$", _raw_body),
     (r"^(?:url\.)?URL$|\.url(?:parse|split)$|^url\.parse$", _url),
-    (r"^(?:django|rest_framework).*\.dispatch$", lambda call: hand_on(call.walk, (), call.site)),
+    (r"^(?:django|rest_framework).*\.dispatch$", lambda call: hand_on(call.interp, (), call.site)),
     (r"^rest_framework.*\.get_permissions$", _permissions),
     (r"^\?reflector\.get", lambda _: NONE),
     (r"^firebase-functions.*\.config$", _config),

@@ -2,18 +2,12 @@
 
 import re2
 
-from checkyourself.dataflow.effects import Act, Source
-from checkyourself.dataflow.values import (
-    FALSE,
-    TRUE,
-    Kind,
-    Value,
-    as_field,
-    compound,
-    data,
-    primary,
-)
-from checkyourself.libraries.call import Call
+from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.fields import as_field
+from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.shapes import arguments_of, called, data, primary, written
+from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.values import FALSE, TRUE, List, Pattern, Value
 from checkyourself.project.regex import Regex
 
 # A parameter, a group with at most one level inside it, or any other character.
@@ -59,22 +53,22 @@ def _translated(slash: str, shape: str, count: str, group: str, escaped: str, pl
 def matcher(call: Call) -> Value:
     """Clerk's `createRouteMatcher`."""
     given = primary(call.argument(0))
-    return compound(
-        Kind.EXTERNAL, "route matcher", given.items if given.kind is Kind.LIST else (given,)
-    )
+    return called("route matcher", given.items if isinstance(given, List) else (given,))
 
 
 def run_matcher(call: Call) -> Value:
     route = primary(call.argument(0)).field("pathname")
-    outcomes = [matches(item, route.text) if route else None for item in call.receiver.items]
+    outcomes = [
+        matches(item, written(route)) if route else None for item in arguments_of(call.receiver)
+    ]
     if True in outcomes or None not in outcomes:
         return TRUE if True in outcomes else FALSE
     path = data(Source.TYPED, "route.path")
-    call.walk.record(Act.VALUE_TEST, "pattern", call.site, (as_field("path", path),))
+    call.interp.record(Action.VALUE_TEST, "pattern", call.site, (as_field("path", path),))
     return path
 
 
 def matches(pattern: Value, path: str) -> bool | None:
-    if pattern.kind is Kind.PATTERN:
+    if isinstance(pattern, Pattern):
         return search(pattern.text, path)
-    return covers(pattern.text, path) if pattern.constant is not None else None
+    return covers(pattern.constant, path) if pattern.constant is not None else None

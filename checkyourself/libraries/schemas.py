@@ -1,17 +1,28 @@
 """Schemas such as Zod's. Parsing keeps the fields that one lists, and fixes their types."""
 
-from checkyourself.dataflow.effects import CHOSEN, Source
+from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.shapes import (
+    arguments_of,
+    fields_in,
+    holding,
+    items_of,
+    name_of,
+    object_of,
+    primary,
+)
+from checkyourself.dataflow.sources import input_member
+from checkyourself.dataflow.taint import CONTROLLED, Source, recast
 from checkyourself.dataflow.values import (
     CALLABLE,
     UNKNOWN,
-    Kind,
+    Data,
+    Fields,
+    Input,
+    Object,
+    Schema,
     Value,
-    compound,
-    primary,
-    recast,
+    replace,
 )
-from checkyourself.libraries import requests
-from checkyourself.libraries.call import Call, Meaning
 
 _TYPED = frozenset(
     "number int boolean date bigint uuid cuid cuid2 enum nativeEnum literal regex refine".split()
@@ -20,72 +31,66 @@ _PARSERS = ("parse", "parseAsync", "validateSync", "validateAsync")
 _SAFE_PARSERS = ("safeParse", "safeParseAsync", "validate")
 
 
-def _schema(kind: str, fields: tuple[tuple[str, Value], ...] = ()) -> Value:
-    return compound(Kind.SCHEMA, kind, (), fields)
+def _schema(accepts: str, fields: Fields = ()) -> Schema:
+    return holding(Schema(accepts), fields)
 
 
-def member(schema: Value, name: str) -> Value:
+def member(schema: Schema, name: str) -> Value:
     return schema if name == "shape" else schema.field(name) or UNKNOWN
 
 
-def method(call: Call) -> Value:
-    schema, name, first = call.receiver, call.name, primary(call.argument(0))
+def method(call: Call, schema: Schema) -> Value:
+    name, first = call.name, primary(call.argument(0))
     if name in _PARSERS:
         return parsed(schema, call.argument(0))
     if name in _SAFE_PARSERS:
         value = parsed(schema, call.argument(0))
-        outcome = Value(Kind.DATA, "", recast(value.origins, Source.TYPED))
+        outcome = Data(taints=recast(value.taints, Source.TYPED))
         fields = ("data", value), ("value", value), ("success", outcome), ("error", outcome)
-        return compound(Kind.OBJECT, "", (), fields)
+        return object_of(fields)
     if name in ("extend", "merge"):
-        return _schema(schema.text, tuple(dict((*schema.fields, *first.fields)).items()))
+        return _schema(schema.accepts, tuple(dict((*schema.fields, *fields_in(first))).items()))
     if name in ("pick", "omit"):
         kept = (field for field in schema.fields if bool(first.field(field[0])) == (name == "pick"))
-        return _schema(schema.text, tuple(kept))
+        return _schema(schema.accepts, tuple(kept))
     return _schema(_type_of(call)) if name in _TYPED and not schema.fields else schema
 
 
 def _type_of(call: Call) -> str:
     """An enum keeps its choices, since "admin" among them matters."""
-    listed = primary(call.argument(0))
-    constants = (
-        [item.text for item in listed.items if item.constant] if call.method == "enum" else []
-    )
+    listed = items_of(primary(call.argument(0))) if call.method == "enum" else ()
+    constants = [item.constant for item in listed if item.constant]
     return f"one of {' '.join(constants)}" if constants else "typed"
 
 
 def parsed(schema: Value, given: Value) -> Value:
     value = primary(given)
-    if schema.kind is Kind.SCHEMA and schema.fields and value.kind in (Kind.INPUT, Kind.OBJECT):
-        fields = tuple(
-            (key, parsed(part, found))
-            for key, part in schema.fields
-            if (found := _field(value, key))
-        )
-        return compound(Kind.OBJECT, "", (), fields)
-    if not value.comes_from(*CHOSEN):
+    if isinstance(schema, Schema) and schema.fields and isinstance(value, Input | Object):
+        found = ((key, part, _field(value, key)) for key, part in schema.fields)
+        return object_of(tuple((key, parsed(part, one)) for key, part, one in found if one))
+    if not value.comes_from(*CONTROLLED):
         return given
-    if schema.kind is Kind.SCHEMA and schema.text not in ("text", "object"):
-        harmless = schema.text.startswith("one of") and "admin" not in schema.text.lower()
-        return Value(
-            Kind.DATA, "", recast(value.origins, Source.DERIVED if harmless else Source.TYPED)
-        )
-    if value.kind is Kind.INPUT and schema.text != "text":
-        return value._replace(origins=recast(value.origins, Source.TYPED))
+    accepts = schema.accepts if isinstance(schema, Schema) else "object"
+    if accepts not in ("text", "object"):
+        harmless = accepts.startswith("one of") and "admin" not in accepts.lower()
+        return Data(taints=recast(value.taints, Source.DERIVED if harmless else Source.TYPED))
+    if isinstance(value, Input) and accepts != "text":
+        return replace(value, taints=recast(value.taints, Source.TYPED))
     return given
 
 
 def _field(value: Value, key: str) -> Value | None:
-    if value.kind is Kind.INPUT:
-        return requests.input_member(value, key)
-    return value.field(key) or next((_field(primary(spread), key) for spread in value.items), None)
+    if isinstance(value, Input):
+        return input_member(value, key)
+    spread = value.spread if isinstance(value, Object) else ()
+    return value.field(key) or next((_field(primary(one), key) for one in spread), None)
 
 
 def _zod(call: Call) -> Value:
     first = primary(call.argument(0))
     if call.method in ("object", "strictObject"):
-        return _schema("object", first.fields)
-    if call.method in ("array", "optional", "preprocess") and first.kind is Kind.SCHEMA:
+        return _schema("object", fields_in(first))
+    if call.method in ("array", "optional", "preprocess") and isinstance(first, Schema):
         return first
     return _schema(
         _type_of(call)
@@ -98,26 +103,23 @@ def _zod(call: Call) -> Value:
 
 def _from_table(call: Call) -> Value:
     """drizzle-zod accepts every column of a table."""
-    table = primary(call.argument(0))
-    columns = primary(table.items[1]).fields if len(table.items) > 1 else ()
-    typed = (
-        ("text" if any(t in c.text for t in (".text", ".varchar")) else "typed") for _, c in columns
-    )
-    return _schema(
-        "object", tuple((key, _schema(kind)) for (key, _), kind in zip(columns, typed, strict=True))
-    )
+    given = arguments_of(primary(call.argument(0)))
+    columns = fields_in(primary(given[1])) if len(given) > 1 else ()
+    return _schema("object", tuple((key, _schema(_column_type(one))) for key, one in columns))
+
+
+def _column_type(column: Value) -> str:
+    return "text" if any(kind in name_of(column) for kind in (".text", ".varchar")) else "typed"
 
 
 def _unread(call: Call) -> Value | None:
     given = call.argument(0)
-    return (
-        method(call._replace(name=call.method, receiver=_schema("object")))
-        if given.origins and given.kind not in CALLABLE
-        else None
-    )
+    if not given.taints or isinstance(given, CALLABLE):
+        return None
+    return method(call._replace(name=call.method), _schema("object"))
 
 
-MEANINGS: tuple[Meaning, ...] = (
+MODELS: tuple[Model, ...] = (
     (r"^(?:zod\S*|joi|yup)\.\w+$", _zod),
     (r"^drizzle-zod\.create(?:Insert|Update)Schema$", _from_table),
     (r"(?i:schema|body|input)\w*\.(?:safeP|p)arse(?:Async)?$", _unread),

@@ -2,22 +2,14 @@
 
 from collections.abc import Iterable
 
-from checkyourself.dataflow.effects import CHOSEN, FROM_CALLER, Act, Field, Origin, Source
+from checkyourself.dataflow import texts
+from checkyourself.dataflow.effects import Action, Field
+from checkyourself.dataflow.fields import as_field, fields_of, is_raw
+from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.shapes import arguments_of, data, primary, text, written
 from checkyourself.dataflow.state import Mode
-from checkyourself.dataflow.values import (
-    HOLE,
-    UNKNOWN,
-    Kind,
-    Value,
-    as_field,
-    data,
-    fields_of,
-    is_raw,
-    primary,
-    text,
-)
-from checkyourself.libraries import texts
-from checkyourself.libraries.call import Call, Meaning
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
+from checkyourself.dataflow.values import HOLE, UNKNOWN, Data, Request, Text, Value
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.words import Words
 
@@ -58,46 +50,54 @@ def _package(call: Call) -> str:
 
 
 def _model(call: Call) -> Value:
-    client = (field for given in call.receiver.items for field in fields_of(given))
-    call.walk.record(Act.MODEL, _package(call), call.site, privileged=not _has_callers_key(client))
+    client = (field for given in arguments_of(call.receiver) for field in fields_of(given))
+    call.interp.record(
+        Action.LLM, _package(call), call.site, privileged=not _has_callers_key(client)
+    )
     if done := call.option("onFinish"):
-        call.perhaps(done, data(Source.MODEL))
-    return data(Source.MODEL)
+        call.perhaps(done, data(Source.LLM))
+    return data(Source.LLM)
 
 
 def _has_callers_key(options: Iterable[Field]) -> bool:
     """Whether the caller brings the key, and so pays for the call."""
     keys = [field for field in options if _is_key(field.name)]
-    return bool(keys) and all(k.named(*CHOSEN) and not k.named(Source.SETTING) for k in keys)
+    return bool(keys) and all(
+        k.tainted_by(*CONTROLLED) and not k.tainted_by(Source.SETTING) for k in keys
+    )
 
 
 def _message(call: Call, service: str, fields: tuple[Field, ...]) -> Value:
     to = tuple(f for f in fields if not _RECIPIENTS.isdisjoint(f.name.lower().split(".")))
-    call.walk.record(Act.MESSAGE, service, call.site, to, tuple(f for f in fields if f not in to))
+    call.interp.record(
+        Action.MESSAGE, service, call.site, to, tuple(f for f in fields if f not in to)
+    )
     return data(Source.REMOTE)
 
 
 def _fetch(call: Call) -> Value:
     verb_first = call.method == "request" and len(call.arguments) > 1 and call.argument(0).constant
     url = call.option("url") or call.argument(1 if verb_first else 0)
-    if primary(url).kind is Kind.REQUEST:
+    if isinstance(primary(url), Request):
         return UNKNOWN
     address = texts.shown(url)
     host = found[1] if (found := _HOST.match(address)) else "another server"
-    method = (call.option("method") or text(call.method)).text.upper()
+    method = written(call.option("method") or text(call.method)).upper()
     if known := _known_service(call, url, host, method not in _READING):
         return known
     if _CAPTCHA.search(address):
-        call.record(Act.RATE_LIMIT, host)
+        call.record(Action.RATE_LIMIT, host)
     else:
-        keyed = (f for f in call.fields(1) if f.named(Source.SETTING) and "header" in f.name)
-        place = Field("url", url.origins, address, is_raw(url))
-        call.walk.record(
-            Act.FETCH, host, call.site, (place,), (Field("method", text=method), *keyed)
+        keyed = (f for f in call.fields(1) if f.tainted_by(Source.SETTING) and "header" in f.name)
+        place = Field("url", url.taints, address, is_raw(url))
+        call.interp.record(
+            Action.FETCH, host, call.site, (place,), (Field("method", text=method), *keyed)
         )
     # Another server that is shown the caller's token may be vouching for them.
-    shown = (Origin(Source.DERIVED, o.name) for f in call.fields() for o in f.named(*FROM_CALLER))
-    return Value(Kind.DATA, "", frozenset((Origin(Source.REMOTE), *shown)))
+    shown = (
+        Taint(Source.DERIVED, t.name) for f in call.fields() for t in f.tainted_by(*FROM_CALLER)
+    )
+    return Data(taints=frozenset((Taint(Source.REMOTE), *shown)))
 
 
 def _known_service(call: Call, url: Value, host: str, posts: bool) -> Value | None:
@@ -105,18 +105,20 @@ def _known_service(call: Call, url: Value, host: str, posts: bool) -> Value | No
     address = texts.shown(url)
     sent = tuple(fields_of(call.option("body", "json", "data") or call.argument(1)))
     if posts and _MODEL_API.search(address) and not _FREE_MODEL_CALL.search(address):
-        call.walk.record(
-            Act.MODEL, host, call.site, privileged=not _has_callers_key(call.fields(1))
+        call.interp.record(
+            Action.LLM, host, call.site, privileged=not _has_callers_key(call.fields(1))
         )
-        return data(Source.MODEL)
+        return data(Source.LLM)
     if posts and _MESSAGE_API.search(address):
         return _message(call, host, sent)
-    settings = " ".join(origin.name for origin in url.origins if origin.source is Source.SETTING)
+    settings = " ".join(taint.name for taint in url.taints if taint.source is Source.SETTING)
     if not _PAYMENT_API.search(address + settings) or _SIGN_IN.search(address):
         return None
     confirms = not posts or _CONFIRMATION.search(address)
-    act = Act.CONFIRM if confirms else Act.BILLING if _PAYOUT.search(address) else Act.CHARGE
-    call.walk.record(act, host, call.site, (as_field("id", url),), sent)
+    action = (
+        Action.CONFIRM if confirms else Action.BILLING if _PAYOUT.search(address) else Action.CHARGE
+    )
+    call.interp.record(action, host, call.site, (as_field("id", url),), sent)
     return data(Source.PROVIDER, host)
 
 
@@ -124,25 +126,25 @@ def _upload(call: Call) -> Value:
     name = call.option("Key", "public_id", "name", "filename") or call.argument(0)
     content = call.option("Body") or call.argument(1 if call.method != "upload" else 0)
     call.record(
-        Act.UPLOAD,
+        Action.UPLOAD,
         "storage",
         name=name,
         content=content,
-        type=call.option("ContentType", "contentType") or Value(Kind.TEXT, HOLE),
+        type=call.option("ContentType", "contentType") or Text(HOLE),
     )
     return UNKNOWN
 
 
 def _upload_to_file(call: Call) -> Value:
     """Cloud Storage names the file in one call, and fills it in the next."""
-    name = call.receiver.items[0] if call.receiver.items else UNKNOWN
-    call.record(Act.UPLOAD, "storage", name=name, content=call.argument(0))
+    name = next(iter(arguments_of(call.receiver)), UNKNOWN)
+    call.record(Action.UPLOAD, "storage", name=name, content=call.argument(0))
     return UNKNOWN
 
 
 def _remove(call: Call) -> Value:
-    call.walk.record(
-        Act.DELETE,
+    call.interp.record(
+        Action.DELETE,
         "file storage",
         call.site,
         (as_field("name", call.option("Key") or call.argument(0)),),
@@ -151,11 +153,11 @@ def _remove(call: Call) -> Value:
 
 
 def _limit(call: Call) -> Value:
-    call.record(Act.RATE_LIMIT)
+    call.record(Action.RATE_LIMIT)
     return data(Source.REMOTE)
 
 
-MEANINGS: tuple[Meaning, ...] = (
+MODELS: tuple[Model, ...] = (
     (
         r"\.(?:completions|ChatCompletion|Completion|embeddings|transcriptions|speech|predictions"
         r"|runs)\.(?:create\w*|parse|stream)$|(?i:openai|client|azure).*\.(?:responses\.(?:create"
@@ -167,7 +169,7 @@ MEANINGS: tuple[Meaning, ...] = (
         r"|^genkit.*\.(?:generate\w*|definePrompt)$|^litellm\.a?completion$"
         r"|(?i:elevenlabs).*\.(?:convert|generate)\w*$|(?i:mistral|cohere).*\.chat(?:\.complete)?$"
         r"|InvokeModel\w*Command$|\.invoke_model$|^@huggingface.*\.(?:text\w+|chatCompletion)$",
-        lambda call: None if call.walk.mode is Mode.SETUP else _model(call),
+        lambda call: None if call.interp.mode is Mode.SETUP else _model(call),
     ),
     (
         r"\.[eE]mails\.send$|\.batch\.send$|\.sendMail$|^@sendgrid/mail.*\.send\w*$|(?i:twilio"

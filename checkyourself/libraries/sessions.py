@@ -1,130 +1,74 @@
 """The calls that tell who the caller is."""
 
-from collections.abc import Iterable
-
-from checkyourself.dataflow.effects import (
-    FROM_CALLER,
-    KNOWS_TOKEN,
-    PLAUSIBLE,
-    SIGNED,
-    SIGNED_IN,
-    UNPROVEN,
-    Act,
-    Field,
-    Origin,
-    Proofs,
-    Source,
-)
+from checkyourself.dataflow.effects import Action, Field
+from checkyourself.dataflow.fields import as_field
+from checkyourself.dataflow.guards import KNOWS_TOKEN, SIGNED, SIGNED_IN, UNGUARDED
+from checkyourself.dataflow.lattice import condition
+from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.shapes import data, primary, taints_of, unresolved, written
+from checkyourself.dataflow.sources import UNVERIFIED, request_value, session
 from checkyourself.dataflow.state import Mode
+from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint
 from checkyourself.dataflow.values import (
     CALLABLE,
     NONE,
     UNKNOWN,
-    Kind,
+    Data,
+    External,
+    Object,
+    Response,
+    Session,
     Value,
-    as_field,
-    choices,
-    condition,
-    data,
-    origins_of,
-    primary,
-    proven,
-    request_value,
 )
-from checkyourself.libraries.call import Call, Meaning
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary import callers, words
 
 _FAILURES = frozenset(("error", "err", "is_anonymous", "isUnauthenticated"))
-# Reading one of these from a missing user throws, which turns the caller away.
-_OF_A_USER = frozenset(("id", "email", "uid", "sub", "_id", "claims", "role"))
-# The parts of a verified user that the user can set to anything.
-EDITABLE = ("user_metadata", "unsafeMetadata", "unsafe_metadata")
-# A session that is itself null for a stranger, not an object with a null user.
-NULLABLE = "current session"
-UNVERIFIED = "unverified token"
-_CALLERS = frozenset("user currentUser current_user session viewer me identity principal".split())
-_names_user = words.Words("^(?:user|admin)(?:_?(?:id|name|email))?$ ^uid$ ^logged_in$")
-_is_ticket = words.Words("authorization token api_?key sid session auth admin")
 
 
-def session(name: str = "") -> Value:
-    origins = frozenset((Origin(Source.SESSION, name),))
-    return Value(Kind.SESSION, name, origins, if_true=SIGNED_IN)
+ASYNC = (
+    *(".getServerSession", "/jwt.getToken", "/server.currentUser"),
+    *(".NextAuth.auth", "next-auth.auth"),
+)
 
 
-def member(value: Value, name: str) -> Value:
+def member(value: Session, name: str) -> Value:
     if name in _FAILURES:
-        return condition(UNPROVEN, SIGNED_IN)
+        return condition(UNGUARDED, SIGNED_IN)
     if name == "supabase":
-        return Value(Kind.EXTERNAL, "?supabase")
-    return session(f"{value.text}.{name}" if value.text in EDITABLE else name)
+        return unresolved(name)
+    return session(f"{value.name}.{name}" if value.name in callers.EDITABLE else name)
 
 
-def method(call: Call) -> Value | None:
+def method(call: Call, caller: Session) -> Value | None:
     if call.name == "protect":
         return require(call)
     if call.name == "get" and (key := call.argument(0).constant):
-        return member(call.receiver, key)
+        return member(caller, key)
     if call.name in ("toString", "toLowerCase", "lower", "trim", "strip"):
-        return call.receiver
+        return caller
     if call.name.startswith("redirect"):
-        return Value(Kind.RESPONSE, "redirect")
+        return Response("redirect")
     return None if call.name in ("includes", "some", "startsWith") else session(call.name)
-
-
-def proven_by_reading(holder: Value, name: str) -> Proofs:
-    """What `user.id` proves where `user` would be null for a stranger."""
-    if name not in _OF_A_USER and not (holder.text == NULLABLE and name == "userId"):
-        return UNPROVEN
-    for choice in choices(holder):
-        nullable = choice.kind is Kind.SESSION and choice.text not in ("session", "data")
-        if not nullable and choice.kind is not Kind.LITERAL and not choice.given:
-            return UNPROVEN
-    return proven(holder, True) or UNPROVEN
-
-
-def proven_by_key(key: Value) -> Proofs:
-    """Python's `session["user_id"]` raises for a stranger."""
-    return SIGNED_IN if _names_user(key.constant or "") else UNPROVEN
-
-
-def is_role(value: Value) -> bool:
-    return value.kind is Kind.SESSION and words.is_role_name(value.text)
-
-
-def looked_up(found: Value, keys: Iterable[Value]) -> Value:
-    """What unread code finds by the caller's token may well be their session."""
-    sent = (origin for origin in origins_of(keys) if origin.source in FROM_CALLER)
-    if any(o.name.startswith(("headers.", "cookies.")) and _is_ticket(o.last) for o in sent):
-        return found._replace(if_true=PLAUSIBLE)
-    return found
-
-
-def as_named(name: str, value: Value) -> Value:
-    """A `user` that unread code gives, with no say from the caller, may well be the caller."""
-    if name in _CALLERS and value.origins and all(o.source is Source.UNREAD for o in value.origins):
-        return value._replace(if_true=value.if_true | PLAUSIBLE)
-    return value
 
 
 def read(call: Call) -> Value | None:
     """Gives the user or nothing. It is up to the handler to turn a stranger away."""
-    if any(argument.kind in CALLABLE for argument in call.arguments):
+    if any(isinstance(argument, CALLABLE) for argument in call.arguments):
         return None
     insists = call.option("or", "ensureSignedIn", "failureRedirect")
-    if insists and insists.text not in ("false", "return-null", "anonymous"):
+    if insists and written(insists) not in ("false", "return-null", "anonymous"):
         return require(call)
-    call.record(Act.GUARD)
+    call.record(Action.GUARD)
     return session()
 
 
 def require(call: Call) -> Value:
     """Gives the user or throws."""
-    call.record(Act.GUARD)
-    if (done := call.arguments[-1] if call.arguments else NONE).kind in CALLABLE:
-        call.apply(done, condition(UNPROVEN, SIGNED_IN), session())
+    call.record(Action.GUARD)
+    if isinstance(done := call.arguments[-1] if call.arguments else NONE, CALLABLE):
+        call.apply(done, condition(UNGUARDED, SIGNED_IN), session())
         return UNKNOWN
-    call.walk.prove(SIGNED_IN)
+    call.interp.enforce(SIGNED_IN)
     return session()
 
 
@@ -132,14 +76,14 @@ def _decode(call: Call) -> Value:
     """Only Python's `decode` verifies, and only when it is given a key."""
     options = call.option("options")
     switch = call.option("verify") or (options and options.field("verify_signature"))
-    keyed = call.site.path.endswith(".py") and (call.argument(1).origins or len(call.arguments) > 1)
-    if keyed and not (switch and switch.text == "false"):
+    keyed = call.ecosystem == "pypi" and (call.argument(1).taints or len(call.arguments) > 1)
+    if keyed and written(switch) != "false":
         return require(call)
     if "supabase/functions/" in call.site.path:  # The gateway has verified it.
         return read(call) or UNKNOWN
     if not call.argument(0).comes_from(*FROM_CALLER, Source.SESSION):
         return UNKNOWN
-    call.record(Act.UNVERIFIED_TOKEN)
+    call.record(Action.UNVERIFIED_TOKEN)
     return request_value(UNVERIFIED)
 
 
@@ -159,59 +103,61 @@ def _get_auth(call: Call) -> Value | None:
 def _passport(call: Call) -> Value | None:
     """With a callback, it is the callback that decides."""
     done = call.arguments[-1] if call.arguments else NONE
-    if done.kind not in CALLABLE or call.walk.mode is Mode.SETUP:
+    if not isinstance(done, CALLABLE) or call.interp.mode is Mode.SETUP:
         return None
-    call.record(Act.GUARD)
+    call.record(Action.GUARD)
     call.perhaps(done, UNKNOWN, session(), UNKNOWN)
-    return Value(Kind.EXTERNAL, "passport.authenticate")
+    return External("passport.authenticate")
 
 
 def _password(call: Call) -> Value:
-    call.record(Act.PASSWORD_TEST)
-    if (done := call.arguments[-1] if call.arguments else NONE).kind in CALLABLE:
-        call.apply(done, UNKNOWN, condition(KNOWS_TOKEN, UNPROVEN))
-    return condition(KNOWS_TOKEN, UNPROVEN)
+    call.record(Action.PASSWORD_TEST)
+    if isinstance(done := call.arguments[-1] if call.arguments else NONE, CALLABLE):
+        call.apply(done, UNKNOWN, condition(KNOWS_TOKEN, UNGUARDED))
+    return condition(KNOWS_TOKEN, UNGUARDED)
 
 
 def _sign_in(call: Call) -> Value:
-    call.record(Act.PASSWORD_TEST)
-    if call.site.path.endswith(".py") and "django" not in call.name:
-        call.walk.prove(KNOWS_TOKEN)
+    call.record(Action.PASSWORD_TEST)
+    if call.ecosystem == "pypi" and "django" not in call.name:
+        call.interp.enforce(KNOWS_TOKEN)
     return session()
 
 
 def _signature(call: Call) -> Value | None:
-    if call.walk.mode is Mode.SETUP:
+    if call.interp.mode is Mode.SETUP:
         return None
-    call.record(Act.SIGNATURE_TEST)
-    call.walk.prove(SIGNED)
+    call.record(Action.SIGNATURE_TEST)
+    call.interp.enforce(SIGNED)
     return data(Source.PROVIDER, "event")
 
 
 def _signature_verdict(call: Call) -> Value:
     """It answers yes or no, where the others throw."""
-    call.record(Act.SIGNATURE_TEST)
-    return condition(SIGNED, UNPROVEN)
+    call.record(Action.SIGNATURE_TEST)
+    return condition(SIGNED, UNGUARDED)
 
 
 def _unsealed(call: Call) -> Value | None:
     """A signed or encrypted token that throws unless the server made it."""
-    if not any(origin.source in FROM_CALLER for origin in origins_of(call.arguments)):
+    if not any(taint.source in FROM_CALLER for taint in taints_of(call.arguments)):
         return None
-    call.record(Act.PASSWORD_TEST)
-    call.walk.prove(KNOWS_TOKEN)
+    call.record(Action.PASSWORD_TEST)
+    call.interp.enforce(KNOWS_TOKEN)
     return session()
 
 
 def _account(call: Call) -> Value:
-    call.walk.record(Act.ACCOUNT, words.snake(call.method), call.site, (), _account_fields(call))
-    return Value(Kind.DATA, "", frozenset((Origin(Source.ROW, "users.account", call.site.start),)))
+    call.interp.record(
+        Action.ACCOUNT, words.snake(call.method), call.site, (), _account_fields(call)
+    )
+    return Data(taints=frozenset((Taint(Source.ROW, "users.account", call.site.start),)))
 
 
 def _account_fields(call: Call) -> tuple[Field, ...]:
     """The first argument of most of these calls says whose account it is."""
     first = primary(call.argument(0))
-    if first.kind is Kind.OBJECT or not call.arguments:
+    if isinstance(first, Object) or not call.arguments:
         return call.fields()
     return (
         as_field("email" if "mail" in call.method else "user_id", call.argument(0)),
@@ -219,7 +165,7 @@ def _account_fields(call: Call) -> tuple[Field, ...]:
     )
 
 
-MEANINGS: tuple[Meaning, ...] = (
+MODELS: tuple[Model, ...] = (
     (
         r"\.auth\.admin\.\w+$|clerkClient\.users\.(?:delete|update|create|ban|getUserList)\w*$"
         r"|(?:firebase.*|admin\.auth)\.(?:createUser|updateUser|deleteUsers?|listUsers"

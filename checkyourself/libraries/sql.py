@@ -1,18 +1,14 @@
 """SQL text that is handed to a driver."""
 
-from checkyourself.dataflow.effects import Act, Field, Source
-from checkyourself.dataflow.values import (
-    HOLE,
-    Kind,
-    Value,
-    as_field,
-    choices,
-    origins_of,
-    primary,
-    recast,
-)
-from checkyourself.libraries import rows, texts
-from checkyourself.libraries.call import Call, Meaning
+from checkyourself.dataflow import texts
+from checkyourself.dataflow.effects import Action, Field
+from checkyourself.dataflow.fields import as_field
+from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.shapes import choices, primary, taints_of, written
+from checkyourself.dataflow.sources import rows_of
+from checkyourself.dataflow.taint import ADDED, Source, recast
+from checkyourself.dataflow.values import HOLE, Data, Input, List, Text, Value, replace
+from checkyourself.libraries import rows
 from checkyourself.project.regex import Regex
 
 _TABLE = r"""["`\[]?(?:\w+["`]?\.["`]?)?(\w*)"""
@@ -30,37 +26,40 @@ _ONLY_PRIVATE = Regex(
 _RAISED = Regex(r"\b(\w+)\s*=\s*\1\s*\+\s*\d")
 _SUBQUERY = Regex(r"(?is)\(\s*select\b(?:[^()?$%]|\([^()]*\))*\)", linear=True)
 _COLUMNS = Regex(r"\(([^()]*)\)")
-_ACTS = {"insert": Act.INSERT, "update": Act.UPDATE, "create": Act.INSERT, "alter": Act.UPDATE}
+_ACTIONS = {
+    "insert": Action.INSERT,
+    "update": Action.UPDATE,
+    "create": Action.INSERT,
+    "alter": Action.UPDATE,
+}
 
 
 def _run(call: Call) -> Value | None:
     given = call.option("text", "sql") or call.argument(0)
     statement = _STATEMENT.match(_SUBQUERY.sub("x", _statement_text(given)))
     raw = "Unsafe" in call.method or call.method in ("raw", "unsafe")
-    if given.comes_from(Source.INPUT, Source.MODEL) and (
-        statement or raw or _is_whole(call, given)
-    ):
-        call.record(Act.SQL, text=given)
+    if given.comes_from(Source.INPUT, Source.LLM) and (statement or raw or _is_whole(call, given)):
+        call.record(Action.SQL, text=given)
     if not statement:
         return None
     select, columns, *verbs, table = statement.groups()
     verb = next(filter(None, verbs), "").lower()
-    act = Act.READ if select else _ACTS.get(verb, Act.DELETE)
-    keys, values = _parameters(call, statement.string, act)
+    action = Action.READ if select else _ACTIONS.get(verb, Action.DELETE)
+    keys, values = _parameters(call, statement.string, action)
     if select:
-        values = rows.selected((Value(Kind.TEXT, Regex(r"\w+\.").sub("", columns)),))
-    elif act is Act.UPDATE:
+        values = rows.selected((Text(Regex(r"\w+\.").sub("", columns)),))
+    elif action is Action.UPDATE:
         values += _constants_set(statement.string)
-    if given.origins or (not keys and "where" in statement.string.lower()):
-        keys += (Field("id", given.origins),)
+    if given.taints or (not keys and "where" in statement.string.lower()):
+        keys += (Field("id", given.taints),)
     if select and _ONLY_PRIVATE.search(statement.string):
         keys += (Field("private", text="true"),)
-    return rows.result(call.walk.record(act, table or "a table", call.site, keys, values))
+    return rows_of(call.interp.record(action, table or "a table", call.site, keys, values))
 
 
 def _statement_text(given: Value) -> str:
     """Of the statements that branches choose between, the one that takes the most values."""
-    options = [choice.text for choice in choices(given) if choice.kind is Kind.TEXT]
+    options = [choice.text for choice in choices(given) if isinstance(choice, Text)]
     if len(options) < 2:
         return texts.shown(given)
     return max(options, key=lambda text: (len(_PLACEHOLDER.findall(text)), len(text))) + HOLE
@@ -70,7 +69,7 @@ def _constants_set(text: str) -> tuple[Field, ...]:
     assignments = text.lower().partition("where")[0]
     return (
         *(Field(name, text=value) for name, value in _CONSTANT.findall(assignments)),
-        *(Field(name, texts.ADDED) for name in _RAISED.findall(assignments)),
+        *(Field(name, ADDED) for name in _RAISED.findall(assignments)),
     )
 
 
@@ -82,15 +81,17 @@ def _is_whole(call: Call, given: Value) -> bool:
     return (
         bool(driver)
         and call.method in ("query", "execute")
-        and primary(given).kind in (Kind.INPUT, Kind.DATA)
+        and isinstance(primary(given), Input | Data)
     )
 
 
-def _parameters(call: Call, text: str, act: Act) -> tuple[tuple[Field, ...], tuple[Field, ...]]:
+def _parameters(
+    call: Call, text: str, action: Action
+) -> tuple[tuple[Field, ...], tuple[Field, ...]]:
     """Pairs each placeholder's value with its column."""
     second = primary(call.argument(1))
-    given = second.items if second.kind is Kind.LIST else call.arguments[1:]
-    listed = _COLUMNS.search(text) if act is Act.INSERT else None
+    given = second.items if isinstance(second, List) else call.arguments[1:]
+    listed = _COLUMNS.search(text) if action is Action.INSERT else None
     inserted = [name.strip(' \n"`') for name in listed[1].split(",")] if listed else []
     where = text.lower().find("where")
     keys: list[Field] = []
@@ -105,25 +106,25 @@ def _parameters(call: Call, text: str, act: Act) -> tuple[tuple[Field, ...], tup
         if value:
             field = as_field(column, value)
             field = (
-                field._replace(origins=field.origins | texts.ADDED)
-                if compared and compared[2]
-                else field
+                field._replace(taints=field.taints | ADDED) if compared and compared[2] else field
             )
-            (keys if act is Act.READ or 0 <= where < mark.start() else values).append(field)
-    if HOLE in text or second.text == "each":  # Built in parts, so the pairing may have slipped.
+            (keys if action is Action.READ or 0 <= where < mark.start() else values).append(field)
+    if HOLE in text or (
+        isinstance(second, List) and not second.exact
+    ):  # Built in parts, so the pairing may have slipped.
         callers = (as_field("?", value) for value in given if value.comes_from(Source.SESSION))
-        keys += callers if act is not Act.INSERT else ()
+        keys += callers if action is not Action.INSERT else ()
     return tuple(keys), tuple(values)
 
 
 def _fragment(call: Call) -> Value:
     """Drizzle's sql`...`, whose values are sent apart from its text."""
-    adds = "+" in call.argument(0).text
-    field = Value(Kind.DATA, "", recast(origins_of(call.arguments), Source.TYPED))
-    return _run(call) or (field._replace(origins=field.origins | texts.ADDED) if adds else field)
+    adds = "+" in written(call.argument(0))
+    field = Data(taints=recast(taints_of(call.arguments), Source.TYPED))
+    return _run(call) or (replace(field, taints=field.taints | ADDED) if adds else field)
 
 
-MEANINGS: tuple[Meaning, ...] = (
+MODELS: tuple[Model, ...] = (
     (r"^drizzle-orm\.sql$|Prisma\.sql$", _fragment),
     (
         r"\.(?:query|execute|executemany|executescript|exec|run|all|get|prepare|raw|unsafe|fetch"

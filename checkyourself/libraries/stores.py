@@ -1,17 +1,34 @@
 """Where a query starts, for each database client and ORM."""
 
-from checkyourself.dataflow.effects import Act, Source
-from checkyourself.dataflow.values import (
-    UNKNOWN,
-    Kind,
-    Value,
-    as_field,
-    compound,
+from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.fields import as_field
+from checkyourself.dataflow.guards import ROW_SECURED, UNGUARDED
+from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.shapes import (
+    arguments_of,
+    called,
+    list_of,
+    name_of,
+    object_of,
     primary,
     text,
+    written,
 )
-from checkyourself.libraries import rows, texts
-from checkyourself.libraries.call import Call, Meaning
+from checkyourself.dataflow.sources import rows_of
+from checkyourself.dataflow.taint import ADDED, Source
+from checkyourself.dataflow.values import (
+    UNKNOWN,
+    Class,
+    Data,
+    External,
+    Literal,
+    Object,
+    Rows,
+    Text,
+    Value,
+)
+from checkyourself.libraries import rows
+from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import words
 
 # What a client for a database is called, or is made by.
@@ -32,35 +49,45 @@ _SYNONYMS = {
 _FIRESTORE = {"setDoc": "set", "updateDoc": "update", "addDoc": "add", "deleteDoc": "delete"}
 
 
-def _start(call: Call, table: str, privileged: bool = True) -> Value:
-    return rows.result(call.walk.record(Act.READ, table, call.site, privileged=privileged))
+_MODEL_BASE = Regex(r"(?:\.Model|\bBase|[bB]ase(?:Entity)?|Document|SQLModel|Abstract\w*User)$")
 
 
-def _then(call: Call, query: Value, method: str = "", skip: int = 0) -> Value:
+def is_model(bases: list[str]) -> bool:
+    """Whether a class with these ancestors is an ORM's model."""
+    return any(map(_MODEL_BASE.search, bases))
+
+
+def _start(call: Call, table: str, privileged: bool = True) -> Rows:
+    return rows_of(call.interp.record(Action.READ, table, call.site, privileged=privileged))
+
+
+def _then(call: Call, query: Rows, method: str = "", skip: int = 0) -> Value:
     """Applies this call to a query as its method."""
     refined = call._replace(
         name=method or call.method, receiver=query, arguments=call.arguments[skip:]
     )
-    return rows.method(refined) or query
+    return rows.method(refined, query) or query
 
 
 def insert(call: Call, table: str) -> Value:
-    return rows.result(call.walk.record(Act.INSERT, table, call.site, (), call.fields()))
+    return rows_of(call.interp.record(Action.INSERT, table, call.site, (), call.fields()))
 
 
 def _supabase_client(call: Call) -> Value:
     """With the service key it bypasses row security, unless it carries the caller's token."""
     key = call.option("supabase_key", "supabaseKey") or call.argument(1)
-    names = [origin.name for origin in key.origins if origin.source is Source.SETTING]
+    names = [taint.name for taint in key.taints if taint.source is Source.SETTING]
     forwards = any(
-        f.name.lower().endswith("authorization") and f.named(Source.INPUT, Source.SESSION)
+        f.name.lower().endswith("authorization") and f.tainted_by(Source.INPUT, Source.SESSION)
         for f in call.fields(2)
     )
     with_cookies = call.method != "createClient" and call.method != "create_client"
-    service = any(map(_is_service_key, names)) or (not names and _is_privileged_name(key.text))
+    service = any(map(_is_service_key, names)) or (
+        not names and _is_privileged_name(name_of(key) or written(key))
+    )
     if forwards or (with_cookies and not service):
-        return Value(Kind.EXTERNAL, "supabase.caller")
-    return Value(Kind.EXTERNAL, "supabase.service" if service else "supabase.anonymous")
+        return External("supabase.caller")
+    return External("supabase.service" if service else "supabase.anonymous")
 
 
 def _is_privileged(call: Call) -> bool:
@@ -71,20 +98,20 @@ def _is_privileged(call: Call) -> bool:
 
 def _table(call: Call) -> Value | None:
     if ".storage." in call.name:
-        return compound(Kind.EXTERNAL, f"{call.name}_bucket", call.arguments)
+        return called(f"{call.name}_bucket", call.arguments)
     query = _start(call, rows.table_name(call.argument(0)), _is_privileged(call))
-    return rows.row_secured(query.ref) if call.name.startswith("supabase.caller") else query
+    return rows_of(query.query, ROW_SECURED) if call.name.startswith("supabase.caller") else query
 
 
 def _bucket(call: Call) -> Value:
-    bucket = rows.table_name(call.receiver.items[0]) if call.receiver.items else "storage"
+    bucket = next(map(rows.table_name, arguments_of(call.receiver)), "storage")
     name, content = as_field("name", call.argument(0)), as_field("content", call.argument(1))
-    act = Act.DELETE if call.method == "remove" else Act.UPLOAD
-    call.walk.record(
-        act,
+    action = Action.DELETE if call.method == "remove" else Action.UPLOAD
+    call.interp.record(
+        action,
         bucket,
         call.site,
-        (name,) * (act is Act.DELETE),
+        (name,) * (action is Action.DELETE),
         (name, content, *call.fields(2)),
         _is_privileged(call),
     )
@@ -93,9 +120,9 @@ def _bucket(call: Call) -> Value:
 
 def _procedure(call: Call) -> Value:
     name, given = call.argument(0).constant or "a function", call.fields(1)
-    step = call.walk.record(Act.PROCEDURE, name, call.site, given, (), _is_privileged(call))
+    effect = call.interp.record(Action.PROCEDURE, name, call.site, given, (), _is_privileged(call))
     about_caller = call.name.startswith("supabase.caller") and _asks(name)
-    return rows.row_secured(step) if about_caller else rows.result(step)
+    return rows_of(effect, ROW_SECURED if about_caller else UNGUARDED)
 
 
 def _by_model(call: Call) -> Value | None:
@@ -108,42 +135,42 @@ def _by_model(call: Call) -> Value | None:
         return insert(call, table)
     if names[0] == "model" and len(names) > 3 and names[2] not in ("objects", "query"):
         # A condition on a column, as in `User.id.in_(ids)`.
-        return compound(Kind.OBJECT, "filter", (), ((names[2], call.argument(0)),))
+        return object_of(role="filter", fields=((names[2], call.argument(0)),))
     return _then(call, _start(call, table.removesuffix("Repository").removesuffix("Model")))
 
 
 def _by_argument(call: Call) -> Value | None:
     """`db.insert(users)`, `db.query(User)`, `select(User)` or `tx.update(ref, values)`."""
     first, method = primary(call.argument(0)), call.method
-    if first.kind is Kind.ROW:
+    if isinstance(first, Rows):
         passed_on = method in ("add", "query", "get")
         return first if passed_on else _then(call, first, _SYNONYMS.get(method, method), skip=1)
-    if first.kind is Kind.TEXT and method in ("get", "set"):
+    if isinstance(first, Text) and method in ("get", "set"):
         return None  # A map or a session, whose keys are not tables.
-    if method.startswith("select") and first.kind in (Kind.OBJECT, Kind.LITERAL):
+    if method.startswith("select") and isinstance(first, Object | Literal):
         return _then(call, _start(call, "a table"), "select")
-    if first.kind not in (Kind.CLASS, Kind.EXTERNAL, Kind.TEXT) or method == "add":
+    if not isinstance(first, Class | External | Text) or method == "add":
         return None
     query = _start(call, rows.table_name(first))
     if method not in ("query", "select", "selectFrom"):
         return _then(call, query, _SYNONYMS.get(method, method), skip=1)
-    if first.kind is not Kind.EXTERNAL:
+    if not isinstance(first, External):
         return query
-    column = text(first.text.rpartition(".")[2])  # db.query(User.email)
+    column = text(first.name.rpartition(".")[2])  # db.query(User.email)
     return _then(call._replace(arguments=(column,)), query, "select")
 
 
 def _executed(call: Call) -> Value | None:
     first = primary(call.argument(0))
-    return first if first.kind is Kind.ROW else None
+    return first if isinstance(first, Rows) else None
 
 
 def _collection(call: Call) -> Value | None:
     path = call.argument(0)
-    if primary(path).kind is not Kind.TEXT:
+    if not isinstance(primary(path), Text):
         return None
     query = _start(call, rows.table_name(path))
-    return _then(call, query, "doc") if path.origins else query
+    return _then(call, query, "doc") if path.taints else query
 
 
 def _browser_firestore(call: Call) -> Value | None:
@@ -153,30 +180,30 @@ def _browser_firestore(call: Call) -> Value | None:
     query = primary(call.argument(0))
     return (
         _then(call, query, _FIRESTORE.get(call.method, "get"), skip=1)
-        if query.kind is Kind.ROW
+        if isinstance(query, Rows)
         else None
     )
 
 
 def _model(call: Call) -> Value | None:
     name = call.argument(0).constant
-    return Value(Kind.EXTERNAL, f"model.{name}") if name else None
+    return External(f"model.{name}") if name else None
 
 
 def _condition(call: Call) -> Value:
     """Drizzle's `eq(users.id, x)`."""
-    column = primary(call.argument(0)).text.rpartition(".")[2]
-    return compound(Kind.OBJECT, "filter", (), ((column, call.argument(1)),))
+    column = name_of(primary(call.argument(0))).rpartition(".")[2]
+    return object_of(role="filter", fields=((column, call.argument(1)),))
 
 
 def _increment(call: Call) -> Value:
     amount = call.argument(0)
-    return Value(Kind.DATA, "", amount.origins | texts.ADDED)
+    return Data(taints=amount.taints | ADDED)
 
 
 _READS = "find|findOne|findById|findByPk|findAll|findOneBy|find_one|findOneOrFail|count|aggregate"
 _WRITES = "|".join(rows.VERBS)
-MEANINGS: tuple[Meaning, ...] = (
+MODELS: tuple[Model, ...] = (
     (
         r"supabase.*\.(?:create(?:Server|RouteHandler|ServerAction|ServerComponent|PagesServer"
         r"|Middleware|Browser|ServerSupabase)?Client|create_client)$",
@@ -184,7 +211,7 @@ MEANINGS: tuple[Meaning, ...] = (
     ),
     (
         r"^\??serverSupabaseServiceRole$|\.serverSupabaseServiceRole$",
-        lambda _: Value(Kind.EXTERNAL, "supabase.service"),
+        lambda _: External("supabase.service"),
     ),
     (r"_bucket\.(?:upload|update|remove|createSignedUploadUrl)$", _bucket),
     (r"(?i:supabase|client|admin|\bdb\b|knex).*\.(?:from_?|table)$", _table),
@@ -203,7 +230,7 @@ MEANINGS: tuple[Meaning, ...] = (
     (r"^drizzle-orm\.(?:eq|inArray|like|ilike)$", _condition),
     (
         r"^drizzle-orm\.(?:and|or)$|^sqlalchemy.*\.(?:and_|or_)$|^django.*\.Q$",
-        lambda call: compound(Kind.LIST, "", call.arguments),
+        lambda call: list_of(call.arguments),
     ),
     (r"FieldValue\.increment$|firestore\.[iI]ncrement$", _increment),
     (

@@ -1,10 +1,12 @@
 """Wrappers, decorators and middleware that come from libraries, or could not be read."""
 
-from checkyourself.dataflow.effects import PLAUSIBLE, SIGNED, SIGNED_IN, Act, Site
-from checkyourself.dataflow.state import Mode, Walk
-from checkyourself.dataflow.values import CALLABLE, Kind, Value, compound
-from checkyourself.libraries import sessions
-from checkyourself.libraries.call import Call
+from checkyourself.dataflow.effects import Action, Site
+from checkyourself.dataflow.guards import SIGNED, SIGNED_IN, UNCONFIRMED
+from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.shapes import arguments_of, fields_in, name_of, wrap, written
+from checkyourself.dataflow.sources import session
+from checkyourself.dataflow.state import Interpreter, Mode
+from checkyourself.dataflow.values import CALLABLE, External, Request, Value
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import words
 
@@ -47,75 +49,67 @@ _NOT_A_CHECK = words.Words(
 )
 
 
-def wrap(name: str, function: Value, options: tuple[Value, ...] = ()) -> Value:
-    return compound(Kind.WRAPPED, name, (function,), ref=options)
-
-
-def options_of(wrapped: Value) -> tuple[Value, ...]:
-    return () if isinstance(wrapped.ref, Value) else wrapped.ref
-
-
 def is_guard(value: Value) -> bool:
-    return value.kind is Kind.EXTERNAL and _GUARDS.search(value.text) is not None
+    return isinstance(value, External) and _GUARDS.search(value.name) is not None
 
 
-def enter(walk: Walk, wrapper: Value, site: Site, of_request: bool = True) -> None:
+def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = True) -> None:
     """Passes through a wrapper or middleware whose code is not in the project."""
-    name = wrapper.text
+    name = name_of(wrapper)
     last = name.rpartition(".")[2].lstrip("?")
-    note_name(walk, name, site)
+    note_name(interp, name, site)
     site = site._replace(name=last)
-    if last in walk.project.config.guards:
-        walk.record(Act.ROLE_TEST, "admin", site)
+    if last in interp.project.config.guards:
+        interp.record(Action.ROLE_TEST, "admin", site)
     elif words.is_limiter_name(last) or _is_optional(wrapper):
         return
-    if last in walk.project.config.guards or _GUARDS.search(name):
-        walk.record(Act.GUARD, last, site, privileged=False)
-        walk.prove(SIGNED_IN)
+    if last in interp.project.config.guards or _GUARDS.search(name):
+        interp.record(Action.GUARD, last, site, privileged=False)
+        interp.enforce(SIGNED_IN)
     elif _SIGNATURES.search(name):
-        walk.record(Act.SIGNATURE_TEST, last, site)
-        walk.prove(SIGNED)
+        interp.record(Action.SIGNATURE_TEST, last, site)
+        interp.enforce(SIGNED)
     elif not _READERS.search(name) and (
         words.is_guard_name(last) or (of_request and not _HARMLESS.search(name))
     ):
-        walk.record(Act.GUARD, last, site)
-        walk.prove(PLAUSIBLE)
+        interp.record(Action.GUARD, last, site)
+        interp.enforce(UNCONFIRMED)
 
 
 def _is_optional(wrapper: Value) -> bool:
     """Whether its options tell it to let strangers on, as in `jwt_required(optional=True)`."""
-    options = options_of(wrapper) if wrapper.kind is Kind.WRAPPED else wrapper.items
-    return any((key, v.text) in _LENIENT for option in options for key, v in option.fields)
+    options = (field for option in arguments_of(wrapper) for field in fields_in(option))
+    return any((key, written(value)) in _LENIENT for key, value in options)
 
 
 def declared_guard(call: Call) -> Value:
     """A function that the config names as a guard."""
-    functions = [argument for argument in call.arguments if argument.kind in CALLABLE]
-    if functions and call.walk.mode is Mode.SETUP:
+    functions = [argument for argument in call.arguments if isinstance(argument, CALLABLE)]
+    if functions and call.interp.mode is Mode.SETUP:
         return wrap(call.name, functions[-1])
-    if call.walk.mode is Mode.SETUP:
-        return Value(Kind.EXTERNAL, f"?{call.name}")
-    enter(call.walk, Value(Kind.EXTERNAL, call.name), call.site)
-    return call.apply(functions[-1], *call.arguments[:1]) if functions else sessions.session("user")
+    if call.interp.mode is Mode.SETUP:
+        return External(f"?{call.name}")
+    enter(call.interp, External(call.name), call.site)
+    return call.apply(functions[-1], *call.arguments[:1]) if functions else session("user")
 
 
-def note_name(walk: Walk, name: str, site: Site) -> None:
+def note_name(interp: Interpreter, name: str, site: Site) -> None:
     """Rate limits and role tests take too many forms to tell by anything but their names."""
-    if walk.mode is Mode.SETUP:
+    if interp.mode is Mode.SETUP:
         return
     if words.is_limiter_name(name) and not _ABOUT_LIMITS(name.rpartition(".")[2]):
-        walk.record(Act.RATE_LIMIT, name, site)
+        interp.record(Action.RATE_LIMIT, name, site)
     last = name.rpartition(".")[2]
     if words.is_role_name(last) and (words.is_guard_name(last) or last == "user_passes_test"):
-        walk.record(Act.ROLE_TEST, "admin", site)
+        interp.record(Action.ROLE_TEST, "admin", site)
 
 
 def may_reject(call: Call, name: str) -> bool:
     """Whether an unread call could be a check: by its name, or since a guard leaves it the job."""
     named = words.is_guard_name(name) and not words.is_optional_name(name)
     entrusted = (
-        words.is_strict_guard_name(call.walk.frame.name)
-        and any(argument.kind is Kind.REQUEST for argument in call.arguments)
+        words.is_strict_guard_name(call.interp.frame.name)
+        and any(isinstance(argument, Request) for argument in call.arguments)
         and not _HARMLESS.search(call.name)
     )
     return (named or entrusted) and not _NOT_A_CHECK(call.method) and not _READERS.search(call.name)

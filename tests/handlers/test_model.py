@@ -5,7 +5,8 @@ import pickle
 import pytest
 
 from checkyourself.access.handlers import all_handlers
-from checkyourself.dataflow.effects import Act, Proof, Source
+from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.taint import Source
 from checkyourself.libraries.routes import covers
 from checkyourself.model.coverage import Absent, Examined, Missing
 from checkyourself.rules.handlers import coverage
@@ -33,11 +34,11 @@ def test_steps_come_in_order_with_what_is_proven_and_where_values_come_from():
 
     (handler,) = all_handlers(project_of({ROUTE: code}))
 
-    before, after = handler.doing(Act.INSERT, Act.DELETE)
+    before, after = handler.doing(Action.INSERT, Action.DELETE)
     assert handler.label == "DELETE /api/orders"
-    assert (before.target, Proof.USER in before.proofs) == ("visit", False)
-    assert (after.target, Proof.USER in after.proofs) == ("order", True)
-    assert [origin.name for origin in after.origins(Source.INPUT)] == ["body.id"]
+    assert (before.target, before.guards.signed_in) == ("visit", False)
+    assert (after.target, after.guards.signed_in) == ("order", True)
+    assert [taint.name for taint in after.tainted_by(Source.INPUT)] == ["body.id"]
     assert pickle.loads(pickle.dumps(handler)) == handler
 
 

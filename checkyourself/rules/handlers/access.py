@@ -2,17 +2,9 @@
 
 from collections.abc import Iterator
 
-from checkyourself.dataflow.effects import (
-    CHOSEN,
-    WRITES,
-    Act,
-    Field,
-    Handler,
-    Proof,
-    Source,
-    Step,
-)
-from checkyourself.libraries.settings import is_secret
+from checkyourself.access.handler import Handler
+from checkyourself.dataflow.effects import WRITES, Action, Effect, Field
+from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.model.finding import Finding
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers import identity, meaning, purpose
@@ -28,13 +20,18 @@ from checkyourself.rules.handlers.callers import is_unused_action
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.meaning import P0, P1, P2, Harm
 from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.vocabulary.environment import is_secret
 from checkyourself.vocabulary.words import Words
 
-_CHANGES = (*WRITES, Act.PROCEDURE, Act.ACCOUNT, Act.BILLING, Act.MESSAGE)
+_CHANGES = (*WRITES, Action.PROCEDURE, Action.ACCOUNT, Action.BILLING, Action.MESSAGE)
 # A model call that is more calls away than this is seldom what a GET is for.
 _FAR = 4
 _says_paid = Words("^(?:is_|has_)?paid$")
-_ACTS = {Act.INSERT: "add rows to", Act.UPDATE: "change rows of", Act.DELETE: "delete rows from"}
+_ACTIONS = {
+    Action.INSERT: "add rows to",
+    Action.UPDATE: "change rows of",
+    Action.DELETE: "delete rows from",
+}
 
 
 @handler_check(NO_AUTH, WEBHOOK, DEBUG_ROUTE, AUTH_DISABLED, SUPPLIED_IDENTITY)
@@ -44,7 +41,7 @@ def open_handlers(subject: Subject) -> Iterator[Finding]:
         yield from _webhook(subject)
     elif meaning.is_debug_route(handler.route) and (found := _debug_harms(subject)):
         yield _open(subject, DEBUG_ROUTE, found, "is a test route that lets anyone", "")
-    elif (found := harms(*subject)) and _only_asks_for_token(handler, found[0].step):
+    elif (found := harms(*subject)) and _only_asks_for_token(handler, found[0].effect):
         fix = f"Verify the token instead of testing that there is one: {subject.how_to_check()}."
         yield _open(subject, AUTH_DISABLED, found, "accepts any token, which lets anyone", fix)
     elif (claimed := identity.claimed_by_stranger(subject)) and not (
@@ -72,17 +69,19 @@ def _advice(subject: Subject) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def _only_asks_for_token(handler: Handler, step: Step) -> bool:
-    return Proof.OPTIONAL not in step.proofs and any(handler.before(step, Act.PRESENCE_TEST))
+def _only_asks_for_token(handler: Handler, effect: Effect) -> bool:
+    return not effect.guards.attempted and any(handler.before(effect, Action.PRESENCE_TEST))
 
 
-def doubt(subject: Subject, step: Step) -> str:
-    """Why a step that no check is known to protect may be protected after all."""
-    if Proof.PLAUSIBLE in step.proofs:
-        guards = [guard.target for guard in subject.handler.before(step, Act.GUARD) if guard.target]
+def doubt(subject: Subject, effect: Effect) -> str:
+    """Why an effect that no check is known to protect may be protected after all."""
+    if effect.guards.plausible:
+        guards = [
+            guard.target for guard in subject.handler.before(effect, Action.GUARD) if guard.target
+        ]
         name = f"`{guards[-1]}`" if guards else "other code"
         return f"unless {name} stops them, which could not be confirmed"
-    if Proof.OPTIONAL in step.proofs:
+    if effect.guards.attempted:
         return "when a setting that its check depends on is empty or switched off"
     if is_unused_action(subject):
         return "if it is ever imported by browser code"
@@ -90,22 +89,22 @@ def doubt(subject: Subject, step: Step) -> str:
 
 
 def _open(subject: Subject, rule: Rule, found: list[Harm], verb: str, fix: str) -> Finding:
-    certain = [harm for harm in found if Proof.OPTIONAL not in harm.step.proofs]
-    severity, step, deed = (certain or found)[0]
-    unless = doubt(subject, step)
-    if shared := _doubtful_guard(subject, step):
+    certain = [harm for harm in found if not harm.effect.guards.attempted]
+    severity, effect, outcome = (certain or found)[0]
+    unless = doubt(subject, effect)
+    if shared := _doubtful_guard(subject, effect):
         return shared
-    if Proof.PLAUSIBLE in step.proofs:
+    if effect.guards.plausible:
         fix = (
             "If the caller is checked, add the check's name to `guards` in .checkyourself.yml. "
             "Otherwise, " + subject.how_to_check() + "."
         )
     return subject.finding(
         rule,
-        step,
-        f"{verb} {deed}" + (f", {unless}" if unless else ""),
-        f"no check has turned a stranger away, so they can {deed}",
-        subject=(reach(harm.step) for harm in found),
+        effect,
+        f"{verb} {outcome}" + (f", {unless}" if unless else ""),
+        f"no check has turned a stranger away, so they can {outcome}",
+        subject=(reach(harm.effect) for harm in found),
         severity=P2 if unless else severity,
         fix=fix,
         at_entry=True,
@@ -113,16 +112,16 @@ def _open(subject: Subject, rule: Rule, found: list[Harm], verb: str, fix: str) 
     )
 
 
-def _doubtful_guard(subject: Subject, step: Step) -> Finding | None:
+def _doubtful_guard(subject: Subject, effect: Effect) -> Finding | None:
     """Where the doubt is about shared code, all the handlers behind it have one finding."""
     handler = subject.handler
-    tests = list(handler.before(step, Act.GUARD, Act.SIGNATURE_TEST))
-    if Proof.OPTIONAL not in step.proofs or not tests:
+    tests = list(handler.before(effect, Action.GUARD, Action.SIGNATURE_TEST))
+    if not effect.guards.attempted or not tests:
         return None
     site = next((test.site for test in tests if test.site.path != handler.site.path), tests[0].site)
     if not handler.admitted and site.path == handler.site.path:
         return None
-    read = Proof.PLAUSIBLE not in step.proofs
+    read = not effect.guards.plausible
     return NO_AUTH.finding(
         subject.locate(site),
         "doubtful guard",
@@ -136,99 +135,111 @@ def _doubtful_guard(subject: Subject, step: Step) -> Finding | None:
 
 
 def _cause(handler: Handler) -> str:
-    hollow = handler.doing(Act.HOLLOW_GUARD)
+    hollow = handler.doing(Action.HOLLOW_GUARD)
     return f"`{hollow[0].target}` lets every caller through." if hollow else handler.cause
 
 
 def _debug_harms(subject: Subject) -> list[Harm]:
     found = harms(*subject)
-    for step in filter(meaning.is_open, subject.handler.steps):
-        if step.privileged and step.act in _ACTS:
-            found.append(Harm(P1, step, f"{_ACTS[step.act]} `{step.target}`"))
-        elif step.act is Act.ACCOUNT and step.target.startswith("create"):
-            found.append(Harm(P1, step, "create user accounts"))
-        elif step.act is Act.RESPOND and any(_is_whole_secret(field) for field in step.values):
-            found.append(Harm(P0, step, "read your secret settings"))
-        elif step.act is Act.READ and step.privileged and _dumps(subject.handler, step):
-            found.append(Harm(P1, step, f"read whole rows of `{step.target}`"))
+    for effect in filter(meaning.is_open, subject.handler.effects):
+        if effect.privileged and effect.action in _ACTIONS:
+            found.append(Harm(P1, effect, f"{_ACTIONS[effect.action]} `{effect.target}`"))
+        elif effect.action is Action.ACCOUNT and effect.target.startswith("create"):
+            found.append(Harm(P1, effect, "create user accounts"))
+        elif effect.action is Action.RESPOND and any(
+            _is_whole_secret(field) for field in effect.values
+        ):
+            found.append(Harm(P0, effect, "read your secret settings"))
+        elif effect.action is Action.READ and effect.privileged and _dumps(subject.handler, effect):
+            found.append(Harm(P1, effect, f"read whole rows of `{effect.target}`"))
     return sorted(found, key=lambda harm: harm.severity)
 
 
-def _dumps(handler: Handler, read: Step) -> bool:
-    return not read.origins(Source.SESSION) and "" in meaning.returns(handler, read)
+def _dumps(handler: Handler, read: Effect) -> bool:
+    return not read.tainted_by(Source.SESSION) and "" in meaning.returns(handler, read)
 
 
-def _debug_grant(handler: Handler) -> Step | None:
+def _debug_grant(handler: Handler) -> Effect | None:
     """An account is no bar to a test route that hands out what others pay for."""
-    if not meaning.is_debug_route(handler.route) or handler.doing(Act.CONFIRM, Act.ROLE_TEST):
+    if not meaning.is_debug_route(handler.route) or handler.doing(Action.CONFIRM, Action.ROLE_TEST):
         return None
-    for step in handler.doing(Act.UPDATE):
-        given = [meaning.column(field) for field in step.values if not field.named(Source.ROW)]
+    for effect in handler.doing(Action.UPDATE):
+        given = [
+            meaning.column(field) for field in effect.values if not field.tainted_by(Source.ROW)
+        ]
         grants = any(meaning.is_entitlement(name) or meaning.is_privilege(name) for name in given)
-        if grants and Proof.USER in step.proofs and not meaning.is_trusted(handler, step):
-            return step
+        if grants and effect.guards.signed_in and not meaning.is_trusted(handler, effect):
+            return effect
     return None
 
 
 def _is_whole_secret(field: Field) -> bool:
-    return field.raw and any(is_secret(o.name) for o in field.named(Source.SETTING))
+    return field.raw and any(is_secret(t.name) for t in field.tainted_by(Source.SETTING))
 
 
 def _webhook(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
     changes = [
-        step
-        for step in handler.doing(*_CHANGES)
-        if meaning.is_open(step) and Proof.PLAUSIBLE not in step.proofs
-        if not meaning.is_bookkeeping(step.target) and not _is_confirmed(handler, step)
+        effect
+        for effect in handler.doing(*_CHANGES)
+        if meaning.is_open(effect) and not effect.guards.plausible
+        if not meaning.is_bookkeeping(effect.target) and not _is_confirmed(handler, effect)
     ]
     if not changes:
         return
-    step = min(changes, key=lambda step: (not _is_about_money(step), step.act is Act.INSERT))
-    paid = "cron" not in handler.route and (
-        meaning.is_money(handler.route) or _is_about_money(step)
+    effect = min(
+        changes, key=lambda effect: (not _is_about_money(effect), effect.action is Action.INSERT)
     )
-    optional = all(Proof.OPTIONAL in change.proofs for change in changes)
-    if optional and not paid and (shared := _doubtful_guard(subject, step)):
+    paid = "cron" not in handler.route and (
+        meaning.is_money(handler.route) or _is_about_money(effect)
+    )
+    optional = all(change.guards.attempted for change in changes)
+    if optional and not paid and (shared := _doubtful_guard(subject, effect)):
         yield shared
         return
     if optional:
         title = "accepts unsigned events when its secret is not set"
-    elif handler.doing(Act.SIGNATURE_TEST):
+    elif handler.doing(Action.SIGNATURE_TEST):
         title = "goes on with an event whose signature is missing or wrong"
     else:
         title = "acts on events without verifying who sent them"
     yield subject.finding(
         WEBHOOK,
-        step,
+        effect,
         title,
-        f"an unverified event reaches `{step.target}`",
+        f"an unverified event reaches `{effect.target}`",
         subject=map(reach, changes),
         severity=(P0, P1, P2)[(not paid) + optional],
         at_entry=True,
     )
 
 
-def _is_about_money(step: Step) -> bool:
+def _is_about_money(effect: Effect) -> bool:
     """It changes a table of payments, or marks a row of any table as paid."""
-    marks = (field for field in step.values if field.text.lower() in ("true", "1", "paid"))
-    return meaning.is_money(step.target) or any(
+    marks = (field for field in effect.values if field.text.lower() in ("true", "1", "paid"))
+    return meaning.is_money(effect.target) or any(
         _says_paid(meaning.column(field)) or _says_paid(field.text) for field in marks
     )
 
 
-def _is_confirmed(handler: Handler, step: Step) -> bool:
-    """The provider was asked about the event, on the way to a step that takes its word."""
-    believed = any("amount" in field.name and field.named(*CHOSEN) for field in step.values)
-    return any(handler.before(step, Act.CONFIRM)) and not believed
+def _is_confirmed(handler: Handler, effect: Effect) -> bool:
+    """The provider was asked about the event, on the way to an effect that takes its word."""
+    believed = any(
+        "amount" in field.name and field.tainted_by(*CONTROLLED) for field in effect.values
+    )
+    return any(handler.before(effect, Action.CONFIRM)) and not believed
 
 
-def paid_calls(handler: Handler) -> Iterator[Step]:
+def paid_calls(handler: Handler) -> Iterator[Effect]:
     """The model calls that a stranger may reach, and that the project pays for."""
-    return (step for step in handler.doing(Act.MODEL) if step.privileged and meaning.is_open(step))
+    return (
+        effect
+        for effect in handler.doing(Action.LLM)
+        if effect.privileged and meaning.is_open(effect)
+    )
 
 
-def _why_minor(handler: Handler, call: Step) -> str:
+def _why_minor(handler: Handler, call: Effect) -> str:
     if purpose.is_health_check(handler):
         return "to test that it answers"
     if handler.method == "GET" and len(call.trail) > _FAR:
@@ -239,18 +250,18 @@ def _why_minor(handler: Handler, call: Step) -> str:
 @handler_check(OPEN_MODEL)
 def open_models(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
-    step = next(paid_calls(handler), None)
-    if step is None:
+    effect = next(paid_calls(handler), None)
+    if effect is None:
         return
-    unless = doubt(subject, step) or _why_minor(handler, step)
-    limited = any(handler.before(step, Act.RATE_LIMIT))
+    unless = doubt(subject, effect) or _why_minor(handler, effect)
+    limited = any(handler.before(effect, Action.RATE_LIMIT))
     yield subject.finding(
         OPEN_MODEL,
-        step,
+        effect,
         "lets anyone call a paid model"
         + (f", {unless}" if unless else ", within a rate limit" * limited),
         "calls the model with no check of the caller before it",
-        subject=(reach(step),),
+        subject=(reach(effect),),
         severity=P2 if unless or limited else P1,
         fix=f"{_advice(subject)} Then limit how often each user may call it.",
         at_entry=True,

@@ -2,19 +2,13 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import entry_files, handlers_in
-from checkyourself.dataflow.effects import (
-    CHOSEN,
-    QUERIES,
-    Act,
-    Handler,
-    Proof,
-    Site,
-    Source,
-)
+from checkyourself.dataflow.effects import QUERIES, Action, Site
+from checkyourself.dataflow.sources import UNVERIFIED
+from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.frameworks import next_middleware
 from checkyourself.languages.files import shipped
-from checkyourself.libraries.sessions import EDITABLE, UNVERIFIED
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -24,7 +18,7 @@ from checkyourself.rules.handlers.access_rules import AUTH_DISABLED
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.meaning import P1, P2
 from checkyourself.rules.handlers.report import Subject, first_line, handler_check
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary import callers, words
 
 NOT_AWAITED = Rule(
     id="check-not-awaited",
@@ -67,54 +61,58 @@ _COMMENTED_OUT = Regex(
 @handler_check(AUTH_DISABLED, NOT_AWAITED, EDITABLE_ROLE)
 def broken_checks(subject: Subject) -> Iterator[Finding]:
     project, handler = subject
-    for step in (
-        handler.doing(Act.HOLLOW_GUARD)[:1]
-        if handler.doing(Act.HOLLOW_GUARD) and _worst(project, handler) <= P1
+    for effect in (
+        handler.doing(Action.HOLLOW_GUARD)[:1]
+        if handler.doing(Action.HOLLOW_GUARD) and _worst(project, handler) <= P1
         else ()
     ):
-        title = f"`{step.target}` lets every caller through"
+        title = f"`{effect.target}` lets every caller through"
         yield AUTH_DISABLED.finding(
-            subject.locate(step.site), "hollow", title=title, place=step.target
+            subject.locate(effect.site), "hollow", title=title, place=effect.target
         )
-    for step in handler.doing(Act.UNVERIFIED_TOKEN)[:1] if _trusts_claims(handler) else ():
+    for effect in handler.doing(Action.UNVERIFIED_TOKEN)[:1] if _trusts_claims(handler) else ():
         yield AUTH_DISABLED.finding(
-            subject.locate(step.site),
+            subject.locate(effect.site),
             "unverified token",
             title="A token's claims are trusted without verifying its signature",
             fix="Verify the token with your key, or with the provider's own call, instead of only "
             "decoding it.",
         )
-    for step in handler.doing(Act.NOT_AWAITED):
-        title = f"`{step.target}()` is not awaited, so the check on its result always goes one way"
-        yield NOT_AWAITED.finding(
-            first_line(project, step.site), "promise", title=title, place=step.target
+    for effect in handler.doing(Action.NOT_AWAITED):
+        title = (
+            f"`{effect.target}()` is not awaited, so the check on its result always goes one way"
         )
-    for step in handler.doing(Act.ROLE_TEST):
-        editable = [o.name for o in step.origins(Source.SESSION) if o.name.startswith(EDITABLE)]
+        yield NOT_AWAITED.finding(
+            first_line(project, effect.site), "promise", title=title, place=effect.target
+        )
+    for effect in handler.doing(Action.ROLE_TEST):
+        editable = [
+            t.name for t in effect.tainted_by(Source.SESSION) if t.name.startswith(callers.EDITABLE)
+        ]
         if (
             editable
-            and step.target == "admin"
-            and any(s.privileged for s in handler.doing(*QUERIES, Act.ACCOUNT, Act.BILLING))
+            and effect.target == "admin"
+            and any(s.privileged for s in handler.doing(*QUERIES, Action.ACCOUNT, Action.BILLING))
         ):
             title = f"An admin check trusts `{editable[0]}`, which users can set themselves"
-            yield EDITABLE_ROLE.finding(subject.locate(step.site), editable[0], title=title)
+            yield EDITABLE_ROLE.finding(subject.locate(effect.site), editable[0], title=title)
             break
 
 
 def _worst(project: Project, handler: Handler) -> Severity:
-    found = [
-        harm.severity for harm in harms(project, handler) if Proof.OPTIONAL not in harm.step.proofs
-    ]
-    paid = any(Proof.OPTIONAL not in step.proofs for step in handler.doing(Act.MODEL))
+    found = [harm.severity for harm in harms(project, handler) if not harm.effect.guards.attempted]
+    paid = any(not effect.guards.attempted for effect in handler.doing(Action.LLM))
     return min(*found, P1 if paid else Severity.P3, Severity.P3)
 
 
 def _trusts_claims(handler: Handler) -> bool:
     """Whether decoded claims pick rows, with no call that verifies a token anywhere."""
-    if handler.doing(Act.GUARD, Act.SIGNATURE_TEST, Act.CONFIRM):
+    if handler.doing(Action.GUARD, Action.SIGNATURE_TEST, Action.CONFIRM):
         return False
-    keys = (key for step in handler.doing(*QUERIES) if step.privileged for key in step.keys)
-    return any(origin.name.startswith(UNVERIFIED) for key in keys for origin in key.named(*CHOSEN))
+    keys = (key for effect in handler.doing(*QUERIES) if effect.privileged for key in effect.keys)
+    return any(
+        taint.name.startswith(UNVERIFIED) for key in keys for taint in key.tainted_by(*CONTROLLED)
+    )
 
 
 @file_check(AUTH_DISABLED, select=entry_files)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.dataflow.effects import Act, Source
+from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.taint import Source
 from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import ancestors, parse
 from checkyourself.model.finding import Finding, Severity
@@ -66,17 +67,18 @@ def permissive_settings(project: Project, path: str) -> Iterator[Finding]:
 
 @handler_check(REFLECTED_ORIGIN)
 def reflected_origins(subject: Subject) -> Iterator[Finding]:
-    headers = subject.handler.doing(Act.HEADER)
+    headers = subject.handler.doing(Action.HEADER)
     if not any(
-        step.target.endswith("credentials") and step.values[0].text == "true" for step in headers
+        effect.target.endswith("credentials") and effect.values[0].text == "true"
+        for effect in headers
     ):
         return
-    for step in headers:
-        origin = step.values[0]
+    for effect in headers:
+        origin = effect.values[0]
         if (
             origin.raw
-            and origin.named(Source.INPUT)
-            and not meaning.tests_of(subject.handler, step, origin)
+            and origin.tainted_by(Source.INPUT)
+            and not meaning.tests_of(subject.handler, effect, origin)
         ):
-            yield REFLECTED_ORIGIN.finding(subject.locate(step.site), "header")
+            yield REFLECTED_ORIGIN.finding(subject.locate(effect.site), "header")
             return

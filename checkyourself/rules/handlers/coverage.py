@@ -3,11 +3,12 @@
 import contextlib
 from collections.abc import Iterator
 
+from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
 from checkyourself.database.databases import client_databases
 from checkyourself.database.files import sql_folders
 from checkyourself.database.firebase.rulesets import rulesets
-from checkyourself.dataflow.effects import QUERIES, Act, Handler, Proof
+from checkyourself.dataflow.effects import QUERIES, Action
 from checkyourself.frameworks.setup import has_unfollowed_routes, setup_files
 from checkyourself.languages.lowered import syntax_error_in
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation, Skipped
@@ -95,7 +96,7 @@ def _no_handlers(project: Project) -> Iterator[Observation]:
 
 
 def _examined(project: Project, found: list[Handler]) -> Iterator[Observation]:
-    checked = sum(Proof.CHECKED in handler.proven for handler in found)
+    checked = sum(handler.anywhere.checked for handler in found)
     yield Examined("S04", f"{_count(found)}, for webhooks, payments, uploads and stored fields")
     yield Examined("S05", f"{_count(found)}, of which {checked} check the caller")
     yield Examined(
@@ -111,16 +112,16 @@ def _examined(project: Project, found: list[Handler]) -> Iterator[Observation]:
 
 def _rests_on_doubt(project: Project, handler: Handler) -> bool:
     """Whether its only check is unconfirmed, and strangers could do harm if that were no check."""
-    if Proof.PLAUSIBLE not in handler.proven or Proof.CHECKED in handler.proven:
+    if not handler.anywhere.plausible or handler.anywhere.checked:
         return False
     if purpose.is_admin_tool(handler) or meaning.is_webhook(handler):
         return True
-    return bool(handler.doing(Act.MODEL, Act.UPLOAD) or harms(project, handler))
+    return bool(handler.doing(Action.LLM, Action.UPLOAD) or harms(project, handler))
 
 
 def _isolation(project: Project, found: list[Handler]) -> Iterator[Observation]:
-    checked = (handler for handler in found if Proof.CHECKED in handler.proven)
-    if querying := [h for h in checked if any(step.privileged for step in h.doing(*QUERIES))]:
+    checked = (handler for handler in found if handler.anywhere.checked)
+    if querying := [h for h in checked if any(effect.privileged for effect in h.doing(*QUERIES))]:
         yield Examined(
             "S07",
             f"{_count(querying)} that query data for a caller, for ids taken from the request",
@@ -142,7 +143,7 @@ def _keeps_users_apart_in_code(project: Project) -> bool:
 
 
 def _limits(project: Project, found: list[Handler]) -> Iterator[Observation]:
-    if costly := [h for h in found if h.doing(Act.MODEL, Act.PASSWORD_TEST)]:
+    if costly := [h for h in found if h.doing(Action.LLM, Action.PASSWORD_TEST)]:
         yield Examined(
             "S15", f"{_count(costly)} that test a password or call a paid model, for rate limits"
         )
@@ -155,7 +156,7 @@ def _limits(project: Project, found: list[Handler]) -> Iterator[Observation]:
 
 
 def _models(project: Project, found: list[Handler]) -> Iterator[Observation]:
-    if calling := [handler for handler in found if handler.doing(Act.MODEL)]:
+    if calling := [handler for handler in found if handler.doing(Action.LLM)]:
         yield Examined(
             "S19",
             f"{_count(calling)} that call a model, for who may call it and where its answer goes",

@@ -2,17 +2,11 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.handler import Handler
 from checkyourself.database.columns import may_be_unique
-from checkyourself.dataflow.effects import (
-    FROM_CALLER,
-    QUERIES,
-    Act,
-    Field,
-    Handler,
-    Proof,
-    Source,
-    Step,
-)
+from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -57,74 +51,81 @@ _is_settled = Words("status state processed paid fulfilled completed credited us
 @handler_check(NOT_IDEMPOTENT)
 def repeated_credits(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
-    for step in handler.doing(Act.UPDATE, Act.PROCEDURE, Act.INSERT):
-        signed = Proof.SIGNATURE in step.proofs
-        after_payment = _can_be_asked_again(handler, step) or (
+    for effect in handler.doing(Action.UPDATE, Action.PROCEDURE, Action.INSERT):
+        signed = effect.guards.has(GuardKind.SIGNATURE)
+        after_payment = _can_be_asked_again(handler, effect) or (
             meaning.is_webhook(handler) and (meaning.is_money(handler.route) or signed)
         )
-        balance = _balance_raised(subject.project, step) if after_payment else ""
-        if balance and not _is_recorded(handler, step):
-            repeatable = Proof.USER in step.proofs or not meaning.is_webhook(handler)
+        balance = _balance_raised(subject.project, effect) if after_payment else ""
+        if balance and not _is_recorded(handler, effect):
+            repeatable = effect.guards.signed_in or not meaning.is_webhook(handler)
             yield subject.finding(
                 NOT_IDEMPOTENT,
-                step,
+                effect,
                 f"adds to `{balance}` again each time it sees the same payment",
                 f"adds to `{balance}` with no record that this payment was counted",
-                subject=(reach(step),),
+                subject=(reach(effect),),
                 severity=P0 if meaning.is_balance(balance) and repeatable else P1,
             )
             return
 
 
-def _can_be_asked_again(handler: Handler, credit: Step) -> bool:
+def _can_be_asked_again(handler: Handler, credit: Effect) -> bool:
     """A payment can be looked up any number of times, but captured only once."""
-    asked = [step for step in handler.before(credit, Act.CONFIRM) if meaning.is_of_payment(step)]
-    names = (" ".join((step.target, *(key.text for key in step.keys))) for step in asked)
+    asked = [
+        effect for effect in handler.before(credit, Action.CONFIRM) if meaning.is_of_payment(effect)
+    ]
+    names = (" ".join((effect.target, *(key.text for key in effect.keys))) for effect in asked)
     return any("capture" not in name.lower() for name in names)
 
 
-def _balance_raised(project: Project, step: Step) -> str:
-    remembers = any(map(_names_payment, step.fields))
-    if step.act is Act.INSERT:
-        bought = _is_purchase(step.target) and Proof.SIGNATURE not in step.proofs
-        if not (_is_ledger(step.target) or bought):
+def _balance_raised(project: Project, effect: Effect) -> str:
+    remembers = any(map(_names_payment, effect.fields))
+    if effect.action is Action.INSERT:
+        bought = _is_purchase(effect.target) and not effect.guards.has(GuardKind.SIGNATURE)
+        if not (_is_ledger(effect.target) or bought):
             return ""
-        ids = [field.name for field in step.values if _names_payment(field)]
-        return "" if any(may_be_unique(project, step.target, name) for name in ids) else step.target
-    if step.act is Act.PROCEDURE:
+        ids = [field.name for field in effect.values if _names_payment(field)]
         return (
-            step.target
-            if _adds(step.target) and meaning.is_balance(step.target) and not remembers
+            ""
+            if any(may_be_unique(project, effect.target, name) for name in ids)
+            else effect.target
+        )
+    if effect.action is Action.PROCEDURE:
+        return (
+            effect.target
+            if _adds(effect.target) and meaning.is_balance(effect.target) and not remembers
             else ""
         )
-    raised = (f for f in step.values if f.named(Source.SUM))
+    raised = (f for f in effect.values if f.tainted_by(Source.SUM))
     extended = (
         f.name
-        for f in step.values
-        if _is_expiry(f.name) and any(o.last == f.name for o in f.named(Source.ROW))
+        for f in effect.values
+        if _is_expiry(f.name) and any(t.last == f.name for t in f.tainted_by(Source.ROW))
     )
     return next(filter(meaning.is_balance, map(meaning.column, raised)), next(extended, ""))
 
 
 def _names_payment(field: Field) -> bool:
-    sent = field.named(Source.PROVIDER, *FROM_CALLER)
+    sent = field.tainted_by(Source.PROVIDER, *FROM_CALLER)
     return bool(sent) and _is_payment_id(field.name) and not _is_not_an_id(field.name)
 
 
-def _is_recorded(handler: Handler, credit: Step) -> bool:
+def _is_recorded(handler: Handler, credit: Effect) -> bool:
     """Whether it first tests a stored status, looks the payment up, or logs it as seen."""
     tested = meaning.tested_rows(handler, credit)
     if any(
-        _is_settled(o.last) and "." in o.name and not meaning.is_people(o.table) for o in tested
+        _is_settled(t.last) and "." in t.name and not meaning.is_people(t.table) for t in tested
     ):
         return True
-    for step in handler.before(credit, *QUERIES):
-        in_log = _is_event_log(step.target)
+    for effect in handler.before(credit, *QUERIES):
+        in_log = _is_event_log(effect.target)
         by_payment = any(
-            _names_payment(f) or (in_log and f.origins and meaning.is_id(f)) for f in step.fields
+            _names_payment(f) or (in_log and f.taints and meaning.is_id(f)) for f in effect.fields
         )
         if by_payment and (
-            (in_log and step.act is Act.INSERT) or any(o.table == step.target for o in tested)
+            (in_log and effect.action is Action.INSERT)
+            or any(t.table == effect.target for t in tested)
         ):
             return True
     return False

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.database.columns import columns_of
-from checkyourself.dataflow.effects import EFFECTS, Act, Handler, Proof, Source, Step
+from checkyourself.dataflow.effects import EFFECTS, Action, Effect
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -75,21 +78,21 @@ _SHOWN = 5
 def password_hashes(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
     # Python's frameworks cannot send a model as it is: a schema always stands between.
-    for step in handler.doing(Act.RESPOND) if not handler.site.path.endswith(".py") else ():
+    for effect in handler.doing(Action.RESPOND) if not handler.site.path.endswith(".py") else ():
         whole = (
-            o
-            for f in step.values
-            for o in f.named(Source.ROW)
-            if f.name == "*" or "." not in o.name
+            t
+            for f in effect.values
+            for t in f.tainted_by(Source.ROW)
+            if f.name == "*" or "." not in t.name
         )
-        for origin in whole if step.target == "data" else ():
-            table, _, selected = origin.name.partition(".")
+        for taint in whole if effect.target == "data" else ():
+            table, _, selected = taint.name.partition(".")
             columns = (selected,) if selected else columns_of(subject.project, table)
             if column := next(filter(_is_password_column, columns), None):
                 title = f"returns whole rows of `{table}`, with `{column}`"
                 yield subject.finding(
                     PASSWORD_HASH,
-                    step,
+                    effect,
                     title,
                     "sends the row as it is",
                     subject=(words.snake(table),),
@@ -98,10 +101,10 @@ def password_hashes(subject: Subject) -> Iterator[Finding]:
 
 
 def _summary(
-    rule: Rule, project: Project, found: list[tuple[Handler, Step]], title: str, kind: str
+    rule: Rule, project: Project, found: list[tuple[Handler, Effect]], title: str, kind: str
 ) -> Finding:
     """One finding for a habit. It keeps its identity however many handlers share it."""
-    places = [Subject(project, handler).locate(step.site) for handler, step in found]
+    places = [Subject(project, handler).locate(effect.site) for handler, effect in found]
     members = [
         rule.member(" ".join(sorted(map(reach, handler.doing(*EFFECTS)))), handler.label, place)
         for place, (handler, _) in zip(places, found, strict=True)
@@ -116,9 +119,9 @@ def _summary(
 @project_check(ERROR_DETAIL, derived=True)
 def error_details(project: Project) -> Iterator[Finding]:
     found = [
-        (handler, step)
+        (handler, effect)
         for handler in all_handlers(project)
-        if (step := next(filter(_shows_error, handler.doing(Act.RESPOND)), None))
+        if (effect := next(filter(_shows_error, handler.doing(Action.RESPOND)), None))
     ]
     if found:
         yield _summary(
@@ -130,8 +133,8 @@ def error_details(project: Project) -> Iterator[Finding]:
         )
 
 
-def _shows_error(step: Step) -> bool:
-    return bool(step.origins(Source.ERROR)) and Proof.DEVELOPMENT not in step.proofs
+def _shows_error(effect: Effect) -> bool:
+    return bool(effect.tainted_by(Source.ERROR)) and not effect.guards.has(GuardKind.DEVELOPMENT)
 
 
 @project_check(NO_RATE_LIMIT, derived=True)
@@ -141,24 +144,24 @@ def rate_limits(project: Project) -> Iterator[Finding]:
         for name in dependencies(project)
     ):
         return
-    kinds = {Act.PASSWORD_TEST: "password guesses", Act.MODEL: "paid model calls"}
-    for act, kind in kinds.items():
+    kinds = {Action.PASSWORD_TEST: "password guesses", Action.LLM: "paid model calls"}
+    for action, kind in kinds.items():
         found = [
-            (handler, steps[0])
+            (handler, effects[0])
             for handler in all_handlers(project)
-            if (steps := handler.doing(act)) and _is_unlimited(handler, steps[0])
+            if (effects := handler.doing(action)) and _is_unlimited(handler, effects[0])
         ]
         if found:
             yield _summary(NO_RATE_LIMIT, project, found, f"Nothing limits {kind} in {{}}", kind)
 
 
-def _is_unlimited(handler: Handler, step: Step) -> bool:
+def _is_unlimited(handler: Handler, effect: Effect) -> bool:
     if (
-        handler.doing(Act.RATE_LIMIT)
-        or step.target in _HOSTED
-        or not step.proofs.isdisjoint((Proof.SECRET, Proof.SIGNATURE))
+        handler.doing(Action.RATE_LIMIT)
+        or effect.target in _HOSTED
+        or effect.guards.has(GuardKind.SECRET, GuardKind.SIGNATURE)
     ):
         return False
-    if step.act is Act.PASSWORD_TEST and Proof.USER in step.proofs:
+    if effect.action is Action.PASSWORD_TEST and effect.guards.signed_in:
         return False
-    return not any(_is_quota(origin.name) for origin in meaning.tested_rows(handler, step))
+    return not any(_is_quota(taint.name) for taint in meaning.tested_rows(handler, effect))

@@ -3,17 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.dataflow.effects import (
-    CHOSEN,
-    QUERIES,
-    Act,
-    Handler,
-    Origin,
-    Proof,
-    Source,
-    Step,
-)
-from checkyourself.libraries.sessions import UNVERIFIED
+from checkyourself.access.handler import Handler
+from checkyourself.dataflow.effects import QUERIES, Action, Effect
+from checkyourself.dataflow.sources import UNVERIFIED
+from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.model.finding import Finding
 from checkyourself.rules.handlers import meaning, purpose
 from checkyourself.rules.handlers.access_rules import SUPPLIED_IDENTITY
@@ -37,14 +30,14 @@ _is_own_record = Words(
     "(?:mood|journal|diary)_(?:entry|entries)$"
 )
 _is_private_flag = Words("^(?:is_)?private$")
-_AIMED = (*QUERIES, Act.ACCOUNT, Act.PORTAL, Act.BILLING, Act.CONFIRM)
+_AIMED = (*QUERIES, Action.ACCOUNT, Action.PORTAL, Action.BILLING, Action.CONFIRM)
 
 
 class Claim(NamedTuple):
-    """A request value that says whose data a step works on."""
+    """A request value that says whose data an effect works on."""
 
     harm: Harm
-    origin: Origin
+    taint: Taint
 
 
 def claimed_by_stranger(subject: Subject) -> Finding | None:
@@ -52,12 +45,13 @@ def claimed_by_stranger(subject: Subject) -> Finding | None:
     handler = subject.handler
 
     def stands_for_caller(claim: Claim) -> bool:
-        step, name = claim.harm.step, claim.origin.last
-        confirmed = step.act in QUERIES and any(handler.before(step, Act.CONFIRM))
+        effect, name = claim.harm.effect, claim.taint.last
+        confirmed = effect.action in QUERIES and any(handler.before(effect, Action.CONFIRM))
         named = (meaning.is_identity(name) and name not in handler.route) or (
-            step.act is Act.READ and (claim.origin.name == "body.id" or _is_for_owner_only(step))
+            effect.action is Action.READ
+            and (claim.taint.name == "body.id" or _is_for_owner_only(effect))
         )
-        return named and not confirmed and Proof.OPTIONAL not in step.proofs
+        return named and not confirmed and not effect.guards.attempted
 
     return _worst(subject, list(filter(stands_for_caller, _claims(subject))))
 
@@ -65,150 +59,158 @@ def claimed_by_stranger(subject: Subject) -> Finding | None:
 def supplied_by_user(subject: Subject) -> Finding | None:
     """A signed-in caller names a user, and nothing ties the two together."""
     handler, claims = subject.handler, []
-    for harm, origin in _claims(subject):
-        if Proof.USER in harm.step.proofs and not meaning.is_tied_to_caller(handler, harm.step):
-            may_be_meant = handler.doing(Act.ROLE_TEST) or _is_another(origin.last)
-            claims.append(Claim(harm._replace(severity=P2) if may_be_meant else harm, origin))
+    for harm, taint in _claims(subject):
+        if harm.effect.guards.signed_in and not meaning.is_tied_to_caller(handler, harm.effect):
+            may_be_meant = handler.doing(Action.ROLE_TEST) or _is_another(taint.last)
+            claims.append(Claim(harm._replace(severity=P2) if may_be_meant else harm, taint))
     return _worst(subject, claims)
 
 
 def _claims(subject: Subject) -> Iterator[Claim]:
     handler = subject.handler
-    for step in handler.doing(*_AIMED) if not meaning.is_admin_route(handler.route) else ():
-        if step.recovering or not step.privileged or meaning.is_trusted(handler, step):
+    for effect in handler.doing(*_AIMED) if not meaning.is_admin_route(handler.route) else ():
+        if effect.recovering or not effect.privileged or meaning.is_trusted(handler, effect):
             continue
-        feeding = [] if step.origins(Source.SESSION) else meaning.feeding(handler, step)
-        tested = _tested_user(handler, step)
-        origin = next(filter(None, map(_named_user, (step, *feeding))), tested or _author(step))
-        if origin is None:
+        feeding = [] if effect.tainted_by(Source.SESSION) else meaning.feeding(handler, effect)
+        tested = _tested_user(handler, effect)
+        taint = next(filter(None, map(_named_user, (effect, *feeding))), tested or _author(effect))
+        if taint is None:
             continue
-        private = bool(tested) or _is_login(origin) or _picks_own_rows(handler, step, origin)
-        if harm := _harm(subject, step, private):
-            yield Claim(harm, origin)
+        private = bool(tested) or _is_login(taint) or _picks_own_rows(handler, effect, taint)
+        if harm := _harm(subject, effect, private):
+            yield Claim(harm, taint)
 
 
-def _author(step: Step) -> Origin | None:
+def _author(effect: Effect) -> Taint | None:
     """The user in whose name a row is added, if the session has no part in that row."""
-    if step.act is not Act.INSERT or step.origins(Source.SESSION) or meaning.is_people(step.target):
+    if (
+        effect.action is not Action.INSERT
+        or effect.tainted_by(Source.SESSION)
+        or meaning.is_people(effect.target)
+    ):
         return None
-    owners = (field for field in step.values if field.raw and _is_author(meaning.column(field)))
-    sent = (origin for field in owners for origin in field.named(*CHOSEN))
-    return next((o for o in sent if _is_author(o.last) and UNVERIFIED not in o.name), None)
+    owners = (field for field in effect.values if field.raw and _is_author(meaning.column(field)))
+    sent = (taint for field in owners for taint in field.tainted_by(*CONTROLLED))
+    return next((t for t in sent if _is_author(t.last) and UNVERIFIED not in t.name), None)
 
 
-def _picks_own_rows(handler: Handler, step: Step, origin: Origin) -> bool:
+def _picks_own_rows(handler: Handler, effect: Effect, taint: Taint) -> bool:
     """`/notes?userId=` stands in for a session too, where the rows are not made to be shown."""
-    shown = any(map(meaning.is_published, (step.target, handler.route)))
-    if shown or meaning.is_people(step.target):
+    shown = any(map(meaning.is_published, (effect.target, handler.route)))
+    if shown or meaning.is_people(effect.target):
         return False
-    return _is_author(origin.last) and all(key.origins for key in step.keys)
+    return _is_author(taint.last) and all(key.taints for key in effect.keys)
 
 
-def _is_for_owner_only(read: Step) -> bool:
+def _is_for_owner_only(read: Effect) -> bool:
     """No public page would show these rows, so even an id in the path stands in for a session."""
     return _asks_for_private_rows(read) or _is_own_record(read.target)
 
 
-def _asks_for_private_rows(read: Step) -> bool:
+def _asks_for_private_rows(read: Effect) -> bool:
     flags = (key for key in read.keys if _is_private_flag(key.name) and "." not in key.name)
     return any(flag.text.lower() == "true" for flag in flags)
 
 
-def _named_user(step: Step) -> Origin | None:
-    fields = step.fields if step.act in (Act.ACCOUNT, Act.BILLING) else step.keys
-    if not step.privileged or any(f.named(Source.SESSION) and not f.named(*CHOSEN) for f in fields):
+def _named_user(effect: Effect) -> Taint | None:
+    fields = effect.fields if effect.action in (Action.ACCOUNT, Action.BILLING) else effect.keys
+    if not effect.privileged or any(
+        f.tainted_by(Source.SESSION) and not f.tainted_by(*CONTROLLED) for f in fields
+    ):
         return None
     for field in fields:
-        is_key = meaning.is_id(field) and _is_user_table(step.target)
-        for origin in field.named(*CHOSEN):
-            names = meaning.column(field), origin.last
-            if (is_key or any(map(meaning.is_identity, names))) and UNVERIFIED not in origin.name:
-                return origin
+        is_key = meaning.is_id(field) and _is_user_table(effect.target)
+        for taint in field.tainted_by(*CONTROLLED):
+            names = meaning.column(field), taint.last
+            if (is_key or any(map(meaning.is_identity, names))) and UNVERIFIED not in taint.name:
+                return taint
     return None
 
 
-def _tested_user(handler: Handler, step: Step) -> Origin | None:
+def _tested_user(handler: Handler, effect: Effect) -> Taint | None:
     """An ownership test, by comparison or by look-up, against an id that came with the request."""
-    for test in handler.before(step, Act.VALUE_TEST):
+    for test in handler.before(effect, Action.VALUE_TEST):
         sent = [
-            origin for origin in test.keys[0].named(*CHOSEN) if meaning.is_identity(origin.last)
+            taint
+            for taint in test.keys[0].tainted_by(*CONTROLLED)
+            if meaning.is_identity(taint.last)
         ]
-        if sent and test.target == "equals" and test.values[0].named(Source.ROW):
+        if sent and test.target == "equals" and test.values[0].tainted_by(Source.ROW):
             return sent[0]
-    tested = {origin.table for origin in meaning.tested_rows(handler, step)} - {step.target}
-    for read in handler.before(step, Act.READ) if Proof.OPTIONAL not in step.proofs else ():
-        origin = _named_user(read) if read.target in tested and len(read.keys) > 1 else None
-        if origin and _is_login(origin):
-            return origin
+    tested = {taint.table for taint in meaning.tested_rows(handler, effect)} - {effect.target}
+    for read in handler.before(effect, Action.READ) if not effect.guards.attempted else ():
+        taint = _named_user(read) if read.target in tested and len(read.keys) > 1 else None
+        if taint and _is_login(taint):
+            return taint
     return None
 
 
-def _is_login(origin: Origin) -> bool:
+def _is_login(taint: Taint) -> bool:
     """An id in a body or a header stands in for a session. One in a URL may name a public page."""
-    return origin.name.startswith(("body", "headers", "cookies"))
+    return taint.name.startswith(("body", "headers", "cookies"))
 
 
-def _harm(subject: Subject, step: Step, private: bool) -> Harm | None:
+def _harm(subject: Subject, effect: Effect, private: bool) -> Harm | None:
     """`private` says that the id stands in for a session, so the rows are that user's own."""
-    handler, table = subject.handler, step.target
-    if step.act in (Act.PORTAL, Act.BILLING):
-        return Harm(P0, step, "manage another user's billing")
-    if step.act is Act.CONFIRM:
-        shown = any(reply.origins(Source.PROVIDER) for reply in handler.doing(Act.RESPOND))
-        leaks = shown and not handler.doing(Act.CHARGE)
-        return Harm(P1, step, "see another user's billing") if leaks else None
+    handler, table = subject.handler, effect.target
+    if effect.action in (Action.PORTAL, Action.BILLING):
+        return Harm(P0, effect, "manage another user's billing")
+    if effect.action is Action.CONFIRM:
+        shown = any(reply.tainted_by(Source.PROVIDER) for reply in handler.doing(Action.RESPOND))
+        leaks = shown and not handler.doing(Action.CHARGE)
+        return Harm(P1, effect, "see another user's billing") if leaks else None
     if _is_social(table) or meaning.is_casual(table):
         return None
-    if step.act is Act.READ or _is_look_up(table):
-        return _read(subject, step, private)
-    return None if meaning.is_bookkeeping(table) else _write(handler, step, private)
+    if effect.action is Action.READ or _is_look_up(table):
+        return _read(subject, effect, private)
+    return None if meaning.is_bookkeeping(table) else _write(handler, effect, private)
 
 
-def _read(subject: Subject, step: Step, private: bool) -> Harm | None:
-    columns = meaning.returns(subject.handler, step)
-    tests = subject.handler.doing(Act.ROLE_TEST)
-    if meaning.is_people(step.target) and any(test.target == "admin" for test in tests):
+def _read(subject: Subject, effect: Effect, private: bool) -> Harm | None:
+    columns = meaning.returns(subject.handler, effect)
+    tests = subject.handler.doing(Action.ROLE_TEST)
+    if meaning.is_people(effect.target) and any(test.target == "admin" for test in tests):
         return None  # The row is loaded first, and others' rows are then kept for admins.
-    deed = f"read another user's `{step.target}`"
+    outcome = f"read another user's `{effect.target}`"
     contents = [name for name in columns if not meaning.is_counter(name)]
-    if contents and _asks_for_private_rows(step) and not meaning.is_people(step.target):
-        return Harm(P0, step, f"read another user's private rows of `{step.target}`")
+    if contents and _asks_for_private_rows(effect) and not meaning.is_people(effect.target):
+        return Harm(P0, effect, f"read another user's private rows of `{effect.target}`")
     whole = private and "" in columns
-    if whole or meaning.holds_personal_data(subject.project, step, columns):
-        return Harm(P2 if meaning.is_people(step.target) and not private else P0, step, deed)
-    paid_for = meaning.is_private(step.target) or any(map(_is_funds, columns))
-    return Harm(P1, step, deed) if private and columns and paid_for else None
+    if whole or meaning.holds_personal_data(subject.project, effect, columns):
+        return Harm(P2 if meaning.is_people(effect.target) and not private else P0, effect, outcome)
+    paid_for = meaning.is_private(effect.target) or any(map(_is_funds, columns))
+    return Harm(P1, effect, outcome) if private and columns and paid_for else None
 
 
-def _write(handler: Handler, step: Step, private: bool) -> Harm | None:
-    if step.act is Act.INSERT:
-        if not private or purpose.is_expected(handler, step):
+def _write(handler: Handler, effect: Effect, private: bool) -> Harm | None:
+    if effect.action is Action.INSERT:
+        if not private or purpose.is_expected(handler, effect):
             return None
         # A user may be meant to add a row for someone else, such as a task or a notice.
-        certain = Proof.OPTIONAL not in step.proofs or _is_signed_work(step.target)
-        return Harm(P0 if certain else P2, step, f"add to `{step.target}` as another user")
-    rest = tuple(field for field in step.values if not _is_customer_link(field.name))
-    if step.values and (not rest or meaning.only_counts(step._replace(values=rest))):
+        certain = not effect.guards.attempted or _is_signed_work(effect.target)
+        return Harm(P0 if certain else P2, effect, f"add to `{effect.target}` as another user")
+    rest = tuple(field for field in effect.values if not _is_customer_link(field.name))
+    if effect.values and (not rest or meaning.only_counts(effect._replace(values=rest))):
         return None
-    what = "account" if step.act is Act.ACCOUNT else f"`{step.target}`"
+    what = "account" if effect.action is Action.ACCOUNT else f"`{effect.target}`"
     return Harm(
-        P1 if meaning.is_sign_in(handler.route) else P0, step, f"change another user's {what}"
+        P1 if meaning.is_sign_in(handler.route) else P0, effect, f"change another user's {what}"
     )
 
 
 def _worst(subject: Subject, claims: list[Claim]) -> Finding | None:
     if not claims:
         return None
-    (severity, step, deed), origin = min(claims, key=lambda claim: claim.harm.severity)
-    name, signed_in = origin.last, Proof.USER in step.proofs
+    (severity, effect, outcome), taint = min(claims, key=lambda claim: claim.harm.severity)
+    name, signed_in = taint.last, effect.guards.signed_in
     who = "any user" if signed_in else "anyone"
     fix = f"Use the id of the signed-in user in place of `{name}`."
     return subject.finding(
         SUPPLIED_IDENTITY,
-        step,
-        f"trusts `{name}` from the request, so {who} can {deed}",
-        f"`{name}` from the request decides whose `{step.target}` is used",
-        subject=(reach(step), who),
+        effect,
+        f"trusts `{name}` from the request, so {who} can {outcome}",
+        f"`{name}` from the request decides whose `{effect.target}` is used",
+        subject=(reach(effect), who),
         severity=P2 if is_unused_action(subject) else severity,
         fix=fix if signed_in else f"First {subject.how_to_check()}. {fix}",
         at_entry=not signed_in,

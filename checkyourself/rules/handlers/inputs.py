@@ -3,20 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from checkyourself.access.agents import MODEL_CALLS, RUNS, answers_run_in
+from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.credentials.redact import redact
-from checkyourself.dataflow.effects import (
-    CHOSEN,
-    FROM_CALLER,
-    Act,
-    Field,
-    Handler,
-    Origin,
-    Proof,
-    Site,
-    Source,
-    Step,
-)
+from checkyourself.dataflow.effects import Action, Effect, Field, Site
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.languages.files import is_shipped
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -92,17 +84,17 @@ UPLOAD = Rule(
 )
 
 _SINKS = {
-    Act.SQL: ("SQL text", "Pass `{}` as a query parameter instead of building it into the SQL."),
-    Act.SHELL: (
+    Action.SQL: ("SQL text", "Pass `{}` as a query parameter instead of building it into the SQL."),
+    Action.SHELL: (
         "a shell command",
         "Run the program without a shell, and pass `{}` as one argument of a list.",
     ),
-    Act.EVAL: ("code that is run", "Parse `{}` as data, such as JSON, instead of running it."),
-    Act.FILE: (
+    Action.EVAL: ("code that is run", "Parse `{}` as data, such as JSON, instead of running it."),
+    Action.FILE: (
         "a file path",
         "Keep only the base name of `{}`, or check that the resolved path stays in your folder.",
     ),
-    Act.DESERIALISE: ("an unsafe deserialiser", "Read `{}` as JSON, or with a safe loader."),
+    Action.DESERIALISE: ("an unsafe deserialiser", "Read `{}` as JSON, or with a safe loader."),
 }
 
 
@@ -111,48 +103,48 @@ def sinks(subject: Subject) -> Iterator[Finding]:
     yield from _at_each_place(subject, subject.handler.doing(*_SINKS), _injection, _flow)
 
 
-def _flow(step: Step) -> Hashable:
-    return step.act, step.values[0].origins
+def _flow(effect: Effect) -> Hashable:
+    return effect.action, effect.values[0].taints
 
 
 def _at_each_place(
     subject: Subject,
-    steps: Iterable[Step],
-    judge: Callable[[Subject, Step, tuple[str, ...]], Finding | None],
-    kind: Callable[[Step], Hashable],
+    effects: Iterable[Effect],
+    judge: Callable[[Subject, Effect, tuple[str, ...]], Finding | None],
+    kind: Callable[[Effect], Hashable],
 ) -> Iterable[Finding]:
     """The worst at each call. Ids count equal subjects, so a repeat of a kind has its own."""
     first: dict[Hashable, Site] = {}
     worst: dict[Hashable, Finding] = {}
-    for step in steps:
-        site = subject.near(step)
-        is_repeat = first.setdefault(kind(step), site) != site
-        found = judge(subject, step, (step.act, "repeat") if is_repeat else (step.act,))
-        earlier = worst.get(key := (kind(step), site))
+    for effect in effects:
+        site = subject.near(effect)
+        is_repeat = first.setdefault(kind(effect), site) != site
+        found = judge(subject, effect, (effect.action, "repeat") if is_repeat else (effect.action,))
+        earlier = worst.get(key := (kind(effect), site))
         if found and (earlier is None or found.severity < earlier.severity):
             worst[key] = found
     return worst.values()
 
 
-def _injection(subject: Subject, step: Step, about: tuple[str, ...]) -> Finding | None:
-    handler, field, (sink, fix) = subject.handler, step.values[0], _SINKS[step.act]
-    sent = [o for o in field.named(Source.INPUT) if not _is_made_safe(handler, step, o.name)]
-    if sent and Proof.DEVELOPMENT not in step.proofs:
+def _injection(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Finding | None:
+    handler, field, (sink, fix) = subject.handler, effect.values[0], _SINKS[effect.action]
+    sent = [t for t in field.tainted_by(Source.INPUT) if not _is_made_safe(handler, effect, t.name)]
+    if sent and not effect.guards.has(GuardKind.DEVELOPMENT):
         name = sent[0].last
-        trusted = meaning.is_trusted(handler, step)
+        trusted = meaning.is_trusted(handler, effect)
         finding = subject.finding(
             SINK,
-            step,
+            effect,
             f"builds `{name}` into {sink}",
             f"`{name}` from the request is part of {sink}",
             subject=about,
-            severity=P2 if trusted or _is_one_segment(handler, step, sent[0].name) else P0,
+            severity=P2 if trusted or _is_one_segment(handler, effect, sent[0].name) else P0,
             fix=fix.format(name),
         )
         return _about_text(finding, SINK, field, name, sink)
-    if field.named(Source.MODEL) and step.act in RUNS:
+    if field.tainted_by(Source.LLM) and effect.action in RUNS:
         title, note = f"uses a model's answer as {sink}", f"the model's answer is part of {sink}"
-        return subject.finding(MODEL_OUTPUT, step, title, note, subject=about)
+        return subject.finding(MODEL_OUTPUT, effect, title, note, subject=about)
     return None
 
 
@@ -165,63 +157,68 @@ def _about_text(finding: Finding, rule: Rule, field: Field, name: str, sink: str
 
 @file_check(MODEL_OUTPUT, suffixes=(*SCRIPT, *PYTHON), keywords=MODEL_CALLS)
 def agents(project: Project, path: str) -> Iterator[Finding]:
-    for step in answers_run_in(project, path) if is_shipped(project, path) else ():
+    for effect in answers_run_in(project, path) if is_shipped(project, path) else ():
         in_handlers = (other for handler in all_handlers(project) for other in handler.doing(*RUNS))
-        if all(other.site != step.site for other in in_handlers):
-            title = f"A model's answer is used as {_SINKS[step.act][0]}"
-            yield MODEL_OUTPUT.finding(first_line(project, step.site), step.act, title=title)
+        if all(other.site != effect.site for other in in_handlers):
+            title = f"A model's answer is used as {_SINKS[effect.action][0]}"
+            yield MODEL_OUTPUT.finding(first_line(project, effect.site), effect.action, title=title)
 
 
-def _is_made_safe(handler: Handler, step: Step, name: str) -> bool:
-    field = Field("", frozenset(o for o in step.values[0].origins if o.name == name))
-    safe = ("member", "pattern", "call", *(("prefix", "substring") if step.act is Act.FILE else ()))
+def _is_made_safe(handler: Handler, effect: Effect, name: str) -> bool:
+    field = Field("", frozenset(t for t in effect.values[0].taints if t.name == name))
+    safe = (
+        "member",
+        "pattern",
+        "call",
+        *(("prefix", "substring") if effect.action is Action.FILE else ()),
+    )
     if name == "file.filename" and not handler.site.path.endswith(".py"):
         return True  # Multer made it up.
-    stored = (key for read in handler.before(step, Act.READ) for key in read.keys)
-    if step.act is Act.FILE and any(key.origins >= field.origins for key in stored):
+    stored = (key for read in handler.before(effect, Action.READ) for key in read.keys)
+    if effect.action is Action.FILE and any(key.taints >= field.taints for key in stored):
         return True  # It names a stored row.
-    tests = meaning.tests_of(handler, step, field)
+    tests = meaning.tests_of(handler, effect, field)
     return any(
         test.target in safe or (test.target == "equals" and test.values[0].text.strip("\0"))
         for test in tests
     )
 
 
-def _is_one_segment(handler: Handler, step: Step, name: str) -> bool:
+def _is_one_segment(handler: Handler, effect: Effect, name: str) -> bool:
     """Python's routers let no slash into an ordinary path parameter."""
     parameter = name.rpartition(".")[2]
     plain = any(form.format(parameter) in handler.route for form in ("{{{}}}", "<{}>", "<str:{}>"))
-    return step.act is Act.FILE and handler.site.path.endswith(".py") and plain
+    return effect.action is Action.FILE and handler.site.path.endswith(".py") and plain
 
 
 @handler_check(CALLER_URL)
 def fetched_urls(subject: Subject) -> Iterator[Finding]:
-    steps = [s for s in subject.handler.doing(Act.FETCH) if _free_parts(subject.handler, s)]
-    yield from _at_each_place(subject, steps, _forged_request, lambda step: step.act)
+    effects = [s for s in subject.handler.doing(Action.FETCH) if _free_parts(subject.handler, s)]
+    yield from _at_each_place(subject, effects, _forged_request, lambda effect: effect.action)
 
 
-def _free_parts(handler: Handler, step: Step) -> list[Origin]:
+def _free_parts(handler: Handler, effect: Effect) -> list[Taint]:
     """The request values that decide the host."""
-    url = step.keys[0]
-    sent = [o for o in url.named(Source.INPUT) if not o.name.startswith("headers")]
-    if not sent or not url.raw or meaning.is_trusted(handler, step):
+    url = effect.keys[0]
+    sent = [t for t in url.tainted_by(Source.INPUT) if not t.name.startswith("headers")]
+    if not sent or not url.raw or meaning.is_trusted(handler, effect):
         return []
-    return [] if any(map(_tests_host, meaning.tests_of(handler, step, url))) else sent
+    return [] if any(map(_tests_host, meaning.tests_of(handler, effect, url))) else sent
 
 
-def _forged_request(subject: Subject, step: Step, about: tuple[str, ...]) -> Finding:
-    name = _free_parts(subject.handler, step)[0].last
+def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Finding:
+    name = _free_parts(subject.handler, effect)[0].last
     finding = subject.finding(
         CALLER_URL,
-        step,
+        effect,
         f"fetches whatever address is in `{name}`",
         f"fetches `{name}` from the request with no test of its host",
         subject=about,
     )
-    return _about_text(finding, CALLER_URL, step.keys[0], name, "an address")
+    return _about_text(finding, CALLER_URL, effect.keys[0], name, "an address")
 
 
-def _tests_host(test: Step) -> bool:
+def _tests_host(test: Effect) -> bool:
     part, against = test.keys[0].name, test.values[0].text if test.values else ""
     if part in ("protocol", "scheme", "pathname") or test.target in (
         "substring",
@@ -236,38 +233,38 @@ def _tests_host(test: Step) -> bool:
     return test.target != "suffix" or part in ("hostname", "host", "netloc")
 
 
-def _may_be_public_form(handler: Handler, step: Step) -> bool:
+def _may_be_public_form(handler: Handler, effect: Effect) -> bool:
     """It files what visitors send in, and only middleware that may not cover it stands before."""
-    guards = {guard.target for guard in handler.doing(Act.GUARD)}
-    files_entry = any(meaning.is_inbox(row.target) for row in handler.doing(Act.INSERT))
-    return meaning.is_open(step) and guards == {"middleware"} and files_entry
+    guards = {guard.target for guard in handler.doing(Action.GUARD)}
+    files_entry = any(meaning.is_inbox(row.target) for row in handler.doing(Action.INSERT))
+    return meaning.is_open(effect) and guards == {"middleware"} and files_entry
 
 
 @handler_check(UPLOAD)
 def uploads(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
-    for step in handler.doing(Act.UPLOAD):
-        name = step.values[0]
-        chosen = name.named(*CHOSEN) or any(
-            "type" in f.name.lower() and f.named(*FROM_CALLER) for f in step.values
+    for effect in handler.doing(Action.UPLOAD):
+        name = effect.values[0]
+        chosen = name.tainted_by(*CONTROLLED) or any(
+            "type" in f.name.lower() and f.tainted_by(*FROM_CALLER) for f in effect.values
         )
         if not (
-            chosen and step.privileged and step.values[1].named(*FROM_CALLER)
-        ) or meaning.is_trusted(handler, step):
+            chosen and effect.privileged and effect.values[1].tainted_by(*FROM_CALLER)
+        ) or meaning.is_trusted(handler, effect):
             continue
-        typed = any(test.target == "file type" for test in handler.doing(Act.VALUE_TEST))
-        anonymous = Proof.OPTIONAL not in step.proofs
-        perhaps = not anonymous and not typed and _may_be_public_form(handler, step)
-        if anonymous or perhaps or (step.target == "disk" and not typed):
+        typed = any(test.target == "file type" for test in handler.doing(Action.VALUE_TEST))
+        anonymous = not effect.guards.attempted
+        perhaps = not anonymous and not typed and _may_be_public_form(handler, effect)
+        if anonymous or perhaps or (effect.target == "disk" and not typed):
             who = "anyone" if anonymous or perhaps else "any user"
             yield subject.finding(
                 UPLOAD,
-                step,
+                effect,
                 f"lets {who} upload "
                 + ("files under a name that they choose" if typed else "files of any type")
                 + ", unless the middleware guards every page that uses it" * perhaps,
                 "stores the file under a name or type from the request",
-                subject=(reach(step),),
+                subject=(reach(effect),),
                 severity=P1 if anonymous and not typed else P2,
             )
             return

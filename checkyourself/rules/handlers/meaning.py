@@ -1,18 +1,12 @@
-"""What routes, tables and columns are for, as far as their names tell, and how steps relate."""
+"""What routes, tables and columns are for, as far as their names tell, and how effects relate."""
 
 from typing import NamedTuple
 
+from checkyourself.access.handler import Handler
 from checkyourself.database.columns import columns_of
-from checkyourself.dataflow.effects import (
-    CHOSEN,
-    Act,
-    Field,
-    Handler,
-    Origin,
-    Proof,
-    Source,
-    Step,
-)
+from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.model.finding import Severity
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary.words import Words, snake
@@ -114,9 +108,9 @@ is_money = Words(
 
 class Harm(NamedTuple):
     severity: Severity
-    step: Step
+    effect: Effect
     # What a caller can do, as a verb phrase: "delete from `orders`".
-    deed: str
+    outcome: str
 
 
 def is_debug_route(route: str) -> bool:
@@ -126,24 +120,24 @@ def is_debug_route(route: str) -> bool:
     )
 
 
-def is_open(step: Step) -> bool:
-    return Proof.CHECKED not in step.proofs and not step.recovering
+def is_open(effect: Effect) -> bool:
+    return not effect.guards.checked and not effect.recovering
 
 
-def is_by_admin(handler: Handler, step: Step) -> bool:
-    return any(test.target == "admin" for test in handler.before(step, Act.ROLE_TEST))
+def is_by_admin(handler: Handler, effect: Effect) -> bool:
+    return any(test.target == "admin" for test in handler.before(effect, Action.ROLE_TEST))
 
 
-def is_trusted(handler: Handler, step: Step) -> bool:
+def is_trusted(handler: Handler, effect: Effect) -> bool:
     """Whether the caller is the operator, a provider or an admin, who may name anyone."""
-    special = not step.proofs.isdisjoint((Proof.SECRET, Proof.SIGNATURE, Proof.DEVELOPMENT))
-    machine = Proof.CHECKED in step.proofs and Proof.USER not in step.proofs
-    return special or machine or is_by_admin(handler, step)
+    special = effect.guards.has(GuardKind.SECRET, GuardKind.SIGNATURE, GuardKind.DEVELOPMENT)
+    machine = effect.guards.checked and not effect.guards.signed_in
+    return special or machine or is_by_admin(handler, effect)
 
 
 def is_webhook(handler: Handler) -> bool:
     """Whether a provider calls it. A route that manages webhooks is not one."""
-    if handler.doing(Act.SIGNATURE_TEST):
+    if handler.doing(Action.SIGNATURE_TEST):
         return True
     last = [part for part in handler.route.split("/") if part][-2:]
     named = any(map(is_webhook_route, last)) or (
@@ -156,7 +150,7 @@ _manages = Words("^(?:set|setup|create|register|update|delete|list|get|configure
 _is_callback = Words("callback notify notification")
 
 
-def is_of_payment(look_up: Step) -> bool:
+def is_of_payment(look_up: Effect) -> bool:
     """Asking a provider for a customer or a price says nothing about a payment."""
     return not _is_catalogue(look_up.target)
 
@@ -177,45 +171,47 @@ def is_id(field: Field) -> bool:
     return column(field) in ("id", "pk", "_id")
 
 
-def only_counts(step: Step) -> bool:
+def only_counts(effect: Effect) -> bool:
     """Whether all that it writes is counters and timestamps."""
-    return bool(step.values) and all(is_counter(column(field)) for field in step.values)
+    return bool(effect.values) and all(is_counter(column(field)) for field in effect.values)
 
 
-def tested_rows(handler: Handler, step: Step) -> list[Origin]:
-    """The stored values that conditions have looked at before a step."""
-    return [o for test in handler.before(step, Act.STATE_TEST) for o in test.origins(Source.ROW)]
+def tested_rows(handler: Handler, effect: Effect) -> list[Taint]:
+    """The stored values that conditions have looked at before an effect."""
+    return [
+        t for test in handler.before(effect, Action.STATE_TEST) for t in test.tainted_by(Source.ROW)
+    ]
 
 
 def chosen_name(field: Field) -> str:
     """The request value that a field holds, as the user's code names it."""
-    return next((origin.last for origin in field.named(*CHOSEN)), "")
+    return next((taint.last for taint in field.tainted_by(*CONTROLLED)), "")
 
 
-def tests_of(handler: Handler, step: Step, field: Field) -> list[Step]:
+def tests_of(handler: Handler, effect: Effect, field: Field) -> list[Effect]:
     """The earlier tests of the request values in a field, or of parts of them."""
-    names = [origin.name for origin in field.named(*CHOSEN)]
+    names = [taint.name for taint in field.tainted_by(*CONTROLLED)]
     return [
         test
-        for test in handler.before(step, Act.VALUE_TEST)
-        if any(f"{o.name}.".startswith(f"{name}.") for o in test.keys[0].origins for name in names)
+        for test in handler.before(effect, Action.VALUE_TEST)
+        if any(f"{t.name}.".startswith(f"{name}.") for t in test.keys[0].taints for name in names)
     ]
 
 
-def returns(handler: Handler, read: Step) -> list[str]:
+def returns(handler: Handler, read: Effect) -> list[str]:
     """The columns of this query that reach a response no better guarded. "" is the whole row."""
     return [
-        origin.name.partition(".")[2]
-        for response in handler.doing(Act.RESPOND)
-        if response.proofs <= read.proofs or Proof.USER in read.proofs
+        taint.name.partition(".")[2]
+        for response in handler.doing(Action.RESPOND)
+        if response.guards <= read.guards or read.guards.signed_in
         for field in response.fields
         if not _is_answer(field.name)
-        for origin in field.named(Source.ROW)
-        if read.is_source_of(origin)
+        for taint in field.tainted_by(Source.ROW)
+        if read.is_source_of(taint)
     ]
 
 
-def holds_personal_data(project: Project, read: Step, columns: list[str]) -> bool:
+def holds_personal_data(project: Project, read: Effect, columns: list[str]) -> bool:
     """Whether these columns of a query's rows say something private about people."""
     table = snake(read.target).rpartition("_")[2]
     if "" in columns and _is_sensitive(read.target):
@@ -235,19 +231,21 @@ def holds_personal_data(project: Project, read: Step, columns: list[str]) -> boo
     return len(personal) > 1 and (is_inbox(table) or any(map(is_password, personal)))
 
 
-def feeding(handler: Handler, step: Step) -> list[Step]:
-    """The earlier reads whose rows decide what this step acts on, nearest first."""
-    origins, found = step.origins(Source.ROW), []
-    for read in reversed(list(handler.before(step, Act.READ))) if origins else ():
-        if any(map(read.is_source_of, origins)):
+def feeding(handler: Handler, effect: Effect) -> list[Effect]:
+    """The earlier reads whose rows decide what this effect acts on, nearest first."""
+    taints, found = effect.tainted_by(Source.ROW), []
+    for read in reversed(list(handler.before(effect, Action.READ))) if taints else ():
+        if any(map(read.is_source_of, taints)):
             found.append(read)
-            origins += read.origins(Source.ROW)
+            taints += read.tainted_by(Source.ROW)
     return found
 
 
-def is_tied_to_caller(handler: Handler, step: Step) -> bool:
+def is_tied_to_caller(handler: Handler, effect: Effect) -> bool:
     """Whether anything relates the caller to what they name. A read may be tested after it."""
-    steps = handler.steps if step.act is Act.READ else handler.before(step, *Act)
+    effects = handler.effects if effect.action is Action.READ else handler.before(effect, *Action)
     return any(
-        other.authorises and other.act is not Act.ROLE_TEST for other in steps if other is not step
+        other.authorises and other.action is not Action.ROLE_TEST
+        for other in effects
+        if other is not effect
     )

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.database.columns import columns_of, table_key
-from checkyourself.dataflow.effects import QUERIES, Act, Handler, Source, Step
+from checkyourself.dataflow.effects import QUERIES, Action, Effect
+from checkyourself.dataflow.taint import Source
 from checkyourself.project.facts import Project, fact
 from checkyourself.rules.handlers import meaning
 from checkyourself.vocabulary.words import Words, snake
@@ -40,33 +42,37 @@ def habits(project: Project) -> Habits:
         columns.update(snake(column) for _, column in limits if is_owner_column(column))
         if meaning.is_admin_route(handler.route):
             for_admins.update(table for table, _ in limits)
-        for step in handler.doing(*QUERIES):
+        for effect in handler.doing(*QUERIES):
             if any(
-                is_owner_column(meaning.column(f)) for f in step.values if f.named(Source.SESSION)
+                is_owner_column(meaning.column(f))
+                for f in effect.values
+                if f.tainted_by(Source.SESSION)
             ):
-                stamped.add(table_key(step.target))
-            elif _lists_for_anyone(handler, step):
-                listed.add(table_key(step.target))
+                stamped.add(table_key(effect.target))
+            elif _lists_for_anyone(handler, effect):
+                listed.add(table_key(effect.target))
     return Habits(*map(frozenset, (limited, for_admins, stamped, listed, columns)))
 
 
 def _limits(handler: Handler) -> list[tuple[str, str]]:
     """Each table and column that it filters by, or compares with, the caller."""
     filtered = [
-        (table_key(step.target), meaning.column(key))
-        for step in handler.doing(*QUERIES)
-        for key in step.keys
-        if key.named(Source.SESSION) and meaning.column(key) != "id"
+        (table_key(effect.target), meaning.column(key))
+        for effect in handler.doing(*QUERIES)
+        for key in effect.keys
+        if key.tainted_by(Source.SESSION) and meaning.column(key) != "id"
     ]
-    compared = (o for test in handler.doing(Act.OWNER_TEST) for o in test.origins(Source.ROW))
-    return filtered + [(table_key(o.table), o.last) for o in compared if is_owner_column(o.last)]
+    compared = (t for test in handler.doing(Action.OWNER_TEST) for t in test.tainted_by(Source.ROW))
+    return filtered + [(table_key(t.table), t.last) for t in compared if is_owner_column(t.last)]
 
 
-def _lists_for_anyone(handler: Handler, step: Step) -> bool:
-    picked = any(meaning.is_id(key) or key.named(Source.SESSION, Source.ROW) for key in step.keys)
-    if step.act is not Act.READ or picked or meaning.is_trusted(handler, step):
+def _lists_for_anyone(handler: Handler, effect: Effect) -> bool:
+    picked = any(
+        meaning.is_id(key) or key.tainted_by(Source.SESSION, Source.ROW) for key in effect.keys
+    )
+    if effect.action is not Action.READ or picked or meaning.is_trusted(handler, effect):
         return False
-    return "" in meaning.returns(handler, step)
+    return "" in meaning.returns(handler, effect)
 
 
 def has_owner(project: Project, table: str) -> bool:

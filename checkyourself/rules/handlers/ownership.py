@@ -2,16 +2,10 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.handler import Handler
 from checkyourself.database.columns import columns_of, table_key
-from checkyourself.dataflow.effects import (
-    CHOSEN,
-    Act,
-    Field,
-    Handler,
-    Proof,
-    Source,
-    Step,
-)
+from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -47,73 +41,80 @@ _is_stock = Words("stock inventory sold seats available")
 _is_about_rights = Words("^requires$ permissions? roles? polic(?:y|ies) abilit(?:y|ies) acl can")
 _is_profile = Words("users? profiles?")
 _is_visibility = Words("public published visibility shared private")
-_DEEDS = {Act.READ: "read", Act.UPDATE: "change", Act.DELETE: "delete"}
+_DEEDS = {Action.READ: "read", Action.UPDATE: "change", Action.DELETE: "delete"}
 
 
 @handler_check(NOT_OWNED)
 def unowned_rows(subject: Subject) -> Iterator[Finding]:
     project, handler = subject
-    steps = (step for step in handler.doing(*_DEEDS) if _is_for_any_user(handler, step))
-    found = [harm for step in steps if (harm := _harm(project, handler, step))]
+    effects = (effect for effect in handler.doing(*_DEEDS) if _is_for_any_user(handler, effect))
+    found = [harm for effect in effects if (harm := _harm(project, handler, effect))]
     if not found or identity.supplied_by_user(subject):
         return
-    severity, step, deed = min(found, key=_rank)
+    severity, effect, outcome = min(found, key=_rank)
     yield subject.finding(
         NOT_OWNED,
-        step,
-        f"lets any signed-in user {deed}",
+        effect,
+        f"lets any signed-in user {outcome}",
         "nothing ties these rows to the caller",
-        subject=(reach(step),),
+        subject=(reach(effect),),
         severity=P2 if _may_test_role(handler) or is_unused_action(subject) else severity,
     )
 
 
 def _may_test_role(handler: Handler) -> bool:
-    guards = (guard.target for guard in handler.doing(Act.GUARD))
-    return bool(handler.doing(Act.ROLE_TEST)) or any(map(_is_about_rights, guards))
+    guards = (guard.target for guard in handler.doing(Action.GUARD))
+    return bool(handler.doing(Action.ROLE_TEST)) or any(map(_is_about_rights, guards))
 
 
 def _rank(harm: Harm) -> tuple[Severity, bool, bool]:
     """The row that is named comes before its children, and its deletion before its change."""
-    step = harm.step
-    return harm.severity, not any(map(meaning.is_id, step.keys)), step.act is Act.UPDATE
+    effect = harm.effect
+    return harm.severity, not any(map(meaning.is_id, effect.keys)), effect.action is Action.UPDATE
 
 
-def _is_for_any_user(handler: Handler, step: Step) -> bool:
-    if not step.privileged or Proof.USER not in step.proofs or any(map(_may_be_owner, step.keys)):
+def _is_for_any_user(handler: Handler, effect: Effect) -> bool:
+    if not effect.privileged or not effect.guards.signed_in or any(map(_may_be_owner, effect.keys)):
         return False
-    if any(handler.before(step, Act.CONFIRM)):  # The provider vouches for the id.
+    if any(handler.before(effect, Action.CONFIRM)):  # The provider vouches for the id.
         return False
-    return not meaning.is_trusted(handler, step) and not meaning.is_tied_to_caller(handler, step)
+    return not meaning.is_trusted(handler, effect) and not meaning.is_tied_to_caller(
+        handler, effect
+    )
 
 
 def _may_be_owner(key: Field) -> bool:
-    return bool(key.named(Source.SESSION) or (key.named(Source.UNREAD) and not key.named(*CHOSEN)))
+    return bool(
+        key.tainted_by(Source.SESSION)
+        or (key.tainted_by(Source.OPAQUE) and not key.tainted_by(*CONTROLLED))
+    )
 
 
-def _harm(project: Project, handler: Handler, step: Step) -> Harm | None:
-    reads = step.act is Act.READ
-    if not (meaning.returns(handler, step) if reads else _is_owners_change(handler, step)):
+def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
+    reads = effect.action is Action.READ
+    if not (meaning.returns(handler, effect) if reads else _is_owners_change(handler, effect)):
         return None
-    if reads and not step.keys:
-        return _listing(project, handler, step)
-    key = next(filter(None, (_picked_table(step, key) for key in step.keys)), "")
-    if not key or (reads and not _is_private(project, handler, step, key)):
+    if reads and not effect.keys:
+        return _listing(project, handler, effect)
+    key = next(filter(None, (_picked_table(effect, key) for key in effect.keys)), "")
+    if not key or (reads and not _is_private(project, handler, effect, key)):
         return None
-    how = "by its id" if key == step.target else f"by the id of its `{key}`"
-    deed = f"{_DEEDS[step.act]} any row of `{step.target}` {how}"
+    how = "by its id" if key == effect.target else f"by the id of its `{key}`"
+    outcome = f"{_DEEDS[effect.action]} any row of `{effect.target}` {how}"
     if _is_kept_to_owner(project, handler, key):
-        return Harm(P1 if reads else P0, step, deed)
+        return Harm(P1 if reads else P0, effect, outcome)
     stamped = table_key(key) in owners.habits(project).stamped
-    return Harm(P2, step, deed) if stamped and not meaning.is_admin_route(handler.route) else None
+    return (
+        Harm(P2, effect, outcome) if stamped and not meaning.is_admin_route(handler.route) else None
+    )
 
 
-def _picked_table(step: Step, key: Field) -> str:
+def _picked_table(effect: Effect, key: Field) -> str:
     """The table whose id the caller gives: the query's own, or that of its rows' parent."""
-    if not key.named(*CHOSEN):
+    if not key.tainted_by(*CONTROLLED):
         return ""
     if meaning.is_id(key):
-        return step.target
+        return effect.target
     parent, _, last = snake(meaning.column(key)).rpartition("_")
     return parent if last == "id" and not _is_profile(parent) else ""
 
@@ -124,16 +125,16 @@ def _is_kept_to_owner(project: Project, handler: Handler, table: str) -> bool:
     return owners.has_owner(project, table)
 
 
-def _is_owners_change(handler: Handler, step: Step) -> bool:
+def _is_owners_change(handler: Handler, effect: Effect) -> bool:
     """Liking, joining and buying change a row that is someone else's, and are meant to."""
-    others = (field for field in step.values if not owners.is_owner_column(field.name))
-    if any(field.named(Source.SESSION, Source.SUM) for field in others):
+    others = (field for field in effect.values if not owners.is_owner_column(field.name))
+    if any(field.tainted_by(Source.SESSION, Source.SUM) for field in others):
         return False
     joins = any(
-        added.keys == step.keys and added.origins(Source.SESSION)
-        for added in handler.before(step, Act.INSERT)
+        added.keys == effect.keys and added.tainted_by(Source.SESSION)
+        for added in handler.before(effect, Action.INSERT)
     )
-    return not step.values or not (joins or all(map(_is_tally, step.values)))
+    return not effect.values or not (joins or all(map(_is_tally, effect.values)))
 
 
 def _is_tally(field: Field) -> bool:
@@ -142,7 +143,7 @@ def _is_tally(field: Field) -> bool:
     return sold or meaning.is_counter(name) or _is_reaction(name)
 
 
-def _is_private(project: Project, handler: Handler, read: Step, picked: str) -> bool:
+def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -> bool:
     """Personal data, or whole rows that the rest of the project shows to their owners alone."""
     columns = meaning.returns(handler, read)
     if _is_profile(read.target):
@@ -153,12 +154,14 @@ def _is_private(project: Project, handler: Handler, read: Step, picked: str) -> 
         return hidden and "" in columns and meaning.is_correspondence(read.target)
     if meaning.holds_personal_data(project, read, columns):
         return True
-    tested = (o.last for test in handler.doing(Act.STATE_TEST) for o in test.origins(Source.ROW))
+    tested = (
+        t.last for test in handler.doing(Action.STATE_TEST) for t in test.tainted_by(Source.ROW)
+    )
     shared = any(map(_is_visibility, (*tested, *columns_of(project, picked))))
     return hidden and "" in columns and not shared
 
 
-def _listing(project: Project, handler: Handler, read: Step) -> Harm | None:
+def _listing(project: Project, handler: Handler, read: Effect) -> Harm | None:
     """A query with no filter at all, of personal data that has owners."""
     columns = meaning.returns(handler, read)
     if _is_profile(read.target) or not meaning.holds_personal_data(project, read, columns):

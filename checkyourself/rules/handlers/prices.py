@@ -2,17 +2,10 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
-from checkyourself.dataflow.effects import (
-    CHOSEN,
-    QUERIES,
-    Act,
-    Field,
-    Handler,
-    Proof,
-    Source,
-    Step,
-)
+from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
+from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project, fact
@@ -56,87 +49,94 @@ _is_funds = Words("balance wallet")
 
 @fact
 def takes_payments(project: Project) -> bool:
-    return any(handler.doing(Act.CHARGE) for handler in all_handlers(project))
+    return any(handler.doing(Action.CHARGE) for handler in all_handlers(project))
 
 
 @handler_check(CLIENT_PRICE)
 def chosen_prices(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
-    for step in handler.doing(Act.CHARGE) or _own_orders(handler):
+    for effect in handler.doing(Action.CHARGE) or _own_orders(handler):
         field = next(
-            (f for f in step.values if _is_amount(meaning.column(f)) and _sent_price(f)), None
+            (f for f in effect.values if _is_amount(meaning.column(f)) and _sent_price(f)), None
         )
-        if field is None or meaning.is_trusted(handler, step) or _is_by_choice(handler, step):
+        if field is None or meaning.is_trusted(handler, effect) or _is_by_choice(handler, effect):
             continue
-        tests = meaning.tests_of(handler, step, field)
+        tests = meaning.tests_of(handler, effect, field)
         if any(_is_price_test(test) for test in tests if _sent_price(test.keys[0])):
             continue
         name = _sent_price(field)
-        if not _is_price(name) and _names_nothing_bought(step) and _tops_up(subject.project):
+        if not _is_price(name) and _names_nothing_bought(effect) and _tops_up(subject.project):
             continue
-        if step.act is Act.CHARGE:
+        if effect.action is Action.CHARGE:
             verb, severity = "charges", P0 if _is_price(name) else P1
         else:
             verb, severity = (
-                f"saves in `{step.target}`",
+                f"saves in `{effect.target}`",
                 P1 if takes_payments(subject.project) else P2,
             )
         yield subject.finding(
             CLIENT_PRICE,
-            step,
+            effect,
             f"{verb} whatever `{name}` the buyer sends",
             f"`{name}` from the request becomes `{meaning.column(field)}`",
-            subject=(reach(step),),
+            subject=(reach(effect),),
             severity=severity,
         )
         return
 
 
-def _own_orders(handler: Handler) -> list[Step]:
+def _own_orders(handler: Handler) -> list[Effect]:
     """Orders that buyers place for themselves, as opposed to those that a seller enters."""
-    if handler.doing(Act.ROLE_TEST, Act.CONFIRM, Act.SIGNATURE_TEST) or meaning.is_webhook(handler):
+    if handler.doing(Action.ROLE_TEST, Action.CONFIRM, Action.SIGNATURE_TEST) or meaning.is_webhook(
+        handler
+    ):
         return []
     return [
-        step
-        for step in handler.doing(Act.INSERT)
-        if step.privileged and _is_sale(step.target) and not meaning.is_admin_route(handler.route)
-        if Proof.OPTIONAL not in step.proofs
-        or any(_is_buyer(f.name.partition(".")[0]) and f.named(Source.SESSION) for f in step.values)
+        effect
+        for effect in handler.doing(Action.INSERT)
+        if effect.privileged
+        and _is_sale(effect.target)
+        and not meaning.is_admin_route(handler.route)
+        if not effect.guards.attempted
+        or any(
+            _is_buyer(f.name.partition(".")[0]) and f.tainted_by(Source.SESSION)
+            for f in effect.values
+        )
     ]
 
 
-def _is_price_test(test: Step) -> bool:
+def _is_price_test(test: Effect) -> bool:
     """A comparison with a list of prices, or with one that is stored."""
-    stored = [origin.last for field in test.values for origin in field.named(Source.ROW)]
+    stored = [taint.last for field in test.values for taint in field.tainted_by(Source.ROW)]
     return test.target == "member" or any(not _is_bound(name) for name in stored)
 
 
 def _sent_price(field: Field) -> str:
-    names = (origin.last for origin in field.named(*CHOSEN))
+    names = (taint.last for taint in field.tainted_by(*CONTROLLED))
     return next((n for n in names if (_is_price(n) or _is_sum(n)) and not _is_identifier(n)), "")
 
 
-def _is_by_choice(handler: Handler, charge: Step) -> bool:
+def _is_by_choice(handler: Handler, charge: Effect) -> bool:
     """A donation or a top-up, where the payer is meant to pick the amount."""
     said = (
         text
         for field in charge.values
         for text in (field.name, field.text, meaning.chosen_name(field))
     )
-    tables = (step.target for step in handler.doing(*QUERIES))
+    tables = (effect.target for effect in handler.doing(*QUERIES))
     if _credits_what_is_paid(charge):
         return True
     return any(map(_is_voluntary, (handler.route, *said, *tables)))
 
 
-def _credits_what_is_paid(charge: Step) -> bool:
+def _credits_what_is_paid(charge: Effect) -> bool:
     paid = {_sent_price(field) for field in charge.values if _is_amount(meaning.column(field))}
     credited = (field for field in charge.values if meaning.is_balance(meaning.column(field)))
     return any(meaning.chosen_name(field) in paid - {""} for field in credited)
 
 
-def _names_nothing_bought(charge: Step) -> bool:
-    sent = (origin.last for origin in charge.origins(*CHOSEN))
+def _names_nothing_bought(charge: Effect) -> bool:
+    sent = (taint.last for taint in charge.tainted_by(*CONTROLLED))
     return all(_is_sum(name) or meaning.is_identity(name) or name == "currency" for name in sent)
 
 
@@ -145,10 +145,10 @@ def _tops_up(project: Project) -> bool:
     """Whether some handler adds what was paid to a balance."""
     return any(
         _is_funds(meaning.column(field))
-        and field.named(Source.SUM)
-        and field.named(Source.PROVIDER, *CHOSEN)
+        and field.tainted_by(Source.SUM)
+        and field.tainted_by(Source.PROVIDER, *CONTROLLED)
         for handler in all_handlers(project)
-        if handler.doing(Act.CONFIRM, Act.SIGNATURE_TEST)
-        for step in handler.doing(Act.UPDATE)
-        for field in step.values
+        if handler.doing(Action.CONFIRM, Action.SIGNATURE_TEST)
+        for effect in handler.doing(Action.UPDATE)
+        for field in effect.values
     )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from checkyourself.database.columns import columns_of, table_key
-from checkyourself.dataflow.effects import CHOSEN, QUERIES, Act, Field, Proof, Source, Step
+from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
+from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers import meaning, owners
@@ -48,67 +49,67 @@ def chosen_privileges(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
     if meaning.is_webhook(handler) or meaning.is_admin_route(handler.route):
         return
-    for step in handler.doing(Act.INSERT, Act.UPDATE, Act.ACCOUNT):
+    for effect in handler.doing(Action.INSERT, Action.UPDATE, Action.ACCOUNT):
         if (
-            not step.privileged
-            or meaning.is_trusted(handler, step)
-            or (Proof.OPTIONAL in step.proofs and Proof.USER not in step.proofs)
+            not effect.privileged
+            or meaning.is_trusted(handler, effect)
+            or (effect.guards.attempted and not effect.guards.signed_in)
         ):
             continue
-        found = [pair for field in step.values for pair in _privileges(subject, step, field)]
+        found = [pair for field in effect.values for pair in _privileges(subject, effect, field)]
         if found:
             severity, name = min(found)
             yield subject.finding(
                 PRIVILEGE_FIELD,
-                step,
-                f"lets the caller set `{name}` in `{step.target}`",
+                effect,
+                f"lets the caller set `{name}` in `{effect.target}`",
                 f"stores `{name}` as the request gives it",
-                subject=(reach(step), name),
+                subject=(reach(effect), name),
                 severity=severity,
             )
             return
 
 
-def _columns_set(subject: Subject, step: Step, field: Field) -> list[str]:
+def _columns_set(subject: Subject, effect: Effect, field: Field) -> list[str]:
     """The columns whose values the caller chooses through this field."""
-    name, sent = meaning.column(field), field.named(*CHOSEN)
-    if not sent or field.named(Source.ROW) or _is_restricted(subject, step, field):
+    name, sent = meaning.column(field), field.tainted_by(*CONTROLLED)
+    if not sent or field.tainted_by(Source.ROW) or _is_restricted(subject, effect, field):
         return []
     if name not in ("*", "[]"):
         nested = field.name.removeprefix("$set.").partition(".")[0] != name  # Inside a JSON column.
-        return [] if nested and step.act is not Act.ACCOUNT else [name]
-    if not (field.raw and any(_is_whole(origin.last) for origin in field.named(Source.INPUT))):
-        return [origin.last for origin in sent]
-    fixed = {meaning.column(other) for other in step.values}
-    return [name for name in columns_of(subject.project, step.target) if name not in fixed]
+        return [] if nested and effect.action is not Action.ACCOUNT else [name]
+    if not (field.raw and any(_is_whole(taint.last) for taint in field.tainted_by(Source.INPUT))):
+        return [taint.last for taint in sent]
+    fixed = {meaning.column(other) for other in effect.values}
+    return [name for name in columns_of(subject.project, effect.target) if name not in fixed]
 
 
-def _privileges(subject: Subject, step: Step, field: Field) -> Iterator[tuple[Severity, str]]:
-    handler, names = subject.handler, _columns_set(subject, step, field)
-    of_account = _is_account_table(step.target) or (
-        step.act is Act.ACCOUNT and ("app_meta" in field.name or "claims" in step.target)
+def _privileges(subject: Subject, effect: Effect, field: Field) -> Iterator[tuple[Severity, str]]:
+    handler, names = subject.handler, _columns_set(subject, effect, field)
+    of_account = _is_account_table(effect.target) or (
+        effect.action is Action.ACCOUNT and ("app_meta" in field.name or "claims" in effect.target)
     )
     for name in names:
-        if name == "balance" and table_key(step.target) == "account":
+        if name == "balance" and table_key(effect.target) == "account":
             continue  # Users of a budgeting app enter what their own bank accounts hold.
         if of_account and meaning.is_privilege(name):
             yield P0, name
         elif (
             _is_paid_flag(name)
             and (of_account or name.startswith(("is", "has")))
-            and not handler.doing(Act.CONFIRM, Act.CHARGE)
+            and not handler.doing(Action.CONFIRM, Action.CHARGE)
         ) or (
             name == "status"
-            and _is_purchase(step.target)
-            and not handler.doing(Act.ROLE_TEST)
+            and _is_purchase(effect.target)
+            and not handler.doing(Action.ROLE_TEST)
             and takes_payments(subject.project)
         ):
             yield P1, name
 
 
-def _is_restricted(subject: Subject, step: Step, field: Field) -> bool:
+def _is_restricted(subject: Subject, effect: Effect, field: Field) -> bool:
     """Tested against a list that leaves admins out, or against anything else."""
-    tests = meaning.tests_of(subject.handler, step, field)
+    tests = meaning.tests_of(subject.handler, effect, field)
     return any(
         not (t.target == "member" and t.values and "admin" in t.values[0].text.lower())
         for t in tests
@@ -118,28 +119,30 @@ def _is_restricted(subject: Subject, step: Step, field: Field) -> bool:
 @handler_check(NO_ROLE_CHECK)
 def admin_routes(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
-    if not meaning.is_admin_route(handler.route) or handler.doing(Act.ROLE_TEST, Act.OWNER_TEST):
+    if not meaning.is_admin_route(handler.route) or handler.doing(
+        Action.ROLE_TEST, Action.OWNER_TEST
+    ):
         return
-    steps = [
-        step
-        for step in handler.doing(*QUERIES, Act.ACCOUNT, Act.BILLING)
-        if step.privileged
-        and Proof.USER in step.proofs
-        and not any(f.named(Source.SESSION) for f in step.keys)
+    effects = [
+        effect
+        for effect in handler.doing(*QUERIES, Action.ACCOUNT, Action.BILLING)
+        if effect.privileged
+        and effect.guards.signed_in
+        and not any(f.tainted_by(Source.SESSION) for f in effect.keys)
     ]
     # Where each admin has rows of their own, every user is an admin.
     own = owners.habits(subject.project).limited_for_admins
-    steps = [step for step in steps if table_key(step.target) not in own]
-    if steps and not any(
-        guard.privileged and Proof.USER in guard.proofs and not guard.trail
-        for guard in handler.doing(Act.GUARD)
+    effects = [effect for effect in effects if table_key(effect.target) not in own]
+    if effects and not any(
+        guard.privileged and guard.guards.signed_in and not guard.trail
+        for guard in handler.doing(Action.GUARD)
     ):
         yield subject.finding(
             NO_ROLE_CHECK,
-            steps[0],
+            effects[0],
             "is for admins, but accepts any signed-in user",
-            f"reaches `{steps[0].target}` with no test of the caller's role",
-            subject=map(reach, steps),
+            f"reaches `{effects[0].target}` with no test of the caller's role",
+            subject=map(reach, effects),
             severity=P2,
             at_entry=True,
         )

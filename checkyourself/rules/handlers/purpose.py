@@ -1,6 +1,8 @@
 """Whom a handler is meant for, judging by its route and by what it does."""
 
-from checkyourself.dataflow.effects import FROM_CALLER, QUERIES, WRITES, Act, Handler, Step
+from checkyourself.access.handler import Handler
+from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
+from checkyourself.dataflow.taint import FROM_CALLER
 from checkyourself.rules.handlers import meaning
 from checkyourself.vocabulary.words import Words
 
@@ -24,7 +26,7 @@ def only_asks(handler: Handler) -> bool:
 
 def is_meant_to_be_guarded(handler: Handler) -> bool:
     """Its author tried to restrict it, so whatever it reaches is not meant for strangers."""
-    tried = handler.doing(Act.HOLLOW_GUARD, Act.PRESENCE_TEST, Act.NOT_AWAITED)
+    tried = handler.doing(Action.HOLLOW_GUARD, Action.PRESENCE_TEST, Action.NOT_AWAITED)
     return bool(tried) and not meaning.is_sign_in(action_of(handler))
 
 
@@ -35,13 +37,13 @@ def is_for_strangers(handler: Handler) -> bool:
 
 
 def is_admin_tool(handler: Handler) -> bool:
-    entrance = meaning.is_sign_in(handler.route) or handler.doing(Act.PASSWORD_TEST)
+    entrance = meaning.is_sign_in(handler.route) or handler.doing(Action.PASSWORD_TEST)
     return meaning.is_admin_route(handler.route) and not entrance
 
 
-def is_expected(handler: Handler, step: Step) -> bool:
+def is_expected(handler: Handler, effect: Effect) -> bool:
     """It serves strangers, or records a payment that it starts or that the provider confirms."""
-    paid = handler.doing(Act.CHARGE) or any(handler.before(step, Act.CONFIRM))
+    paid = handler.doing(Action.CHARGE) or any(handler.before(effect, Action.CONFIRM))
     return bool(paid) or is_for_strangers(handler)
 
 
@@ -49,8 +51,10 @@ def is_scheduled_job(handler: Handler) -> bool:
     """It takes nothing from the caller, and works through the rows that are due."""
     if handler.method == "DELETE" or is_meant_to_be_guarded(handler):
         return False
-    selective = any(step.keys for step in handler.doing(*WRITES, Act.PROCEDURE))
-    steered = any(step.origins(*FROM_CALLER) for step in handler.doing(*QUERIES, Act.ACCOUNT))
+    selective = any(effect.keys for effect in handler.doing(*WRITES, Action.PROCEDURE))
+    steered = any(
+        effect.tainted_by(*FROM_CALLER) for effect in handler.doing(*QUERIES, Action.ACCOUNT)
+    )
     return selective and not steered
 
 
@@ -62,11 +66,13 @@ def is_health_check(handler: Handler) -> bool:
 
 def is_first_run(handler: Handler) -> bool:
     """It sets the project up, and tests the database for whether that was done."""
-    reads = handler.doing(Act.READ)
-    asks_first = reads and not reads[0].origins(*FROM_CALLER) and handler.doing(Act.STATE_TEST)
+    reads = handler.doing(Action.READ)
+    asks_first = (
+        reads and not reads[0].tainted_by(*FROM_CALLER) and handler.doing(Action.STATE_TEST)
+    )
     return _sets_up(handler.route) and bool(asks_first)
 
 
-def is_aimed(handler: Handler, step: Step) -> bool:
-    """Whether the caller decides which rows a step touches, or what it writes."""
-    return any(one.origins(*FROM_CALLER) for one in (step, *meaning.feeding(handler, step)))
+def is_aimed(handler: Handler, effect: Effect) -> bool:
+    """Whether the caller decides which rows an effect touches, or what it writes."""
+    return any(one.tainted_by(*FROM_CALLER) for one in (effect, *meaning.feeding(handler, effect)))

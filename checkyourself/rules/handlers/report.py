@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
-from checkyourself.dataflow.effects import Act, Handler, Proof, Site, Step
+from checkyourself.dataflow.effects import Action, Effect, Site
 from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
@@ -66,26 +67,26 @@ class Subject(NamedTuple):
     def locate(self, site: Site) -> Location:
         return first_line(self.project, site)
 
-    def near(self, step: Step) -> Site:
-        """The step itself, or else the call that leads to it from the handler's own file."""
-        sites = (step.site, *reversed(step.trail[1:]))
-        return next((site for site in sites if site.path == self.handler.site.path), step.site)
+    def near(self, effect: Effect) -> Site:
+        """The effect itself, or else the call that leads to it from the handler's own file."""
+        sites = (effect.site, *reversed(effect.trail[1:]))
+        return next((site for site in sites if site.path == self.handler.site.path), effect.site)
 
-    def path_to(self, step: Step, note: str) -> list[str]:
-        """Evidence: the entry, the calls on the way, and the step."""
+    def path_to(self, effect: Effect, note: str) -> list[str]:
+        """Evidence: the entry, the calls on the way, and the effect."""
         lines = [f"{self.locate(self.handler.site)} {self.handler.label} starts here"]
-        calls = [site for site in step.trail[1:] if site.name][-_MAX_TRAIL:]
+        calls = [site for site in effect.trail[1:] if site.name][-_MAX_TRAIL:]
         lines += (
             f"{self.locate(site)} calls {site.name}"
             for site in calls
             if site.start != self.handler.site.start
         )
-        return [*lines, f"{self.locate(step.site)} {note}"]
+        return [*lines, f"{self.locate(effect.site)} {note}"]
 
     def finding(
         self,
         rule: Rule,
-        step: Step,
+        effect: Effect,
         title: str,
         note: str,
         *,
@@ -97,12 +98,12 @@ class Subject(NamedTuple):
     ) -> Finding:
         """Its identity is what the handler reaches, and failing that its route."""
         return rule.finding(
-            self.locate(self.handler.site if at_entry else self.near(step)),
+            self.locate(self.handler.site if at_entry else self.near(effect)),
             "\n".join(sorted(set(subject))),
             title=f"{self.name} {title}",
             severity=severity,
             fix=fix,
-            evidence=self.path_to(step, note),
+            evidence=self.path_to(effect, note),
             place=self.handler.label,
             cause=cause,
         )
@@ -126,9 +127,9 @@ def first_line(project: Project, site: Site) -> Location:
     )
 
 
-def reach(step: Step) -> str:
-    """A step, with nothing of where or how it is written."""
-    return f"{step.act} {words.snake(step.target)}"
+def reach(effect: Effect) -> str:
+    """An effect, with nothing of where or how it is written."""
+    return f"{effect.action} {words.snake(effect.target)}"
 
 
 @fact
@@ -136,8 +137,8 @@ def _usual_guards(project: Project) -> dict[str, str]:
     """For each framework, the guard that most of its signed-in handlers pass."""
     counts: Counter[tuple[str, str]] = Counter()
     for handler in all_handlers(project):
-        guards = handler.doing(Act.GUARD)
-        if guards and any(Proof.USER in step.proofs for step in handler.steps):
+        guards = handler.doing(Action.GUARD)
+        if guards and any(effect.guards.signed_in for effect in handler.effects):
             sites = (*guards[0].trail, *([] if guards[0].privileged else [guards[0].site]))
             names = (site.name for site in sites)
             if name := next(

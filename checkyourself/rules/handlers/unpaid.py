@@ -2,17 +2,9 @@
 
 from collections.abc import Iterator
 
-from checkyourself.dataflow.effects import (
-    CHOSEN,
-    QUERIES,
-    Act,
-    Field,
-    Handler,
-    Origin,
-    Proof,
-    Source,
-    Step,
-)
+from checkyourself.access.handler import Handler
+from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
+from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers import meaning
@@ -67,29 +59,29 @@ _names_plan = Words("plan tier price")
 _is_mailing_list = Words("newsletters? subscribers? mailing push notifications?")
 _only_opens_page = Words("checkout payment_links?")
 # Any of these may be how it learns of the payment, or takes it.
-_ASKS = (Act.BILLING, Act.SIGNATURE_TEST, Act.FETCH, Act.ROLE_TEST)
+_ASKS = (Action.BILLING, Action.SIGNATURE_TEST, Action.FETCH, Action.ROLE_TEST)
 
 
 @handler_check(NOT_PAID)
 def unpaid_grants(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
     about_paying = _follows_payment(handler.route) or _sells(handler.route)
-    if not (about_paying or handler.doing(Act.CHARGE)) or _may_be_paid_for(handler):
+    if not (about_paying or handler.doing(Action.CHARGE)) or _may_be_paid_for(handler):
         return
-    for step in handler.doing(Act.UPDATE, Act.INSERT):
-        if not step.privileged or step.recovering or meaning.is_trusted(handler, step):
+    for effect in handler.doing(Action.UPDATE, Action.INSERT):
+        if not effect.privileged or effect.recovering or meaning.is_trusted(handler, effect):
             continue
-        if handler.doing(Act.CHARGE) and not any(handler.before(step, Act.CHARGE)):
+        if handler.doing(Action.CHARGE) and not any(handler.before(effect, Action.CHARGE)):
             continue  # It may be the branch for what costs nothing.
-        if field := next((f for f in step.values if _grants(handler, step, f)), None):
+        if field := next((f for f in effect.values if _grants(handler, effect, f)), None):
             name = meaning.column(field)
-            doubtful = Proof.OPTIONAL in step.proofs and Proof.USER not in step.proofs
+            doubtful = effect.guards.attempted and not effect.guards.signed_in
             yield subject.finding(
                 NOT_PAID,
-                step,
-                f"sets `{name}` in `{step.target}` with no proof of payment",
+                effect,
+                f"sets `{name}` in `{effect.target}` with no proof of payment",
                 f"sets `{name}`, and nothing has asked a payment provider",
-                subject=(reach(step),),
+                subject=(reach(effect),),
                 severity=P0 if takes_payments(subject.project) and not doubtful else P2,
             )
             return
@@ -102,42 +94,44 @@ def _may_be_paid_for(handler: Handler) -> bool:
         or meaning.is_admin_route(handler.route)
     ):
         return True
-    if any(map(meaning.is_of_payment, handler.doing(Act.CONFIRM))):
+    if any(map(meaning.is_of_payment, handler.doing(Action.CONFIRM))):
         return True
-    if any(_is_funds(key.name) for step in handler.doing(Act.UPDATE) for key in step.keys):
+    if any(_is_funds(key.name) for effect in handler.doing(Action.UPDATE) for key in effect.keys):
         return True  # It takes the price from a balance that is large enough.
-    if not all(_only_opens_page(charge.target) for charge in handler.doing(Act.CHARGE)):
+    if not all(_only_opens_page(charge.target) for charge in handler.doing(Action.CHARGE)):
         return True
-    names = [handler.route, *(step.target for step in handler.doing(*QUERIES))]
+    names = [handler.route, *(effect.target for effect in handler.doing(*QUERIES))]
     if any(_is_other_way_to_pay(name) or _is_mailing_list(name) for name in names):
         return True
-    tests = handler.doing(Act.STATE_TEST, Act.VALUE_TEST)
-    tested = (origin for test in tests for origin in test.origins(Source.ROW, *CHOSEN))
-    return any(_may_show_payment(handler, origin) for origin in tested)
+    tests = handler.doing(Action.STATE_TEST, Action.VALUE_TEST)
+    tested = (taint for test in tests for taint in test.tainted_by(Source.ROW, *CONTROLLED))
+    return any(_may_show_payment(handler, taint) for taint in tested)
 
 
-def _may_show_payment(handler: Handler, tested: Origin) -> bool:
+def _may_show_payment(handler: Handler, tested: Taint) -> bool:
     """A code, a balance, or a row of payments that a webhook may have confirmed."""
-    if tested.source in CHOSEN:
+    if tested.source in CONTROLLED:
         return _is_other_way_to_pay(tested.last)
-    written = any(step.target == tested.table for step in handler.doing(Act.UPDATE, Act.INSERT))
+    written = any(
+        effect.target == tested.table for effect in handler.doing(Action.UPDATE, Action.INSERT)
+    )
     return _is_funds(tested.last) or (meaning.is_money(tested.table) and not written)
 
 
-def _grants(handler: Handler, step: Step, field: Field) -> bool:
+def _grants(handler: Handler, effect: Effect, field: Field) -> bool:
     name = meaning.column(field)
-    if _is_sale(step.target):
+    if _is_sale(effect.target):
         marked = _is_paid_flag(name) and field.text in ("true", "1")
         settled = name.lower().endswith("status") and _is_settled(field.text)
-        by_buyer = _follows_payment(handler.route) or bool(handler.doing(Act.CHARGE))
+        by_buyer = _follows_payment(handler.route) or bool(handler.doing(Action.CHARGE))
         return by_buyer and (marked or settled)
     if _is_paid_flag(name):
-        joins_list = step.act is Act.INSERT and "subscribed" in name.lower()
+        joins_list = effect.action is Action.INSERT and "subscribed" in name.lower()
         return field.text in ("true", "1") and not joins_list
     if _is_plan(name):
-        waits = any("status" in f.name.lower() and _is_waiting(f.text) for f in step.values)
+        waits = any("status" in f.name.lower() and _is_waiting(f.text) for f in effect.values)
         return _is_paid_plan(field.text) and not waits
     if name == "status":
-        has_plan = any(_names_plan(other.name) for other in step.values)
-        return field.text.lower() == "active" and _is_subscription(step.target) and has_plan
-    return _is_funds(name) and bool(field.named(Source.SUM)) and _holds_funds(step.target)
+        has_plan = any(_names_plan(other.name) for other in effect.values)
+        return field.text.lower() == "active" and _is_subscription(effect.target) and has_plan
+    return _is_funds(name) and bool(field.tainted_by(Source.SUM)) and _holds_funds(effect.target)

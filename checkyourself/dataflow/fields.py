@@ -1,0 +1,59 @@
+"""From values to the fields of an effect."""
+
+from checkyourself.dataflow.effects import Field
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.lattice import either
+from checkyourself.dataflow.shapes import choices, fields_in, primary, written
+from checkyourself.dataflow.values import (
+    HOLE,
+    Data,
+    Either,
+    Input,
+    Instance,
+    List,
+    Literal,
+    Object,
+    Setting,
+    Text,
+    Value,
+)
+
+
+def as_field(name: str, value: Value) -> Field:
+    if isinstance(value, Either):  # A choice that takes a secret to make is not any caller's.
+        kept = [choice for choice in value.choices if not choice.given.has(GuardKind.SECRET)]
+        value = value if len(kept) == len(value.choices) else either(kept)
+    shown = primary(value)
+    if isinstance(shown, List):
+        listed = " ".join(item.constant or HOLE for item in shown.items[:20])
+        return Field(name, value.taints, listed)
+    known = isinstance(value, Text | Literal)
+    return Field(name, value.taints, written(value) if known else HOLE, is_raw(value))
+
+
+def is_raw(value: Value) -> bool:
+    return any(
+        isinstance(choice, Input | Setting)
+        or (isinstance(choice, Text | Data) and choice.raw_start)
+        for choice in choices(value)
+    )
+
+
+def fields_of(value: Value, depth: int = 5) -> list[Field]:
+    """The leaves of an object, each under its own key. Anything else is one whole field."""
+    found: list[Field] = []
+    for choice in choices(value):
+        if not isinstance(choice, Object | List | Instance) or not depth:
+            found += [as_field("*", choice)] if choice.taints else []
+            continue
+        for item in choice.items if isinstance(choice, List) else choice.spread:
+            found += fields_of(item, depth - 1)
+        for key, part in fields_in(choice):
+            if isinstance(primary(part), Object | List):
+                inner = fields_of(part, depth - 1)
+                found += (
+                    f._replace(name=key if f.name == "*" else f"{key}.{f.name}") for f in inner
+                )
+            else:
+                found.append(as_field(key, part))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,88 @@
+"""Taint: where a value comes from."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Source(StrEnum):
+    # Text that the caller controls. Its name is a path, such as "body.user.id".
+    INPUT = "input"
+    # The caller's choice, held to a type that cannot carry code: a number, an id, an enum.
+    TYPED = "typed"
+    # Computed from the caller's choice by opaque code.
+    DERIVED = "derived"
+    SESSION = "session"
+    SETTING = "setting"
+    # Stored data, named "table" or "table.column".
+    ROW = "row"
+    # A payment provider's word: a verified event, or an object fetched from it.
+    PROVIDER = "provider"
+    # A language model's answer.
+    LLM = "llm"
+    ERROR = "error"
+    # The answer of another server.
+    REMOTE = "remote"
+    # The result of opaque code, named for the call.
+    OPAQUE = "opaque"
+    # The verdict of a helper that checks the caller on only some of the paths that admit them.
+    PARTLY_CHECKED = "partly checked"
+    # The outcome of a comparison with an admin's role or address.
+    ADMIN = "admin"
+    # A stored amount with something added.
+    SUM = "sum"
+
+
+class Taint(NamedTuple):
+    source: Source
+    name: str = ""
+    # For a row, where its query starts.
+    query: int = 0
+
+    @property
+    def table(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def last(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+Taints = frozenset[Taint]
+UNTAINTED: Taints = frozenset()
+CONTROLLED = (Source.INPUT, Source.TYPED)
+FROM_CALLER = (*CONTROLLED, Source.DERIVED)
+# The attributes through which a result's rows pass unchanged.
+PASSING = frozenset("data rows docs result results recordset objects query ref".split())
+
+
+def taint(source: Source, name: str = "") -> Taints:
+    return frozenset((Taint(source, name),))
+
+
+ADDED = taint(Source.SUM)
+
+
+def recast(taints: Taints, source: Source) -> Taints:
+    """The taints, with the caller's own values marked as typed or as derived."""
+    return taints and frozenset(
+        Taint(source, t.name) if t.source in CONTROLLED else t for t in taints
+    )
+
+
+def parts_of_rows(taints: Taints) -> Taints:
+    """The taints of something that is computed from rows, and so holds no whole one."""
+    return taints and frozenset(
+        Taint(t.source, f"{t.name}.?", t.query)
+        if t.source is Source.ROW and "." not in t.name
+        else t
+        for t in taints
+    )
+
+
+def of_column(taints: Taints, name: str) -> Taints:
+    if not taints or name in PASSING:
+        return taints
+    return frozenset(
+        Taint(Source.ROW, f"{t.table}.{name}", t.query) if t.source is Source.ROW else t
+        for t in taints
+    )

@@ -1,0 +1,57 @@
+"""Building strings and adding numbers."""
+
+from collections.abc import Iterable
+
+from checkyourself.dataflow.fields import is_raw
+from checkyourself.dataflow.shapes import list_of, name_of, one_or_many, primary, taints_of, text
+from checkyourself.dataflow.taint import ADDED, Source, parts_of_rows, recast
+from checkyourself.dataflow.values import (
+    HOLE,
+    Data,
+    Either,
+    External,
+    List,
+    Literal,
+    Object,
+    Text,
+    Value,
+    replace,
+)
+
+
+def shown(value: Value) -> str:
+    """The known text of a value. Of several choices, one that starts a query or a URL counts."""
+    if isinstance(value, Text | Literal):
+        return value.text
+    if isinstance(value, Either):
+        texts = (choice.text for choice in value.choices if isinstance(choice, Text))
+        return max(texts, key=len, default="") + HOLE
+    return HOLE
+
+
+def concatenate(parts: Iterable[Value]) -> Value:
+    parts = tuple(parts)
+    joined = text("".join(map(shown, parts)), taints_of(parts))
+    first = next((part for part in parts if part.constant not in ("", "http://", "https://")), None)
+    raw = first and first.comes_from(Source.INPUT) and is_raw(first)
+    return replace(joined, raw_start=True) if raw and "\0." not in joined.text[:10] else joined
+
+
+def combine(operator: str, left: Value, right: Value) -> Value:
+    types = type(primary(left)), type(primary(right))
+    if operator == "+" and List in types:
+        return list_of((*one_or_many(left), *one_or_many(right)))
+    if operator in "+%/" and (types[0] is Text or (types[1] is Text and operator == "+")):
+        return concatenate((left, right))
+    if operator in "|&" and Object in types:
+        return list_of((left, right))
+    taints = taints_of((left, right))
+    if operator == "+":
+        stored = any(
+            side.comes_from(Source.ROW, Source.SESSION) or name_of(side).endswith(".F")
+            for side in (left, right)
+        )
+        return Data(taints=taints | ADDED if stored else taints)
+    if operator == "/" and isinstance(left, External):  # A path object.
+        return text(f"{HOLE}/{HOLE}", taints)
+    return Data(taints=parts_of_rows(recast(taints, Source.TYPED)))

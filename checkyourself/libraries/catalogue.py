@@ -1,0 +1,235 @@
+"""The models, as the interpreter is handed them."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.interpreter import AbstractInterpreter
+from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.shapes import called, instance_of, object_of, primary
+from checkyourself.dataflow.sources import setting
+from checkyourself.dataflow.state import Interpreter, Program
+from checkyourself.dataflow.values import (
+    REQUEST,
+    UNKNOWN,
+    Class,
+    Data,
+    External,
+    Function,
+    Instance,
+    List,
+    Literal,
+    Module,
+    Next,
+    Object,
+    Procedure,
+    Reply,
+    Request,
+    Response,
+    RouteBuilder,
+    Router,
+    Rows,
+    Schema,
+    Session,
+    Super,
+    Text,
+    Value,
+    Values,
+    Wrapped,
+)
+from checkyourself.languages.language import Language
+from checkyourself.libraries import (
+    builtins,
+    externals,
+    forms,
+    payments,
+    procedures,
+    requests,
+    responses,
+    routers,
+    rows,
+    schemas,
+    services,
+    sessions,
+    settings,
+    sinks,
+    sql,
+    stores,
+    uploads,
+    wrappers,
+)
+from checkyourself.project.facts import Project
+
+# `singleton("db", () => new Client())` keeps one client across reloads, in a global.
+_MAKES_ONCE = ("remember", "singleton")
+
+
+class _Models:
+    def imported(self, language: Language, specifier: str, name: str) -> Value:
+        return externals.library(specifier, name)
+
+    def global_name(self, program: Program, path: str, name: str) -> Value:
+        return externals.global_name(program, path, name)
+
+    def member(self, interp: Interpreter, value: Value, name: str) -> Value | None:
+        match value:
+            case External():
+                return externals.member(value, name)
+            case Request():
+                return requests.member(interp, value, name)
+            case Session():
+                return sessions.member(value, name)
+            case Rows():
+                return rows.member(value, name)
+            case Schema():
+                return schemas.member(value, name)
+            case Reply():
+                return requests.member(interp, REQUEST, name) if name == "locals" else value
+            case Response():
+                return responses.member(value, name)
+            case Router():
+                return routers.member(value, name)
+        return None
+
+    def class_member(
+        self, value: Class | Instance, name: str, declared: Value | None, bases: list[str]
+    ) -> Value | None:
+        if any(base.endswith("BaseSettings") for base in bases):
+            return setting(name)
+        plain = isinstance(declared, Text | Literal | Class | List)
+        if isinstance(value, Class) and not plain and stores.is_model(bases):
+            return External(f"model.{value.name}.{name}")
+        return None
+
+    def index(self, value: External, keys: Values) -> Value | None:
+        generic = value.name.startswith("typing") or value.name in ("list", "dict", "set", "tuple")
+        return called(value.name, keys) if generic else None
+
+    def assign(
+        self, interp: Interpreter, holder: Value, name: str, value: Value, site: Site
+    ) -> None:
+        if isinstance(holder, Request):
+            requests.attach(interp, name, value, site)
+        elif isinstance(holder, Rows | Session):
+            rows.assign(interp, holder, name, value, site)
+        else:
+            responses.note_header(interp, name, value, site)
+
+    def compare(self, left: Value, right: Value) -> Value | None:
+        if isinstance(left, External) and left.name.startswith("model."):
+            return object_of(((left.name.rpartition(".")[2], right),), role="filter")
+        return None
+
+    def intercept(self, interp: Interpreter, arguments: Values, site: Site) -> Value | None:
+        if site.name in interp.project.config.guards:
+            return wrappers.declared_guard(Call(interp, site.name, arguments, site))
+        if site.name in _MAKES_ONCE and len(arguments) == 2 and isinstance(arguments[1], Function):
+            return interp.call(arguments[1], (), site._replace(name=""))
+        return None
+
+    def call(self, interp: Interpreter, callee: Value, arguments: Values, site: Site) -> Value:
+        match callee:
+            case External():
+                return _call(Call(interp, callee.name, arguments, site, callee))
+            case Next():
+                return requests.hand_on(interp, arguments, site)
+            case RouteBuilder():
+                return routers.decorate(interp, callee, arguments, site)
+            case Procedure():
+                return procedures.run(interp, callee, arguments, site)
+            case Rows():
+                return callee
+            case Session() if callee.name:  # A method of it, as in `const { has } = auth()`.
+                call = Call(interp, callee.name, arguments, site, callee)
+                return sessions.method(call, callee) or UNKNOWN
+        return externals.opaque(Call(interp, f"?{site.name}", arguments, site))
+
+    def method(
+        self, interp: Interpreter, holder: Value, name: str, arguments: Values, site: Site
+    ) -> Value | None:
+        receiver = primary(holder)
+        call = Call(interp, name, arguments, site, receiver)
+        if isinstance(receiver, Class | Instance):
+            return forms.method(call, receiver)
+        defines_it = isinstance(receiver, Object) and receiver.field(name)
+        if defines_it or isinstance(receiver, External | Module | Super):
+            return None
+        call_on_any = call._replace(receiver=holder)
+        if found := _method(call, receiver) or builtins.method(call_on_any):
+            return found
+        # Whatever it is, the names may tell: `client.chat.completions.create(...)`.
+        owner = receiver.name if isinstance(receiver, Data) else "value"
+        return _call(call_on_any._replace(name=f"?{owner}.{name}"))
+
+    def instantiate(
+        self, interp: Interpreter, kind: Class, bases: list[str], arguments: Values, site: Site
+    ) -> Value | None:
+        call = Call(interp, kind.name, arguments, site)
+        if stores.is_model(bases):
+            return stores.insert(call, kind.name)
+        if any(base.endswith(("HTTPException", "APIException")) for base in bases):
+            return responses.respond(call)
+        if any(base.endswith(("Error", "Exception")) for base in (kind.name, *bases)):
+            return instance_of(kind)
+        if any("Serializer" in base or "Form" in base for base in bases):
+            return forms.bind(call, kind)
+        return None
+
+    def enter(self, interp: Interpreter, wrapper: Wrapped, of_request: bool, site: Site) -> None:
+        wrappers.enter(interp, wrapper, site, of_request)
+
+    def note_name(self, interp: Interpreter, name: str, site: Site) -> None:
+        wrappers.note_name(interp, name, site)
+
+    def is_async(self, function: External) -> bool:
+        return function.name.endswith(sessions.ASYNC)
+
+
+_MODELS = _Models()
+
+
+def program_of(project: Project) -> Program:
+    return Program(project, _MODELS, AbstractInterpreter)
+
+
+def _method(call: Call, receiver: Value) -> Value | None:
+    match receiver:
+        case Request():
+            return requests.method(call, receiver)
+        case Reply():
+            return responses.method(call)
+        case Rows():
+            return rows.method(call, receiver)
+        case Session():
+            return sessions.method(call, receiver)
+        case Router():
+            return routers.method(call, receiver)
+        case RouteBuilder():
+            return routers.chained(call, receiver)
+        case Procedure():
+            return procedures.method(call, receiver)
+        case Schema():
+            return schemas.method(call, receiver)
+    return None
+
+
+@cache
+def _table() -> list[tuple[re.Pattern[str], Callable[[Call], Value | None]]]:
+    modules = (
+        *(builtins, settings, routers, procedures, schemas, requests, responses, payments),
+        *(sessions, sql, stores, services, sinks, uploads),
+    )
+    return [(re.compile(pattern), run) for module in modules for pattern, run in module.MODELS]
+
+
+@lru_cache(maxsize=2**13)
+def _matching(name: str) -> tuple[Callable[[Call], Value | None], ...]:
+    return tuple(run for pattern, run in _table() if pattern.search(name))
+
+
+def _call(call: Call) -> Value:
+    for run in _matching(call.name):
+        if (value := run(call)) is not None:
+            return value
+    return externals.opaque(call)
