@@ -8,13 +8,21 @@ import webencodings
 
 from checkyourself.model.coverage import Skipped
 from checkyourself.project.keywords import Keywords, Prefilter
-from checkyourself.source.snapshot import HEAD_BYTES, Snapshot, is_opaque
+from checkyourself.project.regex import Regex
+from checkyourself.source.snapshot import Snapshot, is_opaque
 
 T = TypeVar("T")
 
 _TEXT_BUDGET = 12 * 2**20
 # A syntax tree takes some 25 times the memory of its source.
 _TREE_BUDGET = 2**18
+_WIDE_WORD = Regex(rb"(?:[ -~]\x00{1,3}){8}", linear=True)
+_NARROW_LINE = Regex(rb"[\x00\n][\t -~]{12,}\r?(?:\n[^\x00]|\n?$)", linear=True)
+_BINARY_START = Regex(rb"[^\x00]*?[\x01-\x08\x0e-\x1a]")
+_GARBLED = (
+    "not read: it mixes UTF-8 with UTF-16, as `>>` does in Windows PowerShell, or is UTF-16 or "
+    "UTF-32 with no byte order mark. Type the garbled lines again and save it as UTF-8"
+)
 
 
 class Recent(Generic[T]):
@@ -84,19 +92,22 @@ class Contents:
             if isinstance(data, OSError):
                 self.unread[version] = Skipped(path, f"not read: {data.strerror}")
             elif not is_opaque(path, data):
-                text = webencodings.decode(data, webencodings.UTF8)[0].encode()
+                decoded, encoding = webencodings.decode(data, webencodings.UTF8)
+                text = decoded.encode()
                 if b"\r" in text:
                     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                if _is_wide_text(text[:HEAD_BYTES]):
-                    reason = "not read: UTF-16 with no byte order mark, or UTF-32. Save it as UTF-8"
-                    self.unread[version] = Skipped(path, reason)
+                # `>>` appends UTF-16 in Windows PowerShell, and UTF-8 in any other shell.
+                if _is_wide(text) or (encoding.name != "utf-8" and _NARROW_LINE.search(data)):
+                    self.unread[version] = Skipped(path, _GARBLED)
             self._texts.put(version, text, len(text))
             yield path, text
 
 
-def _is_wide_text(head: bytes) -> bool:
-    """Whether NUL bytes separate the letters, so that no search would find a word."""
-    if head.count(0) * 3 < len(head) or len(head) < 16:
+def _is_wide(text: bytes) -> bool:
+    """Whether NUL bytes separate some letters, so that no search would find those words.
+
+    Binary formats hold such text too, but have padding or start with a control code.
+    """
+    if b"\0" not in text or b"\0" * 5 in text or _BINARY_START.match(text):
         return False
-    letters = head.replace(b"\0", b"").decode(errors="replace")
-    return b"\0\0\0\0\0" not in head and "".join(letters.split()).isprintable()
+    return bool(_WIDE_WORD.search(text))
