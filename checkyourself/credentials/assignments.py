@@ -2,9 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.credentials.format import Credential, Format, Harm
+from checkyourself.credentials.format import UNKNOWN, Credential, Format, Harm
 from checkyourself.credentials.formats import FORMATS
-from checkyourself.credentials.names import is_public, kind_of, without_prefix, words_of
+from checkyourself.credentials.names import (
+    as_variable,
+    ends_in_signing_secret,
+    is_privileged,
+    is_public,
+    kind_of,
+    without_prefix,
+    words_of,
+)
+from checkyourself.credentials.nesting import keys_above
 from checkyourself.credentials.passwords import HOST_PASSWORD, harm_of, host_beside
 from checkyourself.credentials.patterns import around, line_before, linear, mentions, short
 from checkyourself.credentials.placeholders import (
@@ -15,8 +24,6 @@ from checkyourself.credentials.placeholders import (
 )
 from checkyourself.credentials.tokens import AWS_SECRET
 
-# A random value of no known format.
-UNKNOWN = Format("unknown", "secret", harm=Harm.POSSIBLE)
 NAMED_FORMATS = (AWS_SECRET, *(format for format in FORMATS if not format.keywords))
 
 _QUOTE = r"""\\?["'`]"""
@@ -52,6 +59,11 @@ _ASSIGNMENT = (
     rf"(?:\s*[rb]?{_QUOTE}{_SCHEME}({_literal(_QUOTED)}|{_WITH_SYMBOL}|{_APP_PASSWORD}){_QUOTE}"
     rf"|[ \t]*{_SCHEME}({_literal(_BARE)}|{_APP_PASSWORD})(?:[\s\"'`\\&;}}]|</|$))"
 )
+# A table of credentials, whose entries are named for their owners: `"apiKeys": {"cohere": ...}`.
+_TABLE_CUES = (b"eys", b"EYS", b"okens", b"OKENS", b"ecrets", b"ECRETS")
+_TABLE = r"""(?i)(api[_-]?key|token|secret)s["']?[ \t]*(?:[:=][ \t]*\{|:[ \t]*\n|\]\n)"""
+_TABLE_ENTRY = r"""([\w-]+)["']?[ \t]*[:=][ \t]*["']?([\w+/=.:-]{16,})(?:["'\n]|$)"""
+_TABLE_REACH = 2048
 _NAME_START = rb"[\w-]{0,80}"
 _CODE = rb"[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$][\w$]*)+!?|[A-Za-z_$]+[0-9]?"
 _NOT_A_SECRET = (
@@ -65,6 +77,7 @@ _GENERIC = frozenset(
     "x pass password email mail smtp host bot".split()
 )
 _REACH = 200
+_SHORTEST = 16
 _LONGEST = 4096
 
 
@@ -84,8 +97,26 @@ def find_assigned(text: bytes) -> Iterator[Credential]:
         joint = text[name_end:start]
         if b"," in joint and b"value" not in joint and not (quoted and name.isupper()):
             continue
-        if credential := _judge(text, name, start, end):
-            yield credential
+        if (kind_of(name) or _is_loosely_a_key(name)) and not is_template(value):
+            keys = [*keys_above(text, name_start), name] if len(value) >= _SHORTEST else [name]
+            if credential := _judge(text, name, as_variable(*keys), start, end):
+                yield credential
+
+
+def find_in_tables(text: bytes) -> Iterator[Credential]:
+    done = 0
+    tables = linear(_TABLE).finditer(text) if any(map(text.__contains__, _TABLE_CUES)) else ()
+    for table in tables:
+        kind, reach = table.group(1).decode(), table.end() + _TABLE_REACH
+        for entry in linear(_TABLE_ENTRY).finditer(text, max(table.end(), done), reach):
+            (start, done), owner = entry.span(2), entry.group(1).decode()
+            inside = "".join(keys_above(text, entry.start())[-1:]).endswith(f"{kind}s")
+            if done < reach and inside and not _is_code(text, start, entry.group(2)):
+                name = as_variable(owner, kind)
+                found = _judge(text, name, name, start, done)
+                # A coin's address and a design's colour are tokens too.
+                if found and (found.format is not UNKNOWN or kind.lower() != "token"):
+                    yield found
 
 
 def is_not_a_secret(value: bytes) -> bool:
@@ -93,11 +124,9 @@ def is_not_a_secret(value: bytes) -> bool:
     return bool(short(_NOT_A_SECRET).search(value[:300]))
 
 
-def _judge(text: bytes, name: str, start: int, end: int) -> Credential | None:
+def _judge(text: bytes, name: str, full_name: str, start: int, end: int) -> Credential | None:
     value, kind = text[start:end], kind_of(name)
-    if not (kind or _is_loosely_a_key(name)) or is_template(value):
-        return None
-    if format := _named_format(text, name, start, end):
+    if format := _named_format(text, name, full_name, start, end):
         made_up = is_made_up(value) or (kind == "password" and is_stand_in(value))
         in_test_mode = format.test_mark and format.test_mark in around(text, start, end, _REACH)
         harm = Harm.NONE if made_up else Harm.TEST if in_test_mode else format.harm
@@ -110,24 +139,31 @@ def _judge(text: bytes, name: str, start: int, end: int) -> Credential | None:
         return Credential(UNKNOWN, start, end, Harm.POSSIBLE, name)
     if not looks_random(value, 12 if kind == "password" else 20):
         return None
-    if not value.isascii() or (not kind and name.lower() != "authorization"):
+    named = kind or name.lower() == "authorization" or ends_in_signing_secret(full_name)
+    if not value.isascii() or not named:
         return None
     harmless = is_public(name) or is_made_up(value) or is_not_a_secret(value)
-    return Credential(UNKNOWN, start, end, Harm.NONE if harmless else Harm.POSSIBLE, name)
+    harm = Harm.NONE if harmless else Harm.POSSIBLE
+    return Credential(UNKNOWN, start, end, harm, name, full_name=full_name)
 
 
-def _named_format(text: bytes, name: str, start: int, end: int) -> Format | None:
-    if end - start < 16 or is_public(without_prefix(name)):
+def _named_format(text: bytes, name: str, full_name: str, start: int, end: int) -> Format | None:
+    """The name says whose it is, or else the keys above it, or else the text around it."""
+    if end - start < _SHORTEST or is_public(without_prefix(name)):
         return None
-    lowered, value = name.lower(), text[start:end]
     generic = _GENERIC.issuperset(words_of(name))
-    context = around(text, start, end, _REACH).lower().decode("latin-1") if generic else ""
-    for where in filter(None, (lowered, context)):
-        for word, format in _BY_PROVIDER:
+    context = around(text, start, end, _REACH).decode("latin-1") if generic else ""
+    nested = "" if is_public(full_name) else full_name
+    for where, role in dict.fromkeys(((name, name), (nested, full_name), (context, name))):
+        lowered = where.lower()
+        # A neighbour's name does not make a key public.
+        may_be_public = where is not context and not is_privileged(full_name)
+        for word, format in _BY_PROVIDER if where else ():
             if (
-                word in where
-                and (not format.roles or mentions(name.encode(), format.roles))
-                and linear(format.pattern).fullmatch(value)
+                word in lowered
+                and (not format.roles or mentions(role.encode(), format.roles))
+                and linear(format.pattern).fullmatch(text[start:end])
+                and (may_be_public or format.harm is not Harm.PUBLIC)
             ):
                 return format
     return None

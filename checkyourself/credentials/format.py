@@ -61,7 +61,12 @@ class Credential(NamedTuple):
     name: str = ""
     # The server that a password opens.
     host: str = ""
+    # The name after the keys that it is nested in, as a variable: `POSTMARK_TOKEN`.
+    full_name: str = ""
 
+
+# A random value of no known format.
+UNKNOWN = Format("unknown", "secret", harm=Harm.POSSIBLE)
 
 Table = dict[Provider, list[Format]]
 

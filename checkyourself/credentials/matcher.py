@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from checkyourself.credentials import calls, private_keys, tokens
-from checkyourself.credentials.assignments import UNKNOWN, find_assigned
-from checkyourself.credentials.format import Credential, Harm
+from checkyourself.credentials.assignments import find_assigned, find_in_tables
+from checkyourself.credentials.format import UNKNOWN, Credential, Harm
 from checkyourself.credentials.formats import FORMATS
 from checkyourself.credentials.passwords import find_url_passwords
 from checkyourself.credentials.prefilter import Prefilter
@@ -23,7 +23,8 @@ def find_credentials(text: bytes) -> list[Credential]:
     """The credentials in order, public ones included. Each value is reported once."""
     found: list[Credential] = []
     assigned = (_decoded(text, credential) for credential in find_assigned(text))
-    for candidates in find_by_keyword(text), find_url_passwords(text), assigned:
+    searches = find_by_keyword(text), find_url_passwords(text), assigned, find_in_tables(text)
+    for candidates in searches:
         if real := [candidate for candidate in candidates if candidate.harm is not Harm.NONE]:
             found = _merged(found, real)
     return found

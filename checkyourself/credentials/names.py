@@ -83,7 +83,16 @@ def is_public(name: str) -> bool:
     words = words_of(name)
     marked = not _PUBLIC.isdisjoint(words) or words[-2:] in _PUBLIC_TOKENS
     search_only = "search" in words and _SEARCH_WORDS.issuperset(words)
-    return bool(bundled_prefix(name) or marked or search_only) and _PRIVILEGED.isdisjoint(words)
+    return bool(bundled_prefix(name) or marked or search_only) and not is_privileged(name)
+
+
+def is_privileged(name: str) -> bool:
+    return not _PRIVILEGED.isdisjoint(words_of(name))
+
+
+def as_variable(*keys: str) -> str:
+    """Nested keys as one name: `POSTMARK_SERVER_TOKEN` for `postmark` and `serverToken`."""
+    return "_".join(re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", key) for key in keys).upper()
 
 
 def without_prefix(name: str) -> str:
@@ -102,3 +111,9 @@ def is_signing_secret(name: str) -> bool:
     return words[:2] == ("secret", "key") or (
         not _SIGNED.isdisjoint(words) and words != ("secret", "access", "key")
     )
+
+
+def ends_in_signing_secret(full_name: str) -> bool:
+    """The same for `SERVER_JWT_KEY`, whose first words only say where the setting stands."""
+    words = full_name.split("_")
+    return any(is_signing_secret("_".join(words[outer:])) for outer in range(len(words)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.credentials.format import Credential, Format, Harm, Provider
+from checkyourself.credentials.format import UNKNOWN, Credential, Format, Harm, Provider
 from checkyourself.credentials.names import words_of
 from checkyourself.credentials.patterns import (
     around,
@@ -23,9 +23,14 @@ URL_PASSWORD = Format(
 HOST_PASSWORD = URL_PASSWORD._replace(id="host-password", pattern="")
 
 _DOMAIN = rb"(?:[a-z0-9_-]+\.)+[a-z]{2,}|\d{1,3}(?:\.\d{1,3}){3}"
-_NO_SERVER = (
-    rb"^(?:127|0|192\.0\.2|198\.51\.100|203\.0\.113|1\.2\.3)\.|docker\.internal$|localhost"
-    rb"|localtest|\.(?:test|invalid|local|localdomain|svc|tld)$"
+_LOCAL = (
+    rb"^(?:127|0)\.|docker\.internal$|localhost|localtest|\.(?:test|local|localdomain|svc)$"
+    # A service of a Compose file, a socket, and the start of `[::1]`.
+    rb"|^[a-z0-9_-]*$|^\[$"
+)
+# What an example's author invents, and what a real server may well be called.
+_LIKE_AN_EXAMPLE = (
+    rb"^(?:192\.0\.2|198\.51\.100|203\.0\.113|1\.2\.3)\.|\.(?:invalid|tld)$"
     # Code that looks a host up, such as `config.db.host`.
     rb"|^(?:process|import|config|settings|self|this|os|env|var|local|options|args)\."
     rb"|\.(?:host|hostname|server|address|endpoint|url|get)$"
@@ -61,6 +66,9 @@ def find_url_passwords(text: bytes) -> Iterator[Credential]:
         if web and (b"sentry" in host or password.isalpha() or len(password) < 8):
             harm = harm if looks_random(password) and b"sentry" not in host else Harm.NONE
         yield Credential(URL_PASSWORD, *match.span(2), harm, _shown(user), _shown(host).lower())
+        generated = looks_random(password, 12) and not is_stand_in(password)
+        if generated and not (is_remote(host) or is_local(host) or b"sentry" in host):
+            yield Credential(UNKNOWN, *match.span(2), Harm.POSSIBLE, "password")
 
 
 def host_beside(text: bytes, name: str, start: int, end: int) -> bytes:
@@ -91,7 +99,13 @@ def harm_of(password: bytes, host: bytes) -> Harm:
 def is_remote(host: bytes) -> bool:
     """Whether it is a real server's address, and not loopback, a compose service or an example."""
     host = host[:256].lower()
-    return bool(short(_DOMAIN).fullmatch(host)) and not short(_NO_SERVER).search(host)
+    is_domain = bool(short(_DOMAIN).fullmatch(host))
+    return is_domain and not is_local(host) and not short(_LIKE_AN_EXAMPLE).search(host)
+
+
+def is_local(host: bytes) -> bool:
+    """Whether nobody outside can reach it. An example or a variable is neither local nor remote."""
+    return bool(short(_LOCAL).search(host[:256].lower()))
 
 
 def is_hosted(host: str) -> bool:

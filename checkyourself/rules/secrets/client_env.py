@@ -1,6 +1,7 @@
 """Server secrets that the bundler copies into the browser's code."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from checkyourself.access.browser.graph import runs_in_browser
@@ -163,3 +164,10 @@ def harm_if_published(name: str) -> Severity | None:
     privileged = not _PRIVILEGED.isdisjoint(words) or "supabaseservice" in joined
     server_only = kind in ("secret", "password") or not _SERVER_PROVIDERS.isdisjoint(words)
     return Severity.P0 if privileged or server_only else None
+
+
+def is_issued_to_servers(name: str) -> bool:
+    """Whether it names a key of a provider that has none for browsers."""
+    words = words_of(name)
+    spelt = {*words, *map("".join, pairwise(words))}  # `sendGrid` has two.
+    return bool(spelt & {*_SERVER_PROVIDERS, *_MODEL_PROVIDERS} and _HARMLESS.isdisjoint(words))

@@ -1,13 +1,13 @@
 """Env files that git tracks."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from checkyourself.credentials.assignments import UNKNOWN, is_not_a_secret
-from checkyourself.credentials.format import Credential, Harm
+from checkyourself.credentials.assignments import is_not_a_secret
+from checkyourself.credentials.format import UNKNOWN, Credential, Harm
 from checkyourself.credentials.matcher import find_credentials
 from checkyourself.credentials.names import is_public, is_signing_secret, kind_of, words_of
-from checkyourself.credentials.passwords import host_beside, is_remote
+from checkyourself.credentials.passwords import find_url_passwords, host_beside, is_local, is_remote
 from checkyourself.credentials.placeholders import is_stand_in, looks_random
 from checkyourself.credentials.tokens import GOOGLE_KEY
 from checkyourself.model.finding import Finding, Location, Severity
@@ -25,6 +25,7 @@ from checkyourself.project.paths import name_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.client_env import harm_if_published
+from checkyourself.rules.secrets.environments import is_for_production
 from checkyourself.rules.secrets.exposed import identity, severity_of
 from checkyourself.rules.secrets.locating import Locator
 
@@ -40,20 +41,23 @@ ENV_FILE_COMMITTED = Rule(
     verify="`git ls-files` does not list the file, and the old value no longer works.",
     fires_on="A tracked or staged env file with a server secret in it. Values in a known format "
     "make one finding for the file, and any other secret makes its own. It is P2 for a test-mode "
-    "key or the app's own secret in a file for development, and P3 with no secret.",
+    "key, the app's own secret in a file for development, or a password that may be for a local "
+    "database or an example's, and P3 with no secret.",
     quiet_on="Example files and ignored files.",
     concept="Keeping settings out of source control",
     rollback="Never restore the old value. Your own copy of the file stays on disk.",
     secret=True,
 )
 
-# With no address beside it, such a password is for a container on the same machine.
+# With no address beside it, such a password may be for a container on the same machine.
 _LOCAL_SERVICES = frozenset(
     "db database postgres postgresql pg pgpassword pgadmin mysql mariadb mongo mongodb redis "
     "rabbitmq minio grafana".split()
 )
+_HOSTED = frozenset("prod production supabase neon rds atlas railway planetscale upstash".split())
 _ISSUED = (("api", "key"), ("api", "token"), ("access", "token"), ("client", "secret"))
 _WILL_LEAK = "Any secret that is put in this file is published with the next commit."
+_VARIABLE = Regex(rb"\$\{?(\w+)")
 _DIGIT = Regex(rb"\d")
 
 
@@ -119,35 +123,71 @@ def _known_credentials(text: bytes) -> list[Credential]:
 
 def _server_secrets(project: Project, path: str, text: bytes) -> Iterator[tuple[Entry, Severity]]:
     known = _known_credentials(text)[::-1]
+    values = {entry.name: text[entry.start : entry.end] for entry in entries_in(text)}
     for entry in entries_in(text):
         while known and known[-1].end <= entry.start:
             known.pop()
-        if (known and known[-1].start <= entry.end) or not _is_server_secret(text, entry):
+        if known and known[-1].start <= entry.end:
             continue
-        if not is_for_development(project, path):
-            yield entry, Severity.P0
-        elif looks_random(text[entry.start : entry.end]):
+        secret, severity = _in_url(text, entry, values) or (entry, _severity(path, text, entry))
+        if severity and not is_for_development(project, path):
+            yield secret, severity
+        elif severity and looks_random(text[secret.start : secret.end]):
             # A provider's key is real on a developer's machine too. The app's own secrets are not.
             issued = words_of(entry.name)[-2:] in _ISSUED and len(words_of(entry.name)) > 2
-            yield entry, Severity.P0 if issued and not is_for_tests(project, path) else Severity.P2
+            yield secret, severity if issued and not is_for_tests(project, path) else Severity.P2
 
 
-def _is_server_secret(text: bytes, entry: Entry) -> bool:
+def _severity(path: str, text: bytes, entry: Entry) -> Severity | None:
+    """None if the value is no server's secret."""
     name, value = entry.name, text[entry.start : entry.end]
     kind = kind_of(name)
     if (
         not kind
         or (is_public(name) and not harm_if_published(name))
-        or len(value) < 6
-        or is_stand_in(value)
+        or not _may_be_real(value)
         or is_not_a_secret(value)
     ):
-        return False
-    if kind == "password":
-        host = host_beside(text, name, entry.start, entry.end)
-        return is_remote(host) if host else _LOCAL_SERVICES.isdisjoint(words_of(name))
-    chosen = len(value) >= (10 if kind == "secret" else 20) and bool(_DIGIT.search(value))
-    return chosen or looks_random(value) or is_signing_secret(name)
+        return None
+    if kind != "password":
+        chosen = len(value) >= (10 if kind == "secret" else 20) and bool(_DIGIT.search(value))
+        return Severity.P0 if chosen or looks_random(value) or is_signing_secret(name) else None
+    if host := host_beside(text, name, entry.start, entry.end):
+        return _severity_at(host, value)
+    if _LOCAL_SERVICES.isdisjoint(words_of(name)) or _HOSTED.intersection(name.lower().split("_")):
+        return Severity.P0
+    if not looks_random(value, 12):
+        return None
+    return Severity.P0 if is_for_production(f"{path}.") else Severity.P2
+
+
+def _in_url(
+    text: bytes, entry: Entry, values: Mapping[str, bytes]
+) -> tuple[Entry, Severity | None] | None:
+    """A connection string's password. Its host may be another of the file's variables."""
+    url = text[entry.start : entry.end]
+    found = next(find_url_passwords(url), None)
+    password = url[found.start : found.end] if found else b""
+    if not found or not _may_be_real(password) or password == found.name.encode():
+        return None
+    host = found.host.encode()
+    if variable := _VARIABLE.match(url, found.end + len("@")):
+        host = values.get(variable[1].decode()) or host
+    if url.startswith(b"http") and (b"sentry" in host or not looks_random(password)):
+        return None
+    secret = Entry(entry.name, entry.start + found.start, entry.start + found.end)
+    return secret, _severity_at(host, password)
+
+
+def _severity_at(host: bytes, password: bytes) -> Severity | None:
+    """An example's author does not generate a password, so one that is generated is in use."""
+    if is_local(host):
+        return None
+    return Severity.P0 if is_remote(host) or looks_random(password, 12) else Severity.P2
+
+
+def _may_be_real(value: bytes) -> bool:
+    return len(value) >= 6 and not is_stand_in(value)
 
 
 def _argument(path: str) -> str:

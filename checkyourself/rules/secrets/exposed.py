@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from checkyourself.access.signing import signing_defaults, signing_literals
-from checkyourself.credentials.assignments import UNKNOWN
-from checkyourself.credentials.format import Credential, Harm
+from checkyourself.credentials.format import UNKNOWN, Credential, Harm
 from checkyourself.credentials.matcher import find_credentials
+from checkyourself.credentials.names import ends_in_signing_secret, is_public
 from checkyourself.credentials.passwords import is_hosted
 from checkyourself.credentials.patterns import line_before
 from checkyourself.credentials.placeholders import looks_random
@@ -24,6 +24,8 @@ from checkyourself.project.facts import Project
 from checkyourself.project.paths import SCRIPT, Role, name_of, suffix_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
+from checkyourself.rules.secrets.client_env import is_issued_to_servers
+from checkyourself.rules.secrets.environments import is_for_development, is_for_production
 from checkyourself.rules.secrets.locating import Locator
 
 SECRET_EXPOSED = Rule(
@@ -50,7 +52,7 @@ SECRET_EXPOSED = Rule(
 SECRET_LIKE_ASSIGNMENT = Rule(
     id="secret-like-assignment",
     title="A value that looks like a secret is in the repository",
-    severity=Severity.P2,
+    severity=Severity.P1,
     surface="S08",
     risk="It has a credential's name and looks generated, but is in no known format. If it is "
     "real, anyone who can read the repository can use it.",
@@ -58,7 +60,9 @@ SECRET_LIKE_ASSIGNMENT = Rule(
     "meant to be public, waive this finding and say so.",
     verify="The code reads the value from the environment, and the old value no longer works.",
     fires_on="A name such as `apiKey`, `CLIENT_SECRET` or `password` set to a random-looking "
-    "literal of no known format.",
+    "literal of no known format. It is P1 if the name, with the keys that it is nested in, is that "
+    "of a provider's server key or, in a settings file, of a secret key or a signing secret. "
+    "Any other is P2, as are those in files for development.",
     quiet_on="Environment look-ups, placeholders, hashes, ids, public keys, lock files, tests, "
     "docs, and generated or vendored code.",
     concept="Reading secrets from the environment",
@@ -66,6 +70,7 @@ SECRET_LIKE_ASSIGNMENT = Rule(
 )
 
 _DOCUMENTS = frozenset(".md .mdx .rst .adoc .po .pot .svg .map .lock .sum .snap .har".split())
+_SETTINGS = frozenset(".json .yml .yaml .toml .ini .cfg .conf .properties".split())
 _RISKS = {
     Harm.TEST: "It opens only the provider's test mode, but anyone who can read the repository "
     "can see and change what is there, and the live key tends to end up in the same place.",
@@ -96,6 +101,7 @@ def written_credentials(project: Project, path: str) -> Iterator[Finding]:
                 places.locate(credential.start, credential.end),
                 subject,
                 title=f"`{credential.name}` is set to what looks like a secret",
+                severity=Severity.P1 if _is_in_use(path, credential.full_name) else Severity.P2,
                 memory_key=memory_key,
                 hides=[value],
             )
@@ -167,6 +173,15 @@ def _risk(credential: Credential, severity: Severity) -> str:
     if credential.format is AWS_KEY_ID:
         return _HALF_A_PAIR
     return _RISKS.get(credential.harm, _RISKS[Harm.POSSIBLE])
+
+
+def _is_in_use(path: str, name: str) -> bool:
+    """Whether its name shows what a value of no known format opens, outside development."""
+    if is_env_file(path) or is_for_development(path) or is_public(name):
+        return False
+    is_for_a_run = "compose" in name_of(path) or path.startswith(".")  # A laptop's, or a CI job's.
+    in_settings = suffix_of(path) in _SETTINGS and (is_for_production(path) or not is_for_a_run)
+    return is_issued_to_servers(name) or (in_settings and ends_in_signing_secret(name))
 
 
 def _is_worth_a_look(project: Project, path: str, credential: Credential) -> bool:

@@ -13,7 +13,7 @@ from checkyourself.access.signing import (
     signing_literals,
     signs_with,
 )
-from checkyourself.credentials.assignments import UNKNOWN
+from checkyourself.credentials.format import UNKNOWN
 from checkyourself.credentials.matcher import find_credentials
 from checkyourself.credentials.names import words_of
 from checkyourself.languages.files import is_shipped
