@@ -21,7 +21,7 @@ PROJECT = project(
 )
 EVIDENCE = (
     document("--coverage", "A filled coverage file. Its rows win over a scan's."),
-    PROJECT,
+    PROJECT._replace(help=f"{PROJECT.help} That scan's open findings count too."),
     *RECEIPTS,
 )
 

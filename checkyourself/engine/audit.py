@@ -17,7 +17,7 @@ from checkyourself.model.document import Document
 from checkyourself.model.finding import Finding, Severity, by_priority
 from checkyourself.model.results import Diff
 from checkyourself.model.score import ScoreMode
-from checkyourself.model.wording import first_few
+from checkyourself.model.wording import counted, first_few
 
 if TYPE_CHECKING:
     from checkyourself.engine.inspection import Inspection
@@ -37,7 +37,9 @@ def audit(
     warnings = list(supplied.warnings)
     if seen := _inspection(project):
         accepted, objections = verified(rows, seen.examined, seen.files)
-        warnings += _left_out(seen.findings, supplied.findings)
+        everything, corrections = _with_open_findings(supplied.findings, seen.findings)
+        supplied = supplied._replace(findings=everything)
+        warnings += _left_out(corrections)
     else:
         accepted, objections = verified(rows, _examined_in(supplied), None)
     warnings += (objection.message for objection in objections)
@@ -45,12 +47,13 @@ def audit(
     result = score(
         supplied.findings, rows, ScoreMode.COVERAGE_BACKED if coverage else supplied.mode
     )
-    return Audit(
+    audited = Audit(
         project=supplied.project or (seen.name if seen else ""),
         findings=tuple(sorted(supplied.findings, key=by_priority)),
         rows=rows if coverage or supplied.rows or receipts else (),
         score=result._replace(warnings=(*warnings, *result.warnings)),
     )
+    return seen.clean(audited) if seen else audited
 
 
 def compared(
@@ -79,7 +82,8 @@ def checked_coverage(
     accepted, objections = (
         verified(rows, seen.examined, seen.files) if seen else verified(rows, examined, None)
     )
-    return check_coverage(accepted, [*problems, *objections])
+    check = check_coverage(accepted, [*problems, *objections])
+    return seen.clean(check) if seen else check
 
 
 def _inspection(project: Path | None) -> "Inspection | None":
@@ -96,13 +100,26 @@ def _examined_in(supplied: Supplied) -> dict[str, str]:
     return examined_surfaces(own, supplied.findings)
 
 
-def _left_out(scanned: Sequence[Finding], supplied: Sequence[Finding]) -> Iterator[str]:
-    """Names the serious findings that the project has now and the score does not see."""
-    present = [f for f in scanned if f.status.unresolved and f.severity <= Severity.P1]
-    counted = [finding for finding in supplied if finding.status.costs_points]
-    if unseen := pair(counted, (f._replace(memory_key=0) for f in present)).added:
-        ids = ", ".join(finding.id for finding in unseen[:_NAMED])
+def _with_open_findings(
+    supplied: Sequence[Finding], scanned: Sequence[Finding]
+) -> tuple[tuple[Finding, ...], list[Finding]]:
+    """What counts, and which of the scan's open findings were left out of it or understated."""
+    pairing = pair(supplied, (f._replace(memory_key=0) for f in scanned))
+    understated = {old.id: new for old, new in pairing.pairs if _understates(old, new)}
+    added = [finding for finding in pairing.added if finding.status.unresolved]
+    merged_in = (*(understated.get(finding.id, finding) for finding in supplied), *added)
+    return merged_in, sorted((*understated.values(), *added), key=by_priority)
+
+
+def _understates(supplied: Finding, scanned: Finding) -> bool:
+    milder = supplied.severity > scanned.severity or supplied.category != scanned.category
+    return scanned.status.unresolved and (milder or not supplied.status.unresolved)
+
+
+def _left_out(findings: Sequence[Finding]) -> Iterator[str]:
+    if findings:
         yield (
-            f"A scan of the project finds {len(unseen):,} open P0 or P1 that this score leaves "
-            f"out, such as {ids}. Scan again and pass the result with --findings."
+            f"A scan of the project has {counted(len(findings), 'open finding')} that --findings "
+            "leaves out, resolves or understates. They count: "
+            f"{first_few([finding.id for finding in findings], _NAMED)}."
         )

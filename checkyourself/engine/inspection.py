@@ -8,7 +8,7 @@ from typing import NamedTuple
 from checkyourself.assess.citations import ProjectFiles
 from checkyourself.assess.evidence import examined_surfaces
 from checkyourself.assess.waivers import Waivers
-from checkyourself.engine.checking import enabled_rules, run_checks
+from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.scoring import own_rows
 from checkyourself.engine.settings import lenient_config
@@ -26,6 +26,8 @@ class Inspection(NamedTuple):
     # What the scan saw, by surface.
     examined: dict[str, str]
     findings: list[Finding]
+    # Hides the project's secrets in what an audit says about it.
+    clean: Redactor
 
 
 def inspect(path: Path) -> Inspection:
@@ -36,9 +38,11 @@ def inspect(path: Path) -> Inspection:
         if problems:
             raise UserError(problems[0], "bad-config")
         project = Project(snapshot, config)
-        found, skipped = run_checks(project, enabled_rules(config, deep=False))
+        rules = enabled_rules(config, deep=False)
+        prepare([project], rules)
+        found, skipped = run_checks(project, rules)
         findings = Waivers(config, inline_waivers(project), date.today()).apply(found)
         examined = examined_surfaces(own_rows(project, findings, skipped), findings)
         clean = Redactor(project)
     files = ProjectFiles(snapshot.files, snapshot.prefix)
-    return Inspection(clean(folder.name), files, clean(examined), findings)
+    return Inspection(clean(folder.name), files, clean(examined), clean(findings), clean)
