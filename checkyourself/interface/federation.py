@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import threading
@@ -14,6 +13,7 @@ from checkyourself.interface.conformance import first_breach
 from checkyourself.interface.cordon import HEADER
 from checkyourself.interface.failures import safe_text
 from checkyourself.interface.tool import NAME
+from checkyourself.model.programs import find_program
 
 TIMEOUT_SECONDS = 5.0
 MAX_OUTPUT_BYTES = 8 * 1024 * 1024
@@ -25,7 +25,8 @@ class _Unusable(Exception):
 
 def federate(ours: Mapping[str, Any], programs: Iterable[str]) -> dict[str, Any]:
     """A program that is not installed adds nothing. One that fails is listed with the reason."""
-    installed = {path: name for name in programs if (path := shutil.which(name))}
+    endings = os.environ.get("PATHEXT") or ".exe"
+    installed = {path: n for n in programs if (path := find_program(n, os.environ, endings))}
     owners = {ours["order"]: ours["name"]}
     siblings = []
     for path, name in installed.items():

@@ -3,15 +3,19 @@
 import fnmatch
 import glob
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache
 
 
 class PathPatterns:
-    """Patterns in order. The last one that matches decides, and `!` takes a path back."""
+    """Patterns in order. The last one that matches decides, and `!` takes a path back.
+
+    An accent matches whether it is one character with its letter or two, as macOS may write it.
+    """
 
     def __init__(self, lines: Iterable[str]) -> None:
-        patterns = (line.rstrip() for line in lines)
+        patterns = (unicodedata.normalize("NFC", line).rstrip() for line in lines)
         self._patterns = [p for p in patterns if p.strip("!/") and not p.startswith("#")][::-1]
 
     def __bool__(self) -> bool:
@@ -19,6 +23,7 @@ class PathPatterns:
 
     def decide(self, path: str, *, folder: bool = False) -> bool | None:
         """Whether the patterns pick this very path, or None if none speaks of it."""
+        path = unicodedata.normalize("NFC", path)
         for pattern in self._patterns:
             body = pattern.removeprefix("!")
             if (folder or not body.endswith("/")) and _matcher(body.rstrip("/"))(path):

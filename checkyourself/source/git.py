@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from checkyourself.model.errors import UserError
+from checkyourself.model.programs import find_program
 
 # A file-system monitor is a program named in the config, and a replacement ref could make an
 # object look like another. A lazy fetch would use the network.
@@ -30,18 +31,17 @@ class Git:
             self.env.setdefault("GIT_WORK_TREE", os.getcwd())
 
     def start(self, *args: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
-        try:
-            return subprocess.Popen(
-                ["git", *_OPTIONS, *args],
-                cwd=self.folder,
-                env=self.env,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-            )
-        except FileNotFoundError:
+        if not (program := find_program("git", self.env)):
             message = "git is not installed, or not on PATH. Install git and run this again."
-            raise UserError(message, "git-missing") from None
+            raise UserError(message, "git-missing")
+        return subprocess.Popen(
+            [program, *_OPTIONS, *args],
+            cwd=self.folder,
+            env=self.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        )
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         with self.start(*args) as process:
