@@ -43,7 +43,7 @@ inputs:
     required: false
     default: ""
   junit:
-    description: "A JUnit report, as evidence that the tests pass. One to a line."
+    description: "A JUnit report, as evidence that the tests pass. Takes a pattern, such as `reports/**/*.xml`. One to a line."
     required: false
     default: ""
   token:

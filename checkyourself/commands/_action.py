@@ -55,6 +55,26 @@ def run_action(call: Call) -> Outcome:
         trace = "" if isinstance(error, UserError) else safe_text(traceback.format_exc())
         report, log, files = failure_report(failure(error)["error"]), trace, {}
 
+    _tell_runner(report, files)
+    if call.flag("comment"):
+        publisher.comment(report)
+    # After a deletion the event's commit is the default branch's, which this run did not judge.
+    if call.flag("check_run") and not event.deleted:
+        publisher.check_run(report)
+    log += "".join(map(workflow_command, (*publisher.notices, *report.annotations)))
+    return Outcome(None, lambda: log, _EXIT_CODES[report.verdict])
+
+
+def publish_failure(message: str) -> str:
+    """For a run that stopped outside `_judge`, as on an invalid input. Gives its annotation."""
+    if not os.environ.get("GITHUB_OUTPUT"):
+        return ""
+    report = failure_report(message)
+    _tell_runner(report, {})
+    return "".join(map(workflow_command, report.annotations))
+
+
+def _tell_runner(report: Report, files: dict[str, Path]) -> None:
     runner.set_summary(os.environ, report.summary)
     outputs = {
         "verdict": report.verdict,
@@ -63,13 +83,6 @@ def run_action(call: Call) -> Outcome:
         "regressions": report.regressions,
     }
     runner.set_outputs(os.environ, outputs | {n: str(files.get(n, "")) for n in _FILE_INPUTS})
-    if call.flag("comment"):
-        publisher.comment(report)
-    # After a deletion the event's commit is the default branch's, which this run did not judge.
-    if call.flag("check_run") and not event.deleted:
-        publisher.check_run(report)
-    log += "".join(map(workflow_command, (*publisher.notices, *report.annotations)))
-    return Outcome(None, lambda: log, _EXIT_CODES[report.verdict])
 
 
 def _judge(call: Call, event: Event, publisher: Publisher) -> _Judged:

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 DEEP = flag("--deep", "Add the supply-chain hygiene rules.")
 RECEIPTS = (
     document(
-        "--junit", "A JUnit XML report. Passing tests and no failures settle S11.", repeatable=True
+        "--junit",
+        "A JUnit XML report. Passing tests and no failures settle S11.",
+        repeatable=True,
+        glob=True,
     ),
     document("--ci-run", "GitHub's JSON for a workflow run. A success settles S12."),
 )

@@ -22,6 +22,12 @@ def run(call: Call) -> Outcome:
     return run_action(call)
 
 
+def on_failure(message: str) -> str:
+    from checkyourself.commands._action import publish_failure
+
+    return publish_failure(message)
+
+
 COMMAND = Command(
     name="github",
     summary="Run as a GitHub Action: gate the event's change and publish the result.",
@@ -76,6 +82,7 @@ COMMAND = Command(
             "--junit",
             "A JUnit report, as evidence that the tests pass.",
             repeatable=True,
+            glob=True,
             action_input=True,
         ),
         text(
@@ -89,4 +96,5 @@ COMMAND = Command(
     exit_codes={0: "The change passes.", 1: "The change is blocked."},
     activity="",
     run=run,
+    on_failure=on_failure,
 )

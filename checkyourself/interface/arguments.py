@@ -28,6 +28,7 @@ class Traits(TypedDict, total=False):
     required: bool
     repeatable: bool
     bare: str
+    glob: bool
     writes: bool
     cli_only: bool
     mcp_name: str
@@ -52,6 +53,8 @@ class Argument(NamedTuple):
     repeatable: bool = False
     bare: str = ""
     """Makes the value optional, as in `--json [PATH]`: this is the value when none follows."""
+    glob: bool = False
+    """A repeatable document's path may be a pattern, since the Action has no shell."""
     writes: bool = False
     """It makes the command write, or steers a write. MCP tools leave it out."""
     cli_only: bool = False

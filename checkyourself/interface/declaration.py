@@ -94,6 +94,8 @@ class Command(NamedTuple):
     """Which other tool owns some of its arguments."""
     activity: str = "Working"
     """What a terminal shows once the run passes a second. Empty shows nothing."""
+    on_failure: Callable[[str], str] | None = None
+    """Is told why the call ends with exit 2, even if it never ran. It returns text for stdout."""
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from checkyourself.interface.consent import require_consent
 from checkyourself.interface.declaration import Command
 from checkyourself.interface.failures import failure, safe_text
 from checkyourself.interface.inputs import with_documents
-from checkyourself.interface.parser import Request, parse
+from checkyourself.interface.parser import Request, named_command, parse
 from checkyourself.interface.registry import all_commands
 from checkyourself.interface.tool import NAME
 from checkyourself.model.document import json_text
@@ -86,6 +86,10 @@ def _report(error: Exception, argv: Sequence[str], request: Request | None) -> N
     if _asks_for_json(argv, request):
         with suppress(UserError):
             streams.write_result(json_text(problem))
+    command = request.command if request else named_command(argv)
+    if command and command.on_failure:
+        with suppress(UserError, OSError):
+            streams.write_result(command.on_failure(problem["error"]))
 
 
 def _asks_for_json(argv: Sequence[str], request: Request | None) -> bool:

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from checkyourself.interface.call import Call, Value
 from checkyourself.interface.declaration import Command
@@ -20,7 +21,8 @@ def with_documents(command: Command, values: Mapping[str, Value]) -> dict[str, V
         raise usage_error("Only one document can come from stdin. Give the others as files.")
     loaded = dict(values)
     for argument, names in paths.items():
-        documents = tuple(_read(name, argument.label) for name in names)
+        files = _expanded(names, argument.label) if argument.glob else names
+        documents = tuple(_read(name, argument.label) for name in files)
         loaded[argument.key] = documents if argument.repeatable else documents[0]
     return loaded
 
@@ -33,6 +35,28 @@ def within_limit(name: str, data: bytes) -> Document:
             "too-large",
         )
     return Document(name, data)
+
+
+def _expanded(names: Iterable[str], label: str) -> Iterable[str]:
+    """Each file once, however many of the patterns match it."""
+    files = (file for name in names for file in _matches(name, label))
+    return {os.path.realpath(file): file for file in files}.values()
+
+
+def _matches(name: str, label: str) -> list[str]:
+    if os.path.lexists(name) or not any(wildcard in name for wildcard in "*?["):
+        return [name]
+    path = Path(name, "*") if name.endswith("**") else Path(name)
+    try:
+        # Unlike the `glob` module, this follows no link into a circle and skips no dotted folder.
+        found = Path(path.anchor).glob(str(path.relative_to(path.anchor)))
+        files = sorted(str(file) for file in found if file.is_file())
+    except ValueError:
+        raise usage_error(f"In '{name}', put `**` between slashes, as in `**/*.xml`.") from None
+    if not files:
+        message = f"No file matches '{name}'. Check {label}, and the step that writes its files."
+        raise UserError(message, "unreadable-file")
+    return files
 
 
 def _read(path: str, label: str) -> Document:

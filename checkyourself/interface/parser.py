@@ -50,6 +50,14 @@ def parse(argv: Sequence[str], environment: Mapping[str, str]) -> Request:
     return _parse_command(command, words, environment)
 
 
+def named_command(argv: Sequence[str]) -> Command | None:
+    """The command of a line whose arguments may be wrong."""
+    try:
+        return _split_command(argv)[0]
+    except UserError:
+        return None
+
+
 def _parse_bare(words: list[str], environment: Mapping[str, str]) -> Request:
     request = _parse_command(default_command(), words, environment)
     path = str(request.values.get("path") or ".")

@@ -31,6 +31,8 @@ def explanation(argument: Argument) -> str:
         facts.append("On by default.")
     elif argument.takes_value and argument.default not in (None, "", "."):
         facts.append(f"Default: {argument.default}.")
+    if argument.glob:
+        facts.append("Takes a pattern, such as `reports/**/*.xml`.")
     if argument.repeatable:
         facts.append("May repeat.")
     if argument.required:

@@ -109,7 +109,7 @@ def test_files_are_written_where_later_steps_find_them(origin, event):
     job = Job(origin, event).checkout()
     (job.workspace / "junit.xml").write_text(JUNIT)
     odd = "gate\nverdict=pass"
-    step = job.run(sarif_file=f"{job.workspace}/out/a.sarif", json_file=odd, junit="junit.xml")
+    step = job.run(sarif_file=f"{job.workspace}/out/a.sarif", json_file=odd, junit="**/j*.xml")
     assert (step.outputs["sarif-file"], step.outputs["json-file"]) == ("out/a.sarif", odd)
     sarif, result = (json.loads((job.workspace / n).read_bytes()) for n in ("out/a.sarif", odd))
     assert {"secret-exposed"} <= {entry["ruleId"] for entry in sarif["runs"][0]["results"]}

@@ -103,9 +103,12 @@ def test_min_score_blocks_with_an_annotation_of_its_own(origin):
         ({"GITHUB_EVENT_NAME": ""}, "not a GitHub Actions job"),
         ({"GITHUB_EVENT_NAME": "pull_request"}, "it lacks 'pull_request'"),
         ({"INPUT_FAIL-ON": "P9"}, "'fail-on' takes one of"),
+        ({"INPUT_MIN-SCORE": "high"}, "'min-score' takes a whole number"),
+        ({"INPUT_JUNIT": "junit.xml"}, "Cannot read 'junit.xml'"),
+        ({"INPUT_JUNIT": "reports/*.xml"}, "No file matches"),
     ],
 )
 def test_a_broken_setting_is_named(origin, variables, cause):
     step = Job(origin, origin.event("schedule")).run(env=variables)
-    assert step.code == 2
-    assert cause in step.log
+    assert (step.code, step.verdict, step.outputs["score"]) == (2, "error", "")
+    assert cause in step.commands("error")[0].message
