@@ -9,7 +9,8 @@ from pathlib import Path
 import yaml
 
 from checkyourself import __version__
-from checkyourself.documents.schemas import schema_files, schema_names
+from checkyourself.documents.kinds import KINDS
+from checkyourself.documents.schemas import schema_files
 from checkyourself.interface import reference, tool
 from checkyourself.interface.completions import bash, fish, zsh
 from checkyourself.interface.declaration import Command
@@ -86,7 +87,7 @@ def _manifest(root: Path, commands: Sequence[Command]) -> str:
         "commands": {command.name: command.effect for command in commands},
         "mcp_tools": [view.tool.name for view in tools_of(commands)],
         "hooks": [hook["id"] for hook in hooks],
-        "schemas": sorted(schema_names()),
+        "schemas": sorted(KINDS),
     }
     return json_text(manifest)
 

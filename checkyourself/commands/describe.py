@@ -19,14 +19,14 @@ def run(call: Call) -> Outcome:
 
 
 def _capabilities(call: Call) -> Outcome:
-    from checkyourself.documents.schemas import schema_names
+    from checkyourself.documents.kinds import KINDS
     from checkyourself.interface.capabilities import capabilities
     from checkyourself.interface.help import Page, overview
     from checkyourself.interface.registry import all_commands
     from checkyourself.render.envelope import envelope
 
     commands = all_commands()
-    document = envelope("capabilities") | capabilities(commands, schema_names())
+    document = envelope("capabilities") | capabilities(commands, KINDS)
     return Outcome(document, lambda: overview(commands, Page(call.width, call.color)))
 
 
@@ -44,11 +44,12 @@ def _look_up(name: str) -> Outcome:
 
 
 def _federation(call: Call) -> dict[str, Any]:
+    from checkyourself.documents.validation import cordon_breach
     from checkyourself.interface.cordon import document
     from checkyourself.interface.federation import federate
     from checkyourself.interface.registry import all_commands
 
-    return federate(document(all_commands()), call.texts("with"))
+    return federate(document(all_commands()), call.texts("with"), cordon_breach)
 
 
 def _explore(call: Call) -> Outcome:

@@ -30,7 +30,7 @@ COMMAND = Command(
     paragraphs=(
         "Each error gives its JSON path. A scan, a report or a dashboard whose score or counts "
         "contradict its own findings is invalid. Letter case is free, and so are extra keys in all "
-        "but the config.",
+        "but the config and a Cordon document.",
     ),
     examples=(
         Example("checkyourself validate --kind report report.json", "Check a report"),

@@ -8,16 +8,15 @@ from typing import Any, TypeVar
 
 import webencodings
 
+from checkyourself.documents.schemas.config import CONFIG, LEVELS, VERSION, WAIVER
 from checkyourself.model.config import FAIL_ON_CHOICES, Config, Waiver
 from checkyourself.model.errors import suggestion
 from checkyourself.model.finding import Severity, Status
 
 T = TypeVar("T")
 
-_VERSION = 1
-_KEYS = ("version", "fail_on", "exclude", "rules", "guards", "coverage", "suppress", "$schema")
-_WAIVER_KEYS = ("id", "reason", "files", "paths", "status", "expires", "reviewed_by", "reviewed_at")
-_WAIVER_STATUSES = [s.value for s in Status if not s.unresolved and s is not Status.FIXED]
+_KEYS, _WAIVER_KEYS = CONFIG["properties"], WAIVER["properties"]
+_WAIVER_STATUSES = _WAIVER_KEYS["status"]["enum"]
 # A finding's id has digits or capitals, so a name without any was meant as a rule's.
 _RULE_LIKE = r"[a-z]+([-_][a-z]{1,11}|-[a-z]{13,})*"
 
@@ -90,8 +89,8 @@ class _Reader:
 
     def config(self, document: object) -> Config:
         data = self._known(_mapping(document, "the config"), _KEYS, "")
-        if data.get("version", _VERSION) not in (_VERSION, f"{_VERSION}", f"{_VERSION}.0"):
-            raise _Invalid(f"version must be {_VERSION}. For a later one, upgrade checkyourself.")
+        if data.get("version", VERSION) not in _KEYS["version"]["enum"]:
+            raise _Invalid(f"version must be {VERSION}. For a later one, upgrade checkyourself.")
         fail_on = self.attempt(_choice, data.get("fail_on", "P1"), "fail_on", FAIL_ON_CHOICES)
         return Config(
             fail_on=fail_on or "P1",
@@ -118,7 +117,7 @@ class _Reader:
     def _levels(self, value: object) -> Iterator[tuple[str, Severity | None]]:
         for name, setting in _mapping(value, "rules").items():
             setting = "off" if setting is False else setting
-            level = self.attempt(_choice, setting, f"rules.{name}", (*Severity, "off"))
+            level = self.attempt(_choice, setting, f"rules.{name}", LEVELS)
             if self.attempt(self._rule, name) and level:
                 yield name, None if level == "off" else Severity(level)
 
@@ -133,7 +132,7 @@ class _Reader:
         entry = self._known(written, _WAIVER_KEYS, f" in {where}")
         if not set(written) <= set(_WAIVER_KEYS):
             return None  # With `files` misspelt it would waive every file.
-        for key in ("id", "reason"):
+        for key in WAIVER["required"]:
             if not _text(entry.get(key, ""), f"{where}.{key}"):
                 raise _Invalid(f"{where} has no {key}. Add one.")
         id = _text(entry["id"], where).lower()

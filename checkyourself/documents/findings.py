@@ -10,6 +10,7 @@ from checkyourself.documents.coverage import valid_rows
 from checkyourself.documents.identity import Namer
 from checkyourself.documents.reading import Node, quoted, span_in, stated_kind
 from checkyourself.documents.sarif import sarif_findings
+from checkyourself.documents.schemas.shapes import FINDING_ALIASES
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.document import Document
 from checkyourself.model.finding import AppliedWaiver, Finding, Location, Member, Severity, Status
@@ -121,21 +122,21 @@ def _subject(finding: Finding) -> tuple[str, ...]:
 
 def _finding(entry: Node) -> Finding:
     severity = entry["severity"].choice(_SEVERITIES)
-    title = entry.first("finding", "title", "fix_summary").line()
+    title = _under(entry, "finding").line()
     if not title:
         entry.refuse("has no title. Add one under 'finding'.")
     surface = entry["surface"].if_text().line().upper()
     surface = surface if surface in SURFACES else ""
     return Finding(
-        id=entry.first("id", "finding_id").line(),
+        id=_under(entry, "id").line(),
         rule=entry["rule"].line(),
         severity=severity,
         category=named_category(entry["category"].line()) or named_category(surface),
         surface=surface,
         title=title,
         status=entry["status"].choice(_STATUSES) if entry["status"] else Status.OPEN,
-        risk=entry.first("plain_english_risk", "detail").text(),
-        fix=entry.first("recommended_fix", "fix_summary").passage(),
+        risk=_under(entry, "plain_english_risk").text(),
+        fix=_under(entry, "recommended_fix").passage(),
         verification=entry["verification"].passage(),
         rollback=entry["rollback"].passage(),
         evidence=entry["evidence"].lines(),
@@ -148,6 +149,10 @@ def _finding(entry: Node) -> Finding:
         commit=entry["commit"].if_text().line(),
         waiver=_waiver(entry["waiver"]),
     )
+
+
+def _under(entry: Node, key: str) -> Node:
+    return entry.first(key, *FINDING_ALIASES[key])
 
 
 def _skipped(entry: Node) -> Skipped:

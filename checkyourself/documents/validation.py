@@ -7,13 +7,14 @@ from typing import Any
 
 import webencodings
 import yaml
-from jsonschema import ValidationError
+from jsonschema import Draft202012Validator, ValidationError
 
 from checkyourself.documents.config import read_config
-from checkyourself.documents.conformity import schema_errors
 from checkyourself.documents.kinds import ACCEPTED_NAMES, kind_named
-from checkyourself.documents.reading import BadDocument, Node, clean, quoted, stated_kind
+from checkyourself.documents.reading import BadDocument, Node, clean, quoted, spelling, stated_kind
 from checkyourself.documents.schemas import load_schema
+from checkyourself.documents.schemas.cordon import TOOL
+from checkyourself.documents.schemas.shapes import Schema
 from checkyourself.model.audit import Violation
 from checkyourself.model.document import Document
 
@@ -28,9 +29,33 @@ def declared_kind(root: Node) -> str:
 
 
 def schema_violations(kind: str, data: Any) -> list[Violation]:
-    errors = schema_errors(load_schema(kind), data)
-    found = (Violation(clean(error.json_path), _message(error)) for error in errors)
-    return list(dict.fromkeys(islice(found, MOST_VIOLATIONS)))
+    schema = load_schema(kind)
+    return list(dict.fromkeys(islice(_violations(schema, _respelt(data, schema)), MOST_VIOLATIONS)))
+
+
+def cordon_breach(document: object) -> str:
+    """The first fault in the shape of another program's description, or nothing."""
+    return " ".join(next(_violations(TOOL, document), ()))
+
+
+def _violations(schema: Schema, data: Any) -> Iterator[Violation]:
+    errors = Draft202012Validator(schema).iter_errors(data)
+    return (Violation(clean(error.json_path), _message(error)) for error in errors)
+
+
+def _respelt(value: Any, schema: Schema) -> Any:
+    """The value in the schema's own letter case, which is free for keys and set words."""
+    if isinstance(value, str):
+        words = (w for w in schema.get("enum", [schema.get("const")]) if isinstance(w, str))
+        return next((word for word in words if spelling(word) == spelling(value.strip())), value)
+    if isinstance(value, list):
+        return [_respelt(item, schema.get("items", {})) for item in value]
+    if not isinstance(value, dict):
+        return value
+    known, other = schema.get("properties", {}), schema.get("additionalProperties") or {}
+    names = {name.lower(): name for name in known if name not in value}
+    renamed = ((names.pop(key.lower(), key), item) for key, item in value.items())
+    return {key: _respelt(item, known.get(key, other)) for key, item in renamed}
 
 
 def config_violations(document: Document, rules: Collection[str]) -> list[Violation]:
@@ -74,6 +99,12 @@ def _message(error: ValidationError) -> str:
             return f"{shown}must be {_word(rule)}"
         case "minimum" | "maximum":
             return f"{shown}must be at {'least' if error.validator == 'minimum' else 'most'} {rule}"
+        case "minLength" | "minItems":
+            return "must not be empty"
+        case "uniqueItems":
+            return "must not repeat an entry"
+        case "pattern":
+            return f"{shown}must match {rule}"
         case "additionalProperties":
             return f"has the unknown key {', '.join(map(quoted, _unknown_keys(error)))}"
     return (

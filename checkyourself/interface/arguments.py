@@ -14,9 +14,9 @@ key in a `Call` is the name in snake case (`fail_on`). Every function also takes
 """
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 
-Kind = Literal["flag", "choice", "integer", "text", "ref", "project", "document", "file"]
+from checkyourself.model.commands import Kind
 
 
 class Traits(TypedDict, total=False):

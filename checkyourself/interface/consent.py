@@ -4,9 +4,10 @@ import os
 import sys
 from typing import get_args
 
-from checkyourself.interface.declaration import Command, Effect
+from checkyourself.interface.declaration import Command
 from checkyourself.interface.streams import is_terminal, write_message
 from checkyourself.interface.tool import ASSUME_YES
+from checkyourself.model.commands import Effect
 from checkyourself.model.errors import UserError
 
 _LADDER = get_args(Effect)

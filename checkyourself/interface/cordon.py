@@ -1,14 +1,15 @@
 """The declarations as Cordon v4: an open contract that says what each command can do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from checkyourself.interface import tool, wording
 from checkyourself.interface.arguments import Argument
 from checkyourself.interface.declaration import Command
+from checkyourself.interface.registry import repeated
+from checkyourself.model.commands import CORDON_VERSION
 
-SCHEMA_VERSION = 4
-HEADER = {"ok": True, "schema_version": SCHEMA_VERSION}
+HEADER = {"ok": True, "schema_version": CORDON_VERSION}
 
 
 def document(commands: Sequence[Command]) -> dict[str, Any]:
@@ -31,6 +32,24 @@ def document(commands: Sequence[Command]) -> dict[str, Any]:
 
 def scoped(command: Command) -> dict[str, Any]:
     return {**HEADER, "tool": tool.NAME, **_command(command)}
+
+
+def name_breaches(document: Any) -> Iterator[str]:
+    """The rules that a JSON Schema cannot state, for a document of the right shape."""
+    for name in repeated(command["name"] for command in document["commands"]):
+        yield f"two commands are named '{name}'"
+    scopes = [("the tool", document["global_options"] + document["positionals"])]
+    scopes += [(f"'{command['name']}'", command["args"]) for command in document["commands"]]
+    for scope, arguments in scopes:
+        options = [argument for argument in arguments if not argument["positional"]]
+        names = repeated(argument["name"] for argument in arguments)
+        for name in names + repeated(flag for option in options for flag in option["flags"]):
+            yield f"{scope} has two arguments named '{name}'"
+        for option in options:
+            if option["name"] not in option["flags"]:
+                yield f"in {scope}, '{option['name']}' is not among its own flags"
+            if not option["takes_value"] and option.keys() & {"metavar", "choices"}:
+                yield f"in {scope}, '{option['name']}' takes no value but describes one"
 
 
 def _command(command: Command) -> dict[str, Any]:

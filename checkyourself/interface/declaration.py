@@ -34,9 +34,7 @@ from typing import Literal, NamedTuple
 
 from checkyourself.interface.arguments import Argument
 from checkyourself.interface.call import Call, Outcome
-
-Effect = Literal["read", "local_write", "vault_write", "remote_write", "deploy"]
-"""The most that a command can do, from least to most. From `remote_write` up it asks first."""
+from checkyourself.model.commands import Effect
 
 Group = Literal["Check", "Assess", "Set up", "Integrate", "Reference"]
 """The headings in help, in order."""

@@ -5,12 +5,11 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from checkyourself.interface.conformance import first_breach
-from checkyourself.interface.cordon import HEADER
+from checkyourself.interface.cordon import HEADER, name_breaches
 from checkyourself.interface.failures import safe_text
 from checkyourself.interface.tool import NAME
 from checkyourself.model.programs import find_program
@@ -18,12 +17,15 @@ from checkyourself.model.programs import find_program
 TIMEOUT_SECONDS = 5.0
 MAX_OUTPUT_BYTES = 8 * 1024 * 1024
 
+ShapeCheck = Callable[[object], str]
+"""Says what is wrong with a document's shape, or nothing."""
+
 
 class _Unusable(Exception):
     """What a program did in place of describing itself."""
 
 
-def federate(ours: Mapping[str, Any], programs: Iterable[str]) -> dict[str, Any]:
+def federate(ours: Mapping[str, Any], programs: Iterable[str], check: ShapeCheck) -> dict[str, Any]:
     """A program that is not installed adds nothing. One that fails is listed with the reason."""
     endings = os.environ.get("PATHEXT") or ".exe"
     installed = {path: n for n in programs if (path := find_program(n, os.environ, endings))}
@@ -31,7 +33,7 @@ def federate(ours: Mapping[str, Any], programs: Iterable[str]) -> dict[str, Any]
     siblings = []
     for path, name in installed.items():
         try:
-            sibling = _description(path)
+            sibling = _description(path, check)
             if sibling["order"] in owners:
                 order = sibling["order"]
                 raise _Unusable(f"gave the order {order}, which {owners[order]} already has")
@@ -44,14 +46,15 @@ def federate(ours: Mapping[str, Any], programs: Iterable[str]) -> dict[str, Any]
     return {**HEADER, "ok": ok, "repo": NAME, "tools": [ours], "siblings": siblings}
 
 
-def _description(path: str) -> dict[str, Any]:
+def _description(path: str, check: ShapeCheck) -> dict[str, Any]:
     try:
         document: dict[str, Any] = json.loads(_output(path))
+        breach = check(document) or next(name_breaches(document), "")
     except OSError as error:
         raise _Unusable(f"could not start: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise _Unusable("did not print JSON") from error
-    if breach := first_breach(document):
+    if breach:
         raise _Unusable(f"is not Cordon v4: {breach}")
     return document
 

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
-from checkyourself.interface.declaration import Command, Effect, Group
+from checkyourself.interface.declaration import Command, Group
 from checkyourself.interface.tool import DEFAULT_COMMAND, GLOBAL_OPTIONS
+from checkyourself.model.commands import Effect
 from checkyourself.model.errors import UserError
 
 PACKAGE = "checkyourself.commands"

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import jsonschema
 import pytest
 
-from checkyourself.documents.schemas import load_schema
 from checkyourself.interface.dispatch import dispatch
 from checkyourself.interface.registry import all_commands
+from tests.support.schemas import strict_schema
 
 
 class Done(NamedTuple):
@@ -29,13 +29,13 @@ class Cli:
         return Done(code, *self._capsys.readouterr())
 
     def json(self, *words, code=0):
-        """The JSON result, which must fit a schema that its command declares."""
+        """The JSON result, which must fit a schema that its command declares, key for key."""
         done = self(*words, "--format", "json")
         assert done.code == code, done.out[:2000] + done.err
         command = next(command for command in all_commands() if command.name == words[0])
         kinds = ["error"] if code == 2 else [command.schema, *command.other_schemas]
         data = json.loads(done.out)
-        jsonschema.Draft202012Validator({"anyOf": list(map(load_schema, kinds))}).validate(data)
+        jsonschema.Draft202012Validator({"anyOf": list(map(strict_schema, kinds))}).validate(data)
         return data
 
     def error(self, *words):

@@ -9,6 +9,8 @@ import pytest
 import yaml
 
 from checkyourself.documents.kinds import ACCEPTED_NAMES
+from checkyourself.documents.schemas.config import CONFIG, WAIVER
+from checkyourself.documents.schemas.shapes import FINDING_ALIASES
 from tests.support.repos import ROOT
 
 
@@ -35,6 +37,22 @@ def test_the_sample_documents_are_valid_and_every_kind_is_listed(cli):
     page = (ROOT / "docs/documents.md").read_text("utf-8")
     first_cells = " ".join(re.findall(r"(?m)^\| ([^|]+)", page))
     assert [name for name in ACCEPTED_NAMES if f"`{name}`" not in first_cells] == []
+
+
+def named_in(table):
+    return set(re.findall(r"`([a-z_]+)`", table))
+
+
+def test_the_pages_list_the_keys_that_the_schemas_state():
+    config = (ROOT / "docs/config.md").read_text("utf-8")
+    first_cells = " ".join(re.findall(r"(?m)^\| (`[^|]+)", config))
+    assert named_in(first_cells) == {*CONFIG["properties"], *WAIVER["properties"]} - {
+        "version",
+        "$schema",
+    }
+    page = (ROOT / "docs/documents.md").read_text("utf-8")
+    for key, aliases in FINDING_ALIASES.items():
+        assert set(aliases) <= named_in(re.findall(rf"(?m)^\| `{key}`.*", page)[-1])
 
 
 def test_init_writes_the_workflow_that_the_docs_recommend(cli, repo):

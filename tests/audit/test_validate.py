@@ -1,15 +1,11 @@
 import json
-import random
-import re
 from pathlib import Path
 
 import jsonschema
 import pytest
 
-from checkyourself.documents.conformity import schema_errors
 from checkyourself.documents.kinds import ACCEPTED_NAMES, KINDS
-from checkyourself.documents.schemas import schema_files, schema_names
-from checkyourself.documents.schemas.shapes import FINDING, each
+from checkyourself.documents.schemas import audit, reference, results, schema_files
 from checkyourself.interface.registry import all_commands
 from tests.support.audits import coverage, finding, unknown
 from tests.support.repos import ROOT
@@ -33,7 +29,7 @@ def errors(cli, kind, content):
 
 def test_each_schema_is_sound_and_shipped_as_a_file(cli):
     printed = {name: json.loads(cli("schema", name).out) for name in ACCEPTED_NAMES}
-    assert schema_names() == KINDS
+    assert sorted(results.SCHEMAS | audit.SCHEMAS | reference.SCHEMAS) == list(KINDS)
     for name in KINDS:
         jsonschema.Draft202012Validator.check_schema(printed[name])
     assert printed["score-result"] == printed["score"] == cli.json("schema", "score")
@@ -44,7 +40,7 @@ def test_each_schema_is_sound_and_shipped_as_a_file(cli):
 def test_every_command_that_prints_json_names_its_schema():
     for command in all_commands():
         if any(a.key == "format" and "json" in a.choices for a in command.arguments):
-            assert {command.schema, *command.other_schemas} <= set(schema_names()), command.name
+            assert {command.schema, *command.other_schemas} <= set(KINDS), command.name
 
 
 def test_real_output_is_valid_and_names_its_own_kind(cli, repo):
@@ -167,20 +163,16 @@ def test_what_the_readers_take_is_valid(cli):
         assert cli.json("validate", "--kind", kind, content)["valid"]
 
 
-def test_like_entries_hide_no_error():
-    """Checking one of each group must find exactly what plain jsonschema finds."""
-    rng = random.Random(1)
-    values = ["P1", "open", "C2", "word", "", -1, 0, 1, 7, 100, 101, 1.0, 1.5, True, None, [], [3]]
-    entries = [finding(location={"path": "a", "line": 1}, evidence=["x"]) for _ in range(600)]
-    for entry in entries[::2]:
-        holder = rng.choice([entry, entry, entry["location"]])
-        holder[rng.choice([*holder, "secret"])] = rng.choice(values)
-    schema = each(FINDING)
-    plain = [e.json_path for e in jsonschema.Draft202012Validator(schema).iter_errors(entries)]
-    assert [error.json_path for error in schema_errors(schema, entries)] == plain
-    assert len(plain) > 100
+def test_the_readers_other_names_for_a_key_are_checked_too(cli):
+    entry = {"severity": "P1", "title": "x", "verification": ["Sign in", "Look"], "detail": 7}
+    assert list(errors(cli, "finding", entry)) == ["$.detail"]
 
 
-def test_no_schema_judges_by_more_than_an_outline_keeps():
-    unsafe = "pattern|format|multipleOf|uniqueItems|contains|prefixItems|m..Length|m..Items"
-    assert not re.search(f'"({unsafe})":', "".join(schema_files().values()))
+@pytest.mark.parametrize("words", [["--help"], ["scan"], ["gate"], ["describe"]])
+def test_only_a_command_that_validates_imports_jsonschema(repo, words):
+    repo.commit({".checkyourself.yml": "version: 1\n"})
+
+    done = repo.cli(*words, env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert done.returncode == 0
+    assert "checkyourself.interface" in done.stderr and "jsonschema" not in done.stderr

@@ -9,9 +9,9 @@ import pytest
 
 from checkyourself import commands
 from checkyourself.__main__ import main
-from checkyourself.documents.schemas import schema_names
+from checkyourself.documents.kinds import KINDS
+from checkyourself.documents.validation import cordon_breach
 from checkyourself.interface import cordon
-from checkyourself.interface.conformance import first_breach
 from checkyourself.interface.help import Page, command_help, tool_help
 from checkyourself.interface.parser import parse
 from checkyourself.interface.registry import all_commands
@@ -61,7 +61,7 @@ def test_the_document_fits_cordon_s_schema(cordon_schema):
 def test_the_document_keeps_cordon_s_rules_and_its_bytes(shop):
     first, second = (shop.cli("--describe", env={"PYTHONHASHSEED": n}).stdout for n in "12")
     assert first == second and json.loads(first) == DOCUMENT
-    assert first_breach(DOCUMENT) is None
+    assert (cordon_breach(DOCUMENT), *cordon.name_breaches(DOCUMENT)) == ("",)
 
 
 @each_command
@@ -129,7 +129,7 @@ def test_the_tool_s_own_examples_parse():
 @each_command
 def test_a_json_result_has_a_schema(command):
     named = {command.schema, *command.other_schemas, *(tool.schema for tool in command.tools)}
-    assert named - {""} <= set(schema_names())
+    assert named - {""} <= set(KINDS)
     if command.tools or any("json" in a.choices for a in command.arguments if a.key == "format"):
         assert named - {""}
 

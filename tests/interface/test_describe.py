@@ -9,8 +9,8 @@ import jsonschema
 import pytest
 
 from checkyourself.documents.schemas import load_schema
+from checkyourself.documents.validation import cordon_breach
 from checkyourself.interface import cordon, federation
-from checkyourself.interface.conformance import first_breach
 from checkyourself.interface.registry import all_commands
 from tests.support.siblings import DEPLOYER
 
@@ -89,24 +89,28 @@ def test_a_broken_sibling_fails_the_run_but_hides_no_other(shop, install):
     [
         ("echo usage: other", "did not print JSON"),
         ("yes", "printed more than 8 MB"),
-        (printing([]), "$ must be an object"),
-        (printing(DEPLOYER | {"effect": "write"}), "$.effect must be an effect on the ladder"),
+        (printing([]), "$ must be of type object"),
+        (printing(DEPLOYER | {"effect": "write"}), "$.effect is 'write', and must be one of read"),
+        (printing(DEPLOYER | {"group": ""}), "$.group must not be empty"),
         (printing(DEPLOYER | {"order": OURS["order"]}), "which checkyourself already has"),
         (printing(DEPLOYER), "which deployer already has"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_sibling_that_breaks_the_contract_is_named(install, script, reason):
     install("deployer", printing(DEPLOYER))
     install("other", script)
-    good, bad = federation.federate(OURS, ["deployer", "other"])["siblings"]
+    good, bad = federation.federate(OURS, ["deployer", "other"], cordon_breach)["siblings"]
     assert good["ok"] and not bad["ok"] and reason in bad["error"]
 
 
 def test_a_sibling_that_hangs_is_ended(install, monkeypatch):
     monkeypatch.setattr(federation, "TIMEOUT_SECONDS", 0.2)
     install("other", "sleep 600 &\nsleep 600")
-    assert "did not finish" in federation.federate(OURS, ["other"])["siblings"][0]["error"]
+    assert (
+        "did not finish"
+        in federation.federate(OURS, ["other"], cordon_breach)["siblings"][0]["error"]
+    )
 
 
 def mutations(value):
@@ -124,7 +128,7 @@ def mutations(value):
 
 def test_the_contract_check_agrees_with_cordon_s_schema(cordon_schema):
     for document in mutations(DEPLOYER):
-        breach = first_breach(document) or ""
+        breach = cordon_breach(document)
         assert breach.startswith("$") != cordon_schema.is_valid(document), (breach, document)
 
 
@@ -141,4 +145,4 @@ def test_the_contract_check_agrees_with_cordon_s_schema(cordon_schema):
 def test_the_rules_beyond_the_schema(change, breach):
     document = copy.deepcopy(DEPLOYER)
     change(document["commands"][1])
-    assert breach in first_breach(document)
+    assert breach in next(cordon.name_breaches(document))

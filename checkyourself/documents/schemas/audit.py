@@ -7,6 +7,7 @@ from checkyourself.documents.schemas.shapes import (
     COUNT,
     COUNTS,
     FINDING,
+    FINDING_ALIASES,
     FLAG,
     LOCATION,
     ONE_OR_MORE,
@@ -18,6 +19,7 @@ from checkyourself.documents.schemas.shapes import (
     SURFACE,
     TEXT,
     TEXTS,
+    by_name,
     described,
     document,
     each,
@@ -29,12 +31,16 @@ from checkyourself.documents.schemas.shapes import (
 # People write reports too, so these ask no more than the reader does.
 _WRITTEN_CATEGORY = described(TEXT, "C1 to C10, `context` or `learning`, or a category's name.")
 _WRITTEN_LOCATION = LOCATION | {"type": ["object", "string", "null"]}
+_WRITTEN_KEYS = FINDING["properties"] | {
+    "category": _WRITTEN_CATEGORY,
+    "location": _WRITTEN_LOCATION,
+    **dict.fromkeys(("evidence", "recommended_fix", "verification", "rollback"), ONE_OR_MORE),
+}
 _WRITTEN_FINDING = FINDING | {
-    "properties": FINDING["properties"]
-    | dict.fromkeys(("title", "fix_summary"), TEXT)
-    | {"category": _WRITTEN_CATEGORY, "location": _WRITTEN_LOCATION, "evidence": ONE_OR_MORE},
+    "properties": _WRITTEN_KEYS
+    | {alias: TEXT for aliases in FINDING_ALIASES.values() for alias in aliases},
     "required": ["severity"],
-    "anyOf": [{"required": [key]} for key in ("finding", "title", "fix_summary")],
+    "anyOf": [{"required": [key]} for key in ("finding", *FINDING_ALIASES["finding"])],
 }
 _WRITTEN_ROW = ROW | {"required": ["status"]}
 _NOTES = each({"type": ["string", "object"]})
@@ -124,7 +130,7 @@ SCHEMAS = {
             "complete": FLAG,
             "errors": each(record({"surface": nullable(SURFACE), "message": TEXT})),
             "warnings": TEXTS,
-            "statuses": described(record({}), "How many rows have each status."),
+            "statuses": described(by_name(COUNT), "How many rows have each status."),
         },
     ),
     "backlog": document(

@@ -16,6 +16,11 @@ def record(required: Schema, optional: Schema | None = None) -> Schema:
     return {"type": "object", "required": list(required), "properties": required | (optional or {})}
 
 
+def closed(required: Schema, optional: Schema | None = None) -> Schema:
+    """An object with no other keys."""
+    return record(required, optional) | {"additionalProperties": False}
+
+
 def document(about: str, kind: str, required: Schema, optional: Schema | None = None) -> Schema:
     """A record with the envelope. People write some documents, so the envelope is not required."""
     envelope = {
@@ -96,6 +101,13 @@ FINDING = record(
         "waiver": nullable(record({"source": TEXT, "reason": TEXT})),
     },
 )
+# The other names under which people and other tools write a finding's keys, in order of preference.
+FINDING_ALIASES = {
+    "id": ("finding_id",),
+    "finding": ("title", "fix_summary"),
+    "plain_english_risk": ("detail",),
+    "recommended_fix": ("fix_summary",),
+}
 ROW = record(
     {"id": SURFACE, "status": described(nullable(ROW_STATUS), "Null in a skeleton.")},
     {
