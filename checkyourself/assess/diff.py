@@ -121,6 +121,11 @@ def diff_of(pairing: Pairing, fail_on: Severity | None) -> Diff:
     )
 
 
+def is_graver(both: Pair) -> bool:
+    """Whether the defect itself grew, whatever its status."""
+    return both.new.severity < both.old.severity or bool(new_members(both))
+
+
 def worsening(both: Pair) -> Regression | None:
     old, new = both
     if not new.status.unresolved:

@@ -2,64 +2,55 @@
 
 from collections.abc import Iterable, Sequence
 
-from checkyourself.assess.diff import Pairing, worsening
+from checkyourself.assess.diff import Pairing, is_graver
+from checkyourself.assess.members import pooled
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
 from checkyourself.model.results import Pair
 
 
 def inherit(
-    pairing: Pairing,
-    other_parents: Sequence[Pairing],
-    skipped_before: Iterable[Skipped],
-    skipped_now: Iterable[Skipped],
+    pairing: Pairing, other_parents: Sequence[Pairing], unread: Iterable[Skipped]
 ) -> Pairing:
     """Corrects the pairing of base and head.
 
-    What another parent of a merge has is old, and so is what hid in a file that could not be
-    read at the base. What hides in an unread file of the head is not resolved.
+    What another parent of a merge has is old. What hides in code that could not be read in the
+    head is not resolved.
     """
-    known = {
-        both.new.id: both
-        for other in other_parents
-        for both in map(_keeping_waiver, other.pairs)
-        if not worsening(both)
-    }
-    pairs = [
-        known.get(both.new.id, both) if worsening(both) else both
-        for both in map(_keeping_waiver, pairing.pairs)
-    ]
-    unread_before, unread_now = _by_path(skipped_before), _by_path(skipped_now)
-    added, gone = [], []
-    for finding in pairing.added:
-        if finding.id in known or _is_hidden(finding, unread_before):
-            pairs.append(known.get(finding.id) or Pair(finding, finding))
-        else:
-            added.append(finding)
+    earlier: dict[str, list[Finding]] = {}
+    for other in other_parents:
+        for old, new in other.pairs:
+            earlier.setdefault(new.id, []).append(old)
+    pairs = [_nearest([old, *earlier.get(new.id, ())], new) for old, new in pairing.pairs]
+    pairs += (_nearest(earlier[new.id], new) for new in pairing.added if new.id in earlier)
+    hiding: dict[str, list[Skipped]] = {}
+    for file in unread:
+        if not file.line:  # Where one statement was skipped, the rest was read.
+            hiding.setdefault(file.path, []).append(file)
+    gone = []
     for finding in pairing.gone:
-        if _is_hidden(finding, unread_now):
+        if any(file.affects(finding.surface) for file in hiding.get(finding.path, ())):
             pairs.append(Pair(finding, finding))
         else:
             gone.append(finding)
-    return Pairing(pairs, gone, added)
+    return Pairing(pairs, gone, [new for new in pairing.added if new.id not in earlier])
 
 
-def _keeping_waiver(both: Pair) -> Pair:
-    """A config entry names a path or an id, and a moved finding has neither any more."""
+def _nearest(olds: Sequence[Finding], new: Finding) -> Pair:
+    """The parent's finding from which the merge's differs least, with every parent's members."""
+    if len(olds) == 1:
+        return Pair(olds[0], new)
+    old = min(
+        olds,
+        key=lambda f: (new.severity < f.severity, f.status.unresolved != new.status.unresolved),
+    )
+    return Pair(pooled(old, olds), new)
+
+
+def keeping_waiver(both: Pair) -> Pair:
+    """A config entry names a path or an id, and a finding that only moved has neither any more."""
     old, new = both
-    if old.waiver and old.waiver.source == "config" and new.status.unresolved:
+    is_lost = old.waiver and old.waiver.source == "config" and new.status.unresolved
+    if is_lost and old.place == new.place and not is_graver(both):
         return Pair(old, new._replace(status=old.status, waiver=old.waiver))
     return both
-
-
-def _by_path(skipped: Iterable[Skipped]) -> dict[str, list[Skipped]]:
-    """Files that were skipped whole. Where one statement was skipped, the rest was read."""
-    files: dict[str, list[Skipped]] = {}
-    for file in skipped:
-        if not file.line:
-            files.setdefault(file.path, []).append(file)
-    return files
-
-
-def _is_hidden(finding: Finding, skipped: dict[str, list[Skipped]]) -> bool:
-    return any(file.affects(finding.surface) for file in skipped.get(finding.path, ()))

@@ -22,19 +22,17 @@ def _changes(
     base: Config, head: Config, rules: Mapping[str, Rule]
 ) -> Iterator[tuple[str, str, str]]:
     for entry in head.suppress:
-        if not any(_covers(old, entry) for old in base.suppress):
+        if not is_covered(entry, base):
             files = f" in {', '.join(entry.files)}" if entry.files else ""
             yield "suppress", entry.id + files, entry.reason
-    for pattern in head.exclude:
-        if pattern not in base.exclude and not pattern.startswith("!"):
-            yield "exclude", pattern, "No longer scanned"
-    for pattern in base.exclude:
-        if pattern not in head.exclude and pattern.startswith("!"):
-            yield "exclude", pattern[1:], "No longer scanned"
+    for pattern in _widenings(base.exclude, head.exclude):
+        yield "exclude", pattern, "No longer scanned"
     for id in sorted({*base.rules, *head.rules}):
         before, after = _level(base, rules[id]), _level(head, rules[id])
         if after > before:
             yield "rules", id, f"From {before} to {after}"
+        elif id not in head.rules and before != "off" and (before == after or rules[id].deep):
+            yield "rules", id, f"From {before} to its default"  # That may be milder, or off.
     for guard in head.guards:
         if guard not in base.guards:
             yield "guards", guard, "Trusted as an auth check"
@@ -42,15 +40,29 @@ def _changes(
         yield "fail_on", head.fail_on, f"Was {base.fail_on}"
 
 
+def _widenings(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    """The patterns by which the new list may pick more. A `!` takes back only what is above it."""
+    yield from (p for p in new if p not in old and not p.startswith("!"))
+    for position, pattern in enumerate(old):
+        if pattern.startswith("!"):
+            below = new[new.index(pattern) :] if pattern in new else None
+            if below is None or any(p in old[:position] and p[:1] != "!" for p in below):
+                yield pattern[1:]
+
+
 def _level(config: Config, rule: Rule) -> str:
     """A severity, or "off", which sorts after them all."""
     return config.rules.get(rule.id, rule.severity) or "off"
 
 
+def is_covered(entry: Waiver, base: Config) -> bool:
+    return any(_covers(old, entry) for old in base.suppress)
+
+
 def _covers(old: Waiver, new: Waiver) -> bool:
     return (
         old.id == new.id
-        and (not old.files or (bool(new.files) and set(new.files) <= set(old.files)))
+        and (not old.files or (bool(new.files) and not any(_widenings(old.files, new.files))))
         and (new.expires or date.max) <= (old.expires or date.max)
         and new.status.costs_points >= old.status.costs_points
     )

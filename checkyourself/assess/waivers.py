@@ -56,13 +56,14 @@ class Waivers:
                 yield f"{start} matches nothing."
 
     def _waived(self, finding: Finding) -> Finding:
-        if entry := next(self.entries_on(finding), None):
-            waiver = AppliedWaiver("config", entry.reason)
-            return finding._replace(status=entry.status, waiver=waiver)
-        if comment := self.comment_on(finding):
-            waiver = AppliedWaiver("inline", comment.reason)
-            return finding._replace(status=Status.SUPPRESSED, waiver=waiver)
-        return finding
+        waiver = next(self.entries_on(finding), None) or self.comment_on(finding)
+        return waived_by(waiver, finding) if waiver else finding
 
     def _has_expired(self, entry: Waiver) -> bool:
         return entry.expires is not None and entry.expires < self._today
+
+
+def waived_by(waiver: Waiver | InlineWaiver, finding: Finding) -> Finding:
+    if isinstance(waiver, Waiver):
+        return finding._replace(status=waiver.status, waiver=AppliedWaiver("config", waiver.reason))
+    return finding._replace(status=Status.SUPPRESSED, waiver=AppliedWaiver("inline", waiver.reason))

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from checkyourself.commands._approval import approval
 from checkyourself.commands._results import rendered
 from checkyourself.documents.outputs import write_outputs
 from checkyourself.documents.receipts import receipt_rows
@@ -105,20 +106,28 @@ def _result(call: Call, event: Event, mirror: Mirror, sides: Sides, publisher: P
     name = Path(event.repository, prefix).name
     receipts = receipt_rows(call.documents("junit"), None)
     result: Result
+    note = sides.note
     if sides.comparison:
+        approved, objection = approval(event, mirror, sides, publisher, call.flag("deep"))
         options = GateOptions(
             fail_on=call.text("fail_on"),
             min_score=call.integer("min_score"),
-            trust_waivers=publisher.waivers_approved(),
+            trust_waivers=approved,
             deep=call.flag("deep"),
             receipts=receipts,
             path=f"./{prefix}" if prefix else ".",
         )
-        result = gate(sides.comparison, options)
+        try:
+            result = gate(sides.comparison, options)
+        except UserError as error:
+            if objection and error.code in ("unread-code", "unread-file"):
+                raise UserError(f"{error.message} {objection}", error.code) from None
+            raise
+        note = objection if objection and result.waivers_added else note
     else:
         with closing(commit_snapshot(mirror.repository, mirror.head)) as snapshot:
             result = scan_snapshot(snapshot, name, deep=call.flag("deep"), receipts=receipts)
-    notes = (safe_text(sides.note), *result.notes) if sides.note else result.notes
+    notes = (safe_text(note), *result.notes) if note else result.notes
     return result._replace(project=safe_text(name), notes=notes)
 
 

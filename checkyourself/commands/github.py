@@ -41,7 +41,8 @@ COMMAND = Command(
         "`scan --ci`. It writes annotations, the job summary and the step's outputs, and keeps "
         "one comment on the pull request up to date.",
         "Each argument is also an input of the Action, read from its `INPUT_` variable. Waivers "
-        f"that a pull request adds count once it has the label `{WAIVER_LABEL}`.",
+        f"that a pull request adds count once it is given the label `{WAIVER_LABEL}`, "
+        "which does not cover those that are pushed later.",
     ),
     examples=(
         Example("checkyourself github", "Judge the event that started this job"),

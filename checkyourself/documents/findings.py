@@ -146,6 +146,7 @@ def _finding(entry: Node) -> Finding:
         members=_members(entry["members"], severity),
         cause=entry["cause"].if_text().line(),
         secret=entry["secret"].value is True,
+        omits_value=entry["omits_value"].value is True,
         commit=entry["commit"].if_text().line(),
         waiver=_waiver(entry["waiver"]),
     )

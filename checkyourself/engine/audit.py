@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from checkyourself.assess.diff import diff_of, pair
 from checkyourself.assess.evidence import check_coverage, examined_surfaces, merged, verified
-from checkyourself.assess.inheritance import inherit
+from checkyourself.assess.inheritance import inherit, keeping_waiver
 from checkyourself.assess.score import score
 from checkyourself.documents.coverage import lenient_rows, read_coverage, row_list
 from checkyourself.documents.findings import Supplied, read_findings
@@ -64,10 +64,16 @@ def compared(
     # Only a finding that moved keeps its waiver. One that lost it where it stands is reopened.
     stayed = {finding.id for finding in after.findings}
     earlier = (f._replace(waiver=None) if f.id in stayed else f for f in before.findings)
-    pairing = inherit(pair(earlier, after.findings), (), before.skipped, after.skipped)
+    pairing = inherit(pair(earlier, after.findings), (), after.skipped)
+    pairing = pairing._replace(pairs=list(map(keeping_waiver, pairing.pairs)))
     warnings = list(dict.fromkeys((*before.warnings, *after.warnings)))
     if unread := [file.path for file in after.skipped if not file.surfaces]:
         warnings.append(f"The new scan could not read {first_few(unread, _NAMED)}.")
+    if unsure := [str(new.location) for _, new in pairing.pairs if new.omits_value]:
+        warnings.append(
+            f"Saved scans cannot tell whether the password at {first_few(unsure, _NAMED)} was "
+            "swapped for another. `checkyourself gate` can."
+        )
     if before.deep and not after.deep:
         warnings.append("Only the old scan ran with --deep, so its extra findings look resolved.")
     return diff_of(pairing, fail_on), warnings

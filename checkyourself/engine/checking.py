@@ -59,16 +59,20 @@ def run_checks(
 ) -> Checked:
     """The findings of these rules, from the given checks or all of theirs."""
     chosen = checks_for(rules) if checks is None else checks
-    outcomes = [outcome for check in chosen for outcome in outcomes_of(project, check)]
+    outcomes = [(check, outcome) for check in chosen for outcome in outcomes_of(project, check)]
     listed = set(project.paths)
     findings = (
         outcome
-        for outcome in outcomes
+        for _, outcome in outcomes
         if isinstance(outcome, Finding)
         and outcome.rule in rules
         and (outcome.location is None or outcome.path in listed)
     )
-    skipped = {o for o in outcomes if isinstance(o, Skipped) and o.path in listed}
+    lost_by: dict[Skipped, list[Rule]] = {}
+    for check, outcome in outcomes:
+        if isinstance(outcome, Skipped) and outcome.path in listed:
+            lost_by.setdefault(outcome, []).extend(check.rules)
+    skipped = (_weighed(part, lost, project.config) for part, lost in lost_by.items())
     return Checked(_identified(findings, project.config), sorted({*skipped, *project.unread()}))
 
 
@@ -124,6 +128,11 @@ def _identified(findings: Iterable[Finding], config: Config) -> list[Finding]:
         id = f"{finding.rule}-{digest.hexdigest()[:12]}"
         identified.append(_graded(finding._replace(id=id), config))
     return sorted(identified, key=by_priority)
+
+
+def _weighed(part: Skipped, rules: Iterable[Rule], config: Config) -> Skipped:
+    worst = min(config.rules.get(rule.id) or rule.severity for rule in rules)
+    return part if part.line else part._replace(may_hide=worst)
 
 
 def _graded(finding: Finding, config: Config) -> Finding:

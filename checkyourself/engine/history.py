@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import cache
 
 from checkyourself.engine.checking import run_local_checks
+from checkyourself.engine.unread import made_legible
 from checkyourself.model.finding import Finding
 from checkyourself.project.facts import Project
 from checkyourself.rules.catalogue import all_rules
@@ -35,7 +36,7 @@ def history_findings(
     @cache
     def held_by(commit: str) -> frozenset[Secret]:
         with closing(commit_snapshot(comparison.repository, commit)) as snapshot:
-            return secrets_in(Project(snapshot, head.config, head))
+            return secrets_in(made_legible(Project(snapshot, head.config, head), head))
 
     candidates = list(_written_secrets(comparison, commits, sides, secret_rules, learn))
     if not candidates:
@@ -64,7 +65,7 @@ def _written_secrets(
                 name = snapshot.relative(path)
                 if all(side.snapshot.files.get(name) != blob for side in sides):
                     snapshot.add(path, blob)
-            project = Project(snapshot, head.config, head)
+            project = made_legible(Project(snapshot, head.config, head), head)
             if project.paths:
                 learn(project)
                 yield from ((commit, finding) for finding in run_local_checks(project, rules))

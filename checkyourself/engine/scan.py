@@ -10,6 +10,8 @@ from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import Redactor, with_excerpts
 from checkyourself.engine.scoring import score_side
 from checkyourself.engine.settings import valid_config
+from checkyourself.engine.unread import unreadable_code
+from checkyourself.model.config import UNREADABLE
 from checkyourself.model.coverage import Row
 from checkyourself.model.finding import Finding
 from checkyourself.model.results import ScanResult
@@ -42,6 +44,8 @@ def scan_snapshot(
     waivers = Waivers(config, inline_waivers(project), date.today())
     findings = waivers.apply(found)
     rows, score = score_side(project, findings, skipped, receipts, project)
+    waivable = [*found, *unreadable_code(project, skipped)]
+    idle = waivers.notes(waivable, [*all_rules(), UNREADABLE])
     unread = {file.path for file in skipped if not file.surfaces}
     clean = Redactor(project)
     return ScanResult(
@@ -56,7 +60,7 @@ def scan_snapshot(
         score=clean(score),
         rules=rules_behind(findings),
         anchor=clean(anchor(project)),
-        notes=clean((*score.warnings, *waivers.notes(found, all_rules()))),
+        notes=clean((*score.warnings, *idle)),
     )
 
 

@@ -1,15 +1,19 @@
-"""Examines each side of a gate under one config."""
+"""Examines each side of a gate under one config, and pairs what they hold."""
 
 from collections.abc import Collection, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from checkyourself.assess.diff import pair
+from checkyourself.assess.approval import Request, settled
+from checkyourself.assess.diff import Pairing, pair
+from checkyourself.assess.inheritance import inherit
 from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import prepare, run_checks
 from checkyourself.engine.disclosure import with_excerpts
-from checkyourself.model.config import Config, InlineWaiver
+from checkyourself.engine.moves import likeness
+from checkyourself.engine.unread import made_legible, unreadable_code
+from checkyourself.model.config import UNREADABLE, Config, InlineWaiver
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
 from checkyourself.project.facts import Project
@@ -21,45 +25,82 @@ class Examined(NamedTuple):
     project: Project
     findings: list[Finding]
     skipped: list[Skipped]
-    comments: list[InlineWaiver]
-
-    def waived(self) -> "Examined":
-        return self._replace(findings=self.waivers().apply(self.findings))
-
-    def waivers(self) -> Waivers:
-        return Waivers(self.project.config, self.comments, date.today())
+    # All of this side's, approved or not.
+    waivers: Waivers
 
 
-def examine_sides(comparison: Comparison, config: Config, rules: Collection[str]) -> list[Examined]:
+class Compared(NamedTuple):
+    head: Examined
+    # The base, and then any other parents.
+    olds: list[Examined]
+    pairing: Pairing
+    # What the change adds or edits, and could not be read.
+    unreadable: list[Finding]
+    added_comments: list[InlineWaiver]
+    requests: list[Request]
+
+
+def compare(
+    comparison: Comparison, config: Config, rules: Collection[str], approved: bool
+) -> Compared:
+    """`approved` lets the change's own waivers count."""
+    head, *olds = _examine_sides(comparison, config, rules)
+    pairings = [
+        pair(old.findings, head.findings, likeness(old.project, head.project)) for old in olds
+    ]
+    comments = _new_comments(head, olds, pairings)
+    whole = inherit(pairings[0], pairings[1:], head.skipped)
+    whole, requests = settled(whole, head.waivers, comments, approved)
+    pairing = Pairing(
+        [both for both in whole.pairs if both.new.rule != UNREADABLE],
+        _shown(whole.gone),
+        _shown(whole.added),
+    )
+    return Compared(
+        head._replace(findings=[*(both.new for both in pairing.pairs), *pairing.added]),
+        [old._replace(findings=_shown(old.findings)) for old in olds],
+        pairing,
+        [finding for finding in whole.added if finding.rule == UNREADABLE],
+        sorted(comments),
+        requests,
+    )
+
+
+def _shown(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.rule != UNREADABLE]
+
+
+def _examine_sides(
+    comparison: Comparison, config: Config, rules: Collection[str]
+) -> list[Examined]:
     """The head first: a work tree is the quickest to read, and the others reuse its facts."""
     head = Project(comparison.head.snapshot, config)
-    olds = [Project(old.snapshot, config, head) for old in (comparison.base, *comparison.also_old)]
-    sides = [head, *olds]
+    olds = (Project(old.snapshot, config, head) for old in (comparison.base, *comparison.also_old))
+    sides = [head, *(made_legible(old, head) for old in olds)]
     prepare(sides, rules)
     return [_examined(side, rules) for side in sides]
 
 
 def _examined(project: Project, rules: Collection[str]) -> Examined:
-    findings, skipped = run_checks(project, rules)
-    return Examined(project, with_excerpts(project, findings), skipped, inline_waivers(project))
+    found, skipped = run_checks(project, rules)
+    found = [*with_excerpts(project, found), *unreadable_code(project, skipped)]
+    waivers = Waivers(project.config, inline_waivers(project), date.today())
+    return Examined(project, waivers.apply(found), skipped, waivers)
 
 
-def new_comments(head: Examined, olds: Sequence[Examined]) -> list[InlineWaiver]:
-    """The ignore comments that the change adds, or puts a new secret under."""
-    new = set(head.comments)
-    now = head.waivers()
-    for old in olds if new else ():
-        then = old.waivers()
-        pairing = pair(old.findings, head.findings)
+def _new_comments(
+    head: Examined, olds: Sequence[Examined], pairings: Sequence[Pairing]
+) -> set[InlineWaiver]:
+    """The ignore comments that the change writes."""
+    comments = inline_waivers(head.project)
+    new = set(comments)
+    for old, pairing in zip(olds, pairings, strict=True):
         carried = {
             comment: earlier
             for before, after in pairing.pairs
-            if (comment := now.comment_on(after)) and (earlier := then.comment_on(before))
+            if (comment := head.waivers.comment_on(after))
+            and (earlier := old.waivers.comment_on(before))
         }
-        borrowed = {now.comment_on(finding) for finding in pairing.added if finding.secret}
-        new &= {*added_comments(old.comments, head.comments, carried), *borrowed}
-    return sorted(c for c in new if all(differs(c.path, head, old) for old in olds))
-
-
-def differs(path: str, head: Examined, old: Examined) -> bool:
-    return head.project.version(path) != old.project.version(path)
+        added = added_comments(inline_waivers(old.project), comments, carried)
+        new &= {c for c in added if head.project.version(c.path) != old.project.version(c.path)}
+    return new

@@ -26,6 +26,11 @@ class PullRequest(NamedTuple):
     # Where the base branch was when the pull request last changed. It may have moved since.
     base: str
     labels: tuple[str, ...]
+    # The label whose adding is this event, if one is.
+    new_label: str = ""
+    # "owner/name". Empty if the fork is gone.
+    head_repository: str = ""
+    head_branch: str = ""
 
 
 class Event(NamedTuple):
@@ -42,6 +47,8 @@ class Event(NamedTuple):
     # What a push replaced, or what a merge group builds on. Empty for a new branch.
     before: str = ""
     deleted: bool = False
+    # A re-run replays the first run's payload.
+    is_rerun: bool = False
 
     @property
     def url(self) -> str:
@@ -80,9 +87,10 @@ def _event(env: Mapping[str, str], payload: dict[str, Any]) -> Event:
         sha=_commit(env["GITHUB_SHA"]),
         ref=env.get("GITHUB_REF", ""),
         default_branch=(payload.get("repository") or {}).get("default_branch", ""),
+        is_rerun=env.get("GITHUB_RUN_ATTEMPT", "1") != "1",
     )
     if event.name.startswith("pull_request"):
-        return event._replace(pull_request=_pull_request(payload["pull_request"]))
+        return event._replace(pull_request=_pull_request(payload))
     if event.name == "merge_group":
         return event._replace(before=_commit(payload["merge_group"]["base_sha"]))
     if event.name == "push":
@@ -96,13 +104,18 @@ def _event(env: Mapping[str, str], payload: dict[str, Any]) -> Event:
     return event
 
 
-def _pull_request(data: dict[str, Any]) -> PullRequest:
+def _pull_request(payload: dict[str, Any]) -> PullRequest:
+    data = payload["pull_request"]
+    added = payload.get("label") if payload.get("action") == "labeled" else None
     return PullRequest(
         number=int(str(data["number"])),
         head=_commit(data["head"]["sha"]),
         base_branch=str(data["base"]["ref"]),
         base=_commit(data["base"]["sha"]),
         labels=tuple(label["name"] for label in data.get("labels") or ()),
+        new_label=str(added["name"]) if added else "",
+        head_repository=str((data["head"].get("repo") or {}).get("full_name", "")),
+        head_branch=str(data["head"].get("ref", "")),
     )
 
 

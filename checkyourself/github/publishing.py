@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from checkyourself.github import label
 from checkyourself.github.api import Api, explained
 from checkyourself.github.check_run import post_check_run
 from checkyourself.github.comment import put_comment
-from checkyourself.github.event import Event
+from checkyourself.github.event import Event, PullRequest
 from checkyourself.github.report import Report
 from checkyourself.model.config import WAIVER_LABEL
 from checkyourself.render.annotations import Annotation
@@ -22,20 +23,25 @@ class Publisher:
         # Tells apart the comments and check runs of a monorepo's projects. "" at the root.
         self._project = project
 
-    def waivers_approved(self) -> bool:
-        """What reaches the default branch or a merge queue has been through review."""
-        event, api = self._event, self._api
-        if not (pull := event.pull_request):
-            return event.name == "merge_group" or event.pushes_default_branch
-        labels = pull.labels
-        # A re-run replays the first payload, so only the API knows the labels as they are now.
+    def labelled_head(self, pull: PullRequest) -> str | None:
+        """The commit that got the waiver label. None with no label, and "" if it is not known."""
+        is_labelled, is_current = WAIVER_LABEL in map(str.lower, pull.labels), False
         with self._noticing(
             "The labels are those of the event, not the latest", "pull-requests: read"
         ):
-            labels = api.repeatable(
-                lambda: tuple(x.name for x in api.repository.get_issue(pull.number).get_labels())
-            )
-        return WAIVER_LABEL in map(str.lower, labels)
+            is_labelled, is_current = label.has_label(self._api, pull), True
+        if not is_labelled:
+            return None
+        if pull.new_label.lower() == WAIVER_LABEL and (is_current or not self._event.is_rerun):
+            return pull.head
+        time = None
+        if is_current and pull.head_repository:
+            with self._noticing("The label's time is not known", "pull-requests: read"):
+                time = label.given_at(self._api, pull)
+        if time:
+            with self._noticing("The times of the pushes are not known", "contents: read"):
+                return label.head_at(self._api, pull, time)
+        return ""
 
     def comment(self, report: Report) -> None:
         if pull := self._event.pull_request:

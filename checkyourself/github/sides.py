@@ -17,6 +17,8 @@ class Sides(NamedTuple):
     # The commits that a clone needs in order to repeat the run.
     needed: tuple[str, ...]
     note: str = ""
+    # Whether the head is that tip, or GitHub's merge of it, with no later commit.
+    is_branch: bool = False
 
 
 def choose_sides(event: Event, mirror: Mirror, base: str | None) -> Sides:
@@ -45,13 +47,21 @@ def _pull_request(event: Event, pull: PullRequest, mirror: Mirror, base: str | N
     # The branch's own tip may be a merge too, so two parents alone prove nothing.
     if mirror.head == event.sha and event.ref.endswith("/merge") and len(parents) == 2:
         # The payload's base can be older than this parent, which would blame others' commits.
-        target, branch = parents
+        (target, branch), is_branch = parents, True
     elif mirror.holds(mirror.head, pull.head):
         target, branch = _base_branch_tip(pull, mirror), pull.head
+        is_branch = mirror.head == branch
     else:
         raise _wrong_checkout("the code of this pull request", pull.head, event.name)
     name, target = (base, _named_commit(mirror, base)) if base else (pull.base_branch, target)
-    return _from_merge_base(mirror, name, target)._replace(branch=branch)
+    return _from_merge_base(mirror, name, target)._replace(branch=branch, is_branch=is_branch)
+
+
+def change_at(mirror: Mirror, sides: Sides, commit: str) -> Comparison | None:
+    """A pull request's change as it was at an earlier commit, if the remote still has that."""
+    target = sides.needed[0]
+    is_known = mirror.obtain(commit) and mirror.related(commit, target)
+    return against(mirror.repository, target, commit) if is_known else None
 
 
 def _base_branch_tip(pull: PullRequest, mirror: Mirror) -> str:

@@ -10,6 +10,8 @@ from checkyourself.model.finding import Severity, Status
 CONFIG_NAMES = (".checkyourself.yml", ".checkyourself.yaml", ".checkyourself.json")
 FAIL_ON_CHOICES = ("P0", "P1", "P2", "P3", "never")
 WAIVER_LABEL = "checkyourself:waivers-approved"
+# What an ignore comment names, in place of a rule, to settle code that could not be read.
+UNREADABLE = "unreadable"
 
 
 class Waiver(NamedTuple):

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from checkyourself.model.finding import Severity
 from checkyourself.model.rubric import SURFACES
 
 
@@ -48,6 +49,12 @@ class Skipped(NamedTuple):
     surfaces: tuple[str, ...] = ()
     line: int = 0
     end_line: int = 0
+    # For a whole file, the worst that the checks which lost it report. The engine sets it.
+    may_hide: Severity = Severity.P0
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
 
     def affects(self, surface: str) -> bool:
         return not self.surfaces or surface in self.surfaces

@@ -110,6 +110,8 @@ class Finding(NamedTuple):
     # Tells apart two passwords with one printed fingerprint. It is a hash keyed for this
     # process, and is never written out.
     memory_key: int = 0
+    # Whether the fingerprint leaves out such a password, so that saved scans cannot compare it.
+    omits_value: bool = False
     # The engine hides these in all that it reports, and drops them from the finding.
     hides: tuple[SecretValue, ...] = ()
     # The commit that holds a history finding.

@@ -1,6 +1,7 @@
 """The results of scan, diff and gate. Each carries all that a renderer needs."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import NamedTuple
 
 from checkyourself.model.coverage import Row, Skipped
@@ -93,6 +94,32 @@ class Loosening(NamedTuple):
     location: Location | None
 
 
+class Omission(StrEnum):
+    """Why a path is left out, in whole or for all but the search for secrets."""
+
+    EXCLUDED = "excluded"
+    BINARY = "binary"
+    SUBMODULE = "submodule"
+    SYMLINK = "symlink"
+    NOT_SHIPPED = "not-shipped"
+    LANGUAGE = "language"
+
+
+class LeftOut(NamedTuple):
+    path: str
+    why: Omission
+    changed: bool
+
+
+class Scope(NamedTuple):
+    files_read: int
+    # Added, edited or deleted, whether or not they are read.
+    files_changed: int
+    files_excluded: int
+    # What the change touches and no rule reads in full, and every submodule.
+    left_out: tuple[LeftOut, ...]
+
+
 class GateResult(NamedTuple):
     project: str
     prefix: str
@@ -104,6 +131,7 @@ class GateResult(NamedTuple):
     waivers_added: tuple[Loosening, ...]
     waivers_trusted: bool
     skipped: tuple[Skipped, ...]
+    scope: Scope
     # Set when `--min-score` fails the head.
     below_min_score: int | None
     rules: Mapping[str, Rule]

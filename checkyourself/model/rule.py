@@ -77,6 +77,7 @@ class Rule(NamedTuple):
             cause=cause,
             secret=self.secret,
             memory_key=memory_key,
+            omits_value=bool(memory_key),
             hides=tuple(map(SecretValue, hides)),
         )
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from checkyourself import __version__
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.finding import Finding, Location, Member, count_unresolved
-from checkyourself.model.results import Diff, GateResult, Loosening, Pair, ScanResult, Side
+from checkyourself.model.results import Diff, GateResult, Loosening, Pair, ScanResult, Scope, Side
 from checkyourself.model.rubric import CATEGORIES, SURFACES
 from checkyourself.model.score import CategoryScore, Penalty, Score
 from checkyourself.render.envelope import Json, envelope
@@ -51,6 +51,7 @@ def gate_json(result: GateResult) -> Json:
         "waivers_added": [_loosening(waiver) for waiver in result.waivers_added],
         "waivers_trusted": result.waivers_trusted,
         "skipped": _skipped(result.skipped),
+        "scope": _scope(result.scope),
         "reproduce": result.reproduce,
         "notes": list(result.notes),
     }
@@ -147,6 +148,7 @@ def finding_json(finding: Finding) -> Json:
         "members": [_member(member) for member in finding.members],
         "cause": finding.cause,
         "secret": finding.secret,
+        "omits_value": finding.omits_value,
         "commit": finding.commit or None,
         "waiver": finding.waiver._asdict() if finding.waiver else None,
     }
@@ -207,6 +209,11 @@ def _side(side: Side) -> Json:
         "score_mode": score.mode.value if score else None,
         "confidence": score.confidence if score else None,
     }
+
+
+def _scope(scope: Scope) -> Json:
+    left_out = [{**entry._asdict(), "why": entry.why.value} for entry in scope.left_out]
+    return {"empty": not scope.files_changed, **scope._asdict(), "left_out": left_out}
 
 
 def _loosening(loosening: Loosening) -> Json:

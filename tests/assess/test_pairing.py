@@ -1,9 +1,9 @@
 import pytest
 
-from checkyourself.assess.diff import pair
+from checkyourself.assess.diff import diff_of, pair
 from checkyourself.assess.inheritance import inherit
 from checkyourself.model.coverage import Skipped
-from checkyourself.model.finding import Finding, Location, Severity, Status
+from checkyourself.model.finding import Finding, Location, Member, Severity, Status
 from tests.support.diffs import diff
 
 
@@ -71,8 +71,19 @@ def test_of_two_alike_the_one_at_a_new_place_is_new():
         (Skipped("a.ts", "One statement", ("S05",), line=9), False),
     ],
 )
-def test_what_hides_in_a_skipped_file_is_neither_new_nor_resolved(skipped, hidden):
+def test_what_hides_in_a_skipped_file_is_not_resolved(skipped, hidden):
     only = [finding("a", surface="S05", location=Location("a.ts"))]
 
-    assert inherit(pair([], only), [], [skipped], []).added == ([] if hidden else only)
-    assert inherit(pair(only, []), [], [], [skipped]).gone == ([] if hidden else only)
+    assert inherit(pair(only, []), [], [skipped]).gone == ([] if hidden else only)
+
+
+def test_a_member_that_either_parent_of_a_merge_has_is_old():
+    def settings(*names):
+        return [finding("a", members=tuple(Member(name, name, Severity.P0) for name in names))]
+
+    def regressions(head):
+        parents = [pair(settings("x", name), head) for name in ("ours", "theirs")]
+        return diff_of(inherit(parents[0], parents[1:], []), Severity.P1).regressions
+
+    assert regressions(settings("x", "ours", "theirs")) == ()
+    assert len(regressions(settings("x", "ours", "theirs", "new"))) == 1

@@ -66,12 +66,12 @@ def scan_of(*findings, **more):
     return {"schema": "checkyourself-scan/1", "findings": list(findings)} | more
 
 
-def test_a_file_that_one_scan_could_not_read_neither_resolves_nor_blocks(cli):
+def test_a_file_that_one_scan_could_not_read_resolves_nothing_and_holds_nothing_old(cli):
     seen = scan_of(finding(location="a.ts:3"))
     unread = scan_of(skipped=[{"path": "a.ts", "reason": "not readable"}])
     diff = cli.json("diff", "--old", seen, "--new", unread)
     assert (diff["resolved"], diff["warnings"]) == ([], ["The new scan could not read a.ts."])
-    assert not cli.json("diff", "--ci", "--old", unread, "--new", seen)["regression"]
+    assert cli.json("diff", "--old", unread, "--new", seen)["regression"]
 
 
 def test_a_moved_finding_keeps_its_waiver_and_an_unmoved_one_can_lose_it(cli):

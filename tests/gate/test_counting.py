@@ -141,3 +141,28 @@ def test_saved_scans_compare_members_if_both_have_them(repo, keeps_members, coun
     new = saved({"b.js": SETTING.replace("MAIL", "PAY")}, True)
 
     assert len(diff(old, new, Severity.P3).regressions) == count
+
+
+def client(name, call):
+    return f"import requests\n\ndef {name}(address, key):\n    return {call}\n"
+
+
+LOOSE = 'requests.get(address, headers={"Authorization": key}, verify=False)'
+OTHER = 'requests.post("https://pay.acme.io", auth=("shop", password), verify=False)'
+
+
+@pytest.mark.parametrize(
+    ("head", "count"),
+    [
+        pytest.param({"a.py": "", "b.py": client("pay", OTHER)}, 1, id="one fixed, one written"),
+        pytest.param({"a.py": "", "b.py": client("load", LOOSE)}, 0, id="the function moves"),
+        pytest.param(
+            {"a.py": "", "b.py": client("f", LOOSE.replace(", ", ",\n"))}, 0, id="wrapped"
+        ),
+        pytest.param({"b.py": client("get", LOOSE).replace("address", "url")}, 0, id="renamed"),
+    ],
+)
+def test_a_finding_in_another_file_is_old_only_if_code_moved(repo, head, count):
+    base = {"a.py": client("get", LOOSE)}
+
+    assert len(new_in(repo, base, head, "tls-verification-off", fail_on="P2")) == count

@@ -5,6 +5,10 @@ import json
 
 import pytest
 
+from checkyourself.engine.audit import compared
+from checkyourself.engine.scan import scan
+from checkyourself.model.document import Document
+from checkyourself.render.json import scan_json
 from tests.support.gates import blocking, run_gate, token_line
 from tests.support.tokens import make_token
 
@@ -65,15 +69,22 @@ def test_removing_a_secret_resolves_it_and_raises_the_score(leaky):
     assert result.head.score.score > result.base.score.score
 
 
+def saved_scan(repo):
+    return Document("scan.json", json.dumps(scan_json(scan(repo.path))).encode())
+
+
 def test_a_swapped_password_blocks_although_its_printed_fingerprint_stays(repo):
     url = "DATABASE_URL = 'postgres://app:{}@db.acme-shop.io/shop'\n"
     repo.commit({"db.py": url.format("Tr0ub4dor" + "x91")})
+    old = saved_scan(repo)
     repo.change({"db.py": url.format("c0rrectH" + "orse77")})
 
     result = run_gate(repo)
 
     assert blocking(result) == ["db.py"]
     assert result.diff.added[0].fingerprint == result.diff.resolved[0].fingerprint
+    _, [warning] = compared([old], [saved_scan(repo)], None)
+    assert "cannot tell whether the password at db.py:1" in warning
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from checkyourself.engine.scan import scan
+from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Severity
 from tests.support.cases import all_cases
 from tests.support.diffs import diff
@@ -61,7 +62,11 @@ def test_the_gate_is_the_diff_of_two_full_scans(repo, seed):
         ("main", "feature", first, second),
         ("feature", None, second, first),
     ):
-        full = run_gate(repo, base, head, deep=True, fail_on="P3")
+        try:
+            full = run_gate(repo, base, head, deep=True, fail_on="P3")
+        except UserError as error:
+            assert error.message.startswith(tuple(file.path for file in new.skipped))
+            continue
 
         assert (full.findings, full.head.score) == (new.findings, new.score) or new.skipped
         assert full.base.score == old.score

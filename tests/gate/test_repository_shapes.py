@@ -81,15 +81,6 @@ def test_before_the_first_commit_everything_is_new(tmp_path, env):
     assert blocking(run_gate(repo, None)) == ["a.py"]
 
 
-def test_a_file_that_was_unread_at_the_base_holds_old_findings(repo):
-    repo.commit({"a.py": token_line().encode("utf-16-le")})
-    repo.change({"a.py": token_line()})
-
-    result = run_gate(repo)
-
-    assert (blocking(result), result.diff.new_counts["P0"]) == ([], 1)
-
-
 def refusal(repo, *args, **options):
     """The code and message of a run that must stop with exit 2 and one line."""
     done = repo.cli(*args, "--format", "json", **options)

@@ -19,8 +19,8 @@ BAD_GATEWAY = Answer(502, b"<html>Bad gateway</html>")
 SECONDARY_LIMIT = {"message": "You have exceeded a secondary rate limit."}
 
 
-def publisher(hub, project="", labels=()):
-    pull = PullRequest(NUMBER, "a" * 40, "main", "b" * 40, labels)
+def publisher(hub, project=""):
+    pull = PullRequest(NUMBER, "a" * 40, "main", "b" * 40, ())
     event = Event("pull_request", hub.url, hub.api_url, NAME, "c" * 40, "", "main", pull)
     return Publisher(event, Api(event, hub.token, Patience(1, (0, 0), 20)), project)
 
@@ -157,8 +157,8 @@ def test_a_short_rate_limit_is_waited_out(hub):
 )
 def test_a_long_rate_limit_ends_all_requests(hub, answer):
     hub.faults = [Fault("GET", answer)]
-    run = publisher(hub, labels=(WAIVER_LABEL,))
-    assert run.waivers_approved()
+    run = publisher(hub)
+    assert run.labelled_head(PullRequest(NUMBER, "a" * 40, "main", "", (WAIVER_LABEL,))) == ""
     run.comment(report())
     run.check_run(report())
     assert len(hub.requests) == 1

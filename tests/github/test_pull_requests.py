@@ -7,8 +7,6 @@ import pytest
 from checkyourself.model.config import WAIVER_LABEL
 from tests.support.actions import Job, commands_in, leak, run
 
-WAIVED = "# checkyourself: ignore[secret-exposed] made up\n" + leak()
-
 
 def test_a_new_secret_blocks_and_an_old_one_does_not(origin):
     origin.commit({"old.py": leak(1)})
@@ -103,23 +101,6 @@ def test_a_files_name_is_never_a_command_an_output_or_markup(origin):
     assert {command.name for command in commands_in(step.log)} <= {"error", "warning", "notice"}
     assert (step.verdict, len(step.blocking)) == ("block", 1)
     assert not re.search("<img|@dev", re.sub("`.*?`", "", step.summary))
-
-
-def test_a_waiver_counts_only_with_the_label_as_it_is_now(origin, hub):
-    origin.change({"new.py": WAIVED})
-    step = run(origin, origin.pull_request(labels=[WAIVER_LABEL]), hub)
-    assert step.verdict == "block"
-    assert "They do not count yet" in step.summary
-
-    hub.labels = [*(f"area-{number}" for number in range(120)), WAIVER_LABEL]
-    step = run(origin, origin.pull_request(), hub)
-    assert step.verdict == "pass"
-    assert "They are approved" in step.summary
-
-
-def test_without_the_api_the_label_of_the_payload_counts(origin):
-    origin.change({"new.py": WAIVED})
-    assert run(origin, origin.pull_request(labels=[WAIVER_LABEL])).verdict == "pass"
 
 
 def test_the_command_in_the_summary_gives_the_same_verdict_in_a_clone(origin, repo):

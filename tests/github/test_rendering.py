@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from checkyourself.engine.scan import scan
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Location, Severity, Status, by_priority
-from checkyourself.model.results import Loosening
+from checkyourself.model.results import LeftOut, Loosening, Omission, Scope
 from checkyourself.model.rubric import FLOOR_NOTICE
 from checkyourself.render.annotations import annotations
 from checkyourself.render.markdown import Site, summary
@@ -75,6 +75,7 @@ def saying(result, text):
         base=result.base._replace(ref=text),
         waivers_added=(Loosening("inline", text, text, at),),
         skipped=(Skipped(text, text),),
+        scope=Scope(1, 1, 0, (LeftOut(text, Omission.EXCLUDED, changed=True),)),
         notes=(text,),
         reproduce=text,
     )

@@ -52,7 +52,7 @@ class Origin(Repo):
     def tip(self, ref):
         return self.git("rev-parse", ref)
 
-    def pull_request(self, labels=(), base=None, name="pull_request"):
+    def pull_request(self, labels=(), base=None, name="pull_request", **payload):
         """Opens `feature` against `main`, with the merge commit that GitHub would make."""
         head, target = self.tip("feature"), self.tip("main")
         tree = self.git("merge-tree", "--write-tree", target, head)
@@ -60,13 +60,13 @@ class Origin(Repo):
         self.git("update-ref", MERGE_REF, merge)
         pull = {
             "number": NUMBER,
-            "head": {"sha": head, "ref": "feature"},
+            "head": {"sha": head, "ref": "feature", "repo": {"full_name": NAME}},
             "base": {"sha": base or target, "ref": "main"},
             "labels": [{"name": label} for label in labels],
         }
         if name == "pull_request_target":
             return Event(name, target, "refs/heads/main", {"pull_request": pull})
-        return Event(name, merge, MERGE_REF, {"pull_request": pull})
+        return Event(name, merge, MERGE_REF, {"pull_request": pull, **payload})
 
     def push(self, branch, before):
         ref, after = f"refs/heads/{branch}", self.tip(branch)

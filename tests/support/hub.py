@@ -42,6 +42,8 @@ class Hub(ThreadingHTTPServer):
         self.git_env = env | {"GIT_PROJECT_ROOT": str(projects), "GIT_HTTP_EXPORT_ALL": "1"}
         self.user, self.read_only = BOT, False
         self.labels, self.comments, self.check_runs = [], [], []
+        # A pull request's events, oldest first, and its branch's pushes, latest first.
+        self.events, self.activity = [], []
         # "METHOD path", in order.
         self.requests, self.faults = [], []
         self.before_posting = lambda: None
@@ -94,6 +96,11 @@ class Hub(ThreadingHTTPServer):
                 return Answer(403, _REFUSED) if self.user is BOT else Answer(200, self.user)
             case "GET", ["issues", number, "labels"] if int(number) == NUMBER:
                 return self._page([{"name": label} for label in self.labels], address)
+            case "GET", ["issues", number, "events"] if int(number) == NUMBER:
+                return self._page(self.events, address)
+            case "GET", ["activity"]:
+                [ref] = parse_qs(address.query)["ref"]
+                return Answer(200, [push for push in self.activity if push["ref"] == ref])
             case "GET", ["issues", number, "comments"] if int(number) == NUMBER:
                 return self._page(self.comments, address)
             case _ if len(data.get("body", "")) > 65_536:

@@ -28,6 +28,7 @@ from checkyourself.documents.schemas.shapes import (
     record,
 )
 from checkyourself.model.config import FAIL_ON_CHOICES
+from checkyourself.model.results import Omission
 
 _SKIPPED = described(
     each(record({"path": TEXT, "reason": TEXT}, {"line": nullable(POSITION), "surfaces": TEXTS})),
@@ -125,6 +126,19 @@ _SIDE = record(
     },
 )
 
+_SCOPE = record(
+    {
+        "empty": described(FLAG, "No file differs from the base."),
+        "files_read": COUNT,
+        "files_changed": described(COUNT, "Added, edited or deleted."),
+        "files_excluded": COUNT,
+        "left_out": described(
+            each(record({"path": TEXT, "why": one_of(Omission), "changed": FLAG})),
+            "What the change touches and no rule reads in full, and every submodule.",
+        ),
+    }
+)
+
 _GATE = document(
     "Whether a change makes the project worse.",
     "gate",
@@ -144,6 +158,7 @@ _GATE = document(
         "project": TEXT,
         "below_min_score": described(nullable(PERCENT), "The minimum, if the head misses it."),
         "waivers_trusted": FLAG,
+        "scope": _SCOPE,
         "reproduce": TEXT,
         "notes": TEXTS,
     },

@@ -97,6 +97,7 @@ FINDING = record(
         "members": described(each(_MEMBER), "What it is about. A new one is new to a diff."),
         "cause": described(TEXT, "Findings of one rule that share it have one cause."),
         "secret": FLAG,
+        "omits_value": described(FLAG, "The fingerprint leaves out a guessable password."),
         "commit": described(nullable(TEXT), "The commit that holds a secret found in history."),
         "waiver": nullable(record({"source": TEXT, "reason": TEXT})),
     },

@@ -9,17 +9,20 @@ from checkyourself.model.finding import count_unresolved
 from checkyourself.model.results import GateResult, ScanResult, Side
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE
 from checkyourself.model.score import Score, ScoreMode
-from checkyourself.model.wording import counted, in_tenths
+from checkyourself.model.wording import clipped, counted, in_tenths
 from checkyourself.render.markdown.sections import Section, Sections
 from checkyourself.render.markdown.site import Site
 from checkyourself.render.markdown.text import code, code_block, folded, prose, table
 from checkyourself.render.review import Result, triage
+from checkyourself.render.scope import scope_sentences
 from checkyourself.render.terminal.findings import counts_in_words
 
 # GitHub drops a job summary that is over 1 MiB.
 MOST_BYTES = 1_000_000
 # No entry is shorter, which bounds the search for how many fit.
 _SHORTEST_ENTRY = 10
+# How many paths of each kind that was left out are named, and at what length.
+_NAMED, _PATH = 5, 200
 _UNLINKED = Site()
 
 Block = str | Section
@@ -79,6 +82,7 @@ def _gate_blocks(result: GateResult, sections: Sections) -> tuple[list[Block], l
     blocks: list[Block] = [
         _heading(result, *_gate_verdict(result)),
         _score_change(result, sections.site),
+        "<br>".join(scope_sentences(result, _NAMED, lambda path: code(clipped(path, _PATH)))),
         blocking,
         _how_to_waive(result),
         mild,
@@ -123,6 +127,8 @@ def _gate_verdict(result: GateResult) -> tuple[str, str]:
         return "❌", f"blocked, this change brings {counts}"
     if result.blocked:
         return "❌", f"blocked, the score fell and is below {result.below_min_score}"
+    if not result.scope.files_changed:
+        return "✅", "passed, as the change is empty"
     if diff.fail_on is None:
         return "✅", "passed, as the gate is set never to fail on a finding"
     worse = "" if diff.fail_on == "P0" else " or worse"

@@ -66,7 +66,7 @@ class Sections(NamedTuple):
             "They are approved, and count in this result."
             if result.waivers_trusted
             else "They do not count yet, because a change cannot approve itself. They count once "
-            f"its pull request has the label `{WAIVER_LABEL}`."
+            f"a reviewer applies the label `{WAIVER_LABEL}` to a pull request that has them."
         )
         return _section(
             result.waivers_added,

@@ -75,8 +75,7 @@ def write_skipped(page: Page, skipped: Sequence[Skipped], verbose: bool) -> None
         return
     page.heading(f"Not counted as safe: {counted(len({file.path for file in skipped}), 'file')}")
     for file in skipped if verbose else sorted(skipped, key=lambda file: bool(file.surfaces))[:1]:
-        where = f"{file.path}:{file.line}" if file.line else file.path
-        page.prose(f"{where} was {file.reason}", indent=_INDENT)
+        page.prose(f"{file.where} was {file.reason}", indent=_INDENT)
 
 
 def write_notes(page: Page, notes: Sequence[str], verbose: bool) -> None:

@@ -5,6 +5,7 @@ from checkyourself.model.finding import count_unresolved
 from checkyourself.model.results import GateResult, Side
 from checkyourself.model.rubric import FLOOR_NOTICE
 from checkyourself.model.wording import counted
+from checkyourself.render.scope import scope_sentences
 from checkyourself.render.terminal.findings import (
     by_cause,
     by_rule,
@@ -18,11 +19,14 @@ from checkyourself.render.terminal.page import Page
 
 _IN_FULL = 5
 _ROWS = 8
+_NAMED = 3
 
 
 def gate_text(result: GateResult, page: Page, *, verbose: bool = False, quiet: bool = False) -> str:
     _write_verdict(page, result)
     if not quiet:
+        for sentence in scope_sentences(result, len(result.scope.left_out) if verbose else _NAMED):
+            page.prose(sentence, tone="dim")
         _write_changes(page, result, verbose)
         _write_waivers(page, result, verbose)
         write_skipped(page, result.skipped, verbose)
@@ -41,6 +45,9 @@ def _write_verdict(page: Page, result: GateResult) -> None:
     elif result.blocked:
         reason = f"lowers the score, and it is below the minimum of {result.below_min_score}"
         page.line(("BLOCKED", "red"), f"  This change {reason}.")
+    elif not result.scope.files_changed:
+        where = f" in {result.prefix}" if result.prefix else ""
+        page.line(("PASSED", "green"), f"  The change is empty: no file{where} differs.")
     elif diff.fail_on is None:
         page.line(("PASSED", "green"), "  The gate is set never to fail on a finding.")
     else:
