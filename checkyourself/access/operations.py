@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.languages.files import is_shipped, shipped
-from checkyourself.languages.javascript.specifiers import without_comments
-from checkyourself.languages.syntax import is_minified, locate
+from checkyourself.languages.bundles import is_minified
+from checkyourself.languages.files import file_info, is_shipped, shipped
+from checkyourself.languages.javascript.comments import without_comments
+from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -20,12 +21,6 @@ _TRACKER = Regex(
 )
 _TRACKER_IN_CODE = Keywords(
     "sentry-cdn.com", "Sentry.init(", "sentry_sdk.init(", "captureException(", "AdminEmailHandler"
-)
-_TOOLING = Regex(
-    r"(?:^|/)(?:\.\w+|scripts?|bin|tools?|cli|commands|seeds?|migrations|benchmarks?)/"
-    r"|(?:^|/)(?:seed|migrate|cli)(?:[_-][^/]*)?\.\w+$"
-    r"|^(?:setup|check|debug|test|create|reset|fix|run|apply|proxy)[_-][^/]*$"
-    r"|\.config\.\w+$"
 )
 _SERVER_PATH = Regex(
     r"(?:^|/)(?:server|backend|functions|controllers|pages/api|app/api)/|^api/|[.+]server\."
@@ -74,7 +69,7 @@ def error_trackers(project: Project) -> tuple[str, ...]:
 
 def serves_users(project: Project, path: str) -> bool:
     """Whether a file is the app's own code, and not a script that a developer runs."""
-    return is_shipped(project, path) and not _TOOLING.search(path)
+    return is_shipped(project, path) and not file_info(project, path).is_tooling
 
 
 def is_server_code(project: Project, path: str) -> bool:

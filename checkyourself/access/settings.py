@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.languages.bundles import is_minified
 from checkyourself.languages.files import shipped
-from checkyourself.languages.syntax import CODE, is_minified
+from checkyourself.languages.syntax import CODE
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex

@@ -12,10 +12,6 @@ from checkyourself.project.regex import Regex
 
 _NAME = Regex(r"(?i)(?:.+[._-])?(?:docker|container)file|(?:docker|container)file[._-][\w.-]+")
 _OTHER_FORMAT = Regex(r"(?i)\.(?:dockerignore|md|txt|json|ya?ml|[cm]?[jt]sx?|py|go|rs|rb|sh|bak)$")
-_DEVELOPMENT = Regex(
-    r"(?i)(?:^|[/._-])(?:dev|devcontainer|development|local|tests?|testing|e2e|ci|debug|gitpod"
-    r"|github|cursor)(?:$|[/._-])"
-)
 _DIRECTIVE = Regex(r"#\s*(\w+)\s*=\s*(\S+)\s*")
 _HEREDOC = Regex(r"""(?:^|\s)\d?<<-?(["']?)([A-Za-z_]\w*)\1(?=\s|$)""")
 _VARIABLE = Regex(r"\$(?:(\w+)|\{(\w+)(?::?-([^{}$]*))?\})")
@@ -71,11 +67,6 @@ def dockerfiles(project: Project) -> tuple[str, ...]:
         and not _OTHER_FORMAT.search(path)
         and is_shipped(project, path)
     )
-
-
-def is_for_development(path: str) -> bool:
-    """Whether a container file's name or folder says that production does not run it."""
-    return bool(_DEVELOPMENT.search(path))
 
 
 @fact

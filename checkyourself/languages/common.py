@@ -3,6 +3,7 @@
 from tree_sitter import Node as Syntax
 
 from checkyourself.languages.ir import Node, Op
+from checkyourself.languages.isolation import UNREADABLE
 from checkyourself.project.regex import Regex
 
 _DENIAL = Regex(
@@ -41,14 +42,7 @@ def denying_branch(then: Syntax | None, otherwise: Syntax | None) -> str:
     return ""
 
 
-def first_error(root: Syntax) -> int:
-    """The offset of the first syntax error, or -1."""
-    waiting = [root] if root.has_error else []
-    while waiting:
-        node = waiting.pop()
-        if node.type.startswith("jsx_") or node.type in ("type_arguments", "type_annotation"):
-            continue  # Markup and types hold no check.
-        if node.is_error or node.is_missing:
-            return node.start_byte
-        waiting += (child for child in reversed(node.children) if child.has_error)
-    return -1
+def is_unreadable(statement: Syntax) -> bool:
+    """Whether a statement stands in for one that has a syntax error."""
+    name = statement.child(0) if statement.type == "expression_statement" else None
+    return bool(name and name.type == "identifier" and (name.text or b"").startswith(UNREADABLE))

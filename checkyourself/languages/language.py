@@ -1,11 +1,13 @@
 """What the analysis needs to know of a language, so that nothing else tests a file's suffix."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from tree_sitter import Node as Syntax
 
+from checkyourself.languages.edges import Import
 from checkyourself.languages.ir import Class, Function, Module, Node
+from checkyourself.languages.outline import Outline
 from checkyourself.project.facts import Project
 
 
@@ -23,6 +25,9 @@ class Language:
     lower_class: Callable[[Syntax], Class]
     lower_expression: Callable[[Syntax], Node]
 
+    # A file's imports, and a search of its text that finds at least their specifiers.
+    imports: Callable[[Outline, bytes], Iterable[Import]]
+    mentions: Callable[[bytes], set[bytes]]
     # The project's file that an import names, given the importer and the specifier.
     resolve: Callable[[Project, str, str], str | None]
     # The specifier of a package's submodule, where an import may name one as an attribute.

@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 from tree_sitter import Node as Syntax
 
-from checkyourself.languages.common import first_error
-from checkyourself.languages.ir import ANYTHING, NOTHING, Class, Function, Module, Node
+from checkyourself.languages.bundles import why_unparsed
+from checkyourself.languages.ir import ANYTHING, Class, Function, Module, Node, Op
 from checkyourself.languages.javascript.language import JAVASCRIPT
 from checkyourself.languages.language import Language
 from checkyourself.languages.outline import outline_of
 from checkyourself.languages.python.language import PYTHON
+from checkyourself.languages.repair import Span
 from checkyourself.project.facts import Project, fact
 
 
@@ -26,23 +27,23 @@ def is_python(path: str) -> bool:
 def module_at(project: Project, path: str) -> Module:
     outline = outline_of(project, path)
     if outline is None:
-        return Module({}, {}, {}, (), ())
+        whole = Node(Op.UNREADABLE, "", (), 0, len(project.text(path)))
+        return Module({}, {}, {}, (), (whole,) if why_unparsed(project, path) else ())
     return language_of(path).lower_module(outline.root)
 
 
 @fact
-def syntax_error_in(project: Project, path: str) -> int | None:
-    """The offset of the first one that could hide a check or an effect."""
+def unreadable_statements(project: Project, path: str) -> tuple[Span, ...]:
+    """The spans of the statements with a syntax error. Each is an UNREADABLE node in the IR."""
     outline = outline_of(project, path)
-    offsets = map(first_error, outline.server_roots()) if outline else ()
-    return min((offset for offset in offsets if offset >= 0), default=None)
+    return outline.unreadable() if outline else ()
 
 
 @fact
 def function_at(project: Project, path: str, start: int, end: int) -> Function:
     node = _syntax(project, path, start, end, language_of(path).functions)
     if node is None:
-        return Function((), NOTHING)
+        return Function((), Node(Op.UNREADABLE, "", (), start, end))
     return language_of(path).lower_function(node)
 
 

@@ -6,29 +6,19 @@ from typing import NamedTuple, cast
 
 from tree_sitter import Language, Node, Parser, Point, Range, Tree
 
+from checkyourself.languages.bundles import why_unparsed
+from checkyourself.languages.isolation import UNREADABLE, isolate, parseable, unreadable_spans
+from checkyourself.languages.javascript.components import is_typescript, scripts_in
+from checkyourself.languages.javascript.dialect import DIALECT as SCRIPT_DIALECT
+from checkyourself.languages.python.dialect import DIALECT as PYTHON_DIALECT
+from checkyourself.languages.repair import Dialect, Span, needs_repair
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT, suffix_of
-from checkyourself.project.regex import Regex
+from checkyourself.project.paths import CODE as CODE
+from checkyourself.project.paths import PAGE, PYTHON, SCRIPT, suffix_of
 
-CODE = (*SCRIPT, *COMPONENT, *PYTHON)
-_WITH_SCRIPT_BLOCKS = (*COMPONENT, ".html", ".htm")
-
-# Beyond these, a file is a bundle or generated data, which structural rules skip.
-_MAX_SOURCE_BYTES = 2**20
-_MAX_MEAN_LINE = 400
-_SCRIPT_BLOCK = Regex(rb"(?is)<script\b(?:[^>\"]|\"[^\"]*\")*>(.*?)</script", linear=True)
-_FRONT_MATTER = Regex(rb"(?s)\A\s*---(.*?)\n---", linear=True)
-# Valid code that the TypeScript grammar rejects: type arguments on a template's tag,
-# `export type *`, and a bare ampersand in JSX.
-_TAG_TYPES = Regex(rb"(?:Raw|\bsql|\bgql|\bstyled[\w.()]*)(<[^`]{1,1000}>)`", linear=True)
-_AMPERSAND = Regex(rb"&(?<!&&)(?![&=]|#?\w{1,30};)")
-# For `bytes.translate`: keeps the line ends, and turns all else to spaces.
-BLANK = bytes(byte if byte == 10 else 32 for byte in range(256))
 # Places are always worked out from byte offsets.
 _NO_POINT = Point(0, 0)
-
-Span = tuple[int, int]
 
 
 class Source(NamedTuple):
@@ -37,6 +27,8 @@ class Source(NamedTuple):
     path: str
     text: bytes
     tree: Tree
+    # The statements with a syntax error. The tree has a name in place of each.
+    unreadable: tuple[Span, ...] = ()
 
     @property
     def root(self) -> Node:
@@ -64,42 +56,69 @@ class Source(NamedTuple):
                 start = self.text.find(word, start + len(word))
 
 
-def parse(project: Project, path: str) -> Source | None:
-    """The file's syntax tree, or None if it is absent, minified or in another language.
+class Code(NamedTuple):
+    """A file as its grammar takes it, with every offset unchanged."""
 
-    Only recent trees are kept. A fact should return plain data: a node keeps its tree alive.
+    text: bytes
+    grammar: str
+
+
+def parse(project: Project, path: str) -> Source | None:
+    """The file's syntax tree, or None if it is absent, a bundle or in another language.
+
+    Only a page's tree can have errors: its scripts may be full of a template's tags. Only recent
+    trees are kept. A fact should return plain data: a node keeps its tree alive.
     """
     version = project.version(path)
     source = cast(Source | None, project.contents.trees.get(version))
     if source is None and (code := code_of(project, path)) is not None:
-        source = Source(path, project.text(path), parse_spans(path, code, []))
-        project.contents.trees.put(version, source, len(code))
+        if suffix_of(path) in PAGE:
+            source = Source(path, project.text(path), parse_spans(code, []))
+        else:
+            source = Source(path, project.text(path), *parse_mended(code, None))
+        project.contents.trees.put(version, source, len(code.text))
     return source
 
 
-def code_of(project: Project, path: str) -> bytes | None:
-    """The file as its grammar takes it, with every offset unchanged."""
+def code_of(project: Project, path: str) -> Code | None:
     suffix = suffix_of(path)
-    if suffix not in (*CODE, *_WITH_SCRIPT_BLOCKS) or not project.exists(path):
+    if suffix not in (*CODE, *PAGE) or not project.exists(path) or why_unparsed(project, path):
         return None
     text = project.text(path)
-    if is_minified(text):
-        return None
-    code = _script_blocks(text, suffix) if suffix in _WITH_SCRIPT_BLOCKS else text
-    grammar = _grammar_name(suffix)
-    return code if grammar == "python" else _within_grammar(code, jsx=grammar == "tsx")
+    if suffix in PYTHON:
+        return Code(text, "python")
+    if suffix in SCRIPT:
+        return Code(text, "typescript" if suffix.endswith("ts") else "tsx")
+    has_markup = suffix in PAGE or (suffix == ".vue" and not is_typescript(text))
+    return Code(scripts_in(text, suffix), "tsx" if has_markup else "typescript")
 
 
-def parse_spans(path: str, code: bytes, spans: list[Span]) -> Tree:
+def parse_spans(code: Code, spans: list[Span]) -> Tree:
     """Parses these spans of the code as if they were all of it, or with none, the whole."""
-    ranges = [Range(_NO_POINT, _NO_POINT, start, end) for start, end in spans]
-    language = _language(_grammar_name(suffix_of(path)))
-    return Parser(language, included_ranges=ranges or None).parse(code)
+    return _parser(code.grammar, spans).parse(code.text)
 
 
-def is_minified(text: bytes) -> bool:
-    size = len(text)
-    return size > _MAX_SOURCE_BYTES or (size > 20_000 and size > _MAX_MEAN_LINE * text.count(b"\n"))
+def parse_mended(code: Code, span: Span | None) -> tuple[Tree, tuple[Span, ...]]:
+    """A tree with no errors, of one span or of all, and the statements that it had to leave out."""
+    spans = [span] if span else []
+    tree = parse_spans(code, spans)
+    if is_sound(code, tree):
+        return tree, ()
+    start, end = span or (0, len(code.text))
+    mended = isolate(_parser(code.grammar, []), _dialect(code), code.text[start:end])
+    buffer = bytearray(code.text)
+    buffer[start:end] = parseable(mended)
+    tree = _parser(code.grammar, spans).parse(buffer)
+    # A node's text is read from the buffer when it is asked for, so the masks can come off.
+    buffer[start:end] = code.text[start:end]
+    unreadable = tuple((start + a, start + b) for a, b in unreadable_spans(mended))
+    for first, _ in unreadable:
+        buffer[first : first + 1] = UNREADABLE
+    return tree, unreadable
+
+
+def is_sound(code: Code, tree: Tree) -> bool:
+    return not needs_repair(_dialect(code), code.text, tree.root_node)
 
 
 def locate(path: str, text: bytes, start: int, end: int) -> Location:
@@ -120,10 +139,13 @@ def _column(text: bytes, offset: int) -> int:
     return len(text[text.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="replace")) + 1
 
 
-def _grammar_name(suffix: str) -> str:
-    if suffix in PYTHON:
-        return "python"
-    return "typescript" if suffix in (".ts", ".mts", ".cts", ".svelte", ".astro") else "tsx"
+def _dialect(code: Code) -> Dialect:
+    return PYTHON_DIALECT if code.grammar == "python" else SCRIPT_DIALECT
+
+
+def _parser(grammar: str, spans: list[Span]) -> Parser:
+    ranges = [Range(_NO_POINT, _NO_POINT, start, end) for start, end in spans]
+    return Parser(_language(grammar), included_ranges=ranges or None)
 
 
 @cache
@@ -136,27 +158,3 @@ def _language(grammar: str) -> Language:
 
     language = typescript.language_tsx if grammar == "tsx" else typescript.language_typescript
     return Language(language())
-
-
-def _within_grammar(code: bytes, jsx: bool) -> bytes:
-    """The code with what the grammar rejects replaced by as many bytes that it accepts."""
-    code = code.replace(b"export type * ", b"export      * ")
-    if jsx and (b"</" in code or b"/>" in code):
-        code = _AMPERSAND.sub(b"|", code)
-    if b">`" in code:
-        blanked = bytearray(code)
-        for tag in _TAG_TYPES.finditer(code):
-            blanked[tag.start(1) : tag.end(1)] = b" " * len(tag.group(1))
-        code = bytes(blanked)
-    return code
-
-
-def _script_blocks(text: bytes, suffix: str) -> bytes:
-    """A component with all but its scripts blanked, so that offsets stay true."""
-    blocks = _SCRIPT_BLOCK.finditer(text)
-    if suffix == ".astro":
-        blocks += _FRONT_MATTER.finditer(text)
-    code = bytearray(text.translate(BLANK))
-    for block in blocks:
-        code[block.start(1) : block.end(1)] = block.group(1)
-    return bytes(code)

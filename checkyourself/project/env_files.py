@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import Role, name_of
+from checkyourself.project.purposes import is_development_env_file
 from checkyourself.project.regex import Regex
 from checkyourself.project.roles import default_role
 
@@ -17,7 +18,6 @@ _OTHER_FILE = Regex(
     r"(?i)\.(?:[cm]?[jt]sx?|py|rb|go|php|sh|md|json|ya?ml|toml|vault|enc|gpg|age)$|^\.xcode\."
 )
 _EXAMPLE = Regex(r"(?i)ex[ae]mpl|ejemplo|sample|template|\b(?:dist|tpl|tmpl|defaults?|schema|j2)\b")
-_DEVELOPMENT = Regex(r"(?i)(?:^|[/._-])(?:dev|devcontainer|development)(?:$|[/._-])")
 _TESTS = Regex(r"(?i)(?:^|[/._-])(?:tests?|testing|e2e|ci|demo)(?:$|[/._-])")
 _ENTRY = Regex(
     rb"(?m)^[ \t]*(#[ \t]*)?(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*"
@@ -49,8 +49,8 @@ def is_for_tests(project: Project, path: str) -> bool:
 
 
 def is_for_development(project: Project, path: str) -> bool:
-    """Whether only tests or a developer's machine use it. Real keys go in `.dev.vars`."""
-    return is_for_tests(project, path) or bool(_DEVELOPMENT.search(path.removesuffix(".dev.vars")))
+    """Whether only tests or a developer's machine use it."""
+    return is_for_tests(project, path) or is_development_env_file(path)
 
 
 @fact

@@ -14,11 +14,13 @@ from checkyourself.model.errors import UserError
 from checkyourself.model.patterns import PathPatterns
 from checkyourself.project.contents import Contents, version_of
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import name_of, suffix_of
+from checkyourself.project.paths import CODE, folder_of, name_of, suffix_of
 from checkyourself.source.snapshot import MAX_FILES, Snapshot
 
 P = ParamSpec("P")
 T = TypeVar("T")
+# The surface of code that the project takes from elsewhere, and that no manifest lists.
+DEPENDENCIES = ("S02",)
 _Key = tuple[Any, ...]
 
 
@@ -61,12 +63,8 @@ class Project:
         self._asking: list[dict[_Key, None]] = [{}]
         self._masks: dict[str, int] = {}
         self._masks_know = 0
-        excluded = PathPatterns(config.exclude)
-        self._paths = tuple(
-            path
-            for path in sorted(snapshot.files)
-            if not path.startswith("../") and not excluded.matches(config.prefix + path)
-        )
+        self._excluded = PathPatterns(config.exclude)
+        self._paths = tuple(filter(self._is_own, sorted(snapshot.files)))
         if len(self._paths) > MAX_FILES:
             raise UserError(
                 f"The project has {len(self._paths):,} files, and at most {MAX_FILES:,} are read. "
@@ -89,6 +87,11 @@ class Project:
     def exists(self, path: str) -> bool:
         found: bool = self._recall((_exists, path))
         return found
+
+    def listing(self, folder: str) -> frozenset[str]:
+        """The names of the files for which `exists` holds, right in one folder."""
+        names: frozenset[str] = self._recall((_listing, folder))
+        return names
 
     def text(self, path: str) -> bytes:
         """The file as UTF-8 with `\\n` line ends. Empty if it is absent, unreadable or opaque."""
@@ -121,11 +124,27 @@ class Project:
         """The files that were asked for and could not be read."""
         unread = self.contents.unread
         mine = (unread.get(version_of(self.snapshot, path)) for path in self._paths)
-        return [*self.snapshot.skipped, *(filter(None, mine) if unread else ())]
+        links = (
+            Skipped(path, f"left out: it is a {link.kind}", DEPENDENCIES, line=1)
+            for path, link in self.snapshot.links.items()
+            if link.kind == "submodule" or path.endswith(CODE)
+        )
+        unlisted = (each for each in (*self.snapshot.skipped, *links) if self._is_own(each.path))
+        return [*unlisted, *(filter(None, mine) if unread else ())]
 
     def adopt(self, fact: Callable[["Project", str], T], path: str, value: T) -> None:
         """Takes a fact's value that another process computed for this project."""
         self._entries.setdefault((getattr(fact, "__wrapped__", fact), path), _Entry(value, None))
+
+    def _is_own(self, path: str) -> bool:
+        return not path.startswith("../") and not self._excluded.matches(self.config.prefix + path)
+
+    @functools.cached_property
+    def _folders(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for path in self.snapshot.files:
+            folders.setdefault(folder_of(path), []).append(name_of(path))
+        return folders
 
     def _mask_of(self, paths: tuple[str, ...], keywords: Keywords) -> dict[str, int]:
         if keywords.mask > self._masks_know:
@@ -183,6 +202,10 @@ def _exists(project: Project, path: str) -> bool:
     return path in project.snapshot.files
 
 
+def _listing(project: Project, folder: str) -> frozenset[str]:
+    return frozenset(project._folders.get(folder, ()))
+
+
 def _version(project: Project, path: str) -> Hashable:
     return version_of(project.snapshot, path) if path in project.snapshot.files else None
 
@@ -193,7 +216,7 @@ def _containing(project: Project, words: Keywords, suffixes: tuple[str, ...]) ->
     return tuple(path for path in paths if masks[path] & wanted)
 
 
-_DIRECT = frozenset((_all_paths, _outside_paths, _exists, _version, _containing))
+_DIRECT = frozenset((_all_paths, _outside_paths, _exists, _listing, _version, _containing))
 
 
 @fact

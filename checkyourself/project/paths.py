@@ -7,6 +7,8 @@ SCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 COMPONENT = (".vue", ".svelte", ".astro")
 PYTHON = (".py",)
 CODE = (*SCRIPT, *COMPONENT, *PYTHON)
+PAGE = (".html", ".htm")
+TEMPLATE = (*PAGE, ".ejs", ".hbs", ".njk", ".jinja", ".jinja2", ".j2", ".pug", ".php", ".erb")
 YAML = (".yml", ".yaml")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import stat
 from contextlib import suppress
 from functools import cache, partial
@@ -11,15 +12,18 @@ import webencodings
 
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.patterns import PathPatterns
-from checkyourself.source.objects import REGULAR_FILE, BlobReader, blob_id, records
+from checkyourself.source.git import failure
+from checkyourself.source.objects import REGULAR_FILE, SUBMODULE, BlobReader, blob_id, records
 from checkyourself.source.repository import Repository, find_repository
-from checkyourself.source.snapshot import Snapshot, read_limited
+from checkyourself.source.snapshot import Link, Snapshot, read_limited
 
 # A folder with no git cannot say what it would track. These are never a project's own files.
 _INSTALLED = frozenset(
     ".git .hg .svn node_modules .venv venv __pycache__ .tox .mypy_cache .pytest_cache "
     ".ruff_cache .next .nuxt .svelte-kit .turbo .terraform".split()
 )
+# Git only warns of a folder whose files it could not list.
+_NOT_OPENED = re.compile(r"(?s)could not open directory '(.*?)/?': ([^\n]*)")
 
 
 class DiskSnapshot(Snapshot):
@@ -77,9 +81,19 @@ def work_tree_snapshot(repository: Repository) -> DiskSnapshot:
         )
 
     listing = ("ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
-    for record in records(repository.git.run(*listing)):
+    done = repository.git.attempt(*listing)
+    if done.returncode:
+        raise failure(listing[0], done.stderr)
+    for folder, why in _NOT_OPENED.findall(os.fsdecode(done.stderr)):
+        snapshot.skipped.append(Skipped(f"{snapshot.relative(folder)}/", f"not read: {why}"))
+    for record in records(done.stdout):
         fields, name = (b"?", record[2:]) if record[:1] == b"?" else record.split(b"\t", 1)
         path = os.fsdecode(name)
+        # Git lists a repository that it does not track with a last slash.
+        if fields[2:].startswith(SUBMODULE) or path.endswith("/"):
+            commit = b"".join(fields.split()[2:3]).decode()
+            snapshot.links[snapshot.relative(path.rstrip("/"))] = Link("submodule", commit)
+            continue
         try:
             mode = os.lstat(top + path).st_mode
         except (FileNotFoundError, NotADirectoryError):
@@ -92,6 +106,10 @@ def work_tree_snapshot(repository: Repository) -> DiskSnapshot:
             mode = stat.S_IFREG  # Reported when the file is read.
         if stat.S_ISREG(mode) and is_real_folder(path.rpartition("/")[0]):
             snapshot.add(path, None)
+        elif stat.S_ISLNK(mode):
+            text = os.fsencode(os.readlink(top + path))
+            blob = blob_id(repository.object_format, len(text), [text])
+            snapshot.links[snapshot.relative(path)] = Link("symlink", blob)
     return snapshot
 
 
@@ -118,4 +136,6 @@ def folder_snapshot(top: Path) -> Snapshot:
                 pending.append((f"{path}/", ignores))
             elif entry.is_file(follow_symlinks=False):
                 snapshot.add(path, None)
+            elif entry.is_symlink():
+                snapshot.links[path] = Link("symlink", "")
     return snapshot

@@ -12,10 +12,10 @@ from typing import IO, cast
 from checkyourself.model.errors import UserError
 from checkyourself.source.git import Git
 from checkyourself.source.repository import Repository
-from checkyourself.source.snapshot import Snapshot, read_limited
+from checkyourself.source.snapshot import Link, Snapshot, read_limited
 
-# Other modes are symlinks and submodules.
 REGULAR_FILE = b"100"
+SUBMODULE = b"160000"
 # Up to this many blobs are not worth a second git process.
 _FEW = 20
 _LARGEST_FROM_DISK = 2**20
@@ -129,8 +129,8 @@ def commit_snapshot(repository: Repository, commit: str | None) -> Snapshot:
     if commit:
         for record in records(repository.git.run("ls-tree", "-r", "-z", "--full-tree", commit)):
             fields, path = record.split(b"\t", 1)
-            if fields.startswith(REGULAR_FILE):
-                snapshot.add(os.fsdecode(path), fields.rsplit(b" ", 1)[1].decode())
+            mode, _, blob = fields.split()
+            _add(snapshot, path, mode, blob)
     return snapshot
 
 
@@ -146,9 +146,16 @@ def index_snapshot(repository: Repository) -> Snapshot:
                 "Resolve it, `git add` it and run this again.",
                 "unmerged-index",
             )
-        if mode.startswith(REGULAR_FILE):
-            snapshot.add(os.fsdecode(path), blob.decode())
+        _add(snapshot, path, mode, blob)
     return snapshot
+
+
+def _add(snapshot: Snapshot, path: bytes, mode: bytes, target: bytes) -> None:
+    if mode.startswith(REGULAR_FILE):
+        snapshot.add(os.fsdecode(path), target.decode())
+    else:
+        kind = "submodule" if mode == SUBMODULE else "symlink"
+        snapshot.links[snapshot.relative(os.fsdecode(path))] = Link(kind, target.decode())
 
 
 def blob_id(object_format: str, size: int, chunks: Iterable[bytes]) -> str:

@@ -4,6 +4,7 @@ import codecs
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.errors import UserError
@@ -21,6 +22,15 @@ _OPAQUE_SUFFIXES = frozenset(
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
+class Link(NamedTuple):
+    """An entry that is not followed."""
+
+    # "submodule" or "symlink".
+    kind: str
+    # The commit, or the blob that holds the link's text. Empty where git has none yet.
+    target: str
+
+
 class Snapshot(ABC):
     """Regular files only: no symlink, submodule or LFS object is followed.
 
@@ -32,6 +42,8 @@ class Snapshot(ABC):
         self.prefix = prefix
         # Each path with its git object id, or None where only reading it can tell.
         self.files: dict[str, str | None] = {}
+        self.links: dict[str, Link] = {}
+        # The folders that could not be opened.
         self.skipped: list[Skipped] = []
 
     def add(self, repository_path: str, blob: str | None) -> None:

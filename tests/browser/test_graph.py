@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from checkyourself.access.browser.graph import is_in_interface, ships_to_browser
-from checkyourself.languages.javascript.specifiers import imports_of
+from checkyourself.languages.browser import is_in_interface, ships_to_browser
+from checkyourself.languages.imports import imports_of
 from tests.support.projects import project_of
 
 USES = 'import {{ x }} from "{}";\nrun(x);\n'

@@ -24,7 +24,7 @@ def checked(files):
 def test_a_syntax_error_is_listed():
     skipped = checked({HARD: "export async function GET( {\n  return (;"})
 
-    assert skipped == {(HARD, "not understood: line 1 has a syntax error")}
+    assert skipped == {(HARD, "not understood: a statement has a syntax error")}
 
 
 def test_deep_nesting_is_listed():

@@ -13,8 +13,8 @@ from checkyourself.access.browser.nodes import (
     parts_of,
     text_of,
 )
+from checkyourself.languages.imports import imports_of
 from checkyourself.languages.javascript.resolution import resolve_script
-from checkyourself.languages.javascript.specifiers import imports_of
 from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.project.facts import Project, fact
 

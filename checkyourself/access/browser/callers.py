@@ -1,13 +1,14 @@
 """Where a function or a component is used, in its own file and in those that import it."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from tree_sitter import Node
 
 from checkyourself.access.browser.bindings import ANY, occurrences
-from checkyourself.access.browser.importers import importers_of
 from checkyourself.access.browser.nodes import FUNCTIONS, holds, name_of_function
-from checkyourself.frameworks.pages import entry_side
+from checkyourself.languages.importers import importers_of
+from checkyourself.languages.pages import entry_side
 from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import SCRIPT, suffix_of
@@ -25,7 +26,7 @@ def uses_of(project: Project, source: Source, function: Node) -> Iterator[tuple[
     is_method = function.type == "method_definition" or _is_property(function)
     if not is_method and any(above.type in FUNCTIONS for above in ancestors(function)):
         return
-    for importer, statement in importers_of(project, source.path)[:_MAX_IMPORTERS]:
+    for importer, statement in islice(importers_of(project, source.path), _MAX_IMPORTERS):
         names = [local for exported, local in statement.names if exported in (name, "default")]
         for local in [name] if is_method else names:
             if local.encode() in project.text(importer) and (other := parse(project, importer)):

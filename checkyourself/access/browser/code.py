@@ -5,14 +5,13 @@ from functools import partial
 from tree_sitter import Node
 
 from checkyourself.access.browser.callers import is_unused
-from checkyourself.access.browser.graph import runs_in_browser, ships_to_browser
 from checkyourself.access.browser.nodes import depends_on_environment
-from checkyourself.access.browser.server_parts import is_server_only
-from checkyourself.frameworks.pages import PAGE
+from checkyourself.languages.browser import runs_in_browser, ships_to_browser
 from checkyourself.languages.files import is_shipped
+from checkyourself.languages.javascript.server_parts import is_server_only
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import COMPONENT, SCRIPT
+from checkyourself.project.paths import COMPONENT, PAGE, SCRIPT
 from checkyourself.project.regex import Regex
 
 BROWSER_CODE = (*SCRIPT, *COMPONENT, *PAGE)

@@ -22,9 +22,9 @@ from checkyourself.access.browser.nodes import (
     unwrapped,
     words_in,
 )
-from checkyourself.access.browser.server_parts import is_server_only
 from checkyourself.access.browser.values import Value
 from checkyourself.languages.files import is_shipped
+from checkyourself.languages.javascript.server_parts import is_server_only
 from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords

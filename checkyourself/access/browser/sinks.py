@@ -16,7 +16,7 @@ from checkyourself.access.browser.nodes import (
     text_of,
     words_in,
 )
-from checkyourself.languages.javascript.specifiers import without_comments
+from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.languages.syntax import Source, ancestors, locate
 from checkyourself.model.finding import Location
 from checkyourself.project.keywords import Keywords

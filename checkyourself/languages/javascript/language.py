@@ -1,6 +1,6 @@
 """JavaScript and TypeScript, as a `Language`."""
 
-from checkyourself.languages.javascript import expressions, modules, statements
+from checkyourself.languages.javascript import expressions, modules, specifiers, statements
 from checkyourself.languages.javascript.resolution import resolve_script
 from checkyourself.languages.language import Language
 
@@ -13,6 +13,8 @@ JAVASCRIPT = Language(
     lower_function=statements.function,
     lower_class=statements.class_,
     lower_expression=expressions.expression,
+    imports=specifiers.imports,
+    mentions=specifiers.mentions,
     resolve=resolve_script,
     submodule=None,
     constructor="constructor",

@@ -39,8 +39,12 @@ def resolve_script(project: Project, importer: str, specifier: str) -> str | Non
 def _module_at(project: Project, path: str) -> str | None:
     stem, suffix = posixpath.splitext(path)
     stems = (stem, path) if suffix in _OUTPUT_SUFFIXES else (path, _join(path, "index"))
-    candidates = (path, *(stem + suffix for stem in stems for suffix in _SUFFIXES))
-    return next(filter(project.exists, candidates), None)
+    for stem, suffixes in ((path, ("",)), *((stem, _SUFFIXES) for stem in stems)):
+        name, beside = name_of(stem), project.listing(folder_of(stem))
+        for suffix in suffixes if beside else ():
+            if name + suffix in beside:
+                return stem + suffix
+    return None
 
 
 @fact

@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterable
 
 from tree_sitter import Node as Syntax
 
-from checkyourself.languages.common import children, denying_branch, is_async, spanning
+from checkyourself.languages.common import (
+    children,
+    denying_branch,
+    is_async,
+    is_unreadable,
+    spanning,
+)
 from checkyourself.languages.ir import (
     ANYTHING,
     NOTHING,
@@ -136,6 +142,8 @@ def _block(node: Syntax) -> Node:
 
 
 def _inner_statements(node: Syntax) -> Node:
+    if is_unreadable(node):
+        return spanning(node, Op.UNREADABLE)
     parts = tuple(map(statement, children(node)))
     return parts[0] if len(parts) == 1 else block(*parts)
 

@@ -1,13 +1,8 @@
 """Python, as a `Language`."""
 
 from checkyourself.languages.language import Language
-from checkyourself.languages.python import expressions, statements
+from checkyourself.languages.python import expressions, specifiers, statements
 from checkyourself.languages.python.resolution import resolve_python
-
-
-def _submodule(package: str, name: str) -> str:
-    return f"{package}{name}" if package.endswith(".") else f"{package}.{name}"
-
 
 PYTHON = Language(
     name="Python",
@@ -18,8 +13,10 @@ PYTHON = Language(
     lower_function=statements.function,
     lower_class=statements.class_,
     lower_expression=expressions.expression,
+    imports=specifiers.imports,
+    mentions=specifiers.mentions,
     resolve=resolve_python,
-    submodule=_submodule,
+    submodule=specifiers.submodule,
     constructor="__init__",
     explicit_receiver=True,
     assigns_outwards=False,

@@ -8,6 +8,7 @@ from checkyourself.languages.common import (
     children,
     denying_branch,
     is_async,
+    is_unreadable,
     spanning,
     text_of,
 )
@@ -152,6 +153,14 @@ def _body(node: Syntax) -> Node:
 
 
 def _expression_statement(node: Syntax) -> Node:
+    if is_unreadable(node):  # The semicolon that ends it is no part of this node.
+        return Node(
+            Op.UNREADABLE,
+            "",
+            (),
+            node.start_byte,
+            node.end_byte + bool(node.next_sibling and node.next_sibling.type == ";"),
+        )
     parts = [part for part in map(expression, children(node)) if part.op is not Op.TEXT]
     return parts[0] if len(parts) == 1 else block(*parts) if parts else NOTHING
 

@@ -1,6 +1,6 @@
 """Values that a build writes into the files that visitors download."""
 
-from checkyourself.frameworks.pages import BUNDLER_CONFIGS
+from checkyourself.languages.pages import BUNDLER_CONFIGS
 from checkyourself.model.finding import Finding, SecretValue
 from checkyourself.project.facts import Project
 

@@ -21,9 +21,9 @@ from checkyourself.access.browser.nodes import (
     unwrapped,
     words_in,
 )
-from checkyourself.access.browser.server_parts import is_server_only
 from checkyourself.access.browser.values import Value, environment_name, origins
 from checkyourself.languages.files import is_shipped
+from checkyourself.languages.javascript.server_parts import is_server_only
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from checkyourself.access.browser.code import is_live, shows, source_showing
-from checkyourself.access.browser.graph import ships_to_browser
 from checkyourself.access.browser.nodes import (
     call_of,
     conditions_above,
@@ -16,6 +15,7 @@ from checkyourself.access.browser.nodes import (
     words_in,
 )
 from checkyourself.access.operations import is_server_code, serves_users
+from checkyourself.languages.browser import ships_to_browser
 from checkyourself.languages.files import shipped
 from checkyourself.languages.syntax import CODE, Source, parse
 from checkyourself.model.finding import Finding

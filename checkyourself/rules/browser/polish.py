@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from checkyourself.access.browser.code import BROWSER_CODE
-from checkyourself.access.browser.graph import is_in_interface
-from checkyourself.frameworks.pages import BUNDLER_CONFIGS
+from checkyourself.languages.browser import is_in_interface
+from checkyourself.languages.bundles import is_minified
 from checkyourself.languages.files import is_shipped
-from checkyourself.languages.javascript.specifiers import without_comments
-from checkyourself.languages.syntax import is_minified, locate
+from checkyourself.languages.javascript.comments import without_comments
+from checkyourself.languages.pages import BUNDLER_CONFIGS
+from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project

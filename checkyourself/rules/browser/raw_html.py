@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from checkyourself.access.browser.bindings import occurrences
 from checkyourself.access.browser.callers import is_unused
 from checkyourself.access.browser.code import BROWSER_CODE
-from checkyourself.access.browser.graph import is_in_interface
 from checkyourself.access.browser.nodes import text_of, unformatted, words_in
 from checkyourself.access.browser.sinks import (
     SCRIPT_SINKS,
@@ -16,13 +15,14 @@ from checkyourself.access.browser.sinks import (
 )
 from checkyourself.access.browser.text import SAFE_NAME, Provenance, RawPart, is_no_text, raw_parts
 from checkyourself.access.browser.values import Value
-from checkyourself.frameworks.pages import TEMPLATE, is_mail_template
+from checkyourself.languages.browser import is_in_interface
 from checkyourself.languages.files import is_shipped
+from checkyourself.languages.pages import is_mail_template
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import COMPONENT, suffix_of
+from checkyourself.project.paths import COMPONENT, TEMPLATE, suffix_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 

@@ -8,7 +8,6 @@ from tree_sitter import Node
 from checkyourself.access.browser.bindings import library_of
 from checkyourself.access.browser.code import BROWSER_CODE, is_live, shows, source_showing
 from checkyourself.access.browser.forms import IdleHandler
-from checkyourself.access.browser.graph import ships_to_browser
 from checkyourself.access.browser.nodes import (
     CALLS,
     arguments_of,
@@ -24,6 +23,7 @@ from checkyourself.access.browser.nodes import (
 )
 from checkyourself.access.browser.values import Value, origins
 from checkyourself.access.browser.writes import writes_in
+from checkyourself.languages.browser import ships_to_browser
 from checkyourself.languages.syntax import Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from checkyourself.frameworks.pages import TEMPLATE, is_mail_template
 from checkyourself.languages.files import shipped
+from checkyourself.languages.pages import is_mail_template
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import COMPONENT
+from checkyourself.project.paths import COMPONENT, TEMPLATE
 from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import survey
 

@@ -12,7 +12,6 @@ from checkyourself.delivery.containers import (
 from checkyourself.delivery.dockerfile import (
     dockerfiles,
     final_image,
-    is_for_development,
     read_dockerfile,
 )
 from checkyourself.delivery.images import drops_root, starts_as_root
@@ -20,6 +19,7 @@ from checkyourself.model.finding import Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import folders_above
+from checkyourself.project.purposes import is_development_image
 from checkyourself.rules.checks import Outcome, file_check
 from checkyourself.rules.delivery.skipped import one_part, whole_file
 
@@ -75,20 +75,20 @@ _HOST_TOOLS = frozenset(
 
 @file_check(CONTAINER_PRIVILEGED, select=compose_files)
 def privileged_services(project: Project, path: str) -> Iterator[Outcome]:
-    if not is_for_development(path):
+    if not is_development_image(path):
         yield from _privileged(path, read_compose(project, path), "S13")
 
 
 @file_check(CONTAINER_PRIVILEGED, select=kubernetes_files)
 def privileged_workloads(project: Project, path: str) -> Iterator[Outcome]:
-    if not is_for_development(path):
+    if not is_development_image(path):
         yield from _privileged(path, read_kubernetes(project, path), "S13", "S14")
 
 
 @file_check(CONTAINER_RUNS_AS_ROOT, select=dockerfiles)
 def root_images(project: Project, path: str) -> Iterator[Outcome]:
     actions = (f"{folder}action.{end}" for folder in folders_above(path) for end in ("yml", "yaml"))
-    if is_for_development(path) or any(b"docker" in project.text(action) for action in actions):
+    if is_development_image(path) or any(b"docker" in project.text(action) for action in actions):
         return
     parsed, image = read_dockerfile(project, path), final_image(project, path)
     if parsed.problem:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from checkyourself.delivery.dockerfile import dockerfiles, is_for_development, read_dockerfile
+from checkyourself.delivery.dockerfile import dockerfiles, read_dockerfile
 from checkyourself.delivery.shell import commands
 from checkyourself.delivery.workflows import action_of, read_workflow, workflow_files
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.manifests import packages
+from checkyourself.project.purposes import is_development_image
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check, project_check
 
@@ -151,7 +152,7 @@ def loose_installs_in_ci(project: Project, path: str) -> Iterator[Finding]:
 
 @file_check(INSTALL_NOT_FROZEN, select=dockerfiles)
 def loose_installs_in_images(project: Project, path: str) -> Iterator[Finding]:
-    for stage in () if is_for_development(path) else read_dockerfile(project, path).stages:
+    for stage in () if is_development_image(path) else read_dockerfile(project, path).stages:
         for keyword, script, location in stage.instructions:
             if keyword == "RUN":
                 yield from _loose_installs(project, script, location, in_ci=False)

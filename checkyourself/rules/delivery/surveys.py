@@ -8,7 +8,7 @@ from checkyourself.delivery.containers import (
     read_compose,
     read_kubernetes,
 )
-from checkyourself.delivery.dockerfile import dockerfiles, final_image, is_for_development
+from checkyourself.delivery.dockerfile import dockerfiles, final_image
 from checkyourself.delivery.hosting import cloud_libraries, unread_infrastructure
 from checkyourself.delivery.lockfiles import can_be_locked
 from checkyourself.delivery.terraform.audit import TYPES
@@ -17,6 +17,7 @@ from checkyourself.delivery.workflows import read_workflow, workflow_files
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation
 from checkyourself.project.facts import Project
 from checkyourself.project.manifests import packages
+from checkyourself.project.purposes import is_development_image
 from checkyourself.project.stack import ci_files, technologies
 from checkyourself.rules.checks import survey
 
@@ -99,7 +100,7 @@ def infrastructure(project: Project) -> Iterator[Observation]:
 
 
 def _in_production(paths: tuple[str, ...]) -> list[str]:
-    return [path for path in paths if not is_for_development(path)]
+    return [path for path in paths if not is_development_image(path)]
 
 
 def _kubernetes_containers(project: Project) -> int:

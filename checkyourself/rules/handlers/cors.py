@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.taint import Source
-from checkyourself.languages.files import is_shipped
+from checkyourself.languages.files import file_info, is_shipped
 from checkyourself.languages.syntax import ancestors, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -15,7 +15,6 @@ from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.report import Subject, handler_check
-from checkyourself.vocabulary.words import Words
 
 REFLECTED_ORIGIN = Rule(
     id="cors-reflect-with-credentials",
@@ -39,7 +38,6 @@ _CREDENTIALS = (
     "_credentials=True",
     "CORS_ALLOW_CREDENTIALS = True",
 )
-_is_for_development = Words("dev development local")
 _ANY_ORIGIN = Regex(
     rb"""\borigin: *true"""
     rb"|\borigin: *(?:function *)?\([^()]*\) *(?:=>)?[\s{]*(?:return )?\w+\(null, *true\)"
@@ -56,7 +54,7 @@ _ANY_ORIGIN = Regex(
 def permissive_settings(project: Project, path: str) -> Iterator[Finding]:
     source = (
         parse(project, path)
-        if is_shipped(project, path) and not _is_for_development(path)
+        if is_shipped(project, path) and not file_info(project, path).is_for_development
         else None
     )
     for node in source.nodes_at(_CREDENTIALS) if source else ():

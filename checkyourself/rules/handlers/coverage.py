@@ -5,20 +5,25 @@ from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
+from checkyourself.access.unread import is_bundle_in_use, unread_code
 from checkyourself.database.databases import client_databases
 from checkyourself.database.files import sql_folders
 from checkyourself.database.firebase.rulesets import rulesets
 from checkyourself.dataflow.effects import QUERIES, Action
 from checkyourself.frameworks.setup import has_unfollowed_routes, setup_files
-from checkyourself.languages.lowered import syntax_error_in
+from checkyourself.languages.bundles import why_unparsed
+from checkyourself.languages.importers import unparsed_files
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation, Skipped
 from checkyourself.model.wording import counted, first_few
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import DEPENDENCIES, Project
+from checkyourself.project.paths import Role
+from checkyourself.project.roles import default_role
 from checkyourself.project.stack import is_understood, technologies
 from checkyourself.rules.checks import file_check, survey
 from checkyourself.rules.handlers import meaning, purpose
 from checkyourself.rules.handlers.access_rules import NO_AUTH
 from checkyourself.rules.handlers.harm import harms
+from checkyourself.rules.handlers.inputs import SINK
 
 _SURFACES = ("S04", "S05", "S09")
 # Servers whose every handler is registered in code, so that finding none means missing them.
@@ -32,14 +37,20 @@ _SHOWN = 3
 _NONE = "since no request handler was found"
 
 
-@file_check(NO_AUTH, select=entry_files, derived=True)
+@file_check(NO_AUTH, SINK, select=entry_files, derived=True)
 def unreadable_handlers(project: Project, path: str) -> Iterator[Skipped]:
-    offset = syntax_error_in(project, path)
-    if offset is not None:
-        line = project.text(path).count(b"\n", 0, offset) + 1
-        yield Skipped(path, f"not understood: line {line} has a syntax error", _SURFACES)
-    elif any(handler.partial for handler in handlers_in(project, path)):
+    for unread in unread_code(project, path):
+        yield Skipped(unread.path, f"not understood: {unread.reason}", _SURFACES, *unread.lines)
+    if any(handler.partial for handler in handlers_in(project, path)):
         yield Skipped(path, "not understood: a handler is too large to follow", _SURFACES)
+
+
+@file_check(NO_AUTH, SINK, select=unparsed_files)
+def bundles(project: Project, path: str) -> Iterator[Skipped]:
+    """A library's bundle is a dependency like any other. The app's own holds its interface."""
+    if is_bundle_in_use(project, path):
+        surfaces = ("S03",) if default_role(project, path) is Role.SHIPPED else DEPENDENCIES
+        yield Skipped(path, f"left out: {why_unparsed(project, path)}", surfaces, line=1)
 
 
 def _count(handlers: list[Handler]) -> str:

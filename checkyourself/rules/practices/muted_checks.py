@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.browser.nodes import arguments_of, call_of, text_of, unformatted
 from checkyourself.languages.files import is_shipped, role_of
-from checkyourself.languages.javascript.specifiers import without_comments
+from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.languages.syntax import locate, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from checkyourself.access.browser.graph import runs_in_browser
 from checkyourself.access.settings import files_reading_settings, is_commented_out, settings_read
 from checkyourself.credentials.names import (
     bundled_prefix,
@@ -14,6 +13,7 @@ from checkyourself.credentials.names import (
     words_of,
 )
 from checkyourself.frameworks.bundling import replacements
+from checkyourself.languages.browser import runs_in_browser
 from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Severity

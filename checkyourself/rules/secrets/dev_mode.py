@@ -13,12 +13,12 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import PYTHON, folder_of, name_of
+from checkyourself.project.purposes import is_development_image, is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import dependencies
 from checkyourself.rules.checks import file_check, project_check
 from checkyourself.rules.secrets.environments import (
     is_for_development,
-    is_for_production,
     is_in_development_branch,
     is_overridden,
     may_be_overridden,
@@ -69,7 +69,9 @@ _HOST_FILES = ("Procfile", "render.yaml", "railway.json", "railway.toml")
 
 @file_check(DEV_MODE_IN_PRODUCTION, suffixes=PYTHON, keywords=_DEBUG)
 def debug_in_code(project: Project, path: str) -> Iterator[Finding]:
-    source = is_shipped(project, path) and not is_for_development(path) and parse(project, path)
+    source = (
+        is_shipped(project, path) and not is_for_development(project, path) and parse(project, path)
+    )
     if not source:
         return
     places = Locator(path, source.text)
@@ -131,7 +133,7 @@ def _framework_in_debug(project: Project, source: Source, setting: Node) -> str:
     if _APP_SETTING.fullmatch(target):
         return "Flask" if b"flask" in source.text else ""
     is_settings = b"INSTALLED_APPS" in source.text or (
-        is_for_production(source.path) and "settings" in source.path
+        is_named_for_production(source.path) and "settings" in source.path
     )
     return "Django" if target == "DEBUG" and is_settings else ""
 
@@ -165,11 +167,11 @@ def _start_commands(project: Project) -> tuple[tuple[str, Location], ...]:
 
 def _production_images(project: Project) -> Iterator[str]:
     """Those named for production, and those with no alternative in their folder or their stages."""
-    paths = [p for p in dockerfile.dockerfiles(project) if not dockerfile.is_for_development(p)]
+    paths = [p for p in dockerfile.dockerfiles(project) if not is_development_image(p)]
     folders = Counter(map(folder_of, paths))
     for path in paths:
         stages = dockerfile.read_dockerfile(project, path).stages
-        if stages and dockerfile.is_for_development(stages[-1].name):
+        if stages and is_development_image(stages[-1].name):
             continue
-        if folders[folder_of(path)] == 1 or is_for_production(f"{path}."):
+        if folders[folder_of(path)] == 1 or is_named_for_production(f"{path}."):
             yield path

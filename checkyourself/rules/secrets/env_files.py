@@ -22,10 +22,10 @@ from checkyourself.project.env_files import (
 )
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import name_of
+from checkyourself.project.purposes import is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.client_env import harm_if_published
-from checkyourself.rules.secrets.environments import is_for_production
 from checkyourself.rules.secrets.exposed import identity, severity_of
 from checkyourself.rules.secrets.locating import Locator
 
@@ -158,7 +158,7 @@ def _severity(path: str, text: bytes, entry: Entry) -> Severity | None:
         return Severity.P0
     if not looks_random(value, 12):
         return None
-    return Severity.P0 if is_for_production(f"{path}.") else Severity.P2
+    return Severity.P0 if is_named_for_production(f"{path}.") else Severity.P2
 
 
 def _in_url(

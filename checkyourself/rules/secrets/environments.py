@@ -2,20 +2,14 @@
 
 from tree_sitter import Node
 
-from checkyourself.languages.files import shipped
+from checkyourself.languages.files import file_info, shipped
 from checkyourself.languages.syntax import Source, ancestors, parse
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, folder_of, name_of
+from checkyourself.project.paths import PYTHON, folder_of
+from checkyourself.project.purposes import is_named_for_development, is_named_for_production
 from checkyourself.project.regex import Regex
 
-_DEVELOPMENT_PATH = Regex(
-    r"(?i)(?:^|[/._-])(?:dev|develop|development|devcontainer|local|tests?|testing|ci|e2e|mocks?"
-    r"|seeds?|scripts?|gitpod|example|sample|vitest|jest|playwright|cypress)[/._-]"
-)
-# Passport calls sign-in by password "local".
-_LOCAL_SIGN_IN = Regex(r"local[._-](?:strategy|auth)|(?:passport|auth)[._/-]local")
-_PRODUCTION_NAME = Regex(r"(?i)(?:^|[._-])(?:prod|production|deploy|deployment|live|heroku)[._-]")
 _DEVELOPMENT_CLASS = Regex(r"Dev|Test|Local|Debug")
 _ENVIRONMENT_TEST = Regex(r"(?i)debug|dev|prod|test|local|env")
 # Asking whether the secret is set says nothing of which environment this is.
@@ -27,12 +21,8 @@ _ASSIGNMENT = Regex(rb"(?m)^[ \t]*([A-Z][A-Z0-9_]*) *(?::[^=\n]*)?=[^=]", linear
 _IMPORTS_ALL = Keywords("import *")
 
 
-def is_for_development(path: str) -> bool:
-    return bool(_DEVELOPMENT_PATH.search(_LOCAL_SIGN_IN.sub("", path)))
-
-
-def is_for_production(path: str) -> bool:
-    return bool(_PRODUCTION_NAME.search(name_of(path)))
+def is_for_development(project: Project, path: str) -> bool:
+    return file_info(project, path).is_for_development
 
 
 def is_in_development_branch(source: Source, node: Node) -> bool:
@@ -54,7 +44,7 @@ def is_overridden(project: Project, source: Source, name: str, node: Node) -> bo
         return False
     if _last_assignments(project, source.path).get(name, 0) > node.end_byte:
         return True
-    return not is_for_production(source.path) and any(
+    return not is_named_for_production(source.path) and any(
         name in _last_assignments(project, path) for path in _other_settings(project, source.path)
     )
 
@@ -96,5 +86,8 @@ def _other_settings(project: Project, path: str) -> list[str]:
         for other in project.with_suffix(*PYTHON)
         if other != path
         and folder_of(other) == folder_of(path)
-        and (is_for_production(other) or (other in extending and not is_for_development(other)))
+        and (
+            is_named_for_production(other)
+            or (other in extending and not is_named_for_development(other))
+        )
     ]

@@ -22,10 +22,11 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.env_files import is_env_file, is_example
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import SCRIPT, Role, name_of, suffix_of
+from checkyourself.project.purposes import is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.client_env import is_issued_to_servers
-from checkyourself.rules.secrets.environments import is_for_development, is_for_production
+from checkyourself.rules.secrets.environments import is_for_development
 from checkyourself.rules.secrets.locating import Locator
 
 SECRET_EXPOSED = Rule(
@@ -101,7 +102,9 @@ def written_credentials(project: Project, path: str) -> Iterator[Finding]:
                 places.locate(credential.start, credential.end),
                 subject,
                 title=f"`{credential.name}` is set to what looks like a secret",
-                severity=Severity.P1 if _is_in_use(path, credential.full_name) else Severity.P2,
+                severity=Severity.P1
+                if _is_in_use(project, path, credential.full_name)
+                else Severity.P2,
                 memory_key=memory_key,
                 hides=[value],
             )
@@ -175,12 +178,14 @@ def _risk(credential: Credential, severity: Severity) -> str:
     return _RISKS.get(credential.harm, _RISKS[Harm.POSSIBLE])
 
 
-def _is_in_use(path: str, name: str) -> bool:
+def _is_in_use(project: Project, path: str, name: str) -> bool:
     """Whether its name shows what a value of no known format opens, outside development."""
-    if is_env_file(path) or is_for_development(path) or is_public(name):
+    if is_env_file(path) or is_for_development(project, path) or is_public(name):
         return False
     is_for_a_run = "compose" in name_of(path) or path.startswith(".")  # A laptop's, or a CI job's.
-    in_settings = suffix_of(path) in _SETTINGS and (is_for_production(path) or not is_for_a_run)
+    in_settings = suffix_of(path) in _SETTINGS and (
+        is_named_for_production(path) or not is_for_a_run
+    )
     return is_issued_to_servers(name) or (in_settings and ends_in_signing_secret(name))
 
 

@@ -5,7 +5,6 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from checkyourself.access.browser.graph import ships_to_browser
 from checkyourself.access.signing import (
     SIGNING_WORDS,
     Literal,
@@ -16,17 +15,18 @@ from checkyourself.access.signing import (
 from checkyourself.credentials.format import UNKNOWN
 from checkyourself.credentials.matcher import find_credentials
 from checkyourself.credentials.names import words_of
+from checkyourself.languages.browser import ships_to_browser
 from checkyourself.languages.files import is_shipped
 from checkyourself.languages.syntax import CODE, Source, ancestors, parse
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import YAML, name_of
+from checkyourself.project.purposes import is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.environments import (
     is_for_development,
-    is_for_production,
     is_in_development_branch,
     is_overridden,
     may_be_overridden,
@@ -68,7 +68,7 @@ _TERM = Regex(r"""\w+|"[^"\n]*"|'[^'\n]*'""")
 
 @file_check(SECRET_FALLBACK, suffixes=CODE, keywords=SIGNING_WORDS)
 def literal_signing_secrets(project: Project, path: str) -> Iterator[Finding]:
-    if not is_shipped(project, path) or is_for_development(path):
+    if not is_shipped(project, path) or is_for_development(project, path):
         return
     literals = signing_literals(project, path)
     source = parse(project, path) if literals else None
@@ -92,12 +92,12 @@ def literal_signing_secrets(project: Project, path: str) -> Iterator[Finding]:
 
 @file_check(SECRET_FALLBACK, suffixes=(*YAML, ".properties"), keywords=SIGNING_WORDS)
 def defaults_in_settings(project: Project, path: str) -> Iterator[Finding]:
-    if not is_shipped(project, path) or is_for_development(path):
+    if not is_shipped(project, path) or is_for_development(project, path):
         return
     text = project.text(path)
     places = Locator(path, text)
     # A plain Compose file is as often for a developer's machine as for a server.
-    doubtful = "compose" in name_of(path) and not is_for_production(path)
+    doubtful = "compose" in name_of(path) and not is_named_for_production(path)
     for literal in signing_defaults(project, path).values():
         value = text[literal.start : literal.end]
         if not _is_in_known_format(value):

@@ -1,14 +1,17 @@
 """The files, and the parts of files, that a bundler keeps on the server."""
 
+from collections.abc import Container, Iterator
+
 from tree_sitter import Node
 
+from checkyourself.languages.imports import imports_of
+from checkyourself.languages.javascript.components import script_spans
+from checkyourself.languages.repair import Span
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import suffix_of
 from checkyourself.project.regex import Regex
-
-Span = tuple[int, int]
 
 _DIRECTIVE = Regex(
     rb"""(?s)\A(?:\s|//[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*["']use (client|server)["']""",
@@ -25,7 +28,6 @@ _SERVER_CODE = Keywords(
     *("function loader", "const loader", "function action", "const action", "createServerFn("),
 )
 _NAME = Regex(rb"[A-Za-z_$][\w$]*")
-_SCRIPT_BLOCK = Regex(rb"(?is)<script\b.*?</script", linear=True)
 
 
 def directive_of(project: Project, path: str) -> str:
@@ -38,8 +40,22 @@ def is_server_only(project: Project, path: str) -> bool:
     """Whether an import from browser code would fail the build, or become a call to the server."""
     directive = directive_of(project, path)
     return directive != "client" and bool(
-        directive or _SERVER_PATH.search(path) or project.contains(path, _SERVER_ONLY)
+        directive or _SERVER_PATH.search(path) or _needs_server(project, path)
     )
+
+
+@fact
+def _needs_server(project: Project, path: str) -> bool:
+    if not project.contains(path, _SERVER_ONLY):
+        return False
+    source = parse(project, path) if b"createServer(" in project.text(path) else None
+    return _imports(project, path, "server-only", "next/headers") or bool(
+        source and any(source.nodes_at(["createServer("]))
+    )
+
+
+def _imports(project: Project, path: str, *packages: str) -> bool:
+    return any(statement.specifier in packages for statement in imports_of(project, path))
 
 
 @fact
@@ -47,7 +63,7 @@ def server_spans(project: Project, path: str) -> tuple[Span, ...]:
     """The parts of a page that are cut from its browser bundle, with what only they use."""
     if suffix_of(path) == ".astro":
         text = project.text(path)
-        edges = [0, *(at for tag in _SCRIPT_BLOCK.finditer(text) for at in tag.span()), len(text)]
+        edges = [0, *(at for span in script_spans(text, ".astro") for at in span), len(text)]
         return tuple(zip(edges[::2], edges[1::2], strict=True))
     source = parse(project, path) if project.contains(path, _SERVER_CODE) else None
     if source is None:
@@ -55,7 +71,9 @@ def server_spans(project: Project, path: str) -> tuple[Span, ...]:
     statements = [
         s for s in source.root.named_children if s.type not in ("import_statement", "comment")
     ]
-    server = {statement for statement in statements if _is_server_export(source, statement)}
+    # A single-page app's loaders run in the browser.
+    exports = () if _imports(project, path, "react-router-dom") else _SERVER_EXPORTS
+    server = {each for each in statements if _is_server_export(source, each, exports)}
     if not server:
         return ()
     helpers = {
@@ -67,8 +85,8 @@ def server_spans(project: Project, path: str) -> tuple[Span, ...]:
     kept = set(pending)
     while pending:
         statement = pending.pop()
-        for name in _NAME.findall(source.text[statement.start_byte : statement.end_byte]):
-            if (helper := helpers.pop(name.decode(), None)) and helper not in server:
+        for name in _names_in(source, statement, helpers):
+            if (helper := helpers.pop(name, None)) and helper not in server:
                 kept.add(helper)
                 pending.append(helper)
     return tuple((s.start_byte, s.end_byte) for s in statements if s not in kept)
@@ -78,12 +96,19 @@ def is_server_part(project: Project, path: str, offset: int) -> bool:
     return any(start <= offset < end for start, end in server_spans(project, path))
 
 
-def _is_server_export(source: Source, statement: Node) -> bool:
-    if b"createServerFn(" in source.text[statement.start_byte : statement.end_byte]:
+def _names_in(source: Source, statement: Node, wanted: Container[str]) -> Iterator[str]:
+    for word in _NAME.finditer(source.text, *statement.byte_range):
+        if (name := word[0].decode()) in wanted:
+            node = statement.named_descendant_for_byte_range(*word.span())
+            if node and node.type in ("identifier", "shorthand_property_identifier"):
+                yield name
+
+
+def _is_server_export(source: Source, statement: Node, exports: tuple[str, ...]) -> bool:
+    if b"createServerFn(" in source.text and any(_names_in(source, statement, {"createServerFn"})):
         return True
     name = _declared_name(source, statement) if statement.type == "export_statement" else ""
-    # A single-page app's loaders run in the browser.
-    return name in _SERVER_EXPORTS and b"react-router-dom" not in source.text
+    return name in exports
 
 
 def _declared_name(source: Source, statement: Node) -> str:

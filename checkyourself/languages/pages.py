@@ -1,25 +1,26 @@
-"""Where an app's user interface starts: the files that a framework or a page loads by itself."""
+"""Where an app starts: the files that a framework or a page loads with no import."""
 
 import posixpath
-from enum import Enum, auto
 
-from checkyourself.languages.files import is_shipped, shipped
-from checkyourself.languages.javascript.specifiers import without_comments
+from checkyourself.languages.javascript.comments import without_comments
+from checkyourself.languages.javascript.server_parts import directive_of
+from checkyourself.languages.syntax import parse
+from checkyourself.project.conventions import Side, is_launched, is_routed, page_side
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import (
     COMPONENT,
     SCRIPT,
+    TEMPLATE,
+    Role,
     folder_of,
-    folders_above,
     name_of,
     suffix_of,
 )
 from checkyourself.project.regex import Regex
+from checkyourself.project.roles import default_role
 from checkyourself.project.stack import dependencies_in
 
-PAGE = (".html", ".htm")
-TEMPLATE = (*PAGE, ".ejs", ".hbs", ".njk", ".jinja", ".jinja2", ".j2", ".pug", ".php", ".erb")
 BUNDLER_CONFIGS = tuple(
     f"{tool}.config.{suffix}"
     for tool in ("vite", "next", "webpack", "vue")
@@ -27,62 +28,10 @@ BUNDLER_CONFIGS = tuple(
 )
 
 
-class Side(Enum):
-    BROWSER = auto()
-    # Rendered on the server. Only the parts that ask for it run in the browser.
-    SERVER = auto()
-
-
-# A dependency, and the files below its package that it loads.
-_CONVENTIONS = tuple(
-    (frozenset(dependencies.split()), side, Regex(pattern))
-    for dependencies, side, pattern in (
-        (
-            "next",
-            Side.SERVER,
-            r"(?:src/)?(?:pages/_document|app/(?:[^_/][^/]*/)*"
-            r"(?:page|layout|template|default|loading|error|global-error|not-found))\.\w+$",
-        ),
-        (
-            "next",
-            Side.BROWSER,
-            r"(?:src/)?(?:pages/(?!api/)|instrumentation-client\.|sentry\.client)",
-        ),
-        (
-            "@remix-run/react @react-router/dev",
-            Side.BROWSER,
-            r"(?:src/)?app/(?:routes/|root\.|entry\.client\.)",
-        ),
-        ("expo-router", Side.BROWSER, r"(?:src/)?app/(?!.*\+api\.)"),
-        ("expo react-native", Side.BROWSER, r"(?:App|index)\.\w+$"),
-        (
-            "nuxt",
-            Side.BROWSER,
-            r"(?:app/|src/)?(?:(?:app|error)\.vue$"
-            r"|(?:pages|layouts|components|composables|plugins|middleware|stores|utils)/)",
-        ),
-        ("unplugin-vue-components", Side.BROWSER, r"src/components/.*\.vue$"),
-        ("unplugin-vue-router vite-plugin-pages gatsby", Side.BROWSER, r"src/pages/"),
-        (
-            "@sveltejs/kit",
-            Side.BROWSER,
-            r"src/(?:hooks\.client\.|routes/(?:.*/)?\+(?:page|layout|error)[^./]*\.\w+$)",
-        ),
-        ("astro", Side.SERVER, r"src/pages/.*\.astro$"),
-        (
-            "@tanstack/react-router @tanstack/react-start @solidjs/start",
-            Side.BROWSER,
-            r"(?:src|app)/routes/(?!api[/.]).*x$",
-        ),
-        ("react-scripts @vue/cli-service", Side.BROWSER, r"src/(?:index|main)\.\w+$"),
-        ("laravel-vite-plugin", Side.BROWSER, r"resources/js/app\.\w+$"),
-    )
-)
 _BUNDLERS = frozenset(("vite", "next", "react-scripts"))
 _COMPONENT_LIBRARIES = frozenset(("react", "vue", "svelte"))
 _COMPONENTS = (".jsx", ".tsx", *COMPONENT)
 _ROOT_COMPONENT = Regex(r"(?:^|/)src/App\.")
-_CLIENT_DIRECTIVE = Keywords("use client")
 _MAIL = Regex(
     r"(?i)(?:^|/)(?:(?:e-?)?mails?|mailers?)(?:[_-]?templates?)?/|(?:^|[/_.-])e?mail[_.-]?templates?\b"
 )
@@ -107,6 +56,11 @@ def entry_side(project: Project, path: str) -> Side | None:
     return _known_side(project, path) or _presumed_side(project, path)
 
 
+def is_entry(project: Project, path: str) -> bool:
+    """Whether a framework, a page's tag or a start command loads the file, whatever its name."""
+    return is_routed(project, path) or is_launched(project, path) or path in _named_entries(project)
+
+
 def is_mail_template(path: str) -> bool:
     """A message's markup, which no browser loads as a page."""
     return suffix_of(path) in TEMPLATE and bool(_MAIL.search(path))
@@ -117,7 +71,7 @@ def _presumed_side(project: Project, path: str) -> Side | None:
     if suffix_of(path) not in _COMPONENTS or _has_known_entry(project):
         return None
     installed = dependencies_in(project, folder_of(path))
-    if "next" in installed or project.contains(path, _CLIENT_DIRECTIVE):
+    if "next" in installed or directive_of(project, path) == "client":
         return Side.SERVER
     bundled = not (installed.isdisjoint(_BUNDLERS) or installed.isdisjoint(_COMPONENT_LIBRARIES))
     return Side.BROWSER if bundled or _ROOT_COMPONENT.search(path) else None
@@ -126,22 +80,24 @@ def _presumed_side(project: Project, path: str) -> Side | None:
 @fact
 def _has_known_entry(project: Project) -> bool:
     code = (*project.with_suffix(*_COMPONENTS), *project.with_suffix(*SCRIPT))
-    return any(_known_side(project, path) for path in shipped(project, code))
+    return any(_known_side(project, path) for path in code if _is_plain(project, path))
 
 
 def _known_side(project: Project, path: str) -> Side | None:
-    installed = dependencies_in(project, folder_of(path))
-    roots = (root for root in folders_above(path) if project.exists(root + "package.json"))
-    inner = path.removeprefix(next(roots, ""))
-    for dependencies, side, pattern in _CONVENTIONS:
-        if not installed.isdisjoint(dependencies) and pattern.match(inner):
-            return side
-    mounts = (
-        _MAIN_NAME.match(name_of(path))
-        and not installed.isdisjoint(_UI_LIBRARIES)
-        and project.contains(path, _MOUNTS)
-    )
+    if side := page_side(project, path):
+        return side
+    mounts = _MAIN_NAME.match(name_of(path)) and _mounts(project, path)
     return Side.BROWSER if mounts or path in _named_entries(project) else None
+
+
+def _mounts(project: Project, path: str) -> bool:
+    has_library = not _UI_LIBRARIES.isdisjoint(dependencies_in(project, folder_of(path)))
+    source = parse(project, path) if has_library and project.contains(path, _MOUNTS) else None
+    return bool(source and any(source.nodes_at(_MOUNTS.words)))
+
+
+def _is_plain(project: Project, path: str) -> bool:
+    return default_role(project, path) is Role.SHIPPED
 
 
 def _is_served(project: Project, page: str) -> bool:
@@ -157,7 +113,7 @@ def _named_entries(project: Project) -> frozenset[str]:
     """The scripts that a page's tag or React Router's table of routes names."""
     found: set[str] = set()
     for page in project.containing(_SCRIPT_TAG, TEMPLATE):
-        if is_shipped(project, page) and _is_served(project, page):
+        if (_is_plain(project, page) or is_routed(project, page)) and _is_served(project, page):
             found.update(_scripts_of(project, page))
     for table in project.named("routes.ts", "routes.js"):
         if "@react-router/dev" in dependencies_in(project, folder_of(table)):
