@@ -22,6 +22,11 @@ BUCKET = 'resource "aws_s3_bucket" "files" {}\n'
         (infrastructure, {"main.tf": BUCKET}, [(Examined, "1 Terraform resource,")]),
         (
             infrastructure,
+            {"main.tf": 'resource "linode_firewall" "a" {}\nresource "random_id" "b" {}\n'},
+            [(Examined, "2 Terraform resources,"), (Missing, "resources of `linode`, which")],
+        ),
+        (
+            infrastructure,
             {"main.tf": BUCKET + 'module "vpc" {\n source = "acme/vpc/aws"\n}'},
             [(Examined, "1 Terraform resource,"), (Missing, "1 Terraform module from")],
         ),

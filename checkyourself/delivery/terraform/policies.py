@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.delivery.terraform.conditions import Condition, conditions_in
 from checkyourself.delivery.terraform.exposure import Exposure, Kind
 from checkyourself.delivery.terraform.plan import Block, Plan, Resource
 from checkyourself.delivery.terraform.values import (
@@ -15,6 +16,7 @@ from checkyourself.delivery.terraform.values import (
     field,
     has,
     items_of,
+    negated,
 )
 from checkyourself.model.finding import Location
 
@@ -45,7 +47,7 @@ class Statement(NamedTuple):
     actions: Value
     resources: Value
     principals: Value
-    has_condition: bool
+    conditions: tuple[Condition, ...]
     exists: Verdict
 
 
@@ -72,7 +74,7 @@ def statements(plan: Plan, owner: Block, attribute: str) -> Iterator[Statement]:
             field(entry, "Action"),
             field(entry, "Resource"),
             principal.get("AWS") if isinstance(principal, dict) else principal,
-            isinstance(entry, dict) and bool(entry.get("Condition")),
+            conditions_in(entry.get("Condition") if isinstance(entry, dict) else None),
             owner.exists,
         )
 
@@ -100,7 +102,10 @@ def _from_block(block: Block, owner: Block) -> Statement:
         block.get("actions"),
         block.get("resources"),
         [name for names in principals for name in items_of(names)],
-        bool(block.blocks("condition")),
+        tuple(
+            Condition(*map(part.get, ("test", "variable", "values")))
+            for part in block.blocks("condition")
+        ),
         all_of(owner.exists, block.exists),
     )
 
@@ -116,8 +121,15 @@ def _wildcards(plan: Plan, resource: Resource) -> Iterator[Exposure]:
                 "`*` actions on `*`",
                 all_of(found.allows, anything, has(found.resources, ("*",))),
                 found.exists,
-                "A condition narrows when it applies." if found.has_condition else "",
+                "A condition narrows when it applies." if found.conditions else "",
             )
+            grants_itself = all_of(negated(anything), has(found.actions, ("iam:*",)))
+            if all_of(found.allows, grants_itself, has(found.resources, ("*",))) is True:
+                note = "With it the holder can give itself any other right."
+                detail = "`iam:*` on `*`"
+                yield Exposure(
+                    Kind.ADMIN, resource, found.location, detail, True, found.exists, note
+                )
 
 
 def _built_in_role(resource: Resource) -> Iterator[Exposure]:

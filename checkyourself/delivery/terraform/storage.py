@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.delivery.terraform.conditions import admits_anyone
 from checkyourself.delivery.terraform.exposure import Exposure, Kind
 from checkyourself.delivery.terraform.network import AWS_DATABASES, WORLD, is_closed_group
 from checkyourself.delivery.terraform.plan import Block, Plan, Resource
@@ -102,6 +103,9 @@ def public_data(plan: Plan) -> Iterator[Exposure]:
         everyone = all_of(has(start, ("0.0.0.0",)), has(end, ("255.255.255.255",)))
         detail, place = "a rule for every address", block.at("end_ip_address")
         yield Exposure(Kind.DATABASE, resource, place, detail, everyone, block.exists)
+        if start == end == "0.0.0.0":
+            detail, note = "a rule for all of Azure", "It admits any Azure customer's machine."
+            yield Exposure(Kind.DATABASE, resource, place, detail, True, block.exists, note)
 
 
 def _aws_database(plan: Plan, resource: Resource) -> Exposure:
@@ -132,11 +136,10 @@ def _buckets(plan: Plan) -> Iterator[Exposure]:
             yield from _in_context(plan, settings, found, "ignore_public_acls", "block_public_acls")
     for resource in plan.of_type(*_POLICY_HOLDERS):
         for entry in statements(plan, resource.block, "policy"):
-            is_open = all_of(entry.allows, has(entry.principals, ("*",)), not entry.has_condition)
-            detail = "a policy for the principal `*`"
-            found = Exposure(
-                _access(entry.actions), resource, entry.location, detail, is_open, entry.exists
-            )
+            anyone, note = admits_anyone(entry.conditions)
+            is_open = all_of(entry.allows, has(entry.principals, ("*",)), anyone)
+            kind, detail = _access(entry.actions), "a policy for the principal `*`"
+            found = Exposure(kind, resource, entry.location, detail, is_open, entry.exists, note)
             yield from _in_context(
                 plan, settings, found, "restrict_public_buckets", "block_public_policy"
             )

@@ -34,9 +34,10 @@ INFRA_PUBLIC_DATA = Rule(
     fires_on="Terraform that grants everyone a bucket, a container or a dataset on AWS, Google "
     "Cloud, Azure or DigitalOcean, or opens a database to every address. Variables, locals, "
     "`.tfvars` files and local modules are followed. It is P2 for a database behind a closed "
-    "security group.",
+    "security group or open to all of Azure, and under a condition on something other than the "
+    "caller, such as a header or a tag.",
     quiet_on="Read-only website buckets; grants that a public access block overrules; policies "
-    "with a condition; Azure's `0.0.0.0` rule for its own services; examples and tests.",
+    "whose condition names the caller's account, organisation or network; examples and tests.",
     concept="Private by default",
 )
 INFRA_OPEN_PORT = Rule(
@@ -68,9 +69,10 @@ INFRA_WILDCARD_ADMIN = Rule(
     verify="The provider's policy simulator denies an unrelated action, such as creating a user.",
     rollback=_ROLLBACK,
     fires_on="An AWS identity policy that allows `*` on `*`, as JSON, `jsonencode`, a file or a "
-    "policy document; an Azure role with `*` actions. It is P2 under a condition, and for "
-    "`AdministratorAccess` or `roles/owner` given to anything but a group or a Google user.",
-    quiet_on="Deny statements; wildcards for one service or one resource; key, endpoint and "
+    "policy document; an Azure role with `*` actions. It is P2 under a condition, for `iam:*`, "
+    "and for `AdministratorAccess` or `roles/owner` given to anything but a group or a Google "
+    "user.",
+    quiet_on="Deny statements; wildcards for another service or one resource; key, endpoint and "
     "organisation policies and permission boundaries, where `*` grants nothing to an identity.",
     concept="Least privilege",
 )

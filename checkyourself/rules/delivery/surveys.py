@@ -15,6 +15,7 @@ from checkyourself.delivery.terraform.audit import TYPES
 from checkyourself.delivery.terraform.layout import outline, terraform_files
 from checkyourself.delivery.workflows import read_workflow, workflow_files
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation
+from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
 from checkyourself.project.manifests import packages
 from checkyourself.project.purposes import is_development_image
@@ -25,6 +26,7 @@ _CI_RECEIPT = (
     "save it with `gh api repos/{owner}/{repo}/actions/runs/RUN_ID > run.json` (`gh run list` "
     "shows the ids), and pass `--ci-run run.json` to `checkyourself score`"
 )
+_HOST_NOTHING = frozenset("random null local time tls archive terraform template".split())
 _ROLLBACKS = {
     "Vercel": "`vercel rollback`",
     "Netlify": "publishing an earlier deploy",
@@ -88,6 +90,10 @@ def infrastructure(project: Project) -> Iterator[Observation]:
         yield Examined("S14", f"{kubernetes}, for access to the host")
     if unread := _counted({"Terraform module": len(set(sources) - TYPES)}):
         yield Missing("S14", f"A review of `terraform plan` for {unread} from other repositories")
+    providers = {type.partition("_")[0] for file in outlines for type in file.resources}
+    if others := sorted(providers - {type.partition("_")[0] for type in TYPES} - _HOST_NOTHING):
+        names = listed([f"`{name}`" for name in others])
+        yield Missing("S14", f"A review of the resources of {names}, which no rule reads")
     for kind in unread_infrastructure(project):
         yield Missing("S14", f"A review of the {kind} definitions, which no rule reads")
     if terraform or kubernetes or unread or unread_infrastructure(project):
