@@ -15,7 +15,7 @@ from checkyourself.model.audit import Audit, CoverageCheck
 from checkyourself.model.coverage import Row
 from checkyourself.model.document import Document
 from checkyourself.model.finding import Finding, Severity, by_priority
-from checkyourself.model.results import Diff
+from checkyourself.model.results import Diff, Pair
 from checkyourself.model.score import ScoreMode
 from checkyourself.model.wording import counted, first_few
 
@@ -74,9 +74,25 @@ def compared(
             f"Saved scans cannot tell whether the password at {first_few(unsure, _NAMED)} was "
             "swapped for another. `checkyourself gate` can."
         )
+    warnings += _doubtful_pairs(pairing.pairs, fail_on)
     if before.deep and not after.deep:
         warnings.append("Only the old scan ran with --deep, so its extra findings look resolved.")
     return diff_of(pairing, fail_on), warnings
+
+
+def _doubtful_pairs(pairs: Sequence[Pair], fail_on: Severity | None) -> Iterator[str]:
+    """Names the findings that count as old, but would block if they were new."""
+    grave = [both for both in pairs if fail_on and both.new.severity <= fail_on]
+    if edited := [
+        new.id
+        for old, new in grave
+        if new.status.unresolved
+        and (old.fingerprint, old.memory_key) != (new.fingerprint, new.memory_key)
+    ]:
+        yield (
+            "This cannot tell whether an old finding was edited, or fixed and followed by a new "
+            f"one of its rule in the same place: {first_few(edited, _NAMED)}."
+        )
 
 
 def checked_coverage(

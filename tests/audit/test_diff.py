@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.audits import finding
+from tests.support.audits import finding, result, sarif
 from tests.support.tokens import make_token
 
 
@@ -85,3 +85,14 @@ def test_a_moved_finding_keeps_its_waiver_and_an_unmoved_one_can_lose_it(cli):
 def test_dropping_deep_is_not_taken_for_a_fix_in_silence(cli):
     diff = cli.json("diff", "--old", scan_of(finding(), deep=True), "--new", scan_of())
     assert "--deep" in diff["warnings"][0]
+
+
+def test_it_names_the_pairs_that_it_cannot_vouch_for(cli):
+    def warnings(old, new):
+        data = cli.json("diff", "--old", old, "--new", new)
+        assert not data["regression"]
+        return " ".join(data["warnings"])
+
+    before, after = (sarif(result(snippet=code, level="error")) for code in ("f(a)", "g(b)"))
+    assert "followed by a new one" in warnings(before, after)
+    assert "cannot tell" not in warnings(before, before)

@@ -90,16 +90,23 @@ def test_each_client_s_entry_starts_the_server():
 
 def test_the_stop_hook_sends_an_agent_back_once(repo):
     script = next(text for text in snippets("sh") if text.startswith("#!"))
-    hook = json.loads(snippets("json")[-1])["hooks"]["Stop"][0]["hooks"][0]["command"]
+    hooks = json.loads(snippets("json")[-1])["hooks"]
     repo.commit({".claude/gate.sh": script})
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
-    def stop(again=False):
+    def run(name, **event):
         env = {"CLAUDE_PROJECT_DIR": str(repo.path), "PATH": path}
-        return repo.run("sh", "-c", hook, env=env, input=json.dumps({"stop_hook_active": again}))
+        command = hooks[name][0]["hooks"][0]["command"]
+        return repo.run(
+            "sh", "-c", command, env=env, input=json.dumps({"session_id": "a-1"} | event)
+        )
 
-    assert stop().returncode == 0
-    repo.write({"config.js": f'export const token = "{make_token("github-pat")}";\n'})
+    def stop(again=False):
+        return run("Stop", stop_hook_active=again)
+
+    assert stop().returncode == run("SessionStart").returncode == stop().returncode == 0
+    repo.commit({"config.js": f'export const token = "{make_token("github-pat")}";\n'})
+    assert run("SessionStart", source="resume").returncode == 0
     blocked = stop()
     assert blocked.returncode == 2 and "config.js" in blocked.stderr
     assert stop(again=True).returncode == 1
