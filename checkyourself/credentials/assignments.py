@@ -60,7 +60,6 @@ _ASSIGNMENT = (
     rf"|[ \t]*{_SCHEME}({_literal(_BARE)}|{_APP_PASSWORD})(?:[\s\"'`\\&;}}]|</|$))"
 )
 # A table of credentials, whose entries are named for their owners: `"apiKeys": {"cohere": ...}`.
-_TABLE_CUES = (b"eys", b"EYS", b"okens", b"OKENS", b"ecrets", b"ECRETS")
 _TABLE = r"""(?i)(api[_-]?key|token|secret)s["']?[ \t]*(?:[:=][ \t]*\{|:[ \t]*\n|\]\n)"""
 _TABLE_ENTRY = r"""([\w-]+)["']?[ \t]*[:=][ \t]*["']?([\w+/=.:-]{16,})(?:["'\n]|$)"""
 _TABLE_REACH = 2048
@@ -105,8 +104,7 @@ def find_assigned(text: bytes) -> Iterator[Credential]:
 
 def find_in_tables(text: bytes) -> Iterator[Credential]:
     done = 0
-    tables = linear(_TABLE).finditer(text) if any(map(text.__contains__, _TABLE_CUES)) else ()
-    for table in tables:
+    for table in linear(_TABLE).finditer(text):
         kind, reach = table.group(1).decode(), table.end() + _TABLE_REACH
         for entry in linear(_TABLE_ENTRY).finditer(text, max(table.end(), done), reach):
             (start, done), owner = entry.span(2), entry.group(1).decode()

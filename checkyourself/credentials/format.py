@@ -63,6 +63,8 @@ class Credential(NamedTuple):
     host: str = ""
     # The name after the keys that it is nested in, as a variable: `POSTMARK_TOKEN`.
     full_name: str = ""
+    # The span holds it in base64 or in pieces.
+    disguised: bool = False
 
 
 # A random value of no known format.

@@ -11,6 +11,7 @@ from functools import cache, partial
 
 from checkyourself.credentials import calls, private_keys, tokens
 from checkyourself.credentials.assignments import find_assigned, find_in_tables
+from checkyourself.credentials.disguises import find_disguised
 from checkyourself.credentials.format import UNKNOWN, Credential, Harm
 from checkyourself.credentials.formats import FORMATS
 from checkyourself.credentials.passwords import find_url_passwords
@@ -22,9 +23,13 @@ Finder = Callable[[bytes, int, int], Iterator[Credential]]
 def find_credentials(text: bytes) -> list[Credential]:
     """The credentials in order, public ones included. Each value is reported once."""
     found: list[Credential] = []
-    assigned = (_decoded(text, credential) for credential in find_assigned(text))
-    searches = find_by_keyword(text), find_url_passwords(text), assigned, find_in_tables(text)
-    for candidates in searches:
+    for candidates in (
+        find_by_keyword(text),
+        find_url_passwords(text),
+        (_decoded(text, credential) for credential in find_assigned(text)),
+        find_disguised(find_by_keyword, text),
+        find_in_tables(text),
+    ):
         if real := [candidate for candidate in candidates if candidate.harm is not Harm.NONE]:
             found = _merged(found, real)
     return found

@@ -51,6 +51,11 @@ def version_of(snapshot: Snapshot, path: str) -> Hashable:
     return path, snapshot.files[path] or snapshot
 
 
+def is_never_text(path: str) -> bool:
+    """Whether its name is that of an image, a font, an archive or the like."""
+    return is_opaque(path, b"\0")
+
+
 class Contents:
     """Text is UTF-8 with `\\n` line ends, however the file was saved. An opaque file has none."""
 

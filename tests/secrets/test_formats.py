@@ -1,3 +1,4 @@
+import base64
 import re
 
 import pytest
@@ -129,3 +130,14 @@ def test_this_repository_holds_no_credential():
             if file.is_file() and file.suffix != ".pyc":
                 found = [c.format.id for c in find_credentials(file.read_bytes())]
                 assert found == [], file
+
+
+def test_every_live_prefixed_format_is_found_in_base64_and_in_pieces():
+    for id in ("supabase-service-role", *PREFIXED):
+        token, format = make_token(id), ALL_FORMATS[id]
+        if format.harm is Harm.LIVE and not format.nearby:
+            encoded = base64.b64encode(token.encode()).decode()
+            assert [id for id, _ in found_in(f"decode('{encoded}')")] == [id]
+    token = make_token("stripe-live")
+    for text in (f"'{token[:3]}' +\n  '{token[3:]}'", f'["{token[:8]}", "{token[8:]}"].join("")'):
+        assert found_in(f"pay({text})") == [("stripe-live", text)]

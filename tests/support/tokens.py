@@ -101,6 +101,7 @@ _MAKERS = {
     "private-key": lambda rng: make_pem(rng.random()).replace("\n", "\\n"),
     "private-key-base64": lambda rng: base64.b64encode(make_pem(rng.random()).encode()).decode(),
     "stripe-live-base64": lambda _: base64.b64encode(make_token("stripe-live").encode()).decode(),
+    "github-pat-in-pieces": lambda _: '" + "'.join(textwrap.wrap(make_token("github-pat"), 14)),
     "wordy-password": lambda rng: "!".join(rng.sample(("Marigold", "Moon", "Otter"), 2)),
     "qstash-local": lambda _: base64.b64encode(
         b'{"UserID":"defaultUser","Password":"defaultPassword"}'

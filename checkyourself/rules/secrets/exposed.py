@@ -153,7 +153,9 @@ def severity_of(project: Project, credential: Credential, path: str) -> Severity
         return Severity.P3
     if credential.harm is not Harm.LIVE:
         return Severity.P2
-    if credential.host:
+    if credential.disguised:  # That is how tests and docs keep a made-up token from scanners.
+        doubtful = role is not Role.SHIPPED or suffix_of(path) in _DOCUMENTS
+    elif credential.host:
         doubtful = role is Role.VENDORED or (role is Role.TEST and not is_hosted(credential.host))
     elif format.id == "webhook-secret":  # Whoever tests a webhook makes one up.
         doubtful = role in (Role.TEST, Role.VENDORED)
