@@ -21,11 +21,19 @@ def scope_of(comparison: Comparison, head: Project, skipped: Sequence[Skipped]) 
     unread = {file.path for file in skipped if not file.surfaces}
     kept = (path for path in changed if head.exists(path) and path not in unread)
     omissions = ((path, _omission(head, path, listed)) for path in kept)
+    left_out = [LeftOut(path, why, changed=True) for path, why in omissions if why]
+    links, old_links = head.snapshot.links, comparison.base.snapshot.links
+    relinked = {path for path, _ in links.items() ^ old_links.items() if not path.startswith("../")}
+    left_out += (
+        LeftOut(path, Omission(link.kind), path in relinked)
+        for path, link in sorted(links.items())
+        if path in relinked or (link.kind == Omission.SUBMODULE and not path.startswith("../"))
+    )
     return Scope(
         files_read=len(listed - unread),
-        files_changed=len(changed),
+        files_changed=len({*changed, *relinked}),
         files_excluded=len(own) - len(listed),
-        left_out=tuple(LeftOut(path, why, changed=True) for path, why in omissions if why),
+        left_out=tuple(left_out),
     )
 
 

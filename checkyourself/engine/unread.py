@@ -70,10 +70,12 @@ def refuse_code(
 
 def refuse_files(head: Project, olds: Sequence[Project], skipped: Iterable[Skipped]) -> None:
     """A change passes only if every file that it touches was read."""
-    for file in skipped:
-        if not file.surfaces and all(head.version(file.path) != o.version(file.path) for o in olds):
+    for file in (file for file in skipped if not file.surfaces):
+        is_folder = not head.exists(file.path)  # What it holds may be new.
+        if is_folder or all(head.version(file.path) != old.version(file.path) for old in olds):
             raise UserError(
-                f"{file.path} is part of the change and was {file.reason}. "
+                f"{file.path} {'may be' if is_folder else 'is'} part of the change and was "
+                f"{file.reason}. "
                 "If it need not be read, add it to `exclude` in .checkyourself.yml.",
                 "unread-file",
             )
@@ -93,7 +95,7 @@ def made_legible(project: Project, head: Project) -> Project:
 class _Overlay(Snapshot):
     def __init__(self, under: Snapshot, texts: dict[str, bytes]) -> None:
         super().__init__(under.prefix)
-        self.skipped = under.skipped
+        self.skipped, self.links = under.skipped, under.links
         self._under, self._texts = under, texts
         self.files = under.files | {path: f"{under.files[path]} without NULs" for path in texts}
 

@@ -1,8 +1,11 @@
 """A change passes only if it was read, and a pass says what was not."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from checkyourself.engine import checking
+from checkyourself.engine.gate import GateOptions, gate
 from checkyourself.engine.scan import scan
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.errors import UserError
@@ -12,12 +15,16 @@ from checkyourself.render.terminal.gate import gate_text
 from checkyourself.render.terminal.page import Page
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.rules.checks import file_check
+from checkyourself.source.comparison import against
+from checkyourself.source.repository import require_repository
 from tests.support.gates import blocking, run_gate, token_line
 
 ODD = "odd(\n  1)\n"
 COMMENT = "// checkyourself: ignore[unreadable] Reviewed\n"
 WORKFLOW = ".github/workflows/ci.yml"
 BROKEN = "on: [push\njobs:\n"
+REFUSED = {name: token_line().encode(name) for name in ("utf-16-le", "utf-16-be", "utf-32")}
+REFUSED["mixed"] = b"A = 1\n" + REFUSED["utf-16-le"]
 HELM = "apiVersion: v1\nkind: Pod\nspec:\n  {{- if .on }}\n  containers: []\n  {{- end }}\n"
 
 
@@ -128,11 +135,11 @@ def test_a_finding_in_a_repaired_file_is_new(repo):
     assert blocking(run_gate(repo)) == [WORKFLOW]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
-@pytest.mark.parametrize(("added", "lines"), [("", []), (token_line(1), [2])], ids=["same", "more"])
+@pytest.mark.parametrize("encoding", REFUSED)
+@pytest.mark.parametrize(("added", "lines"), [("", []), (token_line(1), [3])], ids=["same", "more"])
 def test_in_a_re_saved_file_only_what_it_held_is_old(repo, encoding, added, lines):
-    repo.commit({"a.py": token_line().encode(encoding)})
-    repo.change({"a.py": token_line() + added})
+    repo.commit({"a.py": REFUSED[encoding]})
+    repo.change({"a.py": "A = 1\n" + token_line() + added})
 
     result = run_gate(repo)
 
@@ -140,8 +147,9 @@ def test_in_a_re_saved_file_only_what_it_held_is_old(repo, encoding, added, line
     assert result.diff.new_counts["P0"] == 1 + len(lines)
 
 
-def test_a_secret_in_a_wide_file_that_a_later_commit_removes_blocks(repo):
-    repo.change({"a.py": token_line().encode("utf-16-le")})
+@pytest.mark.parametrize("encoding", REFUSED)
+def test_a_secret_in_a_refused_file_that_a_later_commit_removes_blocks(repo, encoding):
+    repo.change({"a.py": REFUSED[encoding]})
     repo.commit({"a.py": None})
 
     assert blocking(run_gate(repo)) == ["a.py"]
@@ -180,3 +188,45 @@ def test_an_empty_change_is_called_so(repo):
     repo.write({"a.txt": "Three\n"})
     assert run_gate(repo).scope.files_changed == 1
     assert "no file in web/ differs" in views(run_gate(repo, folder="web"))[0]
+
+
+def test_submodules_and_changed_symlinks_are_named(repo):
+    def point(path, commit):
+        repo.git("update-index", "--add", "--cacheinfo", f"160000,{commit * 40},{path}")
+        repo.git("commit", "--message=Point")
+
+    point("kit", "1")
+    point("theme", "1")
+    repo.git("switch", "--create", "feature")
+    (repo.path / "link.js").symlink_to("README.md")
+    repo.git("add", "link.js")
+    point("kit", "2")
+
+    result = run_gate(repo, head="feature")
+
+    assert result.scope.files_changed == 2
+    for text in views(result):
+        assert "Changed, and not followed, as submodules: kit." in text
+        assert "Changed, and not followed, as symlinks: link.js." in text
+        assert "Not followed, as submodules: theme." in text
+
+
+@pytest.mark.parametrize("is_excluded", [False, True])
+def test_a_folder_that_cannot_be_opened_is_refused_unless_excluded(repo, is_excluded):
+    repo.commit({".checkyourself.yml": "exclude: [data/]" * is_excluded})
+    comparison = against(require_repository(repo.path, repo.env), "main", None)
+    # Permissions do not stop root, so this is put where the work tree's reader would put it.
+    comparison.head.snapshot.skipped.append(Skipped("data/", "not read: Permission denied"))
+
+    with nullcontext() if is_excluded else pytest.raises(UserError, match="data/ may be part"):
+        assert not gate(comparison, GateOptions()).blocked
+
+
+def test_the_products_own_checks_refuse_a_broken_statement_by_its_line(repo):
+    route = "export async function GET() {\n  const a = 1;\n  %s\n  return Response.json(a);\n}\n"
+    repo.commit({"app/api/a/route.ts": route % "let b = 2 +* 3;"})
+    repo.change({"app/api/a/route.ts": "// A\n" + route % "let b = 2 +* 3;"})
+    assert not run_gate(repo).blocked
+
+    repo.commit({"app/api/a/route.ts": route % "let b = 2 +* 4;"})
+    assert refusal(repo).startswith("app/api/a/route.ts:3 ")
