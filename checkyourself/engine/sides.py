@@ -49,7 +49,7 @@ def compare(
         pair(old.findings, head.findings, likeness(old.project, head.project)) for old in olds
     ]
     comments = _new_comments(head, olds, pairings)
-    whole = inherit(pairings[0], pairings[1:], head.skipped)
+    whole = inherit(pairings[0], pairings[1:], _hiding(head.skipped, pairings[0]))
     whole, requests = settled(whole, head.waivers, comments, approved)
     pairing = Pairing(
         [both for both in whole.pairs if both.new.rule != UNREADABLE],
@@ -64,6 +64,12 @@ def compare(
         sorted(comments),
         requests,
     )
+
+
+def _hiding(skipped: Sequence[Skipped], pairing: Pairing) -> list[Skipped]:
+    """A statement that has become unreadable may hold any finding that its file had."""
+    broken = {finding.path for finding in pairing.added if finding.rule == UNREADABLE}
+    return [s._replace(line=0) if s.end_line and s.path in broken else s for s in skipped]
 
 
 def _shown(findings: Sequence[Finding]) -> list[Finding]:
