@@ -4,6 +4,7 @@ Masks shape the tree and nothing else: a node's text is still the code as it was
 that could hide code is only a guess, and stays only if the tree that it gives confirms it.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from checkyourself.project.regex import Regex
 Span = tuple[int, int]
 
 _MAX_ROUNDS = 16
+_LINE_END = Regex(rb"\n")
 
 
 class Mask(NamedTuple):
@@ -87,16 +89,30 @@ def _guesses(dialect: Dialect, code: bytes, root: Node) -> Iterator[Mask]:
     """Those that touch a line with an error. They may start as far back as its statement does."""
     troubled = [*_errors(dialect, root)]
     troubled += ((n.start_byte, n) for n in dialect.misread(code, root, root.byte_range))
-    lines: dict[int, list[Span]] = {}
-    for since, node in troubled:
-        end = code.find(b"\n", node.end_byte)
-        start = code.rfind(b"\n", 0, node.start_byte)
-        lines.setdefault(since, []).append((start, end if end >= 0 else len(code)))
-    for since, spans in lines.items():
-        first, last = min(spans)[0], max(end for _, end in spans)
-        for mask in dialect.guesses(code, root, (since, last)):
-            if mask.end >= first and any(mask.start <= e and s <= mask.end for s, e in set(spans)):
+    if not troubled:
+        return
+    starts = [0, *(found.end() for found in _LINE_END.finditer(code)), len(code) + 1]
+
+    def lines_of(node: Node) -> Span:
+        first, last = (bisect_right(starts, at) for at in node.byte_range)
+        return starts[first - 1], starts[last] - 1
+
+    lines = _merged(lines_of(node) for _, node in troubled)
+    for span in _merged((min(since, lines_of(n)[0]), lines_of(n)[1]) for since, n in troubled):
+        for mask in dialect.guesses(code, root, span):
+            index = bisect_right(lines, mask.end, key=lambda line: line[0])
+            if index and mask.start <= lines[index - 1][1]:
                 yield mask
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
 
 
 def _errors(dialect: Dialect, root: Node) -> Iterator[tuple[int, Node]]:

@@ -137,8 +137,9 @@ def _launched(project: Project) -> frozenset[str]:
         if default_role(project, launcher) is not Role.SHIPPED:
             continue
         folder = folders_above(launcher)[0]
-        scripts = table(json_of(project, f"{folder}package.json"), "scripts")
-        commands = strings(scripts.get("start"))
+        manifest = table(json_of(project, f"{folder}package.json"))
+        scripts = table(manifest, "scripts")
+        commands = strings([scripts.get("start"), manifest.get("main")])
         if not launcher.endswith("package.json"):
             commands = [line.decode() for line in _START_LINE.findall(project.text(launcher))]
         for word in _ARGUMENT.findall(" ".join(commands)):

@@ -1,6 +1,7 @@
 """The role that a file has unless something serves or imports it. See `languages.files`."""
 
 from functools import lru_cache
+from itertools import product
 
 from checkyourself.project.data import json_of, table
 from checkyourself.project.facts import Project, fact
@@ -27,6 +28,11 @@ _FOLDER_ROLES = _MACHINE_MADE | {
         Role.EXAMPLE: "docs doc example examples sample samples",
     }.items()
     for name in names.split()
+}
+_FOLDER_ROLES |= {
+    f"{test}{joint}{what}{plural}": Role.TEST
+    for test, joint, plural in product(("test", "tests", "testing"), "_-", ("", "s"))
+    for what in "env environment data fixture cert certificate key support setup".split()
 }
 # Below these a folder's name is a URL segment: `app/api/test` and `pages/vendor` ship.
 _ROUTING_FOLDERS = frozenset(("app", "pages", "routes", "api", "functions"))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.languages.javascript.types import end_of_group, end_of_type
+from checkyourself.languages.javascript.types import Types
 from checkyourself.languages.repair import Dialect, Mask, Span, as_name
 from checkyourself.project.regex import Regex
 
@@ -69,6 +69,8 @@ def _respell(code: bytes) -> bytes:
 
 
 def _guesses(code: bytes, root: Node, span: Span) -> Iterator[Mask]:
+    types = Types(code)
+
     def in_code(pattern: Regex[bytes]) -> Iterator[Span]:
         for found in pattern.finditer(code, *span):
             node = root.named_descendant_for_byte_range(found.start(), found.start() + 1)
@@ -76,16 +78,16 @@ def _guesses(code: bytes, root: Node, span: Span) -> Iterator[Mask]:
                 yield found.span()
 
     for _, start in in_code(_TYPE_START):
-        if (end := end_of_type(code, start)) and not _NAME.fullmatch(code[start:end]):
+        if (end := types.end_of_type(start)) and not _NAME.fullmatch(code[start:end]):
             yield as_name(start, end, "type_identifier")
     for start, inside in in_code(_ARGUMENTS):
-        end = end_of_group(code, start)
+        end = types.end_of_group(start)
         if end and code.startswith(b"`", end):
             yield Mask(start, end, b"", ("template_string", "call_expression"), end)
         elif end and not _NAME.fullmatch(code[inside : end - 1]):
             yield as_name(inside, end - 1, "type_identifier")
     for _, inside in in_code(_AMBIENT):
-        if end := end_of_group(code, inside - 1):
+        if end := types.end_of_group(inside - 1):
             yield Mask(inside, end - 1, b"", ("interface_body statement_block",), inside - 1)
     for found in _AMPERSANDS.finditer(code, *span):
         yield Mask(*found.span(), found[0].replace(b"&", b"|"), ("jsx_text string_fragment",))
@@ -101,11 +103,15 @@ def _guesses(code: bytes, root: Node, span: Span) -> Iterator[Mask]:
 
 def _misread(code: bytes, root: Node, span: Span) -> Iterator[Node]:
     """Type arguments before a template, or with an `import()` in them, pass for comparisons."""
+    done = 0
     for found in _AFTER_ARGUMENTS.finditer(code, *span):
+        if found.start() < done:
+            continue
         node = root.named_descendant_for_byte_range(found.start(), found.start() + 1)
         if node and node.type == "binary_expression":
             while node.parent and node.parent.type == "binary_expression":
                 node = node.parent
+            done = node.end_byte
             # A comma between type arguments passes for one between values.
             yield node.parent if node.parent and node.parent.type in _LISTS else node
 

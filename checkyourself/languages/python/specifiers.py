@@ -9,7 +9,8 @@ from checkyourself.languages.edges import WHOLE, Import
 from checkyourself.languages.outline import Outline
 from checkyourself.project.regex import Regex
 
-_NAMES = rb"(?:[\w \t,.*\x80-\xff]|\\\n|\((?:[\w\s,\\\x80-\xff]|#[^\n]*)*+)*+"
+_NAME = rb"(?!import\b)[\w.\x80-\xff]++"
+_NAMES = rb"(?:%s|[ \t,*]|\\\n|\((?:%s|[\s,\\]++|#[^\n]*){0,5000}+)*+" % (_NAME, _NAME)
 _FROM = Regex(rb"from(?=((?:[\w \t.\x80-\xff]|\\\n){1,300}?)\bimport\b(%s))" % _NAMES)
 _IMPORT = Regex(rb"(?m)(?:^|[;:])[ \t]*+import\b(%s)" % _NAMES)
 _KEYWORD = Regex(rb"import\b")

@@ -12,6 +12,7 @@ from checkyourself.database.firebase.rulesets import rulesets
 from checkyourself.dataflow.effects import QUERIES, Action
 from checkyourself.frameworks.setup import has_unfollowed_routes, setup_files
 from checkyourself.languages.bundles import why_unparsed
+from checkyourself.languages.files import file_info
 from checkyourself.languages.importers import unparsed_files
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation, Skipped
 from checkyourself.model.wording import counted, first_few
@@ -49,7 +50,10 @@ def unreadable_handlers(project: Project, path: str) -> Iterator[Skipped]:
 def bundles(project: Project, path: str) -> Iterator[Skipped]:
     """A library's bundle is a dependency like any other. The app's own holds its interface."""
     if is_bundle_in_use(project, path):
-        surfaces = ("S03",) if default_role(project, path) is Role.SHIPPED else DEPENDENCIES
+        is_own = default_role(project, path) is Role.SHIPPED
+        surfaces = (
+            ("S03",) if is_own and file_info(project, path).ships_to_browser else DEPENDENCIES
+        )
         yield Skipped(path, f"left out: {why_unparsed(project, path)}", surfaces, line=1)
 
 

@@ -78,7 +78,6 @@ _RISKS = {
     Harm.POSSIBLE: "The file does not show what it opens. If it is in use, anyone who can read "
     "the repository can use it too.",
 }
-_TEST_SUPPORT = Regex(r"(?:^|/)test(?:s|ing)?[_-](?:env|data|fixture|cert|key|support|setup)\w*/")
 # The key of a developer's self-signed certificate.
 _FOR_LOOPBACK = Regex(r"(?:^|/)(?:localhost|127\.0\.0\.1)[\w+.-]*\.(?:pem|key)$")
 _TAKES_AN = (*"AEIOUaeioXx", "npm", "ngrok", "NVIDIA", "HCP")
@@ -146,7 +145,7 @@ def _exposed(project: Project, credential: Credential, value: bytes, location: L
 
 def severity_of(project: Project, credential: Credential, path: str) -> Severity:
     """A provider's credential blocks in any file, but for the values that projects make up."""
-    role, format = _role_of(project, path), credential.format
+    role, format = role_of(project, path), credential.format
     if format is PRIVATE_KEY and _FOR_LOOPBACK.search(path):
         return Severity.P3
     if format in PRIVATE_KEY_FORMATS and role in (Role.TEST, Role.VENDORED):
@@ -164,10 +163,6 @@ def severity_of(project: Project, credential: Credential, path: str) -> Severity
         unmarked = bool(credential.name) or format in (PRIVATE_KEY, ENCODED_KEY)
         doubtful = unmarked and is_env_file(path) and is_example(project, path)
     return Severity.P2 if doubtful else Severity.P0
-
-
-def _role_of(project: Project, path: str) -> Role:
-    return Role.TEST if _TEST_SUPPORT.search(path) else role_of(project, path)
 
 
 def _risk(credential: Credential, severity: Severity) -> str:
@@ -193,7 +188,7 @@ def _is_in_use(project: Project, path: str, name: str) -> bool:
 
 def _is_worth_a_look(project: Project, path: str, credential: Credential) -> bool:
     """Env files and signing secrets in code have rules of their own."""
-    if _role_of(project, path) is not Role.SHIPPED or (
+    if role_of(project, path) is not Role.SHIPPED or (
         is_env_file(path) and not is_example(project, path)
     ):
         return False
