@@ -35,12 +35,12 @@ def isolate(parser: Parser, dialect: Dialect, code: bytes) -> bytes:
     result = _Isolation(parser, dialect).statements(code, 0)
     # Statements that parse by themselves need not fit together.
     for is_last_resort in (False, True):
-        root = parser.parse(parseable(result)).root_node
+        repaired, root = repair(parser, dialect, parseable(result))
+        broken = [root] if is_last_resort else root.children
+        spans = (*unreadable_spans(result), *(n.byte_range for n in broken if n.has_error))
+        result = masked(repaired, (Mask(s, e, UNREADABLE * (e - s), ()) for s, e in spans))
         if not root.has_error:
             break
-        broken = [root] if is_last_resort else [node for node in root.children if node.has_error]
-        spans = (node.byte_range for node in broken)
-        result = masked(result, (Mask(s, e, UNREADABLE * (e - s), ()) for s, e in spans))
     return result
 
 
@@ -76,7 +76,7 @@ class _Isolation(NamedTuple):
                 repaired = (
                     self._within(code, lines, depth)
                     or self._before_stray_line(code, lines)
-                    or _unreadable(code, lines[0].start)
+                    or self._left_out(code, lines)
                 )
         return repaired[len(lead) :]
 
@@ -85,7 +85,7 @@ class _Isolation(NamedTuple):
         for line in _LINE.finditer(code):
             text, at = line[0].strip(), line.end(1)
             node = root.named_descendant_for_byte_range(at, at + 1)
-            kind = node.type if node and node.start_byte < at else ""
+            kind = node.type if node and (node.start_byte < at or node.type == "string_end") else ""
             is_text = "string" in kind or kind == "comment"
             is_comment = text.startswith(self.dialect.comment) or (
                 node and node.type == "comment" and node.end_byte >= at + len(text)
@@ -102,8 +102,7 @@ class _Isolation(NamedTuple):
                 is_decorated = bool(_DECORATOR.match(above.text))
             if line.indent > indent or is_decorated or self.dialect.continues.match(line.text):
                 continue
-            around = root.descendant_for_byte_range(line.start - 1, line.start + line.indent + 1)
-            if around is None or around.has_error or around.type in self.dialect.blocks:
+            if not _is_inside_statement(root, line):
                 yield line.start
 
     def _within(self, code: bytes, lines: list[_Line], depth: int) -> bytes | None:
@@ -135,8 +134,17 @@ class _Isolation(NamedTuple):
         for line in reversed(outer[-_MAX_STRAY_LINES:]):
             repaired, root = repair(self.parser, self.dialect, code[: line.start])
             if not root.has_error and not line.text.startswith(b"{"):
-                return repaired + _unreadable(code[line.start :], 0)
+                rest = self._left_out(code, lines[lines.index(line) :])
+                return repaired + rest[line.start :]
         return None
+
+    def _left_out(self, code: bytes, lines: list[_Line]) -> bytes:
+        """The code with these lines unreadable. The comments below them stay."""
+        end = lines[-1].start + lines[-1].indent + len(lines[-1].text)
+        below = self.parser.parse(code[end:]).root_node
+        if below.has_error or any(node.type != "comment" for node in below.children):
+            end = len(code)
+        return _unreadable(code[:end], lines[0].start) + code[end:]
 
     def _blocks(self, lines: list[_Line], end: int) -> Iterator[tuple[list[_Line], int]]:
         """The outermost runs of lines that are indented below an opening line, with their ends."""
@@ -159,6 +167,16 @@ class _Isolation(NamedTuple):
         at = line.start + line.indent
         name = root.named_descendant_for_byte_range(at, at + 1)
         return bool(name and name.parent and name.parent.type == "expression_statement")
+
+
+def _is_inside_statement(root: Node, line: _Line) -> bool:
+    """Whether the line is in the middle of a statement that has no error, however indented."""
+    node = root.descendant_for_byte_range(line.start - 1, line.start + line.indent + 1)
+    while node and not node.has_error:
+        if node.type.endswith(("statement", "declaration", "definition")):
+            return True
+        node = node.parent
+    return False
 
 
 def _stub(first: _Line, end: int) -> Mask:

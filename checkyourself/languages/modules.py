@@ -64,7 +64,8 @@ def exported_names(project: Project, path: str) -> tuple[str, ...]:
 def _name(project: Project, path: str, name: str, seen: _Seen) -> Target | None:
     module = module_at(project, path)
     if name in module.names:
-        return Definition(path, name, module.names[name])
+        node = module.names[name]
+        return _loaded(project, path, node, seen) or Definition(path, name, node)
     if name in module.imports:
         return _import(project, path, *module.imports[name], seen)
     return _from_stars(project, path, name, seen) if language_of(path).exports_every_name else None
@@ -79,14 +80,22 @@ def _export(project: Project, path: str, name: str, seen: _Seen) -> Target | Non
     node = module_at(project, path).exports.get(name)
     if node is None:
         return _from_stars(project, path, name, seen)
+    if node.op is Op.NAME:
+        found = _name(project, path, node.text, seen)
+    else:
+        found = _loaded(project, path, node, seen)
+    return found or Definition(path, name, node, is_variable=False)
+
+
+def _loaded(project: Project, path: str, node: Node, seen: _Seen) -> Target | None:
+    """What a re-export, `require("a")` or `require("a").b` stands for."""
     if node.op is Op.IMPORT:
         return _import(project, path, node.text, "", seen)
     if node.op is Op.MEMBER and node.parts[0].op is Op.IMPORT:
         found = _import(project, path, node.parts[0].text, node.text, seen)
         if not isinstance(found, Missing):  # Else it may be a member of the default export.
             return found
-    local = _name(project, path, node.text, seen) if node.op is Op.NAME else None
-    return local or Definition(path, name, node, is_variable=False)
+    return None
 
 
 def _import(project: Project, importer: str, specifier: str, name: str, seen: _Seen) -> Target:
@@ -99,7 +108,10 @@ def _import(project: Project, importer: str, specifier: str, name: str, seen: _S
     inner = language.submodule(specifier, name) if language.submodule and name else None
     if inner and (submodule := language.resolve(project, importer, inner)):
         return Namespace(submodule)
-    return Missing(name) if target else PackageExport(specifier, name)
+    if target is None:
+        return PackageExport(specifier, name)
+    packages = _starred_packages(project, target) if name != "default" else ()
+    return PackageExport(packages[0], name) if len(packages) == 1 else Missing(name)
 
 
 def _from_stars(project: Project, path: str, name: str, seen: _Seen) -> Target | None:
@@ -111,15 +123,33 @@ def _from_stars(project: Project, path: str, name: str, seen: _Seen) -> Target |
 def _starred(project: Project, path: str) -> dict[str, str]:
     """The module that supplies each name which this one takes on, however indirectly."""
     sources: dict[str, str] = {}
-    waiting, seen = _star_targets(project, path)[::-1], {path}
-    while waiting:
-        if (source := waiting.pop()) not in seen:
-            seen.add(source)
-            for name in _own_exports(project, source):
-                sources.setdefault(name, source)
-            waiting += _star_targets(project, source)[::-1]
+    for source in reversed(_star_sources(project, path)):
+        sources |= dict.fromkeys(_own_exports(project, source), source)
     sources.pop("default", None)
     return sources
+
+
+@fact
+def _starred_packages(project: Project, path: str) -> tuple[str, ...]:
+    """The packages whose every export this module takes on, however indirectly."""
+    found = (
+        star
+        for source in (path, *_star_sources(project, path))
+        for star in module_at(project, source).stars
+        if not star.startswith(".") and not language_of(source).resolve(project, source, star)
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def _star_sources(project: Project, path: str) -> list[str]:
+    """By precedence: a module before its own sources, and a later one before an earlier."""
+    found: dict[str, None] = {}
+    waiting = _star_targets(project, path)
+    while waiting:
+        if (source := waiting.pop()) != path and source not in found:
+            found[source] = None
+            waiting += _star_targets(project, source)
+    return list(found)
 
 
 def _star_targets(project: Project, path: str) -> list[str]:

@@ -3,9 +3,10 @@
 import pytest
 
 from checkyourself.languages.ir import Op
-from checkyourself.languages.lowered import class_at, expression_at, function_at, module_at
+from checkyourself.languages.lowered import module_at
 from checkyourself.languages.syntax import CODE, parse
 from tests.support.cases import all_cases
+from tests.support.lowering import nodes_of
 from tests.support.projects import project_of
 
 SCRIPTS = """
@@ -46,24 +47,6 @@ if f(): f()|elif f(): f()|else: f()
 SAMPLES = [("a.tsx", line) for line in SCRIPTS.strip().split("\n")] + [
     ("a.py", line.replace("|", "\n")) for line in PYTHON.strip().split("\n")
 ]
-
-
-def nodes_of(project, path):
-    module = module_at(project, path)
-    waiting = [*module.hoisted, *module.body]
-    while waiting:
-        yield (node := waiting.pop())
-        waiting += node.parts
-        if node.op is Op.LATER:
-            waiting.append(expression_at(project, path, node.start, node.end))
-        elif node.op is Op.CLASS:
-            lowered = class_at(project, path, node.start, node.end)
-            waiting += (*lowered.bases, *lowered.decorators, *lowered.body)
-        elif node.op is Op.FUNCTION:
-            lowered = function_at(project, path, node.start, node.end)
-            waiting.append(lowered.body)
-            for p in lowered.parameters:
-                waiting += filter(None, (p.pattern, p.default, p.annotation, *p.decorators))
 
 
 def dropped_calls(project, path):

@@ -1,3 +1,6 @@
+import json
+import os
+import shutil
 from contextlib import closing
 
 import pytest
@@ -12,6 +15,7 @@ from checkyourself.source.disk import folder_snapshot, project_snapshot, work_tr
 from checkyourself.source.objects import commit_snapshot, index_snapshot
 from checkyourself.source.repository import require_repository
 from tests.support.projects import project_of
+from tests.support.repos import COMMAND
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0" + b"x" * 2**21
 
@@ -89,3 +93,35 @@ def test_patterns_mean_what_they_mean_to_git(repo, lines):
 
     assert set(folder_snapshot(repo.path).files) & set(PATHS) == kept
     assert set(project_of(dict.fromkeys(PATHS, ""), exclude=patterns).paths) == kept
+
+
+def test_every_kind_of_snapshot_lists_submodules_and_symlinks(repo):
+    first = repo.commit({"a.ts": ""})
+    (repo.path / "theme").mkdir()
+    (repo.path / "b.ts").symlink_to("a.ts")
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{first},theme")
+    commit = repo.commit({})
+    repository = require_repository(repo.path, repo.env)
+    snapshot = work_tree_snapshot(repository)
+
+    assert snapshot.links["theme"] == ("submodule", first)
+    assert snapshot.links == index_snapshot(repository).links
+    assert snapshot.links == commit_snapshot(repository, commit).links
+    assert {file.path for file in Project(snapshot, Config()).unread()} == {"theme", "b.ts"}
+    assert Project(snapshot, Config(exclude=("theme", "b.ts"))).unread() == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_a_folder_that_cannot_be_opened_is_listed(repo):
+    repo.commit({"a.ts": ""})
+    repo.write({"new/it's shut/b.ts": ""})
+    (repo.path / "new/it's shut").chmod(0)
+    # Root opens any folder until it gives that right up.
+    plain = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+    if plain and (not shutil.which("setpriv") or repo.run(*plain, "true").returncode):
+        pytest.skip("root cannot give up its rights here")
+
+    done = repo.run(*plain, *COMMAND, "scan", "--format", "json")
+    (repo.path / "new/it's shut").chmod(0o700)
+
+    assert [file["path"] for file in json.loads(done.stdout)["skipped"]] == ["new/it's shut/"]

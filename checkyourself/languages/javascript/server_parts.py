@@ -4,8 +4,11 @@ from collections.abc import Container, Iterator
 
 from tree_sitter import Node
 
+from checkyourself.languages.common import children, text_of
 from checkyourself.languages.imports import imports_of
+from checkyourself.languages.ir import Op
 from checkyourself.languages.javascript.components import script_spans
+from checkyourself.languages.lowered import module_at
 from checkyourself.languages.repair import Span
 from checkyourself.languages.syntax import Source, parse
 from checkyourself.project.facts import Project, fact
@@ -23,9 +26,11 @@ _SERVER_PATH = Regex(
 )
 _SERVER_ONLY = Keywords('"server-only"', "'server-only'", "next/headers", "createServer(")
 _SERVER_EXPORTS = ("getServerSideProps", "getStaticProps", "getStaticPaths", "loader", "action")
-_SERVER_CODE = Keywords(
-    *_SERVER_EXPORTS[:3],
-    *("function loader", "const loader", "function action", "const action", "createServerFn("),
+_SERVER_WORDS = Keywords(*_SERVER_EXPORTS, "createServerFn(")
+_SERVER_CODE = Regex(
+    rb"get(?:ServerSide|Static)P|createServerFn\(|(?:function|const|let|var|export\s*\{[^}]*|\*/)"
+    rb"\s*\b(?:loader|action)\b",
+    linear=True,
 )
 _NAME = Regex(rb"[A-Za-z_$][\w$]*")
 
@@ -65,7 +70,8 @@ def server_spans(project: Project, path: str) -> tuple[Span, ...]:
         text = project.text(path)
         edges = [0, *(at for span in script_spans(text, ".astro") for at in span), len(text)]
         return tuple(zip(edges[::2], edges[1::2], strict=True))
-    source = parse(project, path) if project.contains(path, _SERVER_CODE) else None
+    may_have = project.contains(path, _SERVER_WORDS) and _SERVER_CODE.search(project.text(path))
+    source = parse(project, path) if may_have else None
     if source is None:
         return ()
     statements = [
@@ -73,7 +79,13 @@ def server_spans(project: Project, path: str) -> tuple[Span, ...]:
     ]
     # A single-page app's loaders run in the browser.
     exports = () if _imports(project, path, "react-router-dom") else _SERVER_EXPORTS
-    server = {each for each in statements if _is_server_export(source, each, exports)}
+    exported = (module_at(project, path).exports.get(name) for name in exports)
+    names = {node.text for node in exported if node and node.op is Op.NAME}
+    server = {
+        each
+        for each in statements
+        if _declared_name(source, each) in names or _is_for_server(source, each, exports)
+    }
     if not server:
         return ()
     helpers = {
@@ -104,11 +116,12 @@ def _names_in(source: Source, statement: Node, wanted: Container[str]) -> Iterat
                 yield name
 
 
-def _is_server_export(source: Source, statement: Node, exports: tuple[str, ...]) -> bool:
+def _is_for_server(source: Source, statement: Node, exports: tuple[str, ...]) -> bool:
     if b"createServerFn(" in source.text and any(_names_in(source, statement, {"createServerFn"})):
         return True
-    name = _declared_name(source, statement) if statement.type == "export_statement" else ""
-    return name in exports
+    clause = statement.named_child(0) if statement.type == "export_statement" else None
+    listed = children(clause) if clause and clause.type == "export_clause" else []
+    return bool(listed) and all(text_of(children(each)[-1]) in exports for each in listed)
 
 
 def _declared_name(source: Source, statement: Node) -> str:
