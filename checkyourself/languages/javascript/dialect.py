@@ -36,7 +36,7 @@ _RESPELLINGS = tuple(
         (rb"\bfor *\([\w$.]+(!)(?= )", b""),
         # Characters that the lexer stumbles over.
         (rb"(&)(?<!&&)(?![&=])", b"|"),
-        (rb"\\([ux0-9])", b"_"),
+        (rb"\\(u(?![\dA-Fa-f]{4}|\{[\dA-Fa-f]+\})|[x\d])", b"_"),
         (rb"(\0)", b""),
         (rb"\?(\.)\d", b""),
     )
