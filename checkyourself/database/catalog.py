@@ -1,5 +1,6 @@
 """The objects of a replayed database. Each remembers the line that last set it."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from checkyourself.database.sql.grammar import Name
@@ -10,6 +11,8 @@ SIGNED_IN = "authenticated"
 # The roles that a browser can act as, the least trusted first.
 CLIENTS = (ANON, SIGNED_IN)
 STORAGE_OBJECTS = Name("storage", "objects")
+# The part of a name in dynamic SQL that could not be told.
+HOLE = "unknown__"
 
 # Entries are (role, privilege, column). The column is empty for the whole object.
 Grants = frozenset[tuple[str, str, str]]
@@ -21,6 +24,8 @@ class Origin(NamedTuple):
     order: int = 0
     path: str = ""
     line: int = 0
+    # The first and last lines of the script's statement that holds it.
+    span: tuple[int, int] = (0, 0)
 
     @property
     def location(self) -> Location:
@@ -43,6 +48,12 @@ class Column(NamedTuple):
     unique: bool = False
     generated: bool = False
     origin: Origin = NOWHERE
+    nullable: bool = True
+    primary: bool = False
+    # It is one of several columns that are unique together.
+    in_key: bool = False
+    # Set once it has been renamed.
+    first_name: str = ""
 
 
 class Policy(NamedTuple):
@@ -92,6 +103,8 @@ class Relation(NamedTuple):
     query: str = ""
     invoker: bool = False
     partition_of: Name | None = None
+    # A foreign table, which cannot have row security.
+    is_foreign: bool = False
     # The triggers that no longer run, each with the line that stopped it.
     lifted: tuple[tuple[Origin, Trigger], ...] = ()
 
@@ -109,6 +122,10 @@ class Function(NamedTuple):
     identity: str = ""
     # The body that CREATE OR REPLACE took away.
     replaced: str = ""
+    # It does not run if an argument is NULL.
+    strict: bool = False
+    # The default of each parameter, as SQL.
+    defaults: tuple[str, ...] = ()
 
 
 class Bucket(NamedTuple):
@@ -118,11 +135,14 @@ class Bucket(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """SQL that was not followed. `text` is in lower case, and may hint at what it does."""
+    """SQL that was not followed."""
 
     origin: Origin
     reason: str
-    text: str
+    # Whether it may have let someone reach a row, or have hidden that they can.
+    bears_on_rules: bool = True
+    # What it may have done, from `sql.changes`. `HOLE` stands for any text in its names.
+    change: object = None
 
 
 class TooEarly(NamedTuple):
@@ -133,7 +153,8 @@ class TooEarly(NamedTuple):
     created: Origin
 
 
-class Catalog(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Catalog:
     relations: dict[Name, Relation]
     # Overloads are keyed by their argument types.
     functions: dict[Name, dict[tuple[str, ...], Function]]
@@ -142,6 +163,8 @@ class Catalog(NamedTuple):
     buckets: dict[str, Bucket]
     doubts: list[Doubt]
     too_early: list[TooEarly]
+    # The schemas that the SQL itself tells the API to serve, if it does.
+    served: list[str]
 
     def relation(self, name: Name, schema: str = "public") -> Relation | None:
         """The relation that a name means in a query."""

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from checkyourself.database.catalog import Catalog
-from checkyourself.database.files import SQL, Folder, sql_folders, statements_in
-from checkyourself.database.replay.run import Script, replay
-from checkyourself.database.sql.changes import CreateRelation
+from checkyourself.database.files import SQL, Folder, sql_folders
+from checkyourself.database.orders import Order, orders
+from checkyourself.database.replay.run import replay
 from checkyourself.database.supabase import (
     Settings,
     queried_tables,
@@ -16,7 +16,6 @@ from checkyourself.database.supabase import (
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.manifests import packages
-from checkyourself.project.paths import name_of
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import dependencies, languages, technologies
 from checkyourself.project.technologies import READ_IN_DEPTH
@@ -36,16 +35,14 @@ _SELF_HOSTED = Keywords(
     *("current_setting('app", "auth.user_id()", "pg_session_jwt"),
     ignore_case=True,
 )
-# How pg_dump's output starts, and how the dashboard's "Copy as SQL" does.
-_DUMP = "SET statement_timeout = 0;"
-_DASHBOARD_COPY = "This schema is for context only"
-_EXPORTED = Keywords(_DUMP, _DASHBOARD_COPY)
+_OTHER_DIALECT = Keywords(
+    *("auto_increment", "autoincrement", "engine=", "engine =", "table `", "exists `", "[dbo]"),
+    ignore_case=True,
+)
 _POSTGRES = Keywords(" uuid ", " uuid,", "timestamptz", "jsonb", ignore_case=True)
 _POLICY = Keywords("create policy", ignore_case=True)
+_ROW_SECURITY = Keywords("row level security", "create policy", ignore_case=True)
 _TABLE = Regex(rb'(?i)\btable\s+(?:if\s+(?:not\s+)?exists\s+)?(?:"?public"?\.)?"?(\w+)')
-_TEARDOWN = Regex(r"(?i)reset|purge|wipe|clean|tear_?down|roll_?back|revert|nuke|drop.?(?:all|tab)")
-_REPAIR = Regex(r"(?i)fix|patch|update|add|alter|upgrade|repair")
-_DUMP_GRANT = Regex(r"(?m)^GRANT .* ON (?:TABLE|FUNCTION) .* TO ")
 _SERVER_ONLY = Settings(schemas=(), auto_grant=False)
 
 
@@ -64,17 +61,25 @@ class Database(NamedTuple):
     settings: Settings
     has_clients: bool
     catalog: Catalog
+    # It needs loose scripts to have run against the order that their names suggest.
+    is_unlikely: bool = False
 
 
 @fact
 def client_databases(project: Project) -> tuple[Database, ...]:
+    return tuple(outcomes[0] for outcomes in client_outcomes(project))
+
+
+@fact
+def client_outcomes(project: Project) -> tuple[tuple[Database, ...], ...]:
+    """Each database that clients query, after each order of its SQL, the likeliest first."""
     return tuple(_replayed(project, plan) for plan in _plans(project) if plan.has_clients)
 
 
 @fact
 def databases(project: Project) -> tuple[Database, ...]:
-    """Those that clients query, and those built by migrations that a person wrote."""
-    return tuple(_replayed(project, plan) for plan in _plans(project))
+    """Those that clients query, and those built by PostgreSQL migrations that a person wrote."""
+    return tuple(_replayed(project, plan)[0] for plan in _plans(project))
 
 
 @fact
@@ -86,7 +91,9 @@ def _plans(project: Project) -> tuple[Plan, ...]:
         if _is_for_clients(project, folder):
             around = [root for root in roots if f"{folder.path}/".startswith(root)]
             shared.setdefault(max(around or roots[:1], key=len), []).append(folder)
-        elif folder.migrations and not folder.generator:
+        elif folder.migrations and not (
+            folder.generator or _holds(project, folder, _OTHER_DIALECT)
+        ):
             plans.append(Plan(folder.path, (folder,), _SERVER_ONLY, False))
     for root, folders in shared.items():
         found = settings(project, root)
@@ -110,7 +117,7 @@ def _is_for_clients(project: Project, folder: Folder) -> bool:
     ):
         return True
     known = queried_tables(project)
-    if not folder.migrations:
+    if not folder.migrations or _holds(project, folder, _ROW_SECURITY):
         own = (f for f in sql_folders(project) if "supabase" in f.path.split("/"))
         known = known.union(*(_tables_named(project, path) for f in own for path in f.files))
     return bool(known) and any(known & _tables_named(project, path) for path in folder.files)
@@ -153,50 +160,13 @@ def _tables_named(project: Project, path: str) -> frozenset[str]:
 
 
 @fact
-def _replayed(project: Project, plan: Plan) -> Database:
-    scripts = _scripts(project, plan)
-    catalog = replay(scripts, plan.settings.auto_grant)
-    files = tuple(script.path for script in scripts)
-    return Database(plan.root, files, plan.settings, plan.has_clients, catalog)
+def _replayed(project: Project, plan: Plan) -> tuple[Database, ...]:
+    return tuple(_outcome(plan, order) for order in orders(project, plan.folders))
 
 
-def _scripts(project: Project, plan: Plan) -> list[Script]:
-    """Migrations in order. Loose SQL that they build on comes before, and the rest after."""
-    folders = sorted(plan.folders, key=lambda folder: ("supabase" in folder.path, folder.path))
-    versioned = [folder for folder in folders if folder.migrations]
-    migrations = [
-        _script(project, path, loose=folder is not versioned[-1])
-        for folder in versioned
-        for path in folder.files
-    ]
-    paths = (path for folder in folders if not folder.migrations for path in folder.files)
-    loose = [_script(project, path, loose=True) for path in paths]
-    loose = [s for s in loose if _created(s) or not _TEARDOWN.search(name_of(s.path))]
-    if not loose:
-        return migrations
-    loose.sort(key=_likely_turn)
-    migrated = frozenset().union(*(_tables_named(project, script.path) for script in migrations))
-    early = {s.path for s in loose if _created(s) & migrated and "supabase/schemas/" not in s.path}
-    before = [script for script in loose if script.path in early]
-    return [*before, *migrations, *(script for script in loose if script.path not in early)]
-
-
-def _script(project: Project, path: str, loose: bool) -> Script:
-    statements = statements_in(project, path)
-    if not project.contains(path, _EXPORTED):
-        return Script(path, statements, loose)
-    text = project.text(path).decode()
-    lists_grants = _DUMP in text[:2000] and bool(_DUMP_GRANT.search(text))
-    return Script(path, statements, loose, lists_grants, _DASHBOARD_COPY in text)
-
-
-def _created(script: Script) -> set[str]:
-    return {s.change.name.name for s in script.statements if s.kind is CreateRelation}
-
-
-def _likely_turn(script: Script) -> int:
-    """A schema comes first, then numbered scripts, then repairs."""
-    name = name_of(script.path)
-    if name[0].isdigit():
-        return 1
-    return 0 if _created(script) and not _REPAIR.search(name) else 2
+def _outcome(plan: Plan, order: Order) -> Database:
+    catalog, settings = replay(order.scripts, plan.settings.auto_grant), plan.settings
+    if catalog.served and plan.has_clients:
+        settings = settings._replace(schemas=tuple(catalog.served))
+    files = tuple(script.path for script in order.scripts)
+    return Database(plan.root, files, settings, plan.has_clients, catalog, order.is_unlikely)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.database.files import SQL, forward_sql
+from checkyourself.database.files import SQL
 from checkyourself.database.operations import forward_statements
 from checkyourself.database.replay.session import WORD
 from checkyourself.database.sql.grammar import name_from
 from checkyourself.database.sql.script import split_script
+from checkyourself.database.tools import forward_sql
 from checkyourself.languages.syntax import parse
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords

@@ -1,18 +1,22 @@
-"""What calling a function does, and whether it first asks who is calling."""
+"""What a stranger can do by calling a function: the steps that no test of the caller stops."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.database.bodies import expr_of, knows_caller, steps_of, unwrapped
+from checkyourself.database.bodies import expr_of, unwrapped
 from checkyourself.database.catalog import Catalog, Function
 from checkyourself.database.lineage import outputs
-from checkyourself.database.sql.grammar import Name, literal
+from checkyourself.database.logic.evaluator import Evaluator
+from checkyourself.database.logic.queries import search
+from checkyourself.database.logic.routines import TooLong
+from checkyourself.database.logic.scope import Scope
+from checkyourself.database.logic.values import NULL, Atom, Value, certain, is_me
+from checkyourself.database.logic.ways import Way, Ways, all_of, assuming, open_ways
+from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.procedural import Step
 from checkyourself.database.sql.terms import Expr, Query
-from checkyourself.project.regex import Regex
-
-# An argument that only the right caller would know.
-_CAPABILITY = Regex(r"token(?!s)|secret|password|code|hash|(?:api|access|license)_key|otp|pin$")
-_USER_COLUMNS = ("id", "user_id", "owner_id", "profile_id", "owner")
+from checkyourself.vocabulary import data as words
+from checkyourself.vocabulary.data import has_word, is_a
 
 
 class Write(NamedTuple):
@@ -29,122 +33,139 @@ class Write(NamedTuple):
     recomputes: bool
 
 
-class Effects(NamedTuple):
-    tests_caller: bool
-    needs_sign_in: bool
-    writes: tuple[Write, ...]
-    # The columns that it returns from rows other than the caller's, as table and column.
-    reveals: tuple[tuple[Name, str], ...]
-    runs_argument: bool
+class Reveal(NamedTuple):
+    """A column that is returned from rows other than the caller's."""
+
+    table: Name
+    column: str
 
 
-def effects_of(catalog: Catalog, function: Function) -> Effects | None:
-    """None if the body is not understood."""
-    steps = steps_of(function)
-    if steps is None:
+class RunsArgument(NamedTuple):
+    """An argument becomes SQL text."""
+
+    sql: Expr
+
+
+Effect = Write | Reveal | RunsArgument
+_Seen = Iterator[tuple[Effect, Ways]]
+
+
+def effects_of(catalog: Catalog, function: Function, role: str) -> list[Effect] | None:
+    """None if there is too much to follow."""
+    scope = Scope(catalog, function)
+    for position, name in enumerate(function.parameters, 1):
+        names = name, f"${position}"
+        is_secret = has_word(words.CAPABILITY_ARGUMENT, name)
+        scope.variables |= dict.fromkeys(names, _argument(name, is_secret, function.strict))
+        scope.given.update(names)
+        scope.callers.update(names if is_secret else ())
+    routines = Evaluator(catalog, role, _Observer()).routines
+    try:
+        routines.run(scope, Atom("data"))
+    except (TooLong, RecursionError):
         return None
-    tracer = _Tracer(catalog, function)
-    for step in steps:
-        tracer.follow(step, is_result=function.language == "sql" and step is steps[-1])
-    writes, reveals = tuple(tracer.writes), tuple(tracer.reveals)
-    return Effects(tracer.tested, tracer.needs_sign_in, writes, reveals, tracer.runs_argument)
+    reached = (event for event, ways in routines.events if open_ways(ways))
+    return [event for event in reached if isinstance(event, Effect)]
 
 
-class _Tracer:
-    """Follows the caller's identity and the arguments through a body's variables."""
+def _argument(name: str, is_secret: bool, is_strict: bool) -> Value:
+    atom, question = Atom("secret" if is_secret else "argument", name), f"{name} is null"
+    if is_strict:
+        return certain(atom)
+    return {atom: assuming(question, False), NULL: assuming(question, True)}
 
-    def __init__(self, catalog: Catalog, function: Function) -> None:
-        self.catalog = catalog
-        self.function = function
-        self.given = {*function.parameters, *(f"${n + 1}" for n in range(len(function.types)))}
-        # Variables that hold what a look-up by an argument found.
-        self.found: set[str] = set()
-        self.callers: set[str] = set()
-        self.tested = self.needs_sign_in = self.runs_argument = False
-        self.writes: list[Write] = []
-        self.reveals: list[tuple[Name, str]] = []
-        self.loaded: dict[str, list[tuple[Name, str]]] = {}
 
-    def follow(self, step: Step, is_result: bool) -> None:
+class _Observer:
+    def __init__(self) -> None:
+        # What each variable of the called function shows, if it is returned.
+        self.loaded: dict[str, list[tuple[Effect, Ways]]] = {}
+
+    def __call__(self, evaluator: Evaluator, step: Step, scope: Scope, reach: Ways) -> _Seen:
         expr = expr_of(step)
-        writes = [query for query in expr.queries() if query.verb != "select"]
-        self.tested = self.tested or self._checks_secret(step, expr)
-        if writes:
-            self.writes += map(self._write, writes)
-        elif self._is_caller(expr):
-            self._note_caller(step, expr)
-        elif step.kind == "execute":
-            self.runs_argument = self.runs_argument or self._is_spliced(expr)
-        elif step.kind == "return" or is_result:
-            self.reveals += self._shown(expr)
-        else:
-            self.loaded.update(dict.fromkeys(step.variables, self._shown(expr)))
-        if self._is_given(expr) and not expr.tables():
-            self.given.update(step.variables)
-        elif self._picks_rows(expr):
-            self.found.update(step.variables)
+        for query in (query for query in expr.queries() if query.verb != "select"):
+            yield from _writes(evaluator, _with_common(query, expr), scope, reach)
+        if step.kind == "execute" and _is_spliced(expr, scope):
+            yield RunsArgument(expr), reach
+        elif step.kind in ("return", "yield") and not scope.depth:
+            shown = self._shown(evaluator, expr, scope)
+            yield from ((reveal, all_of(ways, reach)) for reveal, ways in shown)
+        elif step.variables and not scope.depth:
+            self.loaded |= dict.fromkeys(step.variables, self._shown(evaluator, expr, scope))
 
-    def _note_caller(self, step: Step, expr: Expr) -> None:
-        test = expr.args[0] if expr.is_op("not") else expr
-        if step.kind == "if" and test.is_op("is null") and not any(test.tables()):
-            self.needs_sign_in = True
-        elif step.variables and not expr.tables():
-            self.callers.update(step.variables)
-        else:
-            self.tested = True
-
-    def _is_caller(self, expr: Expr) -> bool:
-        calls = (e for e in expr.walk() if e.kind == "call")
-        sql = " ".join(
-            f"{c.called.sql}({literal(c.args[0].value) if c.args else ''})" for c in calls
-        )
-        return bool(expr.names() & self.callers) or knows_caller(self.catalog, sql)
-
-    def _is_given(self, expr: Expr) -> bool:
-        names = (e.value for e in expr.walk() if e.kind == "name")
-        return any(not self.given.isdisjoint(name.split(".")) for name in names)
-
-    def _picks_rows(self, expr: Expr) -> bool:
-        names = (e.value for e in expr.walk() if e.kind == "name")
-        return self._is_given(expr) or any(n.partition(".")[0] in self.found for n in names)
-
-    def _is_spliced(self, sql: Expr) -> bool:
-        """Whether an argument becomes SQL text, rather than a quoted value or name."""
-        if sql.kind == "call" and sql.value == "format" and sql.args:
-            return "%s" in sql.args[0].value and self._is_given(sql)
-        if sql.is_op("||"):
-            return any(map(self._is_spliced, sql.args))
-        return sql.kind == "name" and sql.last_name in self.function.parameters
-
-    def _checks_secret(self, step: Step, expr: Expr) -> bool:
-        tests = [expr] if step.kind == "if" else [query.where for query in expr.queries()]
-        compared = (e for test in tests for e in test.walk() if e.is_op("=", "<>"))
-        secrets = set(filter(_CAPABILITY.search, self.function.parameters))
-        return any(comparison.names() & secrets for comparison in compared)
-
-    def _shown(self, expr: Expr) -> list[tuple[Name, str]]:
+    def _shown(self, evaluator: Evaluator, expr: Expr, scope: Scope) -> list[tuple[Effect, Ways]]:
         expr = unwrapped(expr)
-        if expr.query and expr.kind == "query":
-            return [pair for output in outputs(self.catalog, expr.query) for pair in output.shows]
-        return self.loaded.get(expr.value, []) if expr.kind == "name" else []
+        if expr.kind != "query" or not expr.query or expr.query.verb != "select":
+            return self.loaded.get(expr.value, []) if expr.kind == "name" else []
+        shown = [pair for output in outputs(scope.catalog, expr.query) for pair in output.shows]
+        ways = search(evaluator, expr.query, scope).matching if shown else frozenset()
+        return [(Reveal(*pair), ways) for pair in shown]
 
-    def _write(self, query: Query) -> Write:
-        table = query.sources[0].table or Name("", "")
-        owners = [t.expr for t in query.targets if t.name in _USER_COLUMNS]
-        is_insert = query.verb == "insert"
-        own = any(map(self._is_caller, [query.where, *(owners if is_insert else ())]))
-        chosen = tuple(
-            t.name for t in query.targets if self._is_given(t.expr) and not t.expr.tables()
-        )
-        changes = [t for t in query.targets if not t.name.endswith("_at") and "last_" not in t.name]
-        is_derived = query.verb == "update" and not any(t.name in chosen for t in changes)
-        return Write(
-            query.verb,
-            Name(table.schema or "public", table.name),
-            tuple(target.name for target in query.targets),
-            chosen,
-            own,
-            self._picks_rows(query.where) or (is_insert and bool(chosen)),
-            is_derived and all(t.name in t.expr.names() for t in changes),
-            is_derived and any(t.expr.names() for t in changes),
-        )
+
+def _with_common(write: Query, statement: Expr) -> Query:
+    """A write inside WITH, together with the other queries there that it reads."""
+    read = {name.name for name in write.as_expr.tables()}
+    common = statement.query.others if statement.query and statement.query is not write else ()
+    used = (table for table in common if table.value in read and table.query is not write)
+    return write._replace(others=(*write.others, *used))
+
+
+def _is_spliced(sql: Expr, scope: Scope) -> bool:
+    """Whether an argument becomes SQL text, rather than a quoted value or name."""
+    if sql.kind == "call" and sql.value == "format" and sql.args:
+        return "%s" in sql.args[0].value and scope.is_given(sql)
+    if sql.is_op("||"):
+        return any(_is_spliced(part, scope) for part in sql.args)
+    parameters = scope.function.parameters if scope.function else ()
+    return sql.kind == "name" and sql.last_name in parameters and scope.is_given(sql)
+
+
+def _writes(evaluator: Evaluator, query: Query, scope: Scope, reach: Ways) -> _Seen:
+    """The write of other people's rows, and that of the caller's own."""
+    write, found = _described(query, scope), search(evaluator, query, scope)
+    ways = all_of(reach, found.present if query.verb == "insert" else found.matching)
+    if query.verb == "insert":
+        own = frozenset(way for way in ways if _adds_own_row(query, scope, way))
+    else:
+        own = frozenset(way for way in ways if way.lacking)
+    yield write, frozenset(way for way in ways - own if not _misses(write, query, way))
+    if evaluator.logic.is_signed_in:
+        yield write._replace(own=True), frozenset(way._replace(lacking=False) for way in own)
+
+
+def _misses(write: Write, query: Query, way: Way) -> bool:
+    """Whether a test was passed only for a row that is not there, or for a NULL value."""
+    nulls = [q.removesuffix(" is null") for q, yes in way.assumes if yes and q.endswith(" is null")]
+    if write.verb == "insert":
+        return any(target.expr[:2] == ("name", name) for target in query.targets for name in nulls)
+    columns = (name.partition(".")[2] for name in nulls if name.startswith(f"{write.table.name}."))
+    return any(is_a(words.OWNER_COLUMN, column) for column in columns)
+
+
+def _adds_own_row(query: Query, scope: Scope, way: Way) -> bool:
+    """Whether the new row names the caller, and no one else as its user."""
+
+    def is_caller(expr: Expr) -> bool:
+        atoms = scope.value_of(expr.value) if expr.kind == "name" else ()
+        return scope.asks_caller(expr) or any((is_me(atom), True) in way.assumes for atom in atoms)
+
+    users = [t.expr for t in query.targets if is_a(words.USER_COLUMN, t.name)]
+    others = [t.expr for t in query.targets if not is_a(words.ACTOR_COLUMN, t.name)]
+    return any(map(is_caller, users or others))
+
+
+def _described(query: Query, scope: Scope) -> Write:
+    table = query.sources[0].table or Name("", "")
+    chosen = tuple(t.name for t in query.targets if scope.is_given(t.expr) and not t.expr.tables())
+    changes = [t for t in query.targets if not is_a(words.TIMESTAMP_COLUMN, t.name)]
+    is_derived = query.verb == "update" and not any(t.name in chosen for t in changes)
+    picks = scope.picks_rows(Expr("list", args=(query.where, *(s.expr for s in query.sources))))
+    return Write(
+        query.verb,
+        Name(table.schema or "public", table.name),
+        tuple(target.name for target in query.targets),
+        chosen,
+        False,
+        picks or (query.verb == "insert" and bool(chosen)),
+        is_derived and all(t.name in t.expr.names() for t in changes),
+        is_derived and any(t.expr.names() for t in changes),
+    )

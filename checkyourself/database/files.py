@@ -1,26 +1,20 @@
-"""The project's SQL files: which are migrations, in what order, and what each says."""
+"""The project's SQL files: which are migrations, which are loose scripts, and what each says."""
 
 from typing import NamedTuple
 
 from checkyourself.database.sql.changes import Statement
 from checkyourself.database.sql.statements import read_script
+from checkyourself.database.tools import Migration, by_number, forward_sql, is_set_up, migration_at
 from checkyourself.languages.files import is_shipped
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import folder_of, name_of
+from checkyourself.project.paths import folder_of
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.data import SHELVED_FOLDER, UNDO_SCRIPT
 
 SQL = (".sql", ".pgsql", ".psql")
 
-_NEVER_APPLIED = Regex(
-    r"(?:^|[^a-z])(?:(?:down|rollback|undo)\.\w+$|(?<=/)u\d[\d._]*__[^/]*$"
-    r"|(?:archived?|backups?|bak|old|legacy|deprecated|rollbacks?)(?:[_-][a-z]+)?/"
-    r"|supabase/(?:seeds?[./]|snippets/|\.))"
-)
-_MIGRATION_FOLDER = Regex(r"(?i)(?:.*/)?(?:[\w-]*migrations?|migrate|drizzle)(?=/)")
-_VERSIONED = Regex(r"[Vv]?\d|R__")
-_SUPABASE_MIGRATION = Regex(r"(?:.*/)?supabase/migrations/\d+_[^/]*\.sql")
-_DOWN_SECTION = Regex(r"(?im)^--\s*(?:migrate:down|\+(?:goose|migrate) down|down migration)\b")
-_DIGITS = Regex(r"(\d+)")
+_LOCAL_ONLY = Regex(r"(?:^|/)supabase/(?:seeds?[./]|snippets/|\.)")
+_NUMBERED = Regex(r"[Vv]?\d")
 
 
 class Folder(NamedTuple):
@@ -35,67 +29,60 @@ class Folder(NamedTuple):
 
 @fact
 def sql_folders(project: Project) -> tuple[Folder, ...]:
-    groups: dict[tuple[str, bool], list[str]] = {}
-    paths = _applied_files(project)
+    files = _applied_files(project)
     # The project may be nothing but a folder of migrations.
-    is_bare = all("/" not in path and _VERSIONED.match(path) for path in paths)
-    for path, folder in paths.items():
-        groups.setdefault((folder or folder_of(path), is_bare or bool(folder)), []).append(path)
+    is_bare = all("/" not in path and _NUMBERED.match(path) for path in files)
+    groups: dict[tuple[str, bool], list[tuple[object, ...]]] = {}
+    for path, found in files.items():
+        folder, tool, turn, _ = found or Migration(folder_of(path), "", by_number(path))
+        groups.setdefault((folder, is_bare or bool(found)), []).append((tool, turn, path))
     return tuple(
         Folder(
-            folder, _in_order(files), migrations, _generator(project, folder) if migrations else ""
+            folder,
+            tuple(str(path) for *_, path in sorted(turns)),
+            is_run,
+            _generator(folder, turns) if is_run else "",
         )
-        for (folder, migrations), files in sorted(groups.items())
+        for (folder, is_run), turns in sorted(groups.items())
     )
 
 
-def _applied_files(project: Project) -> dict[str, str]:
-    """Each file with its folder of migrations, if any. A schema in the docs counts only alone."""
-    paths = [path for path in project.with_suffix(*SQL) if not _NEVER_APPLIED.search(path.lower())]
-    folders = {path: _migration_folder(path) for path in paths}
-    # A migration's name is free text, which may look like a test's.
+@fact
+def shelved_scripts(project: Project) -> tuple[str, ...]:
+    """Those that no tool runs, and that are named as kept for the record or for going back."""
+    paths = (path for path in project.with_suffix(*SQL) if is_shipped(project, path))
+    return tuple(path for path in paths if _is_shelved(project, path, migration_at(project, path)))
+
+
+def _applied_files(project: Project) -> dict[str, Migration | None]:
+    """A schema in the docs counts only if there is no other."""
+    found = ((path, migration_at(project, path)) for path in project.with_suffix(*SQL))
+    applied = {
+        path: migration
+        for path, migration in found
+        if not (migration.undoes if migration else _LOCAL_ONLY.search(path))
+        and not _is_shelved(project, path, migration)
+    }
     shipped = {
-        p: folder
-        for p, folder in folders.items()
-        if is_shipped(project, f"{folder}/" if folder else p)
+        path: migration
+        for path, migration in applied.items()
+        if is_shipped(project, f"{migration.folder}/" if migration else path)
     }
-    return shipped or {
-        p: folder for p, folder in folders.items() if p.startswith(("docs/", "doc/"))
-    }
+    return shipped or {p: m for p, m in applied.items() if p.startswith(("docs/", "doc/"))}
 
 
-def _migration_folder(path: str) -> str:
-    found = _MIGRATION_FOLDER.match(path)
-    if not found or not _VERSIONED.match(path, found.end() + 1):
-        return ""
-    is_supabase = f"/{found[0]}".endswith("/supabase/migrations")
-    return found[0] if not is_supabase or _SUPABASE_MIGRATION.fullmatch(path) else ""
+def _is_shelved(project: Project, path: str, migration: Migration | None) -> bool:
+    if migration:
+        return bool(SHELVED_FOLDER.search(f"{migration.folder}/")) and not is_set_up(
+            project, migration
+        )
+    return bool(SHELVED_FOLDER.search(path) or UNDO_SCRIPT.search(path))
 
 
-def _generator(project: Project, folder: str) -> str:
-    for tool, mark in (("Prisma", "migration_lock.toml"), ("Drizzle", "meta/_journal.json")):
-        if tool.lower() in folder.split("/") or project.exists(f"{folder}/{mark}"):
-            return tool
-    return ""
-
-
-def _in_order(files: list[str]) -> tuple[str, ...]:
-    """Supabase and Prisma sort names as text. Other tools, and people, sort them by number."""
-    if _SUPABASE_MIGRATION.fullmatch(files[0]) or name_of(files[0]) == "migration.sql":
-        return tuple(files)
-    return tuple(sorted(files, key=by_number))
-
-
-def by_number(path: str) -> tuple[bool, list[str]]:
-    parts = _DIGITS.split(path.replace("__", " "))
-    return name_of(path).startswith("R__"), [p.zfill(30) if p.isdigit() else p for p in parts]
-
-
-def forward_sql(project: Project, path: str) -> str:
-    """The file's text, less the section that undoes it."""
-    text = project.text(path).decode()
-    down = _DOWN_SECTION.search(text) if "down" in text.lower() else None
-    return text[: down.start()] if down else text
+def _generator(folder: str, turns: list[tuple[object, ...]]) -> str:
+    tools = {turn[0] for turn in turns}
+    names = folder.split("/")
+    return next((t for t in ("Prisma", "Drizzle") if t in tools or t.lower() in names), "")
 
 
 @fact

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from checkyourself.database.files import by_number, sql_folders
+from checkyourself.database.files import sql_folders
+from checkyourself.database.tools import by_number
 from checkyourself.languages.files import is_shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords

@@ -13,7 +13,6 @@ from checkyourself.vocabulary import data as words
 from checkyourself.vocabulary.data import has_word, is_a
 
 _NOT_DATA = ("boolean", "timestamp with time zone", "timestamp without time zone", "integer")
-_CARTS = ("cart", "carts", "cart_items")
 _NUMBERS = ("integer", "bigint", "smallint", "numeric", "real", "double precision", "")
 # For each table, the columns that policies look up, and whether they look for an administrator.
 Trusted = dict[Name, dict[str, bool]]
@@ -21,7 +20,8 @@ Trusted = dict[Name, dict[str, bool]]
 
 class Entitlement(NamedTuple):
     column: Column
-    # "role", "tenant", "plan", "credit", "payment", "approval" or "standing".
+    # "role", "tenant", "plan", "credit", "payment", "approval", "standing", or "gate" for any other
+    # column of a user's row that policies test.
     kind: str
 
 
@@ -74,7 +74,7 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
     is_billing = is_a(words.BILLING_TABLE, subject)
     # A `balance` in `accounts` may be the user's own bookkeeping.
     is_detail = _is_user_detail(table) and (
-        name.endswith("credits") or is_a(words.PLAN_COLUMN, name)
+        is_a(words.CREDITS_COLUMN, name) or is_a(words.PLAN_COLUMN, name)
     )
     if is_account or is_billing or is_detail or is_a(words.TENANT_TABLE, subject):
         if is_a(words.PLAN_COLUMN, name) and column.type not in ("json", "jsonb"):
@@ -89,7 +89,37 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
         return "payment"
     if is_account and is_a(words.APPROVAL_COLUMN, name):
         return "approval"
-    return "standing" if is_account and is_a(words.STANDING_COLUMN, name) else ""
+    if is_account and is_a(words.STANDING_COLUMN, name):
+        return "standing"
+    return "gate" if is_account and name in looked_up and _is_gate(catalog, table, name) else ""
+
+
+def _is_gate(catalog: Catalog, table: Relation, column: str) -> bool:
+    """Whether a policy asks for one value of it in the caller's own row, whatever it is called."""
+    policies = (p for other in catalog.relations.values() for p in other.policies.values())
+    conditions = sorted({text for p in policies for text in (p.using, p.check) if text})
+    bodies = (steps_of(f) or () for f in functions_called(catalog, " ".join(conditions)))
+    exprs = [*map(expression, conditions), *(expr_of(step) for body in bodies for step in body)]
+    for query in (query for expr in exprs for query in expr.queries()):
+        reads = [catalog.relation(s.table) for s in query.sources if s.table] == [table]
+        tests = (*query.where.conjuncts(), *(target.expr for target in query.targets))
+        keys = {
+            name for test in query.where.conjuncts() if test.is_op("=") for name in test.names()
+        }
+        if (
+            reads
+            and not keys.isdisjoint(owner_columns(table))
+            and any(test.names() == {column} and _is_fixed(test, table) for test in tests)
+        ):
+            return True
+    return False
+
+
+def _is_fixed(test: Expr, table: Relation) -> bool:
+    """A flag, or a comparison with constants."""
+    if test.kind == "name":
+        return table.columns[test.last_name].type == "boolean"
+    return test.kind == "op" and all(e.kind not in ("call", "query") for e in test.walk())
 
 
 def _is_sold(table: Relation) -> bool:
@@ -105,7 +135,7 @@ def _decides_payment(catalog: Catalog, table: Relation, column: str) -> bool:
         return False
     if not is_paid and not is_a(words.PRICE_COLUMN, column):
         return False
-    is_shop = any(Name(table.name.schema, name) in catalog.relations for name in _CARTS)
+    is_shop = any(is_a(words.CART_TABLE, other.name) for other in catalog.relations)
     return (
         is_shop
         or _is_sold(table)
@@ -131,10 +161,10 @@ def _is_role(
     if finds_admin and (is_named or is_a(words.KIND_COLUMN, name)):
         return has_admin or not values
     if is_account or is_a(words.ROLE_TABLE, subject):
-        is_kind = is_a(words.KIND_COLUMN, name) and any("admin" in v.lower() for v in values)
+        is_kind = is_a(words.KIND_COLUMN, name) and any(map(words.ADMIN_WORD.search, values))
         return is_flag or is_kind or (is_named and (has_admin or not values))
     is_member = is_a(words.MEMBER_TABLE, subject)
-    has_ranks = has_admin or "owner" in values or "member" in column.default
+    has_ranks = has_admin or any(map(words.MEMBER_RANK.fullmatch, (*values, column.default)))
     has_ranks = has_ranks or (not values and is_membership(table))
     if is_flag:
         return is_member or _is_user_detail(table)
@@ -144,10 +174,10 @@ def _is_role(
 def is_membership(table: Relation) -> bool:
     """Whether it ties users to an organisation. A list of people has their names instead."""
     name, columns = table.name.name, set(map(words.snake, table.columns))
-    has_tenant = name in ("members", "memberships") or any(
+    has_tenant = is_a(words.PLAIN_MEMBER_TABLE, name) or any(
         is_a(words.TENANT_COLUMN, c) for c in columns
     )
-    is_link = "user_id" in columns and columns.isdisjoint(("name", "full_name", "first_name"))
+    is_link = "user_id" in columns and not any(is_a(words.NAME_COLUMN, c) for c in columns)
     return is_a(words.MEMBER_TABLE, name) and has_tenant and is_link
 
 
@@ -179,7 +209,7 @@ def trusted_columns(catalog: Catalog) -> Trusted:
 
 
 def _note_lookups(catalog: Catalog, body: list[Expr], context: str, trusted: Trusted) -> None:
-    finds_admin = "admin" in context.lower()
+    finds_admin = bool(words.ADMIN_WORD.search(context))
     for query in (query for expr in body for query in expr.queries()):
         for table, column in _columns_read(catalog, query):
             found = trusted.setdefault(table, {})

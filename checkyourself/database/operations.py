@@ -22,6 +22,7 @@ _STRINGS = ("string", "template_string")
 _UP = Regex(r"up|upgrade\w*|\w+_upgrades|operations")
 # Django's `state_operations` change its picture of the schema, and not the database.
 _NOT_UP = Regex(r"down|downgrade\w*|state_operations|reverse_sql")
+_MAX_HELPERS = 2
 _QUOTES = Regex(r"""(?s)[a-zA-Z]*("{3}|'{3}|["'`])(.*)\1""")
 _ESCAPED_QUOTE = Regex(r"""\\(?=["'`])""")
 
@@ -29,14 +30,18 @@ _ESCAPED_QUOTE = Regex(r"""\\(?=["'`])""")
 def forward_statements(source: Source) -> list[tuple[int, str]]:
     """Each statement with its line. Only drops, new tables and moves of data are told."""
     calls = {call.id: call for node in source.nodes_at(_OPERATIONS) if (call := _call_of(node))}
-    ordered = sorted(filter(_is_forward, calls.values()), key=lambda call: _name(call).start_byte)
+    ordered = sorted(
+        (call for call in calls.values() if _is_forward(source, call)),
+        key=lambda call: _name(call).start_byte,
+    )
     return [statement for call in ordered for statement in _statements(source, call)]
 
 
 def _statements(source: Source, call: Node) -> Iterator[tuple[int, str]]:
     operation, line = _text(_name(call)), _name(call).start_point[0] + 1
     if operation in _RUN_SQL:
-        for string in filter(_is_forward, _strings(_arguments(call)[:1] + _named(call, "sql"))):
+        given = _strings(_arguments(call)[:1] + _named(call, "sql"))
+        for string in (string for string in given if _is_forward(source, string)):
             yield from ((string.start_point[0] + n, sql) for n, sql in split_script(_value(string)))
     elif operation == "RunPython":
         functions = (n for n in source.root.children if n.type == "function_definition")
@@ -72,14 +77,17 @@ def _is_with(node: Node) -> bool:
     return node.type == "with_statement"
 
 
-def _is_forward(node: Node) -> bool:
-    """Whether the nearest name around it that gives a direction says up."""
+def _is_forward(source: Source, node: Node, depth: int = 0) -> bool:
+    """Whether the nearest name around it that gives a direction says up, or `up` calls it."""
+    helper = ""
     for around in ancestors(node):
         label = next(filter(None, map(around.child_by_field_name, ("name", "key", "left"))), None)
         name = _text(label).rpartition(".")[2].strip("\"'") if label else ""
         if _NOT_UP.fullmatch(name) or _UP.fullmatch(name):
             return not _NOT_UP.fullmatch(name)
-    return False
+        helper = name if name and "class" not in around.type else helper
+    uses = source.nodes_at((helper,)) if helper and depth < _MAX_HELPERS else ()
+    return any(_is_forward(source, call, depth + 1) for use in uses if (call := _call_of(use)))
 
 
 def _call_of(name: Node) -> Node | None:

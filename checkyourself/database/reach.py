@@ -13,12 +13,14 @@ from checkyourself.database.catalog import (
     Trigger,
     holds,
 )
-from checkyourself.database.conditions import ALWAYS, NEVER, Asker, Way, Ways, all_of
 from checkyourself.database.databases import Database
+from checkyourself.database.logic.evaluator import ways_through
+from checkyourself.database.logic.ways import ALWAYS, NEVER, Way, Ways, all_of
 from checkyourself.database.replay.session import WORD
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.script import without_comments
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.data import TIMESTAMP_FUNCTION
 
 _REJECTS = Regex(r"\braise\s+(?!notice|log|warning|info|debug)|\breturn\s+(?:null|old)\b")
 _WHOLE_ROW = Regex(r"\b(?:to_jsonb?|row_to_json|hstore)\s*\(\s*new\b")
@@ -63,9 +65,8 @@ def _ways(
     catalog: Catalog, table: Relation, policies: list[Policy], role: str, command: str, new: bool
 ) -> Ways:
     def of(policy: Policy) -> Ways:
-        return asker.ways((policy.check or policy.using) if new else policy.using)
+        return ways_through(catalog, role, (policy.check or policy.using) if new else policy.using)
 
-    asker = Asker(catalog, table, role)
     ways = NEVER.union(*(of(p) for p in policies if p.permissive and p.applies(role, command)))
     for policy in table.policies.values() if ways else ():
         if not policy.permissive and policy.applies(role, command):
@@ -123,7 +124,7 @@ def _guards(catalog: Catalog, trigger: Trigger, command: str, column: str) -> bo
     functions = functions_called(catalog, f"{trigger.function.sql}()")
     code = " ".join(without_comments(function.body) for function in functions).lower()
     if not code:
-        return trigger.before and not any(w in trigger.function.name for w in ("time", "updated"))
+        return trigger.before and not TIMESTAMP_FUNCTION.search(trigger.function.name)
     return _code_guards(code, trigger, column)
 
 

@@ -6,10 +6,13 @@ from typing import NamedTuple
 from checkyourself.database.bodies import expr_of, functions_called, steps_of
 from checkyourself.database.catalog import Catalog, Function
 from checkyourself.database.lineage import ACCOUNTS
+from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.terms import Expr, Query
 
 _METADATA = "raw_user_meta_data"
+# The value that each column starts with, where that is known.
+NewRow = dict[str, Expr]
 
 
 class Copied(NamedTuple):
@@ -20,14 +23,43 @@ class Copied(NamedTuple):
     column: str
 
 
-def tables_filled_at_signup(catalog: Catalog) -> set[Name]:
-    bodies = (steps_of(function) or () for function in _signup_functions(catalog))
-    queries = (query for steps in bodies for step in steps for query in expr_of(step).queries())
-    return {_changed_table(query) for query in queries if query.verb == "insert"}
+def rows_made_at_signup(catalog: Catalog) -> dict[Name, NewRow]:
+    """The tables in which every new user gets a row, `auth.users` included."""
+    rows = {ACCOUNTS: {name: Expr("name", f"new.{name}") for name in ("id", "email")}}
+    pending = [ACCOUNTS]
+    while pending:
+        table = pending.pop()
+        for function in _run_on_insert(catalog, table):
+            for query in (q for step in steps_of(function) or () for q in expr_of(step).queries()):
+                changed = _changed_table(query) if query.verb != "select" else None
+                if changed in rows:
+                    made = _new_row(catalog, query) if query.verb == "insert" else rows[changed]
+                    kept = (item for item in rows[changed].items() if made.get(item[0]) == item[1])
+                    updated = {t.name for t in query.targets if query.verb == "update"}
+                    rows[changed] = {name: value for name, value in kept if name not in updated}
+                elif changed and query.verb == "insert":
+                    rows[changed] = _new_row(catalog, query)
+                    pending.append(changed)
+    return rows
+
+
+def _new_row(catalog: Catalog, insert: Query) -> NewRow:
+    table = catalog.relations.get(_changed_table(insert))
+    given: dict[str, set[Expr]] = {}
+    for name, value in insert.targets:
+        if not value.value.startswith("excluded."):
+            given.setdefault(name, set()).add(value)
+    row = {name: values.pop() for name, values in given.items() if len(values) == 1}
+    triggers = table.triggers.values() if table else ()
+    if table and "" not in given and not any(t.before and "insert" in t.events for t in triggers):
+        for name, column in table.columns.items():
+            if name not in given and (column.default or (column.nullable and not column.generated)):
+                row[name] = expression(column.default or "null")
+    return row
 
 
 def metadata_copies(catalog: Catalog) -> Iterator[Copied]:
-    for function in _signup_functions(catalog):
+    for function in _run_on_insert(catalog, ACCOUNTS):
         sent = {_METADATA}
         for step in steps_of(function) or ():
             expr = expr_of(step)
@@ -42,7 +74,9 @@ def metadata_copies(catalog: Catalog) -> Iterator[Copied]:
 
 def _picks_values(test: Expr) -> bool:
     """Whether a test compares with a list of values, which may be an allow-list."""
-    return any(e.is_op("in", "=", "<>") and e.args[1].strings() - {""} for e in test.walk())
+    return any(
+        e.is_op("in", "=", "<>", "is same") and e.args[1].strings() - {""} for e in test.walk()
+    )
 
 
 def _passes_on(expr: Expr, sent: set[str]) -> bool:
@@ -52,9 +86,9 @@ def _passes_on(expr: Expr, sent: set[str]) -> bool:
     return is_plain and any(_passes_on(arg, sent) for arg in expr.args)
 
 
-def _signup_functions(catalog: Catalog) -> list[Function]:
-    accounts = catalog.relations.get(ACCOUNTS)
-    triggers = (t for t in (accounts.triggers.values() if accounts else ()) if t.enabled)
+def _run_on_insert(catalog: Catalog, name: Name) -> list[Function]:
+    table = catalog.relations.get(name)
+    triggers = (t for t in (table.triggers.values() if table else ()) if t.enabled)
     calls = " ".join(f"{t.function.sql}()" for t in triggers if "insert" in t.events)
     return list(functions_called(catalog, calls))
 

@@ -18,11 +18,14 @@ _QUERY = Regex(
     rb"""\.(?:select|insert|update|upsert|delete)\b"""
 )
 _STORAGE = Regex(rb"\bstorage\s*\Z")
+_SCRIPTS = (".json", ".yml", ".yaml", ".sh", "")
+_PUSH_WORDS = Keywords("config push")
+_PUSH = Regex(rb"(?m)^[^#\n]*\bsupabase\S* [^#\n]*\bconfig push\b", linear=True)
 _FOLDER = Regex(r"((?:.*/)?)supabase/(?:config\.toml$|migrations/|schemas/)")
 
 
 class Settings(NamedTuple):
-    """From `supabase/config.toml`, with the platform's defaults."""
+    """Those of the hosted project, which has the platform's defaults until it is told others."""
 
     # The schemas that the API serves.
     schemas: tuple[str, ...] = ("public",)
@@ -51,14 +54,20 @@ def uses_supabase(project: Project) -> bool:
 
 @fact
 def settings(project: Project, root: str) -> Settings:
+    """`config.toml` sets up the local database. It closes the hosted one only if it is pushed."""
     path = f"{root}supabase/config.toml"
     config = toml_of(project, path) if project.exists(path) else None
     api = table(config, "api")
-    return Settings(
-        () if api.get("enabled") is False else tuple(strings(api.get("schemas", "public"))),
-        api.get("auto_expose_new_tables") is not False,
-        table(config, "auth").get("enable_signup") is not False,
-    )
+    schemas = tuple(strings(api.get("schemas", "public")))
+    if not _pushes_config(project):
+        return Settings(tuple(dict.fromkeys(("public", *schemas))))
+    is_open = table(config, "auth").get("enable_signup") is not False
+    return Settings(() if api.get("enabled") is False else schemas, open_signup=is_open)
+
+
+def _pushes_config(project: Project) -> bool:
+    paths = shipped(project, project.containing(_PUSH_WORDS, _SCRIPTS))
+    return any(_PUSH.search(project.text(path)) for path in paths)
 
 
 @fact

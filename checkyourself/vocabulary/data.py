@@ -28,10 +28,13 @@ ACCOUNT_TABLE = Regex(
     r"(?:\w*_)?(?:user|profile|usuario|perfil|perfi|utente|utenti|utilisateur)s?"
     r"(?:_(?:data|info|details|meta|metadata|extended|public|private))?|user_accounts?"
 )
+# Every user has a row in it, or may make one.
+EVERYONE_TABLE = Regex(r"profiles|users")
 # Beside the account, and about the same user.
 USER_DETAIL_TABLE = Regex(r"accounts?|user_(?:setting|preference|usage|stat|billing)s?")
 ROLE_TABLE = Regex(r"(?:\w+_)?(?:(?:user|profile|member)_(?:role|permission)|admin(?:_user)?)s?")
 MEMBER_TABLE = _table("member|membership|staff|employee|collaborator|(?:" + _TENANTS + ")_user")
+PLAIN_MEMBER_TABLE = Regex(r"members|memberships")
 TENANT_TABLE = Regex(rf"(?:{_TENANTS}|shop|store|restaurant|school|salon|agenc(?:y|ie))s?")
 TENANT_COLUMN = Regex(rf"(?:{_TENANTS})_id")
 BILLING_TABLE = _table(
@@ -43,10 +46,11 @@ MONEY_TABLE = _table(
     "(?:payment|transaction|purchase|payout)(?:_history|_record)?"
     "|invoice|donation|refund|earning|ledger"
 )
+# Who gave what is often shown on purpose.
+GIFT_TABLE = _table("donation")
 # A row of these is something that its owner was meant to pay for or be given.
-PERK_TABLE = Regex(
-    r"(?:premium|paid|boosted|sponsored)_\w+|(?:\w+_)?(?:boost|voucher|warrant(?:y|ie))s?"
-)
+PERK_TABLE = Regex(r"(?:premium|paid|boosted|sponsored)_\w+|(?:\w+_)?(?:boost|voucher)s?")
+CART_TABLE = Regex(r"carts?|cart_items")
 PAYMENT_TABLE = _table("payment|purchase")
 ORDER_TABLE = _table("order|booking|reservation|job|trip|ride|enrollment")
 PEOPLE_TABLE = _table(f"{_PEOPLE}|{_SUBMISSIONS}|invit(?:e|ation)|payment|donation|subscription")
@@ -69,6 +73,9 @@ PRIVATE_COLLECTION = _table(
     "|appointment|application|otp|secret|token|api_key|document|contract|private"
 )
 
+# Published on purpose, though about people.
+PROFILE_WORD = Regex(r"profile")
+USER_WILDCARD = Regex(r"(?i)\{(\$?(?:\w*user_?id|uid))\}")
 # Private even among people who have accounts.
 CONFIDENTIAL_COLLECTION = _table(
     "order|payment|transaction|invoice|message|chat|conversation|secret|api_key|patient|private"
@@ -83,6 +90,12 @@ OWNER_COLUMN = Regex(
     r"(?:\w+_)?(?:user|owner|author|profile|account|sender|recipient|seller|buyer|creator|tenant"
     r"|org|organi[sz]ation|workspace|usuario)_?(?:id|uuid)|owner|uid"
 )
+# The user whom a row is about, and one who only acted on it.
+USER_COLUMN = Regex(r"(?:user|owner|profile)_id|owner")
+OWNING_USER = Regex(r"^(?:user|owner|author)")
+ACTOR_COLUMN = Regex(r"(?!created_)\w+_by(?:_id)?")
+TIMESTAMP_COLUMN = Regex(r"\w+_at|(?:\w+_)?last_\w+")
+NAME_COLUMN = Regex(r"(?:full_|first_)?name")
 CONTACT_COLUMN = Regex(
     r"(?!is_|has_|show_|notify_|allow_|send_|enable_|receive_|support_|business_|company_|from_)"
     r"(?:\w+_)?(?:e_?mail(?:_address)?|(?:tele)?phone(?:_number|_no)?|mobile(?:_number)?|whatsapp"
@@ -108,6 +121,10 @@ SECRET_COLUMN = Regex(
 )
 
 ADMIN_VALUE = Regex(r"(?i)admin|super|moderator|staff|manager|root|master|editor")
+# A value that says so outright, and one that ranks above it.
+ADMIN_WORD = Regex(r"(?i)admin")
+TOP_RANK = Regex(r"(?i)(?:super|platform|system)_?admin")
+MEMBER_RANK = Regex(r"owner|'\w*member\w*'.*")
 ADMIN_FLAG = Regex(
     r"(?:is_?)?(?:(?:super|platform|site|system|app)_?)?(?:admin|superuser)|is_(?:staff|moderator)"
 )
@@ -129,6 +146,7 @@ CREDIT_COLUMN = Regex(
     r"|(?:tokens|generations|uses|messages|minutes)_(?:remaining|left)|(?:\w+_)?quota|saldo|creditos"
     r"|(?:\w+_)?coins|tokens"
 )
+CREDITS_COLUMN = Regex(r"\w*credits")
 PAID_COLUMN = Regex(r"payment_status|is_paid|paid")
 PRICE_COLUMN = Regex(r"(?:(?:total|final|quoted)_)?(?:amount|price|cost|total)(?:_cents)?")
 EXPIRY_COLUMN = Regex(r"end_date|ends_at|expires_at|valid_until|is_active|status")
@@ -140,6 +158,34 @@ STANDING_COLUMN = Regex(r"(?:is_)?(?:verified|banned|suspended)")
 PROVIDER_COLUMN = Regex(
     r"stripe|paddle|paypal|lemon|razorpay|paystack|flutterwave|mercado_?pago|mollie|payment_intent"
     r"|price_id|checkout_session"
+)
+
+# Functions, their arguments, and policies.
+# An argument that only the right caller would know.
+CAPABILITY_ARGUMENT = Regex(
+    r"token(?!s)|secret|password|code|hash|(?:api|access|license)_key|otp|pin$"
+)
+# Taking from one's own balance, or a use that counts against it, gains the caller nothing.
+SPENDING_FUNCTION = Regex(
+    r"(?:^|_)(?:deduct|decrement|consume|spend|use|charge|debit|track|usage|check)(?:_|$)"
+)
+ADMIN_FUNCTION = Regex(r"admin_\w*")
+TIMESTAMP_FUNCTION = Regex(r"time|updated")
+POLICY_FOR_SERVER = Regex(r"(?i)admin|service|system|server|backend|webhook|function|staff")
+POLICY_FOR_OWNER = Regex(r"(?i)\bown\b")
+
+# Files of SQL and of data.
+SHELVED_FOLDER = Regex(
+    r"(?i)(?:^|[^a-z])(?:archived?|backups?|bak|old|legacy|deprecated|rollbacks?)(?:[_-][a-z]+)?/"
+)
+UNDO_SCRIPT = Regex(
+    r"(?i)(?:(?:^|[./])down|(?:^|[^a-z])(?:roll_?back|undo|revert)(?![a-z])[^/]*)\.\w+$"
+)
+TEARDOWN_SCRIPT = Regex(r"(?i)reset|purge|wipe|clean|tear_?down|nuke|drop.?(?:all|tab)")
+REPAIR_SCRIPT = Regex(r"(?i)fix|patch|update|add|alter|upgrade|repair")
+SIGN_IN_COLUMNS = b"password|email|username"
+SAMPLE_DATABASE = Regex(
+    r"(?i)(?<![a-z])(?:test|sample|example|demo|fixture|seed|chinook|northwind)"
 )
 
 

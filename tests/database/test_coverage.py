@@ -56,13 +56,13 @@ def test_a_project_with_no_database_lacks_the_surface():
 @pytest.mark.parametrize(
     ("sql", "reason"),
     [
-        ("CREATE TABLE `a` (id INT AUTO_INCREMENT) ENGINE=InnoDB;", "not valid PostgreSQL"),
+        ("CREATE TABLE `a` (id INT AUTO_INCREMENT) ENGINE=InnoDB;", "could not be read"),
         ("\\i policies.sql", "the psql command \\i"),
         ("do $$ begin execute (select body from scripts); end $$;", "dynamic SQL"),
         ("do $$ begin if random() > 1 then drop table notes; end if; end $$;", "depends on data"),
-        ("create policy a on notes using (name = 'unclosed);", "not valid PostgreSQL"),
+        ("create policy a on notes using (name = 'unclosed);", "never ends"),
         (f"create policy a on notes using ({'not ' * 200}true);", "a policy's condition"),
-        ("/* unclosed\nalter table notes disable row level security;", "not valid PostgreSQL"),
+        ("/* unclosed\nalter table notes disable row level security;", "never ends"),
     ],
 )
 def test_sql_that_is_not_followed_is_listed_with_its_line(sql, reason):
@@ -70,6 +70,46 @@ def test_sql_that_is_not_followed_is_listed_with_its_line(sql, reason):
 
     assert (skipped.line, skipped.surfaces) == (3, ("S06", "S07"))
     assert reason in skipped.reason
+
+
+@pytest.mark.parametrize(
+    ("sql", "spans"),
+    [
+        ("create policy a\n on notes usin (true);\ngrant;", [(3, 4), (5, 5)]),
+        ("do $$ begin\n execute (select body from scripts);\nend $$;", [(3, 5)]),
+        (
+            "do $$ begin if exists (select from flags) then\n"
+            "grant all on notes to anon;\nend if; end $$;",
+            [(3, 5)],
+        ),
+        (
+            "create function f() returns void language plpgsql security definer as $$\n"
+            "begin delete notes where true; end $$;",
+            [(3, 4)],
+        ),
+        (
+            "create function f() returns boolean language plv8 as 'return true';\n"
+            "create policy a on notes using (f());",
+            [(3, 3)],
+        ),
+        (
+            "insert into notes values ('it\\'s');\nalter table notes disable row level security;",
+            [(3, 4)],
+        ),
+        ("grant service_role to anon;", [(3, 3)]),
+        ("alter table notes owner to authenticated;", [(3, 3)]),
+        ("alter policy elsewhere on notes using (true);", [(3, 3)]),
+        # These can hide no finding.
+        ("alter policy elsewhere on notes using (id = auth.uid());", [(3, 0)]),
+        ("pragma foreign_keys = on;", [(3, 0)]),
+        ("do $$ begin execute format('create index on %I (id)', newest()); end $$;", []),
+        ("do $$ begin execute format('alter function %s set search_path = a', f()); end $$;", []),
+    ],
+)
+def test_each_statement_that_may_bear_on_rules_has_its_span(sql, spans):
+    skipped = run_checks(project_of({MIGRATION: SECURED + sql}), RULES).skipped
+
+    assert sorted((part.line, part.end_line) for part in skipped) == spans
 
 
 def test_the_statements_after_a_bad_one_still_count():
@@ -168,3 +208,27 @@ def test_an_api_made_only_of_views_is_examined():
     (isolation,) = observed({MIGRATION: sql}, "S07")
 
     assert isolation == Examined("S07", "what the API shows through 1 view; 0 policies")
+
+
+def test_what_anyone_can_read_is_named_whatever_its_columns_are_called():
+    sql = SECURED + "create policy a on notes for select using (true);"
+
+    assert Examined("S07", "Anyone can read every row of notes") in observed(
+        {MIGRATION: sql}, "S07"
+    )
+
+
+@pytest.mark.parametrize(("test", "asks"), [("", True), ("and m.team_id = docs.team_id", False)])
+def test_a_role_in_one_tenant_that_reaches_all_is_a_question(test, asks):
+    sql = f"""create table members (team_id int, user_id uuid, role text);
+        create table docs (team_id int); alter table docs enable row level security;
+        create policy a on docs using (exists (
+          select from members m where m.user_id = auth.uid() and m.role = 'admin' {test}));"""
+
+    assert (Missing in map(type, observed({MIGRATION: sql}, "S07"))) is asks
+
+
+def test_scripts_that_are_left_out_are_named():
+    files = {MIGRATION: SECURED, "supabase/rollback.sql": "drop table notes;"}
+
+    assert any("supabase/rollback.sql" in found.text for found in observed(files, "S06"))

@@ -79,6 +79,12 @@ EXAMPLES = [
         "select email from directory",
     ),
     Example(
+        "view-bypasses-rls",
+        SECURED + "create view ids as select id from profiles;",
+        VISITOR,
+        "delete from ids",
+    ),
+    Example(
         "definer-function-open",
         SECURED
         + """create function add_credits(who uuid, n int) returns setof uuid language sql

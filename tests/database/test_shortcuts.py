@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from checkyourself.database.sql.respelling import respelled_statement
 from checkyourself.database.sql.script import split_script
 from checkyourself.database.sql.shortcuts import read_plain
 from checkyourself.database.sql.statements import read_parsed
@@ -32,8 +33,8 @@ def test_shortcuts_agree_with_the_parser():
     cases = (text for c in all_cases() for path, text in c.templates.items() if ".sql" in path)
     scripts = [AWKWARD, *fixtures, *cases, *random_statements(1, 1000)]
     statements = {sql for script in scripts for _, sql in split_script(script)}
-    # The parser is given `= any (select` as `in (select`, which means the same.
-    statements = {sql for sql in statements if "any (select" not in sql}
+    # The parser is given some statements in other words, which mean the same.
+    statements = {sql for sql in statements if respelled_statement(sql) == sql}
     plain = {sql: [change] for sql in statements if (change := read_plain(sql))}
 
     assert len(plain) > 200

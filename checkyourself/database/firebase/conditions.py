@@ -4,11 +4,18 @@ from itertools import product
 from typing import NamedTuple
 
 from checkyourself.database.firebase.terms import Term
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.data import ADMIN_WORD
 
 _IDENTITY = ("request.auth.uid", "request.auth.token.email", "request.auth.token.sub")
 _PRESENCE = ("request.auth", "request.auth.token", *_IDENTITY)
 # Anyone can have these, by signing up in the ordinary way.
-_ORDINARY = ("request.auth.token.email_verified", "request.auth.token.firebase.sign_in_provider")
+_VERIFIED = "request.auth.token.email_verified"
+_PROVIDER = "request.auth.token.firebase.sign_in_provider"
+_UNCHECKED_PROVIDERS = frozenset(("password", "anonymous", "phone"))
+_EMAIL = "request.auth.token.email"
+# A pattern that fits more mailboxes than it lists.
+_ANY_MAILBOX = Regex(r"[^@]*(?:[*+}]|\Z)|@")
 _MAX_WAYS = 256
 # Each `?:` within the test of another doubles the work.
 _MAX_CHOICES = 6
@@ -20,8 +27,9 @@ class Way(NamedTuple):
 
     `marks` holds "own" (the document is the caller's), "gated" (it needs more than an account),
     "some" (only certain documents), "dated" (until a date), "any-of" (one of some keys must
-    change), "claimed" (the new data must name the caller), "only" (just `fields` may change)
-    and "listed" (the document may hold just `fields`).
+    change), "claimed" (the new data must name the caller), "only" (just `fields` may change),
+    "listed" (the document may hold just `fields`), "domain" (an address of some form, which anyone
+    can sign up with) and "verified" (the address is the caller's).
     """
 
     marks: frozenset[str] = _NONE
@@ -30,9 +38,10 @@ class Way(NamedTuple):
     fields: frozenset[str] = _NONE
 
     def both(self, other: "Way") -> "Way":
-        return Way(
-            self.marks | other.marks, self.guarded | other.guarded, self.fields | other.fields
-        )
+        marks = self.marks | other.marks
+        if marks >= {"domain", "verified"}:
+            marks |= {"gated"}
+        return Way(marks, self.guarded | other.guarded, self.fields | other.fields)
 
     @property
     def is_open(self) -> bool:
@@ -116,14 +125,44 @@ def _is_lookup(call: Term) -> bool:
 
 
 def _about_caller(term: Term, names: set[str], negated: bool) -> Ways:
-    if not names.isdisjoint(_ORDINARY):
-        return _ALWAYS
+    if not names.isdisjoint((_VERIFIED, _PROVIDER)):
+        return _marked("verified") if _shows_verified(term, negated) else _ALWAYS
     others = [arg for arg in term.args if arg.dotted not in _IDENTITY]
+    if _EMAIL in names and _tests_form(term):
+        return _ALWAYS if negated else _marked("domain")
+    if negated and term.value in ("==", "in") and term.args and len(others) < len(term.args):
+        return _ALWAYS
     if negated or names.isdisjoint(_IDENTITY) or all(_is_constant(arg) for arg in others):
         return _marked("gated")
     if "request.resource" in names and "resource" not in names:
         return frozenset({Way(frozenset({"claimed"}), _fields_in(term))})
     return _marked("own")
+
+
+def _shows_verified(term: Term, negated: bool) -> bool:
+    """Other providers than these vouch for the address."""
+    if term.dotted == _VERIFIED:
+        return not negated
+    providers = term.strings()
+    if negated:
+        return "password" in providers
+    return bool(providers) and providers.isdisjoint(_UNCHECKED_PROVIDERS)
+
+
+def _tests_form(term: Term) -> bool:
+    """Whether it asks how the address is spelled, rather than for one that is already taken."""
+    if any(
+        inner.dotted == "resource" or inner.dotted == "request.resource" for inner in term.walk()
+    ):
+        return False
+    for call in (inner for inner in term.walk() if inner.kind == "method"):
+        if call.value == "matches":
+            return all(_ANY_MAILBOX.match(text.lstrip("^")) for text in call.args[-1].strings())
+        if call.value in ("split", "endsWith", "contains", "beginsWith", "size"):
+            return not any(
+                i.kind == "name" and i.value.isalpha() and i.value != "request" for i in term.walk()
+            )
+    return False
 
 
 def _is_constant(term: Term) -> bool:
@@ -137,7 +176,7 @@ def _about_new_data(term: Term, negated: bool, uses_old: bool) -> Ways:
             return _marked(mark, term.args[-1].strings())
         if term.value in ("hasAny", "hasAll"):
             return _marked("any-of") if uses_old else _ALWAYS
-    is_any_role = term.value == "in" and any("admin" in s for s in term.args[-1].strings())
+    is_any_role = term.value == "in" and any(map(ADMIN_WORD.search, term.args[-1].strings()))
     if term.value == "is" or (is_any_role and not negated):
         return _ALWAYS
     if uses_old and term.kind == "op" and any(a.dotted == "resource.data" for a in term.args):

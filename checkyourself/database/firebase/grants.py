@@ -8,7 +8,7 @@ from checkyourself.project.regex import Regex
 
 _MATCH_PATH = Regex(r"(?:/(?:\{[^{}\s]*\}|[^\s/{}])+)+")
 _PREFIX = Regex(r"^/databases/[^/]+/documents|^/b/[^/]+/o(?=/|$)")
-_PATTERN = Regex(r"matches\(\s*/.{0,500}?/i?\s*\)")
+_PATTERN = Regex(r"matches\(\s*/(.{0,500}?)/i?\s*\)")
 _METHODS = {"read": ("get", "list"), "write": ("create", "update", "delete")}
 _SERVICES = {"cloud.firestore": "Firestore", "firebase.storage": "Storage"}
 # The Realtime Database's variables, as the other services spell them.
@@ -20,6 +20,7 @@ _REALTIME_NAMES = {
     "data": Term("name", "resource"),
     "root": Term("call", "get"),
 }
+_STANDARD_CLAIMS = ("email", "email_verified", "firebase", "sign_in_provider")
 _MAX_TERMS = 50_000
 _MAX_DEPTH = 100
 
@@ -144,6 +145,9 @@ class _Resolver:
         self._spend(1)
         args = tuple(self.resolve(arg, values, depth + 1) for arg in term.args)
         helper = self.helpers.get(term.value) if term.kind == "call" else None
+        if term[:2] == ("method", "get") and args[0].dotted.startswith("request.auth.token"):
+            is_claim = len(args) > 1 and args[1].value in _STANDARD_CLAIMS
+            return Term("field", args[1].value, args[:1]) if is_claim else term._replace(args=args)
         if helper is None:
             return Term(term.kind, term.value, args)
         inner = dict(zip(helper.parameters, args, strict=False))
@@ -174,7 +178,8 @@ def _realtime(node: Term, path: str) -> Iterator[Allow]:
 
 
 def _realtime_condition(entry: Term) -> Term:
-    reader = Reader(_PATTERN.sub("matches('')", entry.args[0].value), entry.line)
+    text = _PATTERN.compiled.sub(lambda found: f"matches({found[1]!r})", entry.args[0].value)
+    reader = Reader(text, entry.line)
     condition = reader.expression()
     if reader.token:
         raise RulesError(entry.line)

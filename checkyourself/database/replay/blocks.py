@@ -1,35 +1,41 @@
 """Runs DO blocks, and the project's own functions that change the schema."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from checkyourself.database.catalog import Function
-from checkyourself.database.replay.evaluation import CannotTell, as_list, evaluate, rows_of
-from checkyourself.database.replay.session import Session
+from checkyourself.database.replay.doubts import suppose
+from checkyourself.database.replay.evaluation import (
+    CannotTell,
+    as_list,
+    evaluate,
+    possible_rows,
+    rows_of,
+    sketch,
+)
+from checkyourself.database.replay.session import PLATFORM_SCHEMAS, Session
 from checkyourself.database.replay.system_views import Row
-from checkyourself.database.sql.changes import Signature, Statement
+from checkyourself.database.sql.changes import RunBlock, RunQuery, Signature, Statement
 from checkyourself.database.sql.expressions import expression, query_from
 from checkyourself.database.sql.grammar import names_called
 from checkyourself.database.sql.procedural import Step, all_steps, read_block
+from checkyourself.database.sql.script import without_comments
 from checkyourself.database.sql.statements import read_script, read_statement
+from checkyourself.database.sql.terms import Expr, Target
 from checkyourself.project.regex import Regex
 
 Apply = Callable[[Session, Statement], None]
 
 # What decides who can reach a row. Code with none of it may be left unfollowed.
-CHANGES_ACCESS = Regex(
+_CHANGES_ACCESS = Regex(
     r"(?i)\b(?:(?:create|alter|drop)\s+(?:or\s+replace\s+)?(?:policy|view|function|schema)"
-    r"|(?:create|drop)\s+table|add\s+column|row\s+level\s+security|grant|revoke)\b"
+    r"|(?:create|drop)\s+table|add\s+column|row\s+level\s+security|grant|revoke|execute"
+    r"|(?:drop|disable)\s+trigger)\b"
 )
-_HARMLESS = Regex(
-    r"(?is)(?:format\s*\(\s*)?(?:e?'|\$\w*\$)\s*"
-    r"(?:select|insert|update|delete|truncate|comment|analyze|refresh"
-    r"|(?:create|drop|alter)\s+(?:unique\s+)?(?:index|trigger|sequence|publication|type|role)"
-    r"|alter\s+table\b.*\b(?:constraint|owner\s+to|alter\s+column|replica)"
-    r"|alter\s+function\b.*\bset\s+search_path)\b"
-)
-_SECURES = Regex(r"(?is)\Aalter\s+table\b.*\b(?:row\s+level\s+security|add\s+column)")
 _CHANGES_SCHEMA = Regex(r"(?i)\b(?:create|alter|drop|grant|revoke|execute|perform|call)\s")
+_EVERY_COLUMN = (Target("*", Expr("name", "*")),)
+_LEAVES = ("return", "raise", "exit", "continue")
 _MAX_STEPS = 50_000
 _MAX_DEPTH = 4
 
@@ -42,6 +48,8 @@ class Runner:
         self.apply = apply
         self.fuel = _MAX_STEPS
         self.depth = 0
+        # Why it cannot be told whether the steps run. While it is set, they change nothing.
+        self.doubting = ""
         # The line on which the running body starts, or None if it lies in another statement.
         self.line: int | None = session.origin.line
 
@@ -50,47 +58,73 @@ class Runner:
             return
         steps = read_block(body)
         if steps is None:
-            self.session.doubt("a block that is not valid PL/pgSQL", body)
+            self.session.doubt("a block that could not be read as PL/pgSQL")
         else:
             self._run(steps, scope)
 
     def run_query(self, text: str, scope: Row) -> None:
-        called = map(Signature, names_called(text))
-        for function in [f for name in called for f in self.session.functions(name)[:1]]:
-            if CHANGES_ACCESS.search(function.body):
-                self._call(function, text, scope)
+        functions = self._changing_functions(text)
+        query = query_from(text) if functions else None
+        calls = [e for e in query.as_expr.walk() if e.kind == "call"] if query else []
+        for function in functions:
+            mine = [call for call in calls if call.last_name == function.name.name]
+            if not query or not mine or self.depth >= _MAX_DEPTH:
+                self.session.doubt(f"a call to {function.name}, which changes the schema")
+                continue
+            try:
+                rows = rows_of(self.session, query._replace(targets=_EVERY_COLUMN), scope)
+            except CannotTell:
+                with self._supposing("SQL that depends on data"):
+                    self._call(function, mine, scope)
+                continue
+            for row in rows:
+                self._call(function, mine, scope | row)
 
-    def _call(self, function: Function, text: str, scope: Row) -> None:
-        query = query_from(text)
-        try:
-            if query is None or query.sources or self.depth >= _MAX_DEPTH:
-                raise CannotTell
-            call = query.targets[0].expr
-            values = [evaluate(self.session, arg, scope) for arg in call.args]
-        except CannotTell:
-            self.session.doubt(
-                f"a call to {function.name}, which changes the schema", function.body
-            )
-            return
+    def _changing_functions(self, sql: str, depth: int = 0) -> list[Function]:
+        """Those that the SQL calls which change access, themselves or through others."""
+        names = map(Signature, dict.fromkeys(names_called(sql)))
+        called = (f for name in names for f in self.session.functions(name)[:1])
+        return [
+            function
+            for function in called
+            if _CHANGES_ACCESS.search(body := without_comments(function.body))
+            or (depth < 2 and self._changing_functions(body, depth + 1))
+        ]
+
+    def _call(self, function: Function, calls: list[Expr], scope: Row) -> None:
         line, self.line, self.depth = self.line, None, self.depth + 1
-        self.run_block(function.body, dict(zip(function.parameters, values, strict=False)))
+        for call in reversed(calls):
+            given: Row = {}
+            for name, argument in call.arguments(function.parameters).items():
+                try:
+                    given[name] = evaluate(self.session, argument, scope)
+                except CannotTell:
+                    given[f"{name}?"] = sketch(self.session, argument, scope)
+            is_sql = function.language == "sql"
+            self.run_block(
+                f"begin {function.body.strip().rstrip(';')}\n; end" if is_sql else function.body,
+                given,
+            )
         self.line, self.depth = line, self.depth - 1
 
     def _run(self, steps: Sequence[Step], scope: Row) -> str:
         """Gives "exit", "continue" or "return" if a step left early."""
-        for step in steps:
+        for index, step in enumerate(steps):
             self.fuel -= 1
             if self.fuel == 0:
-                self.session.doubt("a block that takes too many steps", "")
+                self.session.doubt("a block that takes too many steps")
             if self.fuel <= 0:
                 return "return"
-            origin = self.session.origin
-            self.session.move_to(origin.path, self.line + step.row if self.line else origin.line)
+            _, path, line, span = self.session.origin
+            self.session.move_to(path, self.line + step.row if self.line else line, span)
             try:
                 if left := self._step(step, scope):
                     return left
             except CannotTell:
                 self._give_up(step, scope)
+                if any(inner.kind == "return" for inner in all_steps([step])):
+                    with self._supposing("SQL that depends on data"):
+                        return self._run(steps[index + 1 :], scope)
         return ""
 
     def _step(self, step: Step, scope: Row) -> str:
@@ -99,7 +133,10 @@ class Runner:
                 self._sql(step, scope)
             case "execute":
                 for statement in read_script(str(self._value(step.text, scope))):
-                    self.apply(self.session, statement)
+                    self._apply(statement)
+                _forget(step.variables, scope)
+            case "count":
+                _forget(step.variables, scope)
             case "assign":
                 scope[step.variables[0]] = self._value(step.text, scope)
             case "if":
@@ -128,16 +165,30 @@ class Runner:
             self.run_query(step.text, scope)
         else:
             for statement in read_statement(step.text, 0):
-                self.apply(self.session, statement)
+                self._apply(statement)
+
+    def _apply(self, statement: Statement) -> None:
+        if statement.kind is RunQuery:
+            self.run_query(statement.change.text, {})
+        elif statement.kind is RunBlock:
+            self.run_block(statement.change.body, {})
+        elif self.doubting:
+            suppose(self.session, self.doubting, statement.change)
+        else:
+            self.apply(self.session, statement)
 
     def _holds(self, step: Step, scope: Row) -> bool:
-        """An EXISTS that cannot be told is taken as a guard against running twice."""
+        """A look at the server's own tables that cannot be told guards against running twice."""
         try:
             return bool(self._value(step.text, scope))
         except CannotTell:
-            if all(inner.kind in ("return", "raise", "exit", "continue") for inner in step.body):
+            tables = expression(step.text).tables()
+            is_guard = all(t.schema in PLATFORM_SCHEMAS or t.name[:3] == "pg_" for t in tables)
+            leaves = {inner.kind for inner in step.body}
+            if leaves.issubset(_LEAVES if is_guard else ("raise",)) and not step.otherwise:
                 return False
-            if step.otherwise or not step.text.lower().startswith(("not exists", "exists")):
+            is_exists = " ".join(step.text.lower().split()).startswith(("not exists", "exists"))
+            if step.otherwise or not is_guard or not is_exists:
                 raise
             return True
 
@@ -157,21 +208,55 @@ class Runner:
         return ""
 
     def _give_up(self, step: Step, scope: Row) -> None:
-        lost = list(all_steps([step]))
-        for name in (name for inner in lost for name in inner.variables):
-            scope.pop(name, None)
-            scope.pop(f"{name}.", None)
-        if any(map(_may_change_access, lost)):
-            reason = "dynamic SQL" if step.kind == "execute" else "SQL that depends on data"
-            self.session.doubt(reason, " ".join(inner.text for inner in lost))
+        """Notes what the step may have done, so that doubt reaches no other object."""
+        if step.kind == "assign":
+            text = sketch(self.session, expression(step.text), scope)
+            _forget(step.variables, scope)
+            scope[f"{step.variables[0]}?"] = text
+            return
+        lost = [name for inner in all_steps([step]) for name in inner.variables]
+        with self._supposing(
+            "dynamic SQL" if step.kind == "execute" else "SQL that depends on data"
+        ):
+            if step.kind == "execute":
+                for statement in read_script(sketch(self.session, expression(step.text), scope)):
+                    self._apply(statement)
+            elif step.kind == "sql":
+                self.run_query(step.text, scope)
+            elif step.kind == "if":
+                self._run(step.body, dict(scope))
+                self._run(step.otherwise, dict(scope))
+            else:
+                self._suppose_loop(step, scope, lost)
+        _forget(lost, scope)
+
+    def _suppose_loop(self, step: Step, scope: Row, lost: list[str]) -> None:
+        _forget(lost, scope)
+        query = query_from(step.text) if step.kind == "for" else None
+        try:
+            if query is None or query.others:
+                raise CannotTell
+            rows = possible_rows(self.session, query, scope)
+        except CannotTell:
+            self._run(step.body, dict(scope))
+            return
+        for row in rows:
+            _assign(step.variables, row, scope)
+            self._run(step.body, dict(scope))
+
+    @contextmanager
+    def _supposing(self, reason: str) -> Iterator[None]:
+        before, self.doubting = self.doubting, self.doubting or reason
+        try:
+            yield
+        finally:
+            self.doubting = before
 
 
-def _may_change_access(step: Step) -> bool:
-    if step.kind == "execute":
-        return not _HARMLESS.match(step.text)
-    return step.kind == "sql" and bool(
-        CHANGES_ACCESS.match(step.text) or _SECURES.search(step.text)
-    )
+def _forget(variables: Sequence[str], scope: Row) -> None:
+    for name in variables:
+        for key in (name, f"{name}.", f"{name}?"):
+            scope.pop(key, None)
 
 
 def _assign(variables: tuple[str, ...], row: Row, scope: Row) -> None:

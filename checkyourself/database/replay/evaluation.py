@@ -4,14 +4,18 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from checkyourself.database.catalog import HOLE
 from checkyourself.database.replay.session import Session
-from checkyourself.database.replay.system_views import JOINED, NAME_COLUMNS, Row, system_rows
+from checkyourself.database.replay.system_views import NAME_COLUMNS, Row, aliased, system_rows
 from checkyourself.database.sql.grammar import literal, name_from, quoted
-from checkyourself.database.sql.terms import Expr, Query
+from checkyourself.database.sql.terms import NULL, Expr, Query
 from checkyourself.project.regex import Regex
 
 _PLACEHOLDER = Regex(r"%(?:(\d+)\$)?([sIL%])")
 _MAX_TEXT = 100_000
+_BUILD_TEXT = ("format", "||", "concat", "quote_ident", "quote_literal")
+# These give NULL for NULL.
+_STRICT = ("=", "<>", ">", "<", "not", "like", "ilike")
 
 
 class CannotTell(Exception):
@@ -41,7 +45,10 @@ def evaluate(session: Session, expr: Expr, scope: Row) -> Any:
             return _connect(session, expr, scope)
         case "op" if expr.value == "in" and expr.args[1].query:
             rows = rows_of(session, expr.args[1].query, scope)
-            return any(evaluate(session, expr.args[0], scope) in row.values() for row in rows)
+            values = [value for row in rows for value in row.values()]
+            return _is_among(evaluate(session, expr.args[0], scope), values)
+        case "case":
+            return evaluate(session, _chosen(session, expr.args, scope), scope)
         case "call" if expr.value == "array" and expr.args[0].query:
             return [v for row in rows_of(session, expr.args[0].query, scope) for v in row.values()]
         case "call" if expr.value == "to_regclass" and expr.args:
@@ -50,6 +57,48 @@ def evaluate(session: Session, expr: Expr, scope: Row) -> Any:
         case "op" | "call" if expr.value in _FUNCTIONS:
             return _call(expr.value, [evaluate(session, arg, scope) for arg in expr.args])
     raise CannotTell
+
+
+def _chosen(session: Session, parts: tuple[Expr, ...], scope: Row) -> Expr:
+    for test, result in zip(parts[::2], parts[1::2], strict=False):
+        if evaluate(session, test, scope):
+            return result
+    return parts[-1] if len(parts) % 2 else NULL
+
+
+def sketch(session: Session, expr: Expr, scope: Row) -> str:
+    """The text that an expression builds, with `HOLE` for each part that cannot be told."""
+    try:
+        return str(evaluate(session, expr, scope))
+    except CannotTell:
+        if expr.kind == "name":
+            return str(scope.get(f"{expr.value}?", HOLE))
+    if expr.value not in _BUILD_TEXT:
+        return HOLE
+    try:
+        return str(_call(expr.value, [sketch(session, arg, scope) for arg in expr.args]))
+    except CannotTell:
+        return HOLE
+
+
+def possible_rows(session: Session, query: Query, scope: Row) -> list[Row]:
+    """The rows that no condition is known to leave out, with the columns that can be told."""
+    found = []
+    for row in _candidates(session, query, scope):
+        known = scope | aliased(row, query.sources)
+        tests = (*query.where.conjuncts(), *query.joins)
+        if all(_told(session, test, known) not in ([False], [None]) for test in tests):
+            told = ((t.name, _told(session, t.expr, known)) for t in query.targets)
+            is_whole = any(target.expr.last_name == "*" for target in query.targets)
+            found.append(row if is_whole else {name: v[0] if v else HOLE for name, v in told})
+    return found
+
+
+def _told(session: Session, expr: Expr, scope: Row) -> list[Any]:
+    try:
+        return [evaluate(session, expr, scope)]
+    except CannotTell:
+        return []
 
 
 def rows_of(session: Session, query: Query, scope: Row) -> list[Row]:
@@ -67,7 +116,8 @@ def rows_of(session: Session, query: Query, scope: Row) -> list[Row]:
             return [{name: len(rows)}]
         if only.kind == "call" and only.value == "unnest" and not query.sources:
             return [{name: item} for item in as_list(evaluate(session, only.args[0], scope))]
-    return [{t.name: evaluate(session, t.expr, scope | row) for t in query.targets} for row in rows]
+    scopes = (scope | aliased(row, query.sources) for row in rows)
+    return [{t.name: evaluate(session, t.expr, known) for t in query.targets} for known in scopes]
 
 
 def as_list(value: Any) -> list[Any]:
@@ -80,8 +130,9 @@ def as_list(value: Any) -> list[Any]:
 
 def _matching(session: Session, query: Query, scope: Row) -> list[Row]:
     rows = _candidates(session, query, scope)
-    tests = (query.where, *query.joins)
-    return [row for row in rows if all(evaluate(session, test, scope | row) for test in tests)]
+    tests = (query.where, *query.joins, *query.optional)
+    scopes = ((row, scope | aliased(row, query.sources)) for row in rows)
+    return [row for row, known in scopes if all(evaluate(session, test, known) for test in tests)]
 
 
 def _candidates(session: Session, query: Query, scope: Row) -> list[Row]:
@@ -108,35 +159,42 @@ def _candidates(session: Session, query: Query, scope: Row) -> list[Row]:
 def _named_relation(session: Session, query: Query, scope: Row) -> str | None:
     for test in query.where.conjuncts():
         if test.is_op("=") and test.args[0].last_name in NAME_COLUMNS:
-            return str(evaluate(session, test.args[1], scope))
+            is_own = test.args[1].value.partition(".")[0] in (s.alias for s in query.sources)
+            for name in [] if is_own else _told(session, test.args[1], scope):
+                return str(name)
     return None
 
 
 def _variable(expr: Expr, scope: Row) -> Any:
     record = expr.value.removesuffix(expr.last_name)
-    holder = scope.get(record, scope) if record else scope
-    if expr.last_name not in holder:
+    holder = scope.get(record, {}) if record else scope
+    if holder.get(expr.last_name, HOLE) is HOLE:
         raise CannotTell
     return holder[expr.last_name]
 
 
-def _connect(session: Session, expr: Expr, scope: Row) -> bool:
-    """AND and OR, which one operand can settle even if another cannot be told."""
-    settles, unknown = expr.value == "or", False
+def _connect(session: Session, expr: Expr, scope: Row) -> bool | None:
+    """AND and OR, which one operand can settle even if another is NULL or cannot be told."""
+    settles, told = expr.value == "or", []
     for arg in expr.args:
-        try:
-            if bool(evaluate(session, arg, scope)) is settles:
-                return settles
-        except CannotTell:
-            unknown = True
-    if unknown:
+        told.append(_told(session, arg, scope))
+        if told[-1] == [settles]:
+            return settles
+    if [] in told:
         raise CannotTell
-    return not settles
+    return None if [None] in told else not settles
+
+
+def _is_among(value: Any, items: Any) -> bool | None:
+    listed = as_list(items)
+    if value is not None and value in listed:
+        return True
+    return None if listed and (value is None or None in listed) else False
 
 
 def _call(name: str, values: list[Any]) -> Any:
-    if JOINED in values and (name != "=" or values[0] is not values[1]):
-        raise CannotTell
+    if name in _STRICT and None in values:
+        return None
     try:
         result = _FUNCTIONS[name](*values)
     except (TypeError, IndexError, AttributeError, ValueError) as error:
@@ -169,11 +227,12 @@ def _like(text: str, pattern: str) -> bool:
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "=": lambda a, b: a == b,
-    "<>": lambda a, b: a not in b if isinstance(b, list) else a != b,
+    "is same": lambda a, b: a == b,
+    "<>": lambda a, b: a != b,
     ">": lambda a, b: a > b,
     "<": lambda a, b: a < b,
     "+": lambda a, b: a + b if isinstance(a, int) else None,
-    "in": lambda a, b: a in as_list(b),
+    "in": _is_among,
     "not": lambda a: not a,
     "is null": lambda a: a is None,
     "is true": lambda a: a is True,
@@ -182,7 +241,6 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ilike": lambda text, pattern: _like(text.lower(), pattern.lower()),
     "||": lambda *parts: "".join(parts),
     "concat": lambda *parts: "".join(part or "" for part in parts),
-    "all": as_list,
     "coalesce": lambda *values: next((value for value in values if value is not None), None),
     "format": _format,
     "lower": str.lower,
@@ -191,5 +249,6 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "quote_ident": quoted,
     "quote_literal": literal,
     "string_to_array": lambda text, separator: text.split(separator),
+    "pg_get_function_identity_arguments": lambda oid: oid[oid.index("(") + 1 : -1],
     "current_schema": lambda: "public",
 }

@@ -1,6 +1,6 @@
 """Creates and alters tables, views, policies and triggers."""
 
-from checkyourself.database.catalog import NOWHERE, Column, Origin, Policy, Relation, TooEarly
+from checkyourself.database.catalog import NOWHERE, Column, Policy, Relation, TooEarly
 from checkyourself.database.lineage import outputs
 from checkyourself.database.replay.removal import drop_column
 from checkyourself.database.replay.session import Session
@@ -12,6 +12,9 @@ from checkyourself.database.sql.grammar import Name
 def create_relation(session: Session, change: changes.CreateRelation) -> None:
     name, origin = session.new_name(change.name), session.origin
     existing = session.relations.get(name)
+    if existing and name in session.supposed and not session.loose:
+        existing = existing._replace(row_security=None, secured=NOWHERE)
+    session.supposed.discard(name)
     is_made = existing is not None and existing.origin != NOWHERE
     if is_made and (change.guarded or session.catching) and not session.loose:
         return
@@ -29,9 +32,10 @@ def create_relation(session: Session, change: changes.CreateRelation) -> None:
             identity=session.new_identity(name, change.kind, *sorted(c.name for c in columns)),
             origin=origin,
             partition_of=parent.name if parent else None,
+            is_foreign=change.is_foreign,
         )
     if not session.omits_security and (not is_made or relation.row_security is None):
-        secure = change.kind == "table" and session.secures_new_tables
+        secure = change.kind == "table" and not change.is_foreign and session.secures_new_tables()
         relation = relation._replace(row_security=relation.row_security or secure)
     for column in columns:
         relation.columns.setdefault(column.name, column)
@@ -68,19 +72,21 @@ def _columns(session: Session, name: Name, change: changes.CreateRelation) -> li
 
 
 def _placed(session: Session, column: Column) -> Column:
-    order, path, line = session.origin
-    return column._replace(origin=Origin(order, path, line + column.origin.line))
+    origin = session.origin
+    return column._replace(origin=origin._replace(line=origin.line + column.origin.line))
 
 
 def alter_relation(session: Session, change: changes.AlterRelation) -> None:
     if change.action == "other":
         return
     is_switch = change.member == "row_security"
+    is_new = session.find(change.name) is None
     relation = session.require(change.name, change.guarded and not is_switch)
     if relation is None:
         return
-    if change.guarded and relation.origin == NOWHERE:
+    if change.guarded and is_switch and relation.origin == NOWHERE:
         session.needed.pop(relation.name, None)
+        session.supposed.update([relation.name] if is_new else ())
     columns, member = relation.columns, change.member
     match change.action:
         case "set" if is_switch:
@@ -95,6 +101,9 @@ def alter_relation(session: Session, change: changes.AlterRelation) -> None:
             drop_column(session, relation, member)
         case "alter column" if member in columns:
             columns[member] = columns[member]._replace(**change.value)
+        case "constrain":
+            for name in columns.keys() & change.value[0]:
+                columns[name] = columns[name]._replace(**change.value[1])
         case "drop constraint":
             _drop_check(relation, member)
         case "switch trigger":
@@ -121,7 +130,7 @@ def set_policy(session: Session, change: changes.SetPolicy) -> None:
             return
         old = Policy(change.name, change.command, change.permissive, ("public",), "", "")
     elif old is None:
-        session.doubt("a change to a policy that no SQL here creates", "alter policy")
+        session.doubt("a change to a policy that no SQL here creates", change=change)
         return
     relation.policies[change.name] = Policy(
         old.name,

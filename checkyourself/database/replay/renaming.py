@@ -83,8 +83,10 @@ def _follow(session: Session, old: Name, new: Name) -> None:
 
 
 def _rename_column(session: Session, table: Relation, old: str, new: str) -> None:
+    if column := table.columns.get(old):
+        table.columns[old] = column._replace(first_name=column.first_name or old)
     _rename_member(table.columns, old, new)
-    grants = frozenset((r, p, new if column == old else column) for r, p, column in table.grants)
+    grants = frozenset((r, p, new if name == old else name) for r, p, name in table.grants)
     session.update(table, grants=grants)
     for name, trigger in table.triggers.items():
         columns = tuple(new if column == old else column for column in trigger.columns)

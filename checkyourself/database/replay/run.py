@@ -28,12 +28,12 @@ def replay(scripts: Iterable[Script], auto_grant: bool) -> Catalog:
         session.loose, session.lists_grants = script.loose, script.lists_grants
         session.omits_security = script.omits_security
         for statement in script.statements:
-            session.move_to(script.path, statement.line)
+            session.move_to(script.path, statement.line, (statement.line, statement.end_line))
             try:
                 _apply(session, statement)
             except RecursionError:
                 session.catching = False
-                session.doubt("a statement that nests too deeply", "")
+                session.doubt("a statement that nests too deeply")
     session.settle_identities()
     return session.catalog
 
@@ -60,10 +60,16 @@ def _set_security(session: Session, change: changes.SetSecurity) -> None:
         session.put_function(function._replace(definer=change.definer, origin=session.origin))
 
 
-def _create_event_trigger(session: Session, change: changes.CreateEventTrigger) -> None:
-    for function in session.functions(Signature(change.function)):
-        if "enable row level security" in " ".join(function.body.lower().split()):
-            session.secures_new_tables = True
+def _set_event_trigger(session: Session, change: changes.SetEventTrigger) -> None:
+    triggers = session.event_triggers
+    if change.function:
+        triggers[change.name] = session.resolve(change.function, session.catalog.functions), True
+    elif change.name in triggers:
+        triggers[change.name] = triggers[change.name][0], change.enabled
+
+
+def _serve_schemas(session: Session, change: changes.ServeSchemas) -> None:
+    session.catalog.served[:] = change.schemas
 
 
 def _extend_enum(session: Session, change: changes.ExtendEnum) -> None:
@@ -100,7 +106,8 @@ _ACTIONS: dict[type, Callable[[Session, Any], None]] = {
     changes.Grant: privileges.apply_grant,
     changes.CreateFunction: _create_function,
     changes.SetSecurity: _set_security,
-    changes.CreateEventTrigger: _create_event_trigger,
+    changes.SetEventTrigger: _set_event_trigger,
+    changes.ServeSchemas: _serve_schemas,
     changes.ExtendEnum: _extend_enum,
     changes.CreateSchema: _create_schema,
     changes.SetSearchPath: _set_search_path,

@@ -15,6 +15,7 @@ from checkyourself.database.catalog import (
 )
 from checkyourself.database.sql.changes import Signature
 from checkyourself.database.sql.grammar import Name
+from checkyourself.database.sql.script import without_comments
 from checkyourself.project.regex import Regex
 
 WORD = Regex(r"[^\W\d]\w*")
@@ -32,7 +33,7 @@ _USAGE = frozenset({("public", "usage", "")})
 
 class Session:
     def __init__(self, auto_grant: bool) -> None:
-        self.catalog = Catalog({}, {}, {"public": _USAGE, "storage": _USAGE}, {}, {}, [], [])
+        self.catalog = Catalog({}, {}, {"public": _USAGE, "storage": _USAGE}, {}, {}, [], [], [])
         self.relations = self.catalog.relations
         # Default privileges by kind of object and schema. The empty schema means every schema.
         self.defaults: dict[tuple[str, str], Grants] = {
@@ -51,21 +52,29 @@ class Session:
         self.omits_security = False
         # Inside a block that catches errors, where a failed statement changes nothing.
         self.catching = False
-        self.secures_new_tables = False
+        # Each event trigger's function, and whether it is on.
+        self.event_triggers: dict[str, tuple[Name, bool]] = {}
         # For each word, the relations whose policies, query or triggers may hold it.
         self.mentions: dict[str, set[Name]] = {}
         self._unindexed: dict[Name, set[str]] = {}
         self.needed: dict[Name, Origin] = {}
+        # Tables that were secured only IF they EXIST, before any SQL made them.
+        self.supposed: set[Name] = set()
         self.dropped: set[Name] = set()
         self._names_of: dict[str, set[Name]] = {}
         objects = self.blank(STORAGE_OBJECTS, "table")
         self.relations[STORAGE_OBJECTS] = objects._replace(row_security=True, grants=_TABLE_GRANTS)
 
-    def move_to(self, path: str, line: int) -> None:
-        self.origin = Origin(self.origin.order + 1, path, line)
+    def move_to(self, path: str, line: int, span: tuple[int, int]) -> None:
+        self.origin = Origin(self.origin.order + 1, path, line, span)
 
-    def doubt(self, reason: str, text: str) -> None:
-        self.catalog.doubts.append(Doubt(self.origin, reason, " ".join(text.lower().split())))
+    def doubt(self, reason: str, bears_on_rules: bool = True, change: object = None) -> None:
+        self.catalog.doubts.append(Doubt(self.origin, reason, bears_on_rules, change))
+
+    def secures_new_tables(self) -> bool:
+        names = (name for name, is_on in self.event_triggers.values() if is_on)
+        bodies = (without_comments(f.body) for name in names for f in self.catalog.overloads(name))
+        return any("enable row level security" in " ".join(b.lower().split()) for b in bodies)
 
     def new_name(self, name: Name) -> Name:
         if name.schema:

@@ -11,6 +11,7 @@ class Statement(NamedTuple):
     # The type of `change`. Tuples of two types can be equal, and statements must not be.
     kind: type
     change: Any
+    end_line: int = 0
 
 
 class Signature(NamedTuple):
@@ -32,6 +33,7 @@ class CreateRelation(NamedTuple):
     query: str = ""
     invoker: bool = False
     partition_of: Name | None = None
+    is_foreign: bool = False
 
 
 class AlterRelation(NamedTuple):
@@ -108,8 +110,18 @@ class CreateTrigger(NamedTuple):
     trigger: Trigger
 
 
-class CreateEventTrigger(NamedTuple):
-    function: Name
+class SetEventTrigger(NamedTuple):
+    """Creates one if it has a function. Otherwise switches it, and dropping is switching off."""
+
+    name: str
+    enabled: bool
+    function: Name | None = None
+
+
+class ServeSchemas(NamedTuple):
+    """The API's own setting in the database, which overrides the dashboard's."""
+
+    schemas: tuple[str, ...]
 
 
 class ExtendEnum(NamedTuple):
@@ -144,4 +156,5 @@ class RunQuery(NamedTuple):
 
 class NotUnderstood(NamedTuple):
     reason: str
-    text: str
+    # Whether it may change who can reach a row.
+    bears_on_rules: bool = True

@@ -18,7 +18,9 @@ from checkyourself.database.sql.grammar import (
     text_of,
     words_of,
 )
+from checkyourself.database.sql.merges import writes_of_merge
 from checkyourself.database.sql.terms import NULL, TRUE, Expr, Query, Source, Target
+from checkyourself.project.regex import Regex
 
 UNREADABLE = Expr("other", "unreadable")
 
@@ -34,9 +36,13 @@ _SELECTS = (
     "simple_select",
 )
 _POWER = {"or": 1, "and": 2, "not": 3, "is": 4, "+": 8, "-": 8, "*": 9, "/": 9, "%": 9, "::": 11}
+_POWER |= {"isnull": 4, "notnull": 4, "at": 10}
 _POWER |= dict.fromkeys(("=", "<>", "<", ">", "<=", ">="), 5)
 _POWER |= dict.fromkeys(("in", "like", "ilike", "between", "similar"), 6)
 _OTHER_POWER = 7
+# The grammar takes `=-` in `a=-1` for one operator.
+_SIGN = Regex(r"\A([<>=*/+-]+)([+-])\Z")
+_RESHAPING = ("distinct_clause", "group_clause", "having_clause", "window_clause", "select_limit")
 # Whatever reads an expression may recurse on it.
 _MAX_DEPTH = 80
 
@@ -54,7 +60,10 @@ def expression(text: str) -> Expr:
 
 @lru_cache(maxsize=1024)
 def query_from(text: str) -> Query | None:
-    """A SELECT, INSERT, UPDATE or DELETE. None for anything else."""
+    """A SELECT, INSERT, UPDATE, DELETE or MERGE. None for anything else."""
+    if "merge" in text.lower() and (merged := writes_of_merge(text)):
+        writes = [query.as_expr for query in map(query_from, merged) if query]
+        return Query(others=tuple(writes)) if len(writes) == len(merged) else None
     node = parse_statement(text)
     try:
         query = read_query(node) if node and node.type in _QUERIES else None
@@ -80,7 +89,7 @@ def read_expression(node: Node) -> Expr:
         if part.type in _OPERANDS:
             items.append(_operand(part))
         elif part.type not in ("(", ")"):
-            items += words_of(part).replace("!=", "<>").split()
+            items += _SIGN.sub(r"\1 \2", words_of(part)).replace("!=", "<>").split()
     return _climb(items, 0)
 
 
@@ -98,8 +107,7 @@ def _flattened(node: Node) -> list[Node]:
 def _climb(items: deque[Expr | str], floor: int) -> Expr:
     left = items.popleft() if items else UNREADABLE
     if isinstance(left, str):
-        kind = "op" if left in ("not", "all") else "other"
-        left = Expr(kind, left, (_climb(items, _POWER["not"] if left == "not" else 10),))
+        left = _prefixed(left, _climb(items, _POWER["not"] if left == "not" else 10))
     while items and isinstance(word := items[0], str):
         negated = word == "not" and len(items) > 1
         power = _POWER.get(str(items[1]) if negated else word, _OTHER_POWER)
@@ -113,11 +121,23 @@ def _climb(items: deque[Expr | str], floor: int) -> Expr:
     return left
 
 
+def _prefixed(operator: str, operand: Expr) -> Expr:
+    if operator == "-" and operand.kind == "number":
+        return Expr("number", f"-{operand.value}")
+    return Expr("op" if operator in ("not", "all") else "other", operator, (operand,))
+
+
 def _apply(left: Expr, operator: str, items: deque[Expr | str], power: int) -> Expr:
+    if operator in ("isnull", "notnull"):
+        items.extendleft(("null", "not") if operator == "notnull" else ("null",))
+        operator = "is"
+    if operator == "at":
+        is_local = _take(items, "local") or not (_take(items, "time") and _take(items, "zone"))
+        return Expr("other", "at", (left,) if is_local else (left, _climb(items, power)))
     if operator == "is":
         negated, test = _take(items, "not"), str(items.popleft()) if items else ""
         if test == "distinct" and _take(items, "from"):
-            result, negated = Expr("op", "=", (left, _climb(items, power))), not negated
+            result, negated = Expr("op", "is same", (left, _climb(items, power))), not negated
         else:
             result = Expr("op", f"is {test}", (left,))
         return Expr("op", "not", (result,)) if negated else result
@@ -132,6 +152,8 @@ def _apply(left: Expr, operator: str, items: deque[Expr | str], power: int) -> E
         return Expr("op", operator, (left, right, _climb(items, power)))
     if operator == "=" and right.kind == "call" and right.value == "any" and right.args:
         operator, right = "in", right.args[0]
+    if operator == "<>" and right.value == "all" and right.kind != "string" and right.args:
+        return Expr("op", "not", (Expr("op", "in", (left, right.args[0])),))
     if operator in ("and", "or", "||"):
         sides = (side.args if side.is_op(operator) else (side,) for side in (left, right))
         return Expr("op", operator, sum(sides, ()))
@@ -170,11 +192,21 @@ def _operand(node: Node) -> Expr:
             return _operand(head)
         case "(" if node.child_count == 3:
             return read_expression(node.children[1])
-        case "case_expr" if "case_arg" not in parts_of(head):
-            return Expr("case", args=_inside(head))
+        case "case_expr":
+            return _case(_inside(head), "case_arg" in parts_of(head))
     if text_of(head)[1:].isdigit() and text_of(head).startswith("$"):
         return Expr("name", text_of(head))
     return Expr("other", head.type, _inside(node))
+
+
+def _case(parts: tuple[Expr, ...], has_subject: bool) -> Expr:
+    """Tests and results in turn, and then the ELSE if there is one."""
+    if not has_subject:
+        return Expr("case", args=parts)
+    subject, *arms = parts
+    for index in range(0, len(arms) - 1, 2):
+        arms[index] = Expr("op", "=", (subject, arms[index]))
+    return Expr("case", args=tuple(arms))
 
 
 def _constant(node: Node) -> Expr:
@@ -187,6 +219,11 @@ def _constant(node: Node) -> Expr:
 def _call(node: Node) -> Expr:
     name = ".".join(name_parts(text_of(node.children[0]))).removeprefix("pg_catalog.")
     args = _inside(node)
+    listed = each(node, "func_arg_expr") if node.type == "func_application" else ()
+    labels = [parts_of(arg).get("param_name") for arg in listed]
+    if any(labels):
+        pairs = zip(labels, args, strict=False)
+        args = tuple(Expr("named", identifier(n), (arg,)) if n else arg for n, arg in pairs)
     return args[0] if name == "cast" and args else Expr("call", name, args)
 
 
@@ -197,7 +234,8 @@ def read_query(node: Node) -> Query:
     arms = [read_query(child) for child in node.children if child.type in _SELECTS]
     query = arms[0] if arms else _select(parts)
     others = (*(arm.as_expr for arm in arms[1:]), *_common_tables(parts))
-    return query._replace(others=query.others + others) if others else query
+    is_reshaped = query.is_reshaped or any(clause in parts for clause in _RESHAPING)
+    return query._replace(others=query.others + others, is_reshaped=is_reshaped)
 
 
 def _common_tables(parts: dict[str, Node]) -> list[Expr]:
@@ -213,9 +251,15 @@ def _select(parts: dict[str, Node]) -> Query:
     if values := parts.get("values_clause"):
         return Query(rows=tuple(map(_operand, each(values, "expr_list"))))
     listed = parts.get("opt_target_list") or parts.get("target_list")
-    sources, joins = _from(parts.get("from_clause"))
+    sources, joins, optional = _from(parts.get("from_clause"))
+    if named := parts.get("relation_expr"):
+        table = name_of(first(named, "qualified_name"))
+        return Query("select", (Target("*", Expr("name", "*")),), (Source(table, table.name),))
+    if having := parts.get("having_clause"):
+        optional += (_where(having),)
     targets = tuple(map(_target, each(listed, "target_el")))
-    return Query("select", targets, sources, _where(parts.get("where_clause")), joins)
+    where = _where(parts.get("where_clause"))
+    return Query("select", targets, sources, where, joins, optional=optional)
 
 
 def _target(node: Node) -> Target:
@@ -231,18 +275,22 @@ def _where(clause: Node | None) -> Expr:
     return read_expression(condition) if condition else TRUE
 
 
-def _from(clause: Node | None) -> tuple[tuple[Source, ...], tuple[Expr, ...]]:
-    sources, joins = [], []
+def _from(clause: Node | None) -> tuple[tuple[Source, ...], tuple[Expr, ...], tuple[Expr, ...]]:
+    """The sources, the conditions of inner joins, and those of outer ones."""
+    sources: list[Source] = []
+    inner: list[Expr] = []
+    outer: list[Expr] = []
     pending = list(each(clause, "table_ref"))[::-1]
     while pending:
         node = pending.pop()
         if node.type == "join_qual":
-            joins.append(_where(node))
+            kind = words_of(parts_of(node.parent or node).get("join_type"))
+            (inner if kind in ("", "inner") else outer).append(_where(node))
         elif joined := parts_of(node).get("joined_table"):
             pending += list(each(joined, "table_ref", "join_qual"))[::-1]
         else:
             sources.append(_source(node))
-    return tuple(sources), tuple(joins)
+    return tuple(sources), tuple(inner), tuple(outer)
 
 
 def _source(node: Node) -> Source:
@@ -264,7 +312,7 @@ def _write(node: Node) -> Query:
     changed = parts.get("insert_target") or parts["relation_expr_opt_alias"]
     table = name_of(first(changed, "qualified_name"))
     alias = identifier(parts_of(changed).get("ColId")) or table.name
-    sources, joins = _from(parts.get("from_clause") or parts.get("using_clause"))
+    sources, joins, optional = _from(parts.get("from_clause") or parts.get("using_clause"))
     setting = parts.get("set_clause_list") or parts.get("opt_on_conflict")
     targets = [
         Target(column, read_expression(clause.children[-1]))
@@ -277,6 +325,8 @@ def _write(node: Node) -> Query:
         columns = identifiers(parts["insert_rest"], "insert_column_item")
         for row in [row.args for row in given.rows] or [tuple(t.expr for t in given.targets)]:
             targets += map(Target, columns or [""] * len(row), row)
-        sources, joins, where = given.sources, given.joins, given.where
+        sources, joins, where, optional = given.sources, given.joins, given.where, given.optional
+        others += given.others
     sources = (Source(table, alias), *sources)
-    return Query(_WRITES[node.type], tuple(targets), sources, where, joins, others=tuple(others))
+    verb = _WRITES[node.type]
+    return Query(verb, tuple(targets), sources, where, joins, (), tuple(others), optional)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
+from checkyourself.database.sql.respelling import respelled_body, respelled_statement
 from checkyourself.project.regex import Regex
 
 _PART = Regex(r'"((?:[^"]|"")*)"|([^\s."]+)')
@@ -13,8 +14,8 @@ _CALLED = Regex(r'(?<![\w."])([\w."]++)\s*+\(')
 _PLAIN = Regex(r"[a-z_][a-z0-9_]*")
 _ESCAPE = Regex(r"(?s)\\(.)")
 _TYPE_NOISE = Regex(r'\s*\([^)]*\)|"|\b(?:public|pg_catalog|extensions)"?\.')
-# The grammar rejects this spelling of IN.
-_ANY_SELECT = Regex(r"(?i)=\s*any\s*(?=\(\s*select\b)")
+# The grammar may take the subquery after one of these for a function's arguments.
+_QUANTIFIER = Regex(r"(?i)\b(?:any|some|all)\s*\(\s*(?:select|values)\b")
 _NAME_BYTES = 63
 _RESERVED = frozenset(
     "all and any array as asc both case cast check collate column constraint create default desc "
@@ -57,8 +58,10 @@ class Name(NamedTuple):
 def parse_statement(text: str) -> Node | None:
     """The tree of one statement, or None if it is not PostgreSQL."""
     root = _parser("language").parse(f"{text}\n;".encode()).root_node
-    if root.has_error and _ANY_SELECT.search(text):
-        return parse_statement(_ANY_SELECT.sub(" in ", text))
+    if (root.has_error or _QUANTIFIER.search(text)) and (
+        other := respelled_statement(text)
+    ) != text:
+        root = _parser("language").parse(f"{other}\n;".encode()).root_node
     if root.has_error or not root.named_child_count:
         return None
     return root.children[0].children[0].children[0]
@@ -67,6 +70,8 @@ def parse_statement(text: str) -> Node | None:
 def parse_block(text: str) -> Node | None:
     """The outer block of a PL/pgSQL body, or None if it is not understood."""
     root = _parser("language_plpgsql").parse(text.encode()).root_node
+    if root.has_error:
+        root = _parser("language_plpgsql").parse(respelled_body(text).encode()).root_node
     return None if root.has_error else parts_of(root).get("pl_block")
 
 

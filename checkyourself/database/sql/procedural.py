@@ -19,16 +19,18 @@ from checkyourself.database.sql.grammar import (
 from checkyourself.database.sql.script import without_comments
 from checkyourself.project.regex import Regex
 
-_INTO = Regex(r'(?is)(?<!insert)\s+into\s+(?:strict\s+)?([\w."]+(?:\s*,\s*[\w."]+)*)')
-_RETURNS_ROWS = Regex(r"(?i)(?:select|with|insert|update|delete)\b")
+_INTO = Regex(r'(?is)(?<!insert)(?<!merge)\s+into\s+(strict\s+)?([\w."]+(?:\s*,\s*[\w."]+)*)')
+_RETURNS_ROWS = Regex(r"(?i)(?:select|with|insert|update|delete|merge)\b")
 _NOT_FATAL = ("notice", "warning", "info", "log", "debug")
 
 
 class Step(NamedTuple):
-    """`kind` is sql, execute, assign, if, for, foreach, loop, try, exit, continue, return or raise.
+    """`kind` is sql, execute, assign, count, if, for, foreach, loop, try, catch, exit, continue,
+    return, yield or raise.
 
     `text` is the step's SQL, expression or condition, and `variables` are those that it sets.
-    `otherwise` is the ELSE of an `if` or the handlers of a `try`.
+    `otherwise` is the ELSE of an `if`, or the `catch` steps of a `try`. A `count` asks how many
+    rows the last statement met, and a `yield` adds to the result without leaving.
     """
 
     kind: str
@@ -38,6 +40,10 @@ class Step(NamedTuple):
     variables: tuple[str, ...] = ()
     body: tuple["Step", ...] = ()
     otherwise: tuple["Step", ...] = ()
+    # INTO STRICT, which raises an error where there is no row.
+    strict: bool = False
+    # A `return` or `yield` whose text is a statement.
+    is_query: bool = False
 
 
 @lru_cache(maxsize=256)
@@ -63,7 +69,8 @@ def _body(node: Node | None) -> tuple[Step, ...]:
 def _steps(node: Node) -> Iterator[Step]:
     parts, row = parts_of(node), node.start_point[0]
     text = text_of(first(node, "sql_expression")).strip()
-    variables = tuple(map(identifier, each(parts.get("for_variable"), "any_identifier")))
+    named = parts.get("for_variable") or parts.get("into_target")
+    variables = tuple(map(identifier, each(named, "any_identifier")))
     match node.type:
         case "pl_block":
             yield from _block(parts, row)
@@ -72,7 +79,11 @@ def _steps(node: Node) -> Iterator[Step]:
         case "stmt_perform" | "stmt_call":
             yield Step("sql", row, f"select {text}")
         case "stmt_dynexecute":
-            yield Step("execute", row, text)
+            yield Step("execute", row, text, variables)
+        case "stmt_fetch":
+            yield Step("for", row, "", variables)
+        case "stmt_getdiag" if first(node, "kw_row_count"):
+            yield Step("count", row, "", (identifier(first(node, "any_identifier")),))
         case "stmt_assign":
             value = text_of(parts["sql_expression"])
             yield Step("assign", row, value, (".".join(name_parts(text)),))
@@ -80,14 +91,20 @@ def _steps(node: Node) -> Iterator[Step]:
             yield from _branches(node)
         case "stmt_for" | "stmt_foreach_a" | "stmt_while" | "stmt_loop":
             kind = "for" if "for_query" in parts else "foreach" if "kw_foreach" in parts else "loop"
+            if "for_dynamic" in parts:
+                yield Step("execute", row, text)
             yield Step(kind, row, text, variables, _body(parts.get("loop_body")))
         case "stmt_exit":
             leave = Step(words_of(node.children[0]), row)
             yield Step("if", row, text, body=(leave,)) if text else leave
+        case "stmt_return" | "stmt_open" if "kw_execute" in parts:
+            yield Step("execute", row, text)
+        case "stmt_return" if "kw_query" in parts or "kw_next" in parts:
+            yield Step("yield", row, text, is_query="kw_query" in parts)
         case "stmt_return":
-            yield Step("return", row, f"({text})" if "kw_query" in parts else text)
+            yield Step("return", row, text)
         case "stmt_assert":
-            yield Step("if", row, text, otherwise=(Step("raise", row),))
+            yield Step("if", row, text, otherwise=(Step("raise", row, "assert"),))
         case "stmt_raise" if words_of(parts.get("raise_level")) not in _NOT_FATAL:
             yield Step("raise", row)
 
@@ -95,10 +112,18 @@ def _steps(node: Node) -> Iterator[Step]:
 def _block(parts: dict[str, Node], row: int) -> Iterator[Step]:
     for declared in each(parts.get("decl_sect"), "decl_statement"):
         value = text_of(first(declared, "sql_expression")) or "null"
+        if first(declared, "kw_alias"):
+            value = text_of(declared).rstrip("; \n").split()[-1]
+        elif first(declared, "kw_cursor"):
+            value = f"({value})"
         yield Step("assign", declared.start_point[0], value, (identifier(declared.children[0]),))
     body = _body(parts.get("proc_sect"))
     if handlers := parts.get("exception_sect"):
-        yield Step("try", row, body=body, otherwise=_body(handlers))
+        catches = (
+            Step("catch", row, words_of(first(handler, "proc_conditions")), body=_body(handler))
+            for handler in each(handlers, "proc_exception")
+        )
+        yield Step("try", row, body=body, otherwise=tuple(catches))
     else:
         yield from body
 
@@ -107,8 +132,10 @@ def _sql(text: str, row: int) -> Step:
     into = _INTO.search(text) if _RETURNS_ROWS.match(text) else None
     if not into:
         return Step("sql", row, text)
-    variables = tuple(".".join(name_parts(name.strip())) for name in into[1].split(","))
-    return Step("sql", row, text[: into.start()] + text[into.end() :], variables)
+    variables = tuple(".".join(name_parts(name.strip())) for name in into[2].split(","))
+    return Step(
+        "sql", row, text[: into.start()] + text[into.end() :], variables, strict=bool(into[1])
+    )
 
 
 def _branches(node: Node) -> tuple[Step, ...]:

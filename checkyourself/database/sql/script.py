@@ -16,7 +16,8 @@ _RUN = Regex(
 _LINE_COMMENTS = Regex(r"(?>(?:--[^\n]*+\s*+)+)")
 _COMMENT_MARK = Regex(r"/\*|\*/")
 _COPY = Regex(r"(?is)copy\s.*\sfrom\s+stdin\b")
-_ATOMIC = Regex(r"(?i)\bbegin\s+atomic\b")
+_ATOMIC = Regex(r"(?i)\bbegin\s+atomic\b(?!\s+end\s*\Z)")
+_ROUTINE = Regex(r"(?i)\s*create\s+(?:or\s+replace\s+)?(?:function|procedure)\b")
 
 
 def split_script(text: str) -> Iterator[tuple[int, str]]:
@@ -35,6 +36,11 @@ def split_script(text: str) -> Iterator[tuple[int, str]]:
         position = end
 
 
+def is_unclosed(statement: str) -> bool:
+    """Whether a quote or a comment in it never ends, and so took in the rest of the script."""
+    return _next_statement(f"{statement}\n; ", 0)[1] > len(statement) + 2
+
+
 def without_comments(text: str) -> str:
     """The text with the same lines and no comments."""
     parts, position = [], 0
@@ -46,7 +52,8 @@ def without_comments(text: str) -> str:
 
 def _next_statement(text: str, position: int) -> tuple[str, int]:
     parts: list[str] = []
-    atomic = False
+    # `parts` holds code and then one token in turn. Those from `since` follow the last semicolon.
+    atomic, since = False, 0
     while True:
         run = _RUN.match(text, position)
         assert run
@@ -56,10 +63,10 @@ def _next_statement(text: str, position: int) -> tuple[str, int]:
         if not mark:
             return "".join(parts), position
         if mark == ";":
-            atomic = atomic or (
-                ("atomic" in code or "ATOMIC" in code) and bool(_ATOMIC.search(code))
-            )
-            if not atomic or code.strip().lower() == "end":
+            is_last = atomic and "".join(parts[since:]).strip().lower() == "end"
+            atomic = atomic or _opens_atomic("".join(parts[since::2]))
+            since = len(parts) + 1
+            if is_last or not atomic:
                 return "".join(parts), position + 1
         if mark == "\\":
             if "".join(parts).strip():
@@ -72,6 +79,10 @@ def _next_statement(text: str, position: int) -> tuple[str, int]:
             " " + "\n" * text.count("\n", position, end) if is_comment else text[position:end]
         )
         position = end
+
+
+def _opens_atomic(code: str) -> bool:
+    return bool(_ROUTINE.match(code) and _ATOMIC.search(code))
 
 
 def _end_of_token(text: str, start: int) -> int:

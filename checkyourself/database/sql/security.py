@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from checkyourself.database.catalog import Function, Trigger
+from checkyourself.database.catalog import CLIENTS, Function, Trigger
 from checkyourself.database.sql import changes
 from checkyourself.database.sql.grammar import (
     each,
@@ -101,7 +101,7 @@ def _arguments(node: Node) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def create_function(node: Node) -> Iterator[changes.CreateFunction]:
     parts = parts_of(node)
-    language, body, definer = "sql", "", False
+    language, body, definer, strict = "sql", "", False, False
     for option in each(parts.get("opt_createfunc_opt_list"), "createfunc_opt_item"):
         head = option.children[0]
         if head.type == "kw_language":
@@ -110,13 +110,18 @@ def create_function(node: Node) -> Iterator[changes.CreateFunction]:
             body = string_of(first(option, "Sconst"))
         elif words_of(head).endswith("security definer"):
             definer = True
+        elif words_of(head) in ("strict", "returns null on null input"):
+            strict = True
     if inline := parts.get("opt_routine_body"):
         pieces = each(inline, "stmt", "a_expr")
         body = ";".join(("" if n.type == "stmt" else "select ") + text_of(n) for n in pieces)
     names, types = _arguments(parts["func_args_with_defaults"])
     returns = "procedure" if "kw_procedure" in parts else type_of(parts.get("func_return"))
     function = Function(name_of(parts["func_name"]), types, names, returns, language, body, definer)
-    yield changes.CreateFunction(function)
+    listed = map(parts_of, each(parts["func_args_with_defaults"], "func_arg_with_default"))
+    given = (p for p in listed if words_of(parts_of(p["func_arg"]).get("arg_class")) != "out")
+    defaults = tuple(text_of(p.get("a_expr")) for p in given)
+    yield changes.CreateFunction(function._replace(strict=strict, defaults=defaults))
 
 
 def alter_function(node: Node) -> Iterator[changes.SetSecurity]:
@@ -140,5 +145,26 @@ def create_trigger(node: Node) -> Iterator[changes.CreateTrigger]:
     yield changes.CreateTrigger(table, trigger)
 
 
-def create_event_trigger(node: Node) -> Iterator[changes.CreateEventTrigger]:
-    yield changes.CreateEventTrigger(name_of(parts_of(node)["func_name"]))
+def event_trigger(node: Node) -> Iterator[changes.SetEventTrigger]:
+    parts = parts_of(node)
+    function = name_of(parts["func_name"]) if "func_name" in parts else None
+    is_on = words_of(parts.get("enable_trigger")) in ("", "enable", "enable always")
+    yield changes.SetEventTrigger(identifier(parts["name"]), is_on, function)
+
+
+def grant_role(node: Node) -> Iterator[changes.NotUnderstood]:
+    if names_client(parts_of(node)["role_list"]):
+        yield changes.NotUnderstood("a role that is granted to clients")
+
+
+def alter_role(node: Node) -> Iterator[changes.NotUnderstood | changes.ServeSchemas]:
+    options = identifiers(node, "AlterOptRoleElem")
+    if names_client(node) and not {"bypassrls", "superuser"}.isdisjoint(options):
+        yield changes.NotUnderstood("a client role that skips row security")
+    elif words_of(first(node, "var_name")).replace('"', "") == "pgrst.db_schemas":
+        listed = ",".join(text_of(value).strip("'\"") for value in each(node, "var_value"))
+        yield changes.ServeSchemas(tuple(filter(None, map(str.strip, listed.split(",")))))
+
+
+def names_client(node: Node) -> bool:
+    return not {*CLIENTS, "public"}.isdisjoint(identifiers(node, "RoleSpec"))

@@ -10,7 +10,7 @@ from typing import Any
 from checkyourself.database.catalog import Column, Origin
 from checkyourself.database.sql import changes
 from checkyourself.database.sql.grammar import is_reserved, name_from, type_from
-from checkyourself.database.sql.tables import Constraint, table_of, traits_of
+from checkyourself.database.sql.tables import Constraint, constraint_on, table_of, traits_of
 from checkyourself.project.regex import Regex
 
 # Patterns are ASCII, which is quicker. The parser takes unquoted names in other alphabets.
@@ -30,7 +30,7 @@ _POLICY = Regex(
     rf"(?:\s+to\s+({_ID}(?:\s*,\s*{_ID})*))?"
     r"(?:\s+using\s*\((.*?)\))?(?:\s*(?<!\w)with\s+check\s*\((.*)\))?"
 )
-_ROLE = Regex(_ID)
+_ONE_ID = Regex(_ID)
 _DROP = Regex(rf"(?ai)drop\s+(policy|trigger)\s+(if\s+exists\s+)?({_ID})\s+on\s+({_NAME})")
 _ALTER = Regex(
     rf"(?ais)alter\s+table\s+(if\s+exists\s+)?(?:only\s+)?({_NAME})\s+(?:"
@@ -77,7 +77,7 @@ def _policy(sql: str) -> changes.SetPolicy | None:
         name_from(name).name,
         command.lower() or "all",
         kind.lower() != "restrictive",
-        tuple(name_from(role).name for role in _ROLE.findall(roles)),
+        tuple(name_from(role).name for role in _ONE_ID.findall(roles)),
         using.strip(),
         check.strip(),
     )
@@ -119,7 +119,7 @@ def _alter(sql: str) -> changes.AlterRelation | None:
     elif column := _column(added):
         action = "add column", column.name, _on_row(column, sql.count("\n", 0, found.start(5)))
     elif key := _key(added):
-        action = "alter column", *key
+        action = "constrain", "", key
     else:
         return None
     return changes.AlterRelation(name_from(table), bool(guard), *action)
@@ -163,7 +163,7 @@ def _key(text: str) -> Constraint | None:
     found = _KEY.fullmatch(text)
     if not found:
         return None
-    return ("", {}) if "," in found[3] else (name_from(found[3]).name, traits_of(found[1]))
+    return constraint_on(tuple(name_from(n).name for n in _ONE_ID.findall(found[3])), found[1])
 
 
 _READERS: dict[str, Callable[[str], Any]] = {

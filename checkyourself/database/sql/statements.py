@@ -5,14 +5,16 @@ from typing import Any
 
 from tree_sitter import Node
 
+from checkyourself.database.catalog import HOLE
 from checkyourself.database.sql import changes, security, tables
 from checkyourself.database.sql.changes import Signature, Statement
-from checkyourself.database.sql.expressions import read_query
+from checkyourself.database.sql.expressions import query_from
 from checkyourself.database.sql.grammar import (
     Name,
     each,
     first,
     identifier,
+    identifiers,
     name_from,
     name_of,
     parse_statement,
@@ -21,22 +23,37 @@ from checkyourself.database.sql.grammar import (
     text_of,
     words_of,
 )
-from checkyourself.database.sql.script import split_script
+from checkyourself.database.sql.script import is_unclosed, split_script
 from checkyourself.database.sql.shortcuts import read_plain
+from checkyourself.database.sql.terms import Query
 from checkyourself.project.regex import Regex
 
 # Most of a script's bytes are data, indexes and comments. They are not worth parsing.
 _NO_EFFECT = Regex(
-    r"""(?ix) (?: (?:insert\s+into|update|delete\s+from) \s++ (?!"?storage"?\."?buckets)
-    | (?:comment|copy|with|truncate|analyze|vacuum|notify|commit|refresh|explain|show) \b
-    | (?:create|alter|drop) \s+ (?:unique\s+)? (?:index|sequence|extension|publication) \b
+    r"""(?ix) (?: (?:insert|update|delete|merge|with|comment|copy|truncate|analy[sz]e|vacuum|notify
+        |commit|refresh|explain|show|lock|values|table|prepare|reindex|cluster) \b
+    | (?:create|alter|drop) \s+ (?:or\s+replace\s+|unique\s+)?
+        (?:index|sequence|extension|publication|rule|statistics|operator|cast|collation) \b
     | \\ (?:echo|restrict|unrestrict|set|unset|pset|timing|encoding|x|q|d\w*) \b )"""
 )
+_NAME = r"""(?:"[^"]*"|[\w$.])++"""
 _USES_TABLE = Regex(
-    r"""(?ix) (?: insert\s+into | update | delete\s+from | create\s[^(]*?\son )
-    \s++ (?:only\s++)? ((?:"[^"]*"|[\w$.])++)"""
+    rf"""(?ix) (?: (?:insert|merge)\s+into | update | delete\s+from
+        | create\s[^(]*?index\b[^(]*?\son )
+    \s++ (?:only\s++)? ({_NAME})"""
+)
+_UNIQUE_INDEX = Regex(rf"(?i)create\s+unique\s[^(]*\(\s*({_NAME}(?:\s*,\s*{_NAME})*)\s*\)")
+_SETS_BUCKETS = Regex(r'(?i)(?:into|update|delete\s+from)\s++"?storage"?\."?buckets\b')
+_BEARS_ON_RULES = Regex(
+    r"(?i)\b(?:policy|grant|revoke|security|function|procedure|trigger|view|table|schema|buckets"
+    rf"|do|execute)\b|\A{HOLE}|\A\\(?:i|ir|include\w*|gexec|if)\b"
 )
 _CALL = Regex(r"(?i)(?:select|call)\b")
+_INTO = Regex(r"(?i)\binto\b")
+_TRANSACTION = Regex(
+    r"(?is)(?:(begin|start)|(commit|end)|savepoint\s+(.+)|(rollback|abort)(?:.*\sto\b.*\s(\S+))?)"
+    r"(?:\s.*)?"
+)
 _OBJECTS = {
     **dict.fromkeys(("table", "view", "materialized", "foreign"), "relation"),
     **dict.fromkeys(("function", "procedure", "routine"), "function"),
@@ -46,46 +63,88 @@ _NAMES = ("function_with_argtypes", "qualified_name", "any_name", "Typename", "n
 
 
 def read_script(text: str) -> tuple[Statement, ...]:
-    return tuple(s for line, sql in split_script(text) for s in read_statement(sql, line))
+    """What is rolled back is left out."""
+    read: list[Statement] = []
+    # How much had been read at BEGIN, whose name is empty, and at each savepoint.
+    marks: dict[str, int] = {}
+    statements = list(split_script(text))
+    for line, sql in statements:
+        control = _TRANSACTION.fullmatch(sql.lower()) if len(sql) < 100 else None
+        if sql is statements[-1][1] and is_unclosed(sql):
+            read += _at(line, sql, [_unreadable("a quote or a comment that never ends", sql)])
+        elif not control:
+            read += read_statement(sql, line)
+        elif control[1] or control[3]:
+            marks.setdefault(control[3] or "", len(read))
+        else:
+            if control[4]:
+                del read[marks.get(control[5] or "", len(read)) :]
+            marks = marks if control[5] else {}
+    return tuple(read)
 
 
 def read_statement(sql: str, line: int) -> list[Statement]:
-    if plain := read_plain(sql):
-        return [Statement(line, type(plain), plain)]
-    if _NO_EFFECT.match(sql):
-        used = _USES_TABLE.match(sql)
-        change = used and changes.UseTable(name_from(used[1]))
-        return [Statement(line, changes.UseTable, change)] if change else []
     found: list[Any]
-    if _CALL.match(sql):
+    if plain := read_plain(sql):
+        found = [plain]
+    elif _NO_EFFECT.match(sql):
+        found = _without_parsing(sql)
+    elif _CALL.match(sql):
         found = [changes.RunQuery(_CALL.compiled.sub("select", sql, 1))]
+        if _INTO.search(sql) and (node := parse_statement(sql)):
+            found += tables.select_into(node)
     elif sql.startswith("\\"):
-        found = [changes.NotUnderstood(f"the psql command {sql.split()[0]}", sql)]
+        found = [_unreadable(f"the psql command {sql.split()[0]}", sql)]
     else:
         found = read_parsed(sql)
-    return [Statement(line, type(change), change) for change in found]
+    return _at(line, sql, found)
+
+
+def _at(line: int, sql: str, found: list[Any]) -> list[Statement]:
+    end_line = line + sql.count("\n")
+    return [Statement(line, type(change), change, end_line) for change in found]
+
+
+def _without_parsing(sql: str) -> list[Any]:
+    if _SETS_BUCKETS.search(sql) and (query := query_from(sql)):
+        return [change for write in query.as_expr.queries() for change in _buckets(write)]
+    used = _USES_TABLE.match(sql)
+    if not used:
+        return []
+    table = name_from(used[1])
+    if index := _UNIQUE_INDEX.fullmatch(sql):
+        columns = tuple(name_from(name.strip()).name for name in index[1].split(","))
+        key = tables.constraint_on(columns, "unique")
+        return [changes.UseTable(table), changes.AlterRelation(table, True, "constrain", "", key)]
+    return [changes.UseTable(table)]
 
 
 def read_parsed(sql: str) -> list[Any]:
     node = parse_statement(sql)
     if node is None:
-        return [changes.NotUnderstood("a statement that is not valid PostgreSQL", sql)]
+        return [_unreadable("a statement that could not be read as PostgreSQL", sql)]
     try:
         return list(_READERS[node.type](node)) if node.type in _READERS else []
     except RecursionError:
-        return [changes.NotUnderstood("a statement that nests too deeply", sql)]
+        return [_unreadable("a statement that nests too deeply", sql)]
+
+
+def _unreadable(reason: str, sql: str) -> changes.NotUnderstood:
+    return changes.NotUnderstood(reason, bool(_BEARS_ON_RULES.search(sql)))
 
 
 def _object_kind(node: Node) -> str:
     return _OBJECTS.get(words_of(node.children[1]).split()[0], "")
 
 
-def _drop(node: Node) -> Iterator[changes.Drop]:
+def _drop(node: Node) -> Iterator[changes.Drop | changes.SetEventTrigger]:
     parts, kind = parts_of(node), _object_kind(node)
     guarded, cascade = "kw_exists" in parts, words_of(parts.get("opt_drop_behavior")) == "cascade"
     if kind in ("policy", "trigger"):
         table = Signature(name_of(parts["any_name"]))
         yield changes.Drop(kind, table, identifier(parts["name"]), guarded, cascade)
+    elif words_of(node.children[1]) == "event trigger":
+        yield from (changes.SetEventTrigger(name, False) for name in identifiers(node, "name"))
     elif kind:
         member = words_of(node.children[1]) if kind == "relation" else ""
         for target in each(node, *_NAMES):
@@ -113,8 +172,13 @@ def _enum(node: Node) -> Iterator[changes.ExtendEnum]:
         yield changes.ExtendEnum(identifier(parts["any_name"]).lower(), values, "kw_enum" in parts)
 
 
-def _schema(node: Node) -> Iterator[changes.CreateSchema]:
-    yield changes.CreateSchema(identifier(first(node, "ColId", "RoleSpec")))
+def _schema(node: Node) -> Iterator[Any]:
+    name = identifier(first(node, "ColId", "RoleSpec"))
+    yield changes.CreateSchema(name)
+    if elements := list(each(node, "schema_stmt")):
+        yield changes.SetSearchPath((name, "public"))
+        yield from (change for element in elements for change in read_parsed(text_of(element)))
+        yield changes.SetSearchPath(())
 
 
 def _set(node: Node) -> Iterator[changes.SetSearchPath]:
@@ -130,8 +194,9 @@ def _do(node: Node) -> Iterator[changes.RunBlock]:
             yield changes.RunBlock("\n" * item.start_point[0] + string_of(item))
 
 
-def _buckets(node: Node) -> Iterator[changes.SetBucket]:
-    query = read_query(node)
+def _buckets(query: Query) -> Iterator[changes.SetBucket]:
+    if query.verb == "select" or query.sources[0].table != ("storage", "buckets"):
+        return
     public = [t.expr.value == "true" for t in query.targets if t.name == "public"]
     if query.verb == "insert":
         names = [t.expr.value for t in query.targets if t.name == "id"]
@@ -142,7 +207,7 @@ def _buckets(node: Node) -> Iterator[changes.SetBucket]:
 
 
 _READERS: dict[str, Callable[[Node], Iterable[Any]]] = {
-    "CreateStmt": tables.create_table,
+    **dict.fromkeys(("CreateStmt", "CreateForeignTableStmt"), tables.create_table),
     **dict.fromkeys(("ViewStmt", "CreateAsStmt", "CreateMatViewStmt"), tables.create_from_query),
     "AlterTableStmt": tables.alter_table,
     **dict.fromkeys(("CreatePolicyStmt", "AlterPolicyStmt"), security.set_policy),
@@ -151,11 +216,12 @@ _READERS: dict[str, Callable[[Node], Iterable[Any]]] = {
     "CreateFunctionStmt": security.create_function,
     "AlterFunctionStmt": security.alter_function,
     "CreateTrigStmt": security.create_trigger,
-    "CreateEventTrigStmt": security.create_event_trigger,
+    **dict.fromkeys(("CreateEventTrigStmt", "AlterEventTrigStmt"), security.event_trigger),
+    "GrantRoleStmt": security.grant_role,
+    **dict.fromkeys(("AlterRoleStmt", "AlterRoleSetStmt"), security.alter_role),
     **dict.fromkeys(("DropStmt", "RemoveFuncStmt"), _drop),
     **dict.fromkeys(("RenameStmt", "AlterObjectSchemaStmt"), _rename),
     **dict.fromkeys(("DefineStmt", "AlterEnumStmt"), _enum),
-    **dict.fromkeys(("InsertStmt", "UpdateStmt", "DeleteStmt"), _buckets),
     "CreateSchemaStmt": _schema,
     **dict.fromkeys(("VariableSetStmt", "VariableResetStmt"), _set),
     "DoStmt": _do,

@@ -7,7 +7,7 @@ from typing import Any
 from tree_sitter import Node
 
 from checkyourself.database.catalog import Column, Origin
-from checkyourself.database.sql.changes import AlterRelation, CreateRelation
+from checkyourself.database.sql.changes import AlterRelation, CreateRelation, NotUnderstood
 from checkyourself.database.sql.expressions import read_expression
 from checkyourself.database.sql.grammar import (
     Name,
@@ -22,20 +22,23 @@ from checkyourself.database.sql.grammar import (
     type_of,
     words_of,
 )
+from checkyourself.database.sql.security import names_client
 from checkyourself.project.regex import Regex
 
 _STRING = Regex(r"'((?:[^']|'')*)'")
 _TRAIT = Regex(
     r"""(?ix) '[^']*' | "[^"]*"
-    | \b(?P<unique> primary\s+key | unique)\b
+    | \b(?P<primary> primary\s+key)\b | \b(?P<unique> unique)\b
+    | \bis\s+not\s+null\b | \b(?P<required> not\s+null)\b
+    | \bset\s+default\b
     | \b(?P<generated> always\s+as) \s*\(
-    | \bdefault \s+ (?P<default> '[^']*' | \w+)
+    | \bdefault \s+ (?P<default> '[^']*' | [\w.-]+ | \()
     | \breferences \s+ (?P<references> (?:"[^"]*" | [\w$.])+)
     | (?P<allowed> (?:\bin\s*\(|\barray\s*\[) (?:'[^']*' | [^'()\[\]])* | (?<![<>!])=\s*'[^']*')"""
 )
 _FALSE = ("false", "off", "0", "no", "f", "n")
-# The column that a table constraint is about, and the fields of it that it sets.
-Constraint = tuple[str, dict[str, Any]]
+# The columns that a table constraint is about, and the fields of each that it sets.
+Constraint = tuple[tuple[str, ...], dict[str, Any]]
 
 
 def create_table(node: Node) -> Iterator[CreateRelation]:
@@ -54,15 +57,16 @@ def create_table(node: Node) -> Iterator[CreateRelation]:
         else:
             like.append(name_of(first(element, "qualified_name")))
     table = table_of(name, "kw_exists" in parts, columns, constraints)
-    yield table._replace(like=tuple(like), partition_of=parents[0] if parents else None)
+    parent = parents[0] if parents else None
+    yield table._replace(like=tuple(like), partition_of=parent, is_foreign="kw_foreign" in parts)
 
 
 def table_of(
     name: Name, guarded: bool, listed: list[Column], constraints: list[Constraint]
 ) -> CreateRelation:
     columns = {column.name: column for column in listed}
-    for target, fields in constraints:
-        if target in columns:
+    for targets, fields in constraints:
+        for target in columns.keys() & targets:
             columns[target] = columns[target]._replace(**fields)
     needs = tuple(column.references for column in columns.values() if column.references)
     return CreateRelation(name, "table", guarded, tuple(columns.values()), needs=needs)
@@ -85,12 +89,20 @@ def create_from_query(node: Node) -> Iterator[CreateRelation]:
     )
 
 
-def alter_table(node: Node) -> Iterator[AlterRelation]:
+def select_into(node: Node) -> Iterator[CreateRelation]:
+    into = first(node, "into_clause")
+    if into and not first(into, "kw_temp", "kw_temporary"):
+        yield CreateRelation(name_of(first(into, "qualified_name")), "table", query=text_of(node))
+
+
+def alter_table(node: Node) -> Iterator[AlterRelation | NotUnderstood]:
     parts = parts_of(node)
     if "kw_index" in parts or "kw_sequence" in parts:
         return
     name = name_of(first(node, "qualified_name"))
     for command in each(parts.get("alter_table_cmds"), "alter_table_cmd"):
+        if command.children[0].type == "kw_owner" and names_client(command):
+            yield NotUnderstood("a table that a client role owns")
         yield AlterRelation(name, "kw_exists" in parts, *_action(command))
 
 
@@ -104,7 +116,9 @@ def _action(command: Node) -> tuple[str, str, Any]:
         added = _column(parts["columnDef"])
         return "add column", added.name, added
     if "TableConstraint" in parts:
-        return "alter column", *_constraint(parts["TableConstraint"])
+        return "constrain", "", _constraint(parts["TableConstraint"])
+    if column and "kw_null" in parts:
+        return "alter column", column, {"nullable": "kw_drop" in parts}
     if verb == "kw_drop" and column:
         return "drop column", column, "kw_exists" in parts
     if verb == "kw_drop":
@@ -114,7 +128,8 @@ def _action(command: Node) -> tuple[str, str, Any]:
     if default := parts.get("alter_column_default"):
         return "alter column", column, {"default": text_of(first(default, "a_expr"))}
     if "kw_trigger" in parts:
-        return "switch trigger", identifier(parts.get("name")), verb == "kw_enable"
+        is_on = verb == "kw_enable" and "kw_replica" not in parts
+        return "switch trigger", identifier(parts.get("name")), is_on
     if (invoker := _invoker(parts.get("reloptions"))) is not None:
         return "set", "invoker", invoker and verb == "kw_set"
     return "other", "", None
@@ -139,10 +154,19 @@ def _constraint(node: Node) -> Constraint:
     element = node.children[-1]
     parts = parts_of(element)
     if "a_expr" in parts and "kw_check" in parts:
-        columns = tuple(read_expression(parts["a_expr"]).names())
+        columns = tuple(sorted(read_expression(parts["a_expr"]).names()))
     else:
         columns = identifiers(parts.get("columnList"), "columnElem")
-    return (columns[0], traits_of(text_of(element))) if len(columns) == 1 else ("", {})
+    return constraint_on(columns, text_of(element))
+
+
+def constraint_on(columns: tuple[str, ...], text: str) -> Constraint:
+    traits = traits_of(text)
+    if len(columns) == 1:
+        return columns, traits
+    if "unique" not in traits:
+        return (), {}
+    return columns, {"in_key": True} | ({"nullable": False} if "primary" in traits else {})
 
 
 @lru_cache(maxsize=1024)
@@ -153,6 +177,10 @@ def traits_of(constraints: str) -> dict[str, Any]:
         match found.lastgroup:
             case "unique" | "generated":
                 traits[found.lastgroup] = True
+            case "primary":
+                traits |= {"primary": True, "unique": True, "nullable": False}
+            case "required":
+                traits["nullable"] = False
             case "default":
                 traits["default"] = found["default"]
             case "references":

@@ -7,9 +7,11 @@ from checkyourself.database.sql.grammar import Name
 
 
 class Expr(NamedTuple):
-    """`kind` is string, number, bool, null, name, call, op, list, case, query, exists or other.
+    """`kind` is string, number, bool, null, name, call, named, op, list, case, query, exists
+    or other.
 
-    `value` is a constant's text, a dotted name, a function's name or an operator in lower case.
+    `value` is a constant's text, a dotted name, a function's or an argument's name, or an
+    operator in lower case. IS NOT DISTINCT FROM is "is same".
     """
 
     kind: str
@@ -41,6 +43,11 @@ class Expr(NamedTuple):
 
     def conjuncts(self) -> tuple["Expr", ...]:
         return self.args if self.is_op("and") else (self,)
+
+    def arguments(self, parameters: tuple[str, ...]) -> dict[str, "Expr"]:
+        """A call's arguments by the names of the function's parameters."""
+        pairs = zip(parameters, self.args, strict=False)
+        return dict((a.value, a.args[0]) if a.kind == "named" else (name, a) for name, a in pairs)
 
     def strings(self) -> set[str]:
         return {expr.value for expr in self.walk() if expr.kind == "string"}
@@ -88,10 +95,14 @@ class Query(NamedTuple):
     rows: tuple[Expr, ...] = ()
     # The other arms of a UNION, and the queries of WITH.
     others: tuple[Expr, ...] = ()
+    # The conditions of outer joins and HAVING, which a row of the sources need not meet.
+    optional: tuple[Expr, ...] = ()
+    # It has DISTINCT, GROUP BY, LIMIT or the like.
+    is_reshaped: bool = False
 
     def expressions(self) -> list[Expr]:
         parts = [t.expr for t in self.targets] + [source.expr for source in self.sources]
-        return [*parts, self.where, *self.joins, *self.rows, *self.others]
+        return [*parts, self.where, *self.joins, *self.rows, *self.others, *self.optional]
 
     @property
     def as_expr(self) -> Expr:

@@ -11,6 +11,7 @@ from checkyourself.project.paths import Role, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.database.wording import in_code
+from checkyourself.vocabulary.data import SAMPLE_DATABASE, SIGN_IN_COLUMNS
 
 COMMITTED = Rule(
     id="database-committed",
@@ -30,13 +31,13 @@ COMMITTED = Rule(
 
 _SQLITE = (".db", ".sqlite", ".sqlite3", ".db3")
 _DUMPS = (".sql", ".dump", ".backup", ".bak")
-_SAMPLE = Regex(r"(?i)(?<![a-z])(?:test|sample|example|demo|fixture|seed|chinook|northwind)")
 _ACCOUNT_TABLE = Regex(
-    rb"""(?i)CREATE TABLE (?:IF NOT EXISTS )?["'`\[]?(\w+)[^\x00;]*?(?:password|email|username)""",
+    rb"""(?i)CREATE TABLE (?:IF NOT EXISTS )?["'`\[]?(\w+)[^\x00;]*?(?:%s)""" % SIGN_IN_COLUMNS,
     linear=True,
 )
 _DUMPED_ACCOUNTS = Regex(
-    rb'(?m)^COPY ([\w."]+) \([^)\n]*(?:password|email)[^)\n]*\) FROM stdin;\n[^\\]', linear=True
+    rb'(?m)^COPY ([\w."]+) \([^)\n]*(?:%s)[^)\n]*\) FROM stdin;\n[^\\]' % SIGN_IN_COLUMNS,
+    linear=True,
 )
 _PERSONAL = Regex(
     rb"\$2[aby]\$\d\d\$|\$argon2|pbkdf2[_:-]sha|scrypt:\d|\w@[\w-]+\.[a-z][a-z]", linear=True
@@ -58,7 +59,7 @@ def committed_dump(project: Project, path: str) -> Iterator[Finding]:
 
 
 def _is_live(project: Project, path: str) -> bool:
-    is_sample = _SAMPLE.search(name_of(path))
+    is_sample = SAMPLE_DATABASE.search(name_of(path))
     return role_of(project, path) in (Role.SHIPPED, Role.GENERATED) and not is_sample
 
 
@@ -77,4 +78,5 @@ def _accounts(path: str, tables: list[bytes], text: bytes) -> Iterator[Finding]:
         fix=f"Run `git rm --cached` on `{path}` and add it to `.gitignore`. If its accounts are "
         "real, reset their passwords: history keeps the file.",
         place=name_of(path),
+        members=(COMMITTED.member(name, name) for name in names),
     )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from checkyourself.database.catalog import SIGNED_IN, Origin, Policy, Relation, holds
-from checkyourself.database.conditions import EVERY_ROW
-from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.databases import Database
+from checkyourself.database.logic.ways import EVERY_ROW
 from checkyourself.database.meaning import Entitlement, Trusted, entitlements, trusted_columns
 from checkyourself.database.reach import (
     existing_rows,
@@ -13,7 +13,8 @@ from checkyourself.database.reach import (
     through,
     unguarded_at,
 )
-from checkyourself.database.signup import tables_filled_at_signup
+from checkyourself.database.replay.doubts import may_be_changed, may_be_revoked
+from checkyourself.database.signup import rows_made_at_signup
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import literal, quoted
 from checkyourself.languages.syntax import CODE
@@ -24,6 +25,7 @@ from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
+from checkyourself.rules.database.outcomes import at_most_p2, in_every_order
 from checkyourself.rules.database.wording import in_code, with_code
 from checkyourself.vocabulary import data as words
 from checkyourself.vocabulary.data import has_word, is_a
@@ -39,10 +41,10 @@ SELF_ESCALATION = Rule(
     "roles and plans in a table that users cannot write.",
     verify="As an ordinary user, update the column in your own row. It should be refused.",
     fires_on="An update or insert policy for the caller's own row, on a table with a role, admin "
-    "or organisation column (P0), or a plan, credit, payment or approval column (P1). A badge or "
-    "a ban is P2. A timestamp trigger is no guard, and neither is revoking one column while the "
-    "table's grant stands. Administrators who can take a higher rank are P1. A `role` that "
-    "nothing reads, beside a table of roles, is P2.",
+    "or organisation column (P0), or a plan, credit, payment or approval column (P1). A badge or a "
+    "ban is P2, as is any other column of that row which a policy tests. A timestamp trigger is no "
+    "guard, and neither is revoking one column while the table's grant stands. Administrators who "
+    "can take a higher rank are P1. A `role` that nothing reads, beside a table of roles, is P2.",
     quiet_on="Only profile fields. Roles in a table of their own. A column grant, a `with check` "
     "or a trigger that holds the column still. A `role` whose values include no administrator.",
     concept="Column privileges",
@@ -58,8 +60,8 @@ _GAINS = {
     "payment": (Severity.P1, "decide what they owe or have paid"),
     "approval": (Severity.P1, "approve themselves"),
     "standing": (Severity.P2, "verify or unban themselves"),
+    "gate": (Severity.P2, "pass a test that other policies make"),
 }
-_TOP_RANK = Regex(r"(?i)(?:super|platform|system)_?admin")
 _ROLE_WORD = Keywords("role")
 _READS_ROLE = Regex(
     rb"""(\w+)\??\.role\b|(?:from|table)\(["'](\w+)["']\)\s*\.select\([^)]*\brole\b""", linear=True
@@ -69,13 +71,16 @@ _Routes = list[tuple[str, Policy]]
 
 @project_check(SELF_ESCALATION)
 def self_escalation(project: Project) -> Iterator[Finding]:
-    for database in client_databases(project):
-        trusted = trusted_columns(database.catalog)
-        for table in served(database):
-            if table.policies and table.row_security is not False:
-                guarded = entitlements(database.catalog, table, trusted)
-                is_leftover = _has_leftover_role(project, table, guarded, trusted)
-                yield from _escalations(database, table, guarded, is_leftover)
+    return in_every_order(project, lambda database: _self_escalations(project, database))
+
+
+def _self_escalations(project: Project, database: Database) -> Iterator[Finding]:
+    trusted = trusted_columns(database.catalog)
+    for table in served(database):
+        if table.policies and table.row_security is not False:
+            guarded = entitlements(database.catalog, table, trusted)
+            is_leftover = _has_leftover_role(project, table, guarded, trusted)
+            yield from _escalations(database, table, guarded, is_leftover)
 
 
 def _has_leftover_role(
@@ -96,12 +101,15 @@ def _has_leftover_role(
 @project_check(SELF_ESCALATION)
 def promotion_by_admins(project: Project) -> Iterator[Finding]:
     """Where there is a rank above administrator, an administrator must not be able to take it."""
-    for database in client_databases(project):
-        for table in (t for t in served(database) if t.row_security and "role" in t.columns):
-            ranks = database.catalog.values_of(table.columns["role"])
-            top = next((rank for rank in ranks if _TOP_RANK.fullmatch(rank)), "")
-            if top and is_a(words.ROLE_TABLE, table.name.name) and not table.triggers:
-                yield from _promotions(table, top)
+    return in_every_order(project, _rank_tables)
+
+
+def _rank_tables(database: Database) -> Iterator[Finding]:
+    for table in (t for t in served(database) if t.row_security and "role" in t.columns):
+        ranks = database.catalog.values_of(table.columns["role"])
+        top = next((rank for rank in ranks if words.TOP_RANK.fullmatch(rank)), "")
+        if top and is_a(words.ROLE_TABLE, table.name.name) and not table.triggers:
+            yield from _promotions(table, top)
 
 
 def _promotions(table: Relation, top: str) -> Iterator[Finding]:
@@ -145,7 +153,7 @@ def _escalations(
         for cause, names in wording.by_cause(table, list(found), since).items():
             finding = _finding(database, table, guarded, kind, cause, {n: found[n] for n in names})
             is_unread = kind == "role" and has_leftover_role
-            yield finding._replace(severity=Severity.P2) if is_unread else finding
+            yield at_most_p2(finding) if is_unread else finding
 
 
 def _finding(
@@ -160,20 +168,24 @@ def _finding(
     command, policy = routes[names[0]][0]
     if kind == "tenant" and command == "insert":
         severity = Severity.P1
+    is_doubted = may_be_revoked(database.catalog, table, max(policy.origin, table.granted)) or all(
+        may_be_changed(database.catalog, table, route.name, route.origin)
+        for found in routes.values()
+        for _, route in found
+    )
     verb = "change" if command == "update" else "create"
     return SELF_ESCALATION.finding(
         cause.location,
         f"{table.identity} {kind}",
         title=f"Users can {gain} by writing {in_code(names)} in `{table.name}`",
-        severity=wording.unless_doubted(
-            database.catalog, policy.origin, severity, "drop policy", "revoke "
-        ),
+        severity=wording.unless(is_doubted, severity),
         risk=f'The policy "{policy.name}" lets users {verb} their own row of `{table.name}`, '
         f"and nothing keeps them from {in_code(names)}. Any signed-in user can {gain} with "
         "one request.",
         fix=_fix(table, guarded, {command for found in routes.values() for command, _ in found}),
         evidence=dict.fromkeys(map(str, (cause, policy.origin, table.columns[names[0]].origin))),
         place=f"{table.name.sql} {kind}",
+        members=(SELF_ESCALATION.member(wording.column_key(table, name), name) for name in names),
     )
 
 
@@ -209,9 +221,7 @@ def _can_start_anew(database: Database, table: Relation) -> bool:
     if owners.isdisjoint(key.name for key in keys):
         return True
     deletable = existing_rows(catalog, table, SIGNED_IN, "delete")
-    return any(not way.gated for way in deletable) or table.name not in tables_filled_at_signup(
-        catalog
-    )
+    return any(not way.gated for way in deletable) or table.name not in rows_made_at_signup(catalog)
 
 
 def _fix(table: Relation, guarded: list[Entitlement], commands: set[str]) -> str:

@@ -28,9 +28,9 @@ FIREBASE_OPEN = Rule(
     verify="In the Rules Playground or the emulator, write another user's document as a new "
     "user. It should be denied.",
     fires_on="Firestore, Storage or Realtime Database rules that let anyone, or any signed-in "
-    "user, change what is not theirs or read private collections. Test-mode date rules. `hasAny` "
-    "as the only limit on an update. Users who can write the role that the rules look up, or "
-    "their own subscription.",
+    "user, change what is not theirs or read private collections. Test-mode date rules. An email's "
+    "domain, tested without `email_verified`. `hasAny` as the only limit on an update. Users who "
+    "can write the role that the rules look up, or their own subscription.",
     quiet_on="A wildcard that denies, public listings, create-only forms, owner comparisons, "
     "`hasOnly` updates, comments, and files that `firebase.json` does not deploy.",
     concept="Rules are the only server",
@@ -38,7 +38,6 @@ FIREBASE_OPEN = Rule(
 
 _VERBS = {"list": "read", "get": "read", "create": "create", "update": "change", "delete": "delete"}
 _WILDCARD = Regex(r"\{[^}=]*")
-_USER_WILDCARD = Regex(r"(?i)\{(\$?(?:\w*user_?id|uid))\}")
 
 
 @project_check(FIREBASE_OPEN)
@@ -60,8 +59,14 @@ def _opened(ruleset: Ruleset, allows: list[Allow]) -> Finding | None:
         for allow in allows:
             ways = {m: _open_ways(allow, signed_in, m) for m in _VERBS if m in allow.methods}
             methods = [method for method in ways if ways[method]]
-            if severity := _severity(ruleset.service, allow, signed_in, set(methods)):
-                marks = frozenset.intersection(*(way.marks for way in ways[methods[-1]]))
+            marks = (
+                frozenset.intersection(*(w.marks for w in ways[methods[-1]])) if methods else None
+            )
+            severity = _severity(ruleset.service, allow, signed_in, set(methods))
+            if marks and "domain" in marks:
+                # It was meant for staff alone, so reading is a harm too.
+                severity = min(severity or Severity.P1, Severity.P1)
+            if severity and marks is not None:
                 harms.append((severity, signed_in, allow, methods, marks))
     if not harms:
         return None
@@ -81,6 +86,12 @@ def _opened(ruleset: Ruleset, allows: list[Allow]) -> Finding | None:
         fix=_fix(ruleset.service, allow, marks),
         evidence=dict.fromkeys(f"{ruleset.path}:{a.line}" for a in (allow, *(h[2] for h in alike))),
         place=place,
+        members=dict.fromkeys(
+            FIREBASE_OPEN.member(f"{user} {method}", f"{user} can {method}", None, harm[0])
+            for harm in sorted(harms, key=lambda harm: harm[0], reverse=True)
+            for user in ["any signed-in user" if harm[1] else "anyone"]
+            for method in harm[3]
+        ),
         cause=f"{ruleset.service} rules under `/{top}` test no owner.",
     )
 
@@ -111,7 +122,7 @@ def _severity(service: str, allow: Allow, signed_in: bool, methods: set[str]) ->
         return Severity.P0
     if "create" in methods and service == "Storage" and not signed_in:
         return Severity.P2
-    if "list" in methods and is_private and "profile" not in name.lower():
+    if "list" in methods and is_private and not has_word(words.PROFILE_WORD, name):
         is_directory = signed_in and not is_a(words.CONFIDENTIAL_COLLECTION, name)
         return Severity.P2 if is_directory or service == "Storage" else Severity.P1
     return None
@@ -122,6 +133,10 @@ def _why(marks: frozenset[str], signed_in: bool) -> str:
         return "This is a test-mode rule: open until its date, and closed to the app after it."
     if "any-of" in marks:
         return "`hasAny` passes if one listed field changes, whatever else changes with it."
+    if "domain" in marks:
+        return (
+            "The rule tests the email's domain, and anyone can sign up with an unverified address."
+        )
     if "claimed" in marks:
         return "The rule tests the owner in the new data, which the caller writes."
     return "The rule asks only for an account." if signed_in else "The rule asks for no account."
@@ -130,9 +145,14 @@ def _why(marks: frozenset[str], signed_in: bool) -> str:
 def _fix(service: str, allow: Allow, marks: frozenset[str]) -> str:
     if "any-of" in marks:
         return "Use `hasOnly` in place of `hasAny`, so that no other field can change."
+    if "domain" in marks:
+        token = "auth.token" if service == "Realtime Database" else "request.auth.token"
+        return with_code(
+            "Also test that the address is theirs.", f"&& {token}.email_verified == true"
+        )
     if not collection_of(allow):
         return "Remove this rule, and write one for each path that compares the caller's id."
-    variable = _USER_WILDCARD.search(allow.path)
+    variable = words.USER_WILDCARD.search(allow.path)
     if service == "Realtime Database":
         test = (
             f"auth.uid === {variable[1]}" if variable else "auth.uid === data.child('owner').val()"

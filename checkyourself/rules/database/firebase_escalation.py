@@ -81,6 +81,7 @@ def _own_write(
             "users write their own with one request.",
             fix=_fix(ruleset.service, names),
             place=place,
+            members=(FIREBASE_OPEN.member(field, field, None, known[field]) for field in fields),
         )
     elif _is_unlimited_ledger(collection, ways):
         yield FIREBASE_OPEN.finding(
@@ -96,7 +97,9 @@ def _own_write(
 
 def _is_unlimited_ledger(collection: str, ways: list[Way]) -> bool:
     is_ledger = is_a(words.BILLING_TABLE, collection) and not words.NOT_BILLING.search(collection)
-    return is_ledger and any(way.marks == {"own"} and not way.guarded for way in ways)
+    return is_ledger and any(
+        way.marks - {"verified"} == {"own"} and not way.guarded for way in ways
+    )
 
 
 def _fix(service: str, names: str) -> str:

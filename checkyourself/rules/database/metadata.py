@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.database.bodies import functions_called
 from checkyourself.database.catalog import SIGNED_IN, Catalog, Policy, Relation
-from checkyourself.database.databases import client_databases
+from checkyourself.database.databases import Database
 from checkyourself.database.meaning import entitlements, trusted_columns
 from checkyourself.database.signup import metadata_copies
 from checkyourself.database.sql.grammar import quoted
@@ -15,6 +15,7 @@ from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
+from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import with_code
 
 TRUSTS_METADATA = Rule(
@@ -40,13 +41,16 @@ _EDITABLE = Regex(r"(?i)\buser_metadata\b|\braw_user_meta_data\b")
 
 @project_check(TRUSTS_METADATA)
 def trusted_metadata(project: Project) -> Iterator[Finding]:
-    for database in client_databases(project):
-        catalog = database.catalog
-        for table in catalog.relations.values():
-            for policy in table.policies.values():
-                if not {SIGNED_IN, "public"}.isdisjoint(policy.roles):
-                    yield from _in_policy(catalog, table, policy)
-        yield from _at_signup(catalog)
+    return in_every_order(project, _trusted_metadata)
+
+
+def _trusted_metadata(database: Database) -> Iterator[Finding]:
+    catalog = database.catalog
+    for table in catalog.relations.values():
+        for policy in table.policies.values():
+            if not {SIGNED_IN, "public"}.isdisjoint(policy.roles):
+                yield from _in_policy(catalog, table, policy)
+    yield from _at_signup(catalog)
 
 
 def _in_policy(catalog: Catalog, table: Relation, policy: Policy) -> Iterator[Finding]:
@@ -106,4 +110,5 @@ def _at_signup(catalog: Catalog) -> Iterator[Finding]:
                 fix=f"In `{function.name}`, give `{column}` a fixed starting value, or accept "
                 "only the values that anyone may choose.",
                 place=f"{name.sql} sign-up",
+                members=[TRUSTS_METADATA.member(wording.column_key(table, column), column)],
             )

@@ -12,8 +12,8 @@ from checkyourself.database.catalog import (
     Relation,
     holds,
 )
-from checkyourself.database.conditions import EVERY_ROW
-from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.databases import Database
+from checkyourself.database.logic.ways import EVERY_ROW
 from checkyourself.database.meaning import (
     entitlements,
     is_membership,
@@ -21,14 +21,15 @@ from checkyourself.database.meaning import (
     personal_columns,
 )
 from checkyourself.database.reach import is_granted, served, through
+from checkyourself.database.replay.doubts import may_be_changed
 from checkyourself.database.sharing import is_shared_workspace
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
-from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
+from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
 from checkyourself.vocabulary import data as words
 from checkyourself.vocabulary.data import has_word, is_a
@@ -75,9 +76,6 @@ PUBLIC_READ = Rule(
     rollback=wording.ROLLBACK,
 )
 
-_MEANT_FOR_FEW = Regex(r"(?i)admin|service|system|server|backend|webhook|function|\bown\b|staff")
-_CURES = ("drop policy", "alter policy")
-
 
 class _Opening(NamedTuple):
     table: Relation
@@ -90,24 +88,27 @@ class _Opening(NamedTuple):
 
 @project_check(WRITE_ALWAYS_TRUE, PUBLIC_READ)
 def open_policies(project: Project) -> Iterator[Finding]:
-    for database in client_databases(project):
-        is_shared = is_shared_workspace(database)
-        shared: list[_Opening] = []
-        reads: list[Finding] = []
-        for opening in _openings(database):
-            if opening.role != ANON and _is_meant_to_be_shared(database, opening, is_shared):
-                shared.append(opening)
-                continue
-            if opening.commands != ["select"]:
-                yield _open_write(database, opening)
-            if "select" in opening.commands:
-                reads += _open_read(database, opening)
-        worst = {f.place: f.severity for f in sorted(reads, key=lambda f: f.severity, reverse=True)}
-        reads = [finding for finding in reads if finding.severity is worst[finding.place]]
-        # A new column under two open policies is one defect.
-        yield from {(finding.location, finding.title): finding for finding in reads}.values()
-        if writes := [opening for opening in shared if opening.commands != ["select"]]:
-            yield _workspace_question(writes)
+    return in_every_order(project, _open_policies)
+
+
+def _open_policies(database: Database) -> Iterator[Finding]:
+    is_shared = is_shared_workspace(database)
+    shared: list[_Opening] = []
+    reads: list[Finding] = []
+    for opening in _openings(database):
+        if opening.role != ANON and _is_meant_to_be_shared(database, opening, is_shared):
+            shared.append(opening)
+            continue
+        if opening.commands != ["select"]:
+            yield _open_write(database, opening)
+        if "select" in opening.commands:
+            reads += _open_read(database, opening)
+    worst = {f.place: f.severity for f in sorted(reads, key=lambda f: f.severity, reverse=True)}
+    reads = [finding for finding in reads if finding.severity is worst[finding.place]]
+    # A new column under two open policies is one defect.
+    yield from {(finding.location, finding.title): finding for finding in reads}.values()
+    if writes := [opening for opening in shared if opening.commands != ["select"]]:
+        yield _workspace_question(writes)
 
 
 def _openings(database: Database) -> Iterator[_Opening]:
@@ -138,7 +139,10 @@ def _is_meant_to_be_shared(database: Database, opening: _Opening, is_shared: boo
     if not database.settings.open_signup:
         return is_shared
     is_personal = owner_columns(table) or is_a(words.ROLE_TABLE, table.name.name)
-    return is_shared and not is_personal and not _MEANT_FOR_FEW.search(opening.policy.name)
+    is_for_few = _is_for_server(opening.policy) or words.POLICY_FOR_OWNER.search(
+        opening.policy.name
+    )
+    return is_shared and not is_personal and not is_for_few
 
 
 def _open_write(database: Database, opening: _Opening) -> Finding:
@@ -161,16 +165,21 @@ def _open_write(database: Database, opening: _Opening) -> Finding:
         policy.origin.location,
         f"{table.identity} {role} {' '.join(writes)}",
         title=f"{who(role)} can {can} {rows} `{table.name}`",
-        severity=wording.unless_doubted(database.catalog, policy.origin, severity, *_CURES),
+        severity=wording.unless(_is_doubted(database, opening), severity),
         risk=risk,
         fix=fix,
         place=table.name.sql,
+        members=wording.actions(WRITE_ALWAYS_TRUE, table.identity, role, writes),
     )
 
 
 def _is_for_server(policy: Policy) -> bool:
-    found = _MEANT_FOR_FEW.search(policy.name)
-    return found is not None and found[0].lower() != "own"
+    return bool(words.POLICY_FOR_SERVER.search(policy.name))
+
+
+def _is_doubted(database: Database, opening: _Opening) -> bool:
+    table, policy = opening[:2]
+    return may_be_changed(database.catalog, table, policy.name, policy.origin)
 
 
 def _advice(test: str) -> str:
@@ -223,7 +232,7 @@ def _read_finding(
         cause.location,
         f"{table.identity} {role}",
         title=f"{who(role)} can read {what} of `{table.name}`",
-        severity=wording.unless_doubted(database.catalog, policy.origin, severity, *_CURES),
+        severity=wording.unless(_is_doubted(database, opening), severity),
         risk=f'The policy "{policy.name}" lets {who(role).lower()} download {what} of '
         f"`{table.name}`, whichever columns the app itself asks for.",
         fix=with_code(
@@ -232,13 +241,14 @@ def _read_finding(
         ),
         evidence=dict.fromkeys((str(cause), str(policy.origin))),
         place=table.name.sql,
+        members=wording.readers(PUBLIC_READ, table, role, columns or ["rows"]),
     )
 
 
 def _is_private(database: Database, opening: _Opening) -> bool:
     """A user's payments, plan or membership, or rows that the policy hides from other users."""
     table, name = opening.table, opening.table.name.name
-    if owner_columns(table) and is_a(words.MONEY_TABLE, name) and "donation" not in name:
+    if owner_columns(table) and is_a(words.MONEY_TABLE, name) and not is_a(words.GIFT_TABLE, name):
         return True
     is_billing = owner_columns(table) and is_a(words.BILLING_TABLE, name)
     if is_billing and entitlements(database.catalog, table, {}):
@@ -273,4 +283,7 @@ def _workspace_question(openings: list[_Opening]) -> Finding:
         fix="Turn off sign-ups in the project's Auth settings and invite people instead, or add "
         "an owner column and test it in each policy.",
         evidence=[f"{o.policy.origin} {o.table.name}" for o in openings],
+        members=dict.fromkeys(
+            WRITE_ALWAYS_TRUE.member(o.table.identity, str(o.table.name)) for o in openings
+        ),
     )

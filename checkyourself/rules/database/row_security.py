@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 from checkyourself.database.catalog import CLIENTS, Relation
-from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.databases import Database
 from checkyourself.database.meaning import personal_columns
 from checkyourself.database.reach import is_granted, served
+from checkyourself.database.replay.doubts import may_be_secured
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
+from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
 
 RLS_MISSING = Rule(
@@ -36,10 +38,13 @@ RLS_MISSING = Rule(
 
 @project_check(RLS_MISSING)
 def missing_row_security(project: Project) -> Iterator[Finding]:
-    for database in client_databases(project):
-        for table in served(database):
-            if table.kind == "table" and table.row_security is False:
-                yield from _open_table(database, table)
+    return in_every_order(project, _open_tables)
+
+
+def _open_tables(database: Database) -> Iterator[Finding]:
+    for table in served(database):
+        if table.kind == "table" and table.row_security is False:
+            yield from _open_table(database, table)
 
 
 def _open_table(database: Database, table: Relation) -> Iterator[Finding]:
@@ -57,22 +62,27 @@ def _open_table(database: Database, table: Relation) -> Iterator[Finding]:
     risk += f" They hold {in_code(personal)}." if personal else ""
     risk += " Its policies do nothing until row security is on." if table.policies else ""
     cause = max(table.origin, table.secured, table.granted)
+    is_doubted = may_be_secured(database.catalog, table, max(table.origin, table.secured))
     yield RLS_MISSING.finding(
         cause.location,
         table.identity,
         title=f"{who(role)} can {can} every row of `{table.name}`",
-        severity=wording.unless_doubted(
-            database.catalog, table.origin, severity, "enable row level security"
-        ),
+        severity=wording.unless(is_doubted, severity),
         risk=risk,
         fix=_fix(table),
         place=table.name.sql,
+        members=dict.fromkeys(
+            m for r in CLIENTS for m in wording.actions(RLS_MISSING, table.identity, r, held[r])
+        ),
     )
 
 
 def _fix(table: Relation) -> str:
     enable = f"alter table {table.name.sql} enable row level security;"
     test = wording.own_row_test(table)
+    if table.is_foreign:
+        revoke = f"revoke all on {table.name.sql} from public, anon, authenticated;"
+        return with_code("A foreign table has no policies, so keep it from clients.", revoke)
     if table.policies:
         return with_code("Turn row security on in a new migration.", enable)
     if not test:

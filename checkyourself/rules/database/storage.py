@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from checkyourself.database.catalog import ANON, CLIENTS, STORAGE_OBJECTS, Catalog, Policy
-from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.databases import Database
 from checkyourself.database.reach import through
+from checkyourself.database.replay.doubts import may_be_changed
 from checkyourself.database.sharing import is_shared_workspace
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import literal
@@ -14,6 +15,7 @@ from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
+from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import in_code, who, with_code
 from checkyourself.vocabulary.data import PUBLIC_FILES
 
@@ -40,14 +42,19 @@ _OWN_FOLDER = "(storage.foldername(name))[1] = (select auth.uid())::text"
 
 @project_check(STORAGE_OPEN)
 def open_buckets(project: Project) -> Iterator[Finding]:
-    for database in client_databases(project):
-        objects = database.catalog.relations.get(STORAGE_OBJECTS)
-        is_shared = bool(objects and objects.policies) and is_shared_workspace(database)
-        for policy in objects.policies.values() if objects else ():
-            for role in CLIENTS:
-                if commands := _harmful_commands(database.catalog, policy, role):
-                    yield _finding(database, policy, role, commands, is_shared)
-                    break
+    return in_every_order(project, _open_buckets)
+
+
+def _open_buckets(database: Database) -> Iterator[Finding]:
+    objects = database.catalog.relations.get(STORAGE_OBJECTS)
+    is_shared = bool(objects and objects.policies) and is_shared_workspace(database)
+    for policy in objects.policies.values() if objects else ():
+        graver: list[Finding] = []
+        for role in CLIENTS:
+            if commands := _harmful_commands(database.catalog, policy, role):
+                finding = _finding(database, policy, role, commands, is_shared)
+                graver += [finding] if all(finding.severity < f.severity for f in graver) else []
+        yield from graver
 
 
 def _buckets(policy: Policy) -> list[str]:
@@ -80,6 +87,7 @@ def _finding(
     database: Database, policy: Policy, role: str, commands: list[str], is_shared: bool
 ) -> Finding:
     catalog, buckets = database.catalog, _buckets(policy)
+    objects = catalog.relations[STORAGE_OBJECTS]
     where = in_code(buckets) or "every bucket"
     can = listed([_VERBS[command] for command in commands])
     is_team = role != ANON and (is_shared or not database.settings.open_signup)
@@ -91,13 +99,20 @@ def _finding(
         policy.origin.location,
         f"{subject} {role}",
         title=f"{who(role)} can {can} any file in {where}",
-        severity=wording.unless_doubted(catalog, policy.origin, severity, "drop policy"),
+        severity=wording.unless(
+            may_be_changed(catalog, objects, policy.name, policy.origin), severity
+        ),
         risk=f'The policy "{policy.name}" does not test whose file it is, so {who(role).lower()} '
         f"can {can} any file in {where}.",
         fix=with_code(
             "Keep each user's files in a folder named after their id, and test it in a new "
             "migration. If only administrators should do this, test their role instead.",
-            *wording.narrow_policy(catalog.relations[STORAGE_OBJECTS], policy, test),
+            *wording.narrow_policy(objects, policy, test),
         ),
         place=subject,
+        members=(
+            member._replace(name=f"{member.name} in {bucket}")
+            for bucket in buckets or ["every bucket"]
+            for member in wording.actions(STORAGE_OPEN, bucket, role, commands)
+        ),
     )

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.database.catalog import NOWHERE, Doubt
+from checkyourself.database.bodies import functions_called, is_understood
+from checkyourself.database.catalog import ANON, CLIENTS, NOWHERE, Catalog, Doubt
 from checkyourself.database.databases import Database, client_databases, databases
-from checkyourself.database.files import sql_folders
+from checkyourself.database.files import shelved_scripts, sql_folders
 from checkyourself.database.firebase.rulesets import rulesets, services_without_rules
 from checkyourself.database.histories import histories
-from checkyourself.database.reach import served
+from checkyourself.database.logic.evaluator import ways_through
+from checkyourself.database.logic.ways import EVERY_ROW, open_ways
+from checkyourself.database.reach import existing_rows, is_granted, served
 from checkyourself.database.replay.session import PLATFORM_SCHEMAS
+from checkyourself.database.sharing import policies_across_tenants
+from checkyourself.database.sql.changes import SetPolicy
 from checkyourself.database.sql.expressions import UNREADABLE, expression, query_from
 from checkyourself.database.supabase import queried_tables
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation, Skipped
@@ -17,6 +22,7 @@ from checkyourself.project.facts import Project
 from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import project_check, survey
 from checkyourself.rules.database.migrations import ORDER_BROKEN, RECENT
+from checkyourself.rules.database.outcomes import unreadable
 from checkyourself.rules.database.row_security import RLS_MISSING
 
 _EXPORT = "run `supabase db pull` and commit the migration that it writes"
@@ -24,25 +30,43 @@ _EXPORT = "run `supabase db pull` and commit the migration that it writes"
 
 @project_check(RLS_MISSING, ORDER_BROKEN)
 def sql_not_understood(project: Project) -> Iterator[Skipped]:
+    """Only where clients query the database can a statement hide a blocking finding."""
     for database in databases(project):
         surfaces = ("S06", "S07") if database.has_clients else ("S06",)
-        first = {doubt.origin.path: doubt for doubt in reversed(_doubts(database))}
-        for origin, reason, _ in first.values():
-            yield Skipped(origin.path, f"not understood: {reason}", surfaces, origin.line)
+        found: dict[tuple[str, tuple[int, int]], Skipped] = {}
+        for doubt in sorted(_doubts(database), key=lambda doubt: doubt.bears_on_rules):
+            part = unreadable(doubt.origin, doubt.reason, surfaces)
+            if not (database.has_clients and _is_weighty(doubt, database.catalog)):
+                part = part._replace(line=doubt.origin.line, end_line=0)
+            found[doubt.origin.path, doubt.origin.span] = part
+        yield from found.values()
 
 
-def _doubts(database: Database) -> list[Doubt]:
+def _is_weighty(doubt: Doubt, catalog: Catalog) -> bool:
+    """A change to a policy that was made elsewhere hides nothing if its conditions are strict."""
+    change = doubt.change
+    if isinstance(change, SetPolicy) and not change.command and change.using:
+        conditions = (change.using, change.check)
+        return any(
+            open_ways(ways_through(catalog, r, text)) for r in CLIENTS for text in conditions
+        )
+    return doubt.bears_on_rules
+
+
+def _doubts(database: Database) -> Iterator[Doubt]:
     """What the replay did not follow, and the conditions and queries that rules cannot read."""
-    doubts = list(database.catalog.doubts)
-    for relation in database.catalog.relations.values():
+    catalog, conditions = database.catalog, []
+    yield from catalog.doubts
+    for relation in catalog.relations.values():
         for policy in relation.policies.values():
-            if any(
-                text and expression(text) is UNREADABLE for text in (policy.using, policy.check)
-            ):
-                doubts.append(Doubt(policy.origin, "a policy's condition", ""))
+            conditions += (texts := [text for text in (policy.using, policy.check) if text])
+            if any(expression(text) is UNREADABLE for text in texts):
+                yield Doubt(policy.origin, "a policy's condition")
         if relation.query and query_from(relation.query) is None:
-            doubts.append(Doubt(relation.origin, "a view's query", ""))
-    return doubts
+            yield Doubt(relation.origin, "a view's query")
+    for function in functions_called(catalog, " ".join(conditions)):
+        if not is_understood(function):
+            yield Doubt(function.origin, f"the body of the function {function.name}")
 
 
 @survey
@@ -55,6 +79,8 @@ def storage(project: Project) -> Iterator[Observation]:
             yield Examined(
                 "S06", f"{counted(len(database.files), 'SQL file')} replayed into {made}"
             )
+    if replayed and (shelved := shelved_scripts(project)):
+        yield Examined("S06", f"Left out as archived or for going back: {listed(shelved)}")
     for tool in dict.fromkeys(history.tool for history in migrated):
         yield Examined("S06", _migrations(tool, [len(h.files) for h in migrated if h.tool == tool]))
     if unknown := _undefined_tables(project):
@@ -79,6 +105,13 @@ def isolation(project: Project) -> Iterator[Observation]:
     for database in client_databases(project):
         if summary := _summary(database):
             yield Examined("S07", summary)
+        if public := _public_tables(database):
+            yield Examined("S07", f"Anyone can read every row of {', '.join(public)}")
+        if policies := [f'"{p.name}" on {t.name}' for t, p in policies_across_tenants(database)]:
+            yield Missing(
+                "S07",
+                f"Whether one tenant's role is meant to reach all tenants: {listed(policies)}",
+            )
     if unknown := sorted({*_undefined_tables(project), *_sketched_tables(project)}):
         yield Missing("S07", f"The row security of {listed(unknown)}: {_EXPORT}")
     elif not client_databases(project) and "Supabase" in technologies(project, "database"):
@@ -109,6 +142,16 @@ def _summary(database: Database) -> str:
     if views := len(made) - len(tables):
         parts.append(f"what the API shows through {counted(views, 'view')}")
     return "; ".join([*parts, counted(policies, "policy", "policies")]) if parts else ""
+
+
+def _public_tables(database: Database) -> list[str]:
+    tables = (
+        t for t in served(database) if t.row_security and is_granted(database, t, ANON, "select")
+    )
+    rows = ((table, existing_rows(database.catalog, table, ANON, "select")) for table in tables)
+    return [
+        str(table.name) for table, ways in rows if EVERY_ROW in ways and table.origin != NOWHERE
+    ]
 
 
 def _sketched_tables(project: Project) -> list[str]:

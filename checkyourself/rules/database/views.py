@@ -2,27 +2,30 @@
 
 from collections.abc import Iterator
 
-from checkyourself.database.bodies import knows_caller
-from checkyourself.database.catalog import CLIENTS, Catalog, Relation, holds
-from checkyourself.database.conditions import EVERY_ROW
-from checkyourself.database.databases import Database, client_databases
+from checkyourself.database.catalog import ANON, CLIENTS, Catalog, Relation, holds
+from checkyourself.database.databases import Database
 from checkyourself.database.lineage import outputs
-from checkyourself.database.meaning import entitlements, personal_columns
+from checkyourself.database.logic.ways import EVERY_ROW
+from checkyourself.database.meaning import entitlements, owner_columns, personal_columns
 from checkyourself.database.reach import existing_rows, is_granted, served
+from checkyourself.database.replay.doubts import may_be_invoker, may_be_revoked
 from checkyourself.database.sql.expressions import query_from
 from checkyourself.database.sql.grammar import Name
+from checkyourself.database.views import shows_strangers, written_through
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
+from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import in_code, who, with_code
 from checkyourself.vocabulary import data as words
 from checkyourself.vocabulary.data import is_a
 
 VIEW_BYPASS = Rule(
     id="view-bypasses-rls",
-    title="A view shows personal data that row security hides",
+    title="A view gets around row security",
     severity=Severity.P0,
     surface="S07",
     risk="A view reads its tables with its owner's rights, so their policies do not apply. "
@@ -32,9 +35,10 @@ VIEW_BYPASS = Rule(
     "tables do.",
     fires_on="A view or materialized view that clients can read, that runs with its owner's "
     "rights, and that shows personal columns (P0), or plans, balances or memberships (P1), from "
-    "rows that the caller could not read directly.",
-    quiet_on="`security_invoker` on. Views that leave those columns out, that filter by the "
-    "caller, or that are revoked from clients.",
+    "rows that the caller could not read directly. Such a view of one table can be written too, "
+    "unless that is revoked.",
+    quiet_on="`security_invoker` on. Read-only views that leave those columns out. Views that "
+    "filter by the caller, or that are revoked from clients.",
     concept="Owner's rights and invoker's rights",
     rollback=wording.ROLLBACK,
 )
@@ -42,21 +46,65 @@ VIEW_BYPASS = Rule(
 
 @project_check(VIEW_BYPASS)
 def views_bypassing(project: Project) -> Iterator[Finding]:
-    for database in client_databases(project):
-        for view in (view for view in served(database) if view.kind != "table"):
-            role = next((r for r in CLIENTS if is_granted(database, view, r, "select")), None)
-            if role and not view.invoker and not _filters_by_caller(database.catalog, view):
-                yield from _exposure(database, view, role)
+    return in_every_order(project, _views_bypassing)
 
 
-def _filters_by_caller(catalog: Catalog, view: Relation) -> bool:
-    query = query_from(view.query)
-    inner = (catalog.relation(name) for name in (query.as_expr.tables() if query else ()))
-    return knows_caller(catalog, " ".join([view.query, *(v.query for v in inner if v)]))
+def _views_bypassing(database: Database) -> Iterator[Finding]:
+    for view in (view for view in served(database) if view.kind != "table" and not view.invoker):
+        reads, writes = (
+            next((finding for role in CLIENTS for finding in judge(database, view, role)), None)
+            for judge in (_exposure, _open_write)
+        )
+        if reads and writes:
+            yield reads._replace(
+                severity=min(reads.severity, writes.severity),
+                risk=f"{reads.risk} {writes.title}, too.",
+                members=reads.members + writes.members,
+            )
+        else:
+            yield from filter(None, (reads, writes))
+
+
+def _is_doubted(catalog: Catalog, view: Relation) -> bool:
+    since = max(view.origin, view.granted)
+    return may_be_invoker(catalog, view, view.origin) or may_be_revoked(catalog, view, since)
+
+
+def _open_write(database: Database, view: Relation, role: str) -> Iterator[Finding]:
+    catalog, table = database.catalog, written_through(database.catalog, view)
+    commands = [
+        command
+        for command in ("update", "delete")
+        if table
+        and is_granted(database, view, role, command)
+        and not _is_open(database, table, role, command)
+    ]
+    if not table or not commands or not shows_strangers(catalog, view, role):
+        return
+    can = listed([wording.VERBS[command] for command in commands])
+    is_private = role == ANON or owner_columns(table)
+    yield VIEW_BYPASS.finding(
+        max(view.origin, view.granted).location,
+        view.identity,
+        title=f"{who(role)} can {can} rows of `{table.name}` through the view `{view.name}`",
+        severity=wording.unless(
+            _is_doubted(catalog, view), Severity.P0 if is_private else Severity.P1
+        ),
+        risk=f"`{view.name}` selects from one table, so the server lets it be written, and with "
+        f"its owner's rights. {who(role)} can {can} every row that it shows.",
+        fix=with_code(
+            "In a new migration, make the view read-only.",
+            f"revoke insert, update, delete on {view.name.sql} from public, anon, authenticated;",
+        ),
+        place=view.name.sql,
+        members=wording.actions(VIEW_BYPASS, view.identity, role, commands),
+    )
 
 
 def _exposure(database: Database, view: Relation, role: str) -> Iterator[Finding]:
     catalog, query = database.catalog, query_from(view.query)
+    if not is_granted(database, view, role, "select") or not shows_strangers(catalog, view, role):
+        return
     shown = outputs(catalog, query, view.name.schema) if query else []
     harms = {
         column: harm
@@ -78,13 +126,16 @@ def _exposure(database: Database, view: Relation, role: str) -> Iterator[Finding
         max(view.origin, view.granted).location,
         view.identity,
         title=f"{who(role)} can read everyone's {in_code(columns)} through the view `{view.name}`",
-        severity=wording.unless_doubted(
-            catalog, view.origin, harms[columns[0]], "security_invoker", "revoke "
-        ),
+        severity=wording.unless(_is_doubted(catalog, view), harms[columns[0]]),
         risk=f"`{view.name}` reads its tables with its owner's rights, so their row security "
         f"does not apply. {who(role)} can list {in_code(columns)} for every row.",
         fix=fix,
         place=view.name.sql,
+        members=(
+            member._replace(severity=harms[column])
+            for column in columns
+            for member in wording.readers(VIEW_BYPASS, view, role, [column])
+        ),
     )
 
 
@@ -105,5 +156,12 @@ def _is_hidden(database: Database, name: Name, column: str, role: str) -> bool:
     table = database.catalog.relations.get(name)
     if table is None or not holds(table.grants, role, "select", column):
         return True
-    rows = existing_rows(database.catalog, table, role, "select")
-    return table.row_security is not False and EVERY_ROW not in rows
+    return not _is_open(database, table, role, "select")
+
+
+def _is_open(database: Database, table: Relation, role: str, command: str) -> bool:
+    """Whether the role reaches every row of the table itself."""
+    if command != "select" and not is_granted(database, table, role, command):
+        return False
+    rows = existing_rows(database.catalog, table, role, command)
+    return table.row_security is False or EVERY_ROW in rows

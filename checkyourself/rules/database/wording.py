@@ -1,12 +1,14 @@
 """Phrases and SQL that the database rules share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from checkyourself.database.catalog import ANON, Catalog, Origin, Policy, Relation
+from checkyourself.database.catalog import ANON, CLIENTS, Origin, Policy, Relation
 from checkyourself.database.meaning import owner_columns
 from checkyourself.database.sql.grammar import quoted
-from checkyourself.model.finding import Severity
+from checkyourself.model.finding import Member, Severity
+from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
+from checkyourself.vocabulary.data import OWNING_USER, has_word
 
 VERBS = {"select": "read", "insert": "add", "update": "change", "delete": "delete"}
 ROLLBACK = "Write a new migration that restores the old rule. Do not edit one that has run."
@@ -26,7 +28,7 @@ def with_code(prose: str, *lines: str) -> str:
 
 def own_row_test(table: Relation) -> str:
     """A condition for the caller's own rows. Empty if no column holds a user's id."""
-    owners = [c for c in owner_columns(table) if c.lower().startswith(("user", "owner", "author"))]
+    owners = [c for c in owner_columns(table) if has_word(OWNING_USER, c)]
     owners += [c for c in ("id",) if c in owner_columns(table)]
     owners += [c.name for c in table.columns.values() if c.references == ("auth", "users")]
     for column in (table.columns[name] for name in owners):
@@ -60,8 +62,29 @@ def by_cause(table: Relation, columns: Sequence[str], since: Origin) -> dict[Ori
     return groups
 
 
-def unless_doubted(catalog: Catalog, since: Origin, severity: Severity, *cures: str) -> Severity:
+def unless(is_doubted: bool, severity: Severity) -> Severity:
     """At most P2 if later SQL that was not followed may have put the defect right."""
-    later = (doubt.text for doubt in catalog.doubts if doubt.origin > since)
-    is_doubted = any(cure in text for text in later for cure in cures)
     return max(severity, Severity.P2) if is_doubted else severity
+
+
+def actions(rule: Rule, subject: str, role: str, commands: Iterable[str]) -> list[Member]:
+    """A member for each thing that each client can do. What a visitor can, a user can too."""
+    return [
+        rule.member(f"{subject} {client} {command}", f"{who(client).lower()} can {command}")
+        for command in commands
+        for client in CLIENTS[CLIENTS.index(role) :]
+    ]
+
+
+def readers(rule: Rule, table: Relation, role: str, columns: Iterable[str]) -> list[Member]:
+    """A member for each column that each client can read."""
+    return [
+        rule.member(f"{client} {column_key(table, name)}", f"{who(client).lower()} can read {name}")
+        for name in columns
+        for client in CLIENTS[CLIENTS.index(role) :]
+    ]
+
+
+def column_key(table: Relation, name: str) -> str:
+    """What a column was called when it was made, which a rename keeps."""
+    return table.columns[name].first_name or name if name in table.columns else name
