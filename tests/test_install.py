@@ -36,7 +36,7 @@ def repo(repo):
 
 
 def test_from_a_git_url_with_no_extras(repo, published, tmp_path):
-    scripts = tmp_path / "venv/bin"
+    scripts = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
     assert repo.run(sys.executable, "-m", "venv", scripts.parent).returncode == 0
     installed = repo.run(scripts / "pip", "install", f"git+{published.path.as_uri()}")
     assert installed.returncode == 0, installed.stderr

@@ -1,7 +1,6 @@
 """A run that is cut short ends with a clear exit, and leaves no process and no partial file."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -13,6 +12,7 @@ import pytest
 from tests.support.gates import token_line
 from tests.support.repos import COMMAND
 
+resource = pytest.importorskip("resource", reason="needs Linux")
 pytestmark = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")
 GATE = (*COMMAND, "gate", "--base=main", "--head=feature")
 

@@ -9,6 +9,7 @@ from pre_commit.clientlib import load_config
 
 from checkyourself.documents.precommit import CONFIG_PATH, HOOK_TYPES
 from checkyourself.documents.starters import CONTEXT_PATH, COVERAGE_PATH, WORKFLOW_PATH
+from tests.support.systems import needs_symlinks
 from tests.support.tokens import make_token
 
 EVERYTHING = ("--workflow", "--pre-commit", "--from", "acme/checkyourself@v2.1.0")
@@ -68,6 +69,7 @@ def test_it_supplies_the_coverage_file_that_a_config_names(cli, repo):
 def test_a_repository_cannot_send_a_write_elsewhere(cli, repo, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
+    needs_symlinks()
     (repo.path / ".checkyourself").symlink_to(outside)
     assert "symlink" in cli.error("init", repo.path)
     assert sorted(os.listdir(repo.path)) == [".checkyourself", ".git", "README.md"]

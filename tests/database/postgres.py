@@ -15,6 +15,7 @@ from checkyourself.database.replay.run import Script, replay
 from checkyourself.database.replay.session import PLATFORM_SCHEMAS
 from checkyourself.database.sql.grammar import quoted
 from checkyourself.database.sql.statements import read_script
+from tests.support.systems import skip_on_windows
 
 FIXTURES = Path(__file__).parent / "fixtures"
 REFUSED = -1
@@ -29,6 +30,7 @@ def find_programs():
 
 @contextlib.contextmanager
 def running_cluster(programs):
+    skip_on_windows("has no socket files for a private cluster")
     # The server refuses to run as root, and a socket's path must be short.
     user = "nobody" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory(prefix="pg") as folder:

@@ -4,6 +4,7 @@ import pytest
 
 from checkyourself.documents.writing import write_atomically
 from checkyourself.model.errors import UserError
+from tests.support.systems import needs_symlinks, skip_on_windows
 
 
 @pytest.fixture
@@ -15,6 +16,7 @@ def checkout(tmp_path, monkeypatch):
 
 
 def test_a_replaced_file_keeps_its_permissions(checkout):
+    skip_on_windows("has no permission bits")
     write_atomically("a/b.txt", "old")
     (checkout / "a/b.txt").chmod(0o600)
     write_atomically("a/b.txt", "né\r\n")
@@ -26,6 +28,7 @@ def test_a_replaced_file_keeps_its_permissions(checkout):
 @pytest.mark.parametrize("path", ["file-link", "folder-link/out", "folder-link/new/out"])
 def test_nothing_goes_through_a_link(checkout, path):
     elsewhere = checkout.parent / "elsewhere"
+    needs_symlinks()
     (checkout / "file-link").symlink_to(elsewhere / "out")
     (checkout / "folder-link").symlink_to(elsewhere)
     for spelling in (path, checkout / path):
@@ -35,6 +38,7 @@ def test_nothing_goes_through_a_link(checkout, path):
 
 
 def test_a_linked_folder_of_the_machine_is_followed(checkout):
+    needs_symlinks()
     (checkout.parent / "tmp").symlink_to(checkout.parent / "elsewhere")
     write_atomically(checkout.parent / "tmp/out", "text")
     assert (checkout.parent / "elsewhere/out").read_text() == "text"

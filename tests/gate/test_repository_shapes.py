@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.gates import blocking, run_gate, token_line
 from tests.support.repos import Repo
+from tests.support.systems import needs_symlinks
 
 
 def test_attributes_and_settings_hide_nothing_and_run_nothing(repo, tmp_path):
@@ -37,6 +38,7 @@ def test_links_and_submodules_are_not_followed(repo, tmp_path, env):
     library.commit({"a.py": token_line()})
     repo.commit({"folder/a.py": ""})
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.path, "lib")
+    needs_symlinks()
     (repo.path / "link.py").symlink_to(library.path / "a.py")
     repo.change({})
     shutil.rmtree(repo.path / "folder")

@@ -18,6 +18,7 @@ from checkyourself.rules.checks import file_check
 from checkyourself.source.comparison import against
 from checkyourself.source.repository import require_repository
 from tests.support.gates import blocking, run_gate, token_line
+from tests.support.systems import needs_symlinks
 
 ODD = "odd(\n  1)\n"
 COMMENT = "// checkyourself: ignore[unreadable] Reviewed\n"
@@ -198,6 +199,7 @@ def test_submodules_and_changed_symlinks_are_named(repo):
     point("kit", "1")
     point("theme", "1")
     repo.git("switch", "--create", "feature")
+    needs_symlinks()
     (repo.path / "link.js").symlink_to("README.md")
     repo.git("add", "link.js")
     point("kit", "2")

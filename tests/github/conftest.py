@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.support.actions import Origin
@@ -6,6 +8,8 @@ from tests.support.hub import Hub
 
 @pytest.fixture
 def origin(tmp_path, env):
+    if sys.platform != "linux":
+        pytest.skip("GitHub runs a container action only on Linux")
     return Origin.start(tmp_path, env)
 
 

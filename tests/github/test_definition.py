@@ -67,6 +67,8 @@ def test_the_image_pins_every_dependency_by_hash_and_names_no_address():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for line in (*project["dependencies"], *project["optional-dependencies"]["github"]):
         wanted = Requirement(line)
+        if wanted.marker and not wanted.marker.evaluate({"sys_platform": "linux"}):
+            continue
         pin = pins.get(canonicalize_name(wanted.name))
         assert pin and pin in wanted.specifier, f"For {line}, run the command at the file's top"
     assert "://" not in text

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.support.systems import needs_shell
 from tests.support.terminals import Terminal
 
 CASES = {
@@ -38,6 +39,7 @@ STARTS = {
 @pytest.fixture
 def prepare(repo, tmp_path):
     def prepare(shell):
+        needs_shell()
         if not shutil.which(shell):
             pytest.skip(f"needs {shell}")
         script = repo.cli("completions", shell).stdout

@@ -13,6 +13,7 @@ from checkyourself.documents.validation import cordon_breach
 from checkyourself.interface import cordon, federation
 from checkyourself.interface.registry import all_commands
 from tests.support.siblings import DEPLOYER
+from tests.support.systems import needs_shell
 
 OURS = cordon.document(all_commands())
 
@@ -20,6 +21,7 @@ OURS = cordon.document(all_commands())
 @pytest.fixture
 def install(shop, monkeypatch):
     """Puts a shell script on PATH."""
+    needs_shell()
     shop.env["PATH"] = f"{shop.path / 'bin'}{os.pathsep}{os.environ['PATH']}"
     monkeypatch.setenv("PATH", shop.env["PATH"])
 

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.agents import mcp_session
 from tests.support.repos import Repo, clean_environment
+from tests.support.systems import WINDOWS
 from tests.support.terminals import Terminal
 from tests.support.tokens import make_token
 
@@ -27,7 +28,8 @@ def app(tmp_path_factory):
     repo.commit({"README.md": "# Demo\n", "web/index.js": "export const a = 1;\n"})
     repo.token = make_token("github-pat")
     repo.change({"config.js": f'export const token = "{repo.token}";\n'})
-    (repo.path / "out").symlink_to(folder)
+    if not WINDOWS:
+        (repo.path / "out").symlink_to(folder)
     return repo
 
 
@@ -93,7 +95,12 @@ def test_look_ups(agent):
         ("scan", {"project": "absent"}, "does not exist"),
         ("scan", {"project": "a\0b"}, "NUL"),
         ("scan", {"project": ".."}, "is outside"),
-        ("scan", {"project": "out"}, "is outside"),
+        pytest.param(
+            "scan",
+            {"project": "out"},
+            "is outside",
+            marks=pytest.mark.skipif(WINDOWS, reason="needs a symlink"),
+        ),
         ("score", {"findings": [], "project": "/"}, "is outside"),
         ("gate", {"base": "--output=planted"}, "must name a branch"),
         ("gate", {"head": "absent"}, "absent"),

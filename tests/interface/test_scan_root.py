@@ -7,6 +7,7 @@ import pytest
 from checkyourself.commands._scan_root import enter_scan_root
 from checkyourself.model.errors import UserError
 from checkyourself.source.disk import project_snapshot
+from tests.support.systems import needs_symlinks
 
 
 @pytest.fixture
@@ -39,6 +40,7 @@ def is_refused(confine, path):
 
 def test_paths_that_leave_are_refused(enter, root, repo):
     (root / "app").mkdir()
+    needs_symlinks()
     (root / "out").symlink_to(repo.path)
     (root / "in").symlink_to(root / "app")
     confine = enter(root)
@@ -51,12 +53,14 @@ def test_paths_that_leave_are_refused(enter, root, repo):
 @pytest.mark.parametrize("way", ["link", "file", "objects", "alternates", "another's work tree"])
 def test_git_pointers_to_another_repository_are_refused(enter, root, repo, way):
     if way == "link":
+        needs_symlinks()
         (root / ".git").symlink_to(repo.path / ".git")
     elif way == "file":
         (root / ".git").write_text(f"gitdir: {repo.path}/.git\n")
     elif way == "objects":
         repo.git("clone", ".", root)
         (root / ".git/objects").rename(root / "unused")
+        needs_symlinks()
         (root / ".git/objects").symlink_to(repo.path / ".git/objects")
     elif way == "alternates":
         repo.git("clone", "--shared", ".", root)

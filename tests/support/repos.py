@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.systems import needs_file_name, needs_shell
+
 ROOT = Path(__file__).parent.parent.parent
 COMMAND = (sys.executable, "-m", "checkyourself")
 
@@ -15,6 +17,7 @@ def clean_environment(home):
     hidden = ("GIT_", "GITHUB_", "INPUT_", "PRE_COMMIT", "CHECKYOURSELF_", "XDG_CONFIG", "NO_COLOR")
     env = {k: v for k, v in os.environ.items() if not k.startswith(hidden)}
     env.pop("PYTHONDONTWRITEBYTECODE", None)  # Each run would compile the package again.
+    env.pop("PYTHONUTF8", None)
     for role in ("AUTHOR", "COMMITTER"):
         env |= {f"GIT_{role}_NAME": "Dev", f"GIT_{role}_EMAIL": "dev@example.invalid"}
     return env | {"HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1", "PYTHONPATH": str(ROOT)}
@@ -34,6 +37,8 @@ class Repo:
         return repo
 
     def run(self, *argv, env=None, input="", cwd=""):
+        if argv[0] in ("sh", "bash"):
+            needs_shell()
         return subprocess.run(
             list(map(str, argv)),
             cwd=self.path / cwd,
@@ -53,6 +58,7 @@ class Repo:
     def write(self, files):
         """Writes text or bytes; None deletes."""
         for name, content in files.items():
+            needs_file_name(name)
             target = self.path / name
             if content is None:
                 target.unlink()
