@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from unicodedata import normalize
 
 _SOURCE = frozenset(
     "js jsx mjs cjs ts tsx mts cts vue svelte astro py rb go rs java kt php cs swift dart ex exs "
@@ -98,7 +99,7 @@ def _path_in(word: str) -> tuple[str, bool]:
 
 
 def _key(path: str) -> str:
-    return re.sub(r"^(?:(?:\.\.?|[@~])/)+|[()\[\]]", "", path.lower())
+    return re.sub(r"^(?:(?:\.\.?|[@~])/)+|[()\[\]]", "", normalize("NFC", path).lower())
 
 
 def _is_citation(path: str, line: bool) -> bool:

@@ -19,6 +19,11 @@ _KEYS, _WAIVER_KEYS = CONFIG["properties"], WAIVER["properties"]
 _WAIVER_STATUSES = _WAIVER_KEYS["status"]["enum"]
 # A finding's id has digits or capitals, so a name without any was meant as a rule's.
 _RULE_LIKE = r"[a-z]+([-_][a-z]{1,11}|-[a-z]{13,})*"
+_SLIPS = {
+    "```": "Remove the Markdown fence",
+    "\N{NO-BREAK SPACE}": "Type the spaces again: pasting left a no-break space there",
+    "\t": "Indent with spaces, not tabs",
+}
 
 
 class _Invalid(Exception):
@@ -58,7 +63,9 @@ def _parse_yaml(text: str) -> object:
         return yaml.load(text, Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise _Invalid(f"line {line} is not valid YAML: {error.problem}. Correct it.") from None
+        near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
+        advice = next((advice for slip, advice in _SLIPS.items() if slip in near), "Correct it")
+        raise _Invalid(f"line {line} is not valid YAML: {error.problem}. {advice}.") from None
     except yaml.YAMLError:
         raise _Invalid("it holds characters that YAML forbids. Save it as UTF-8.") from None
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from checkyourself.documents.categories import inferred_category, named_category
@@ -111,6 +112,7 @@ class _Run:
         if not artifact["uri"] and 0 <= index < len(self._artifacts):
             artifact = self._artifacts[index]["location"]
         path = re.sub(r"^file:(//)?(/(?=\w:))?", "", unquote(artifact["uri"].raw()))
+        path = normalize("NFC", path)  # On macOS a tool may write an accent as two characters.
         path = path.replace("\\", "/").removeprefix(os.getcwd().replace("\\", "/") + "/")
         if not (path := " ".join(clean(path.removeprefix("./")).split())):
             return None
@@ -178,7 +180,7 @@ def _message(message: Node, descriptor: Node) -> str:
     # Each argument goes in once, so a short template cannot grow without limit.
     arguments = {str(n): item.raw() for n, item in enumerate(message["arguments"].items())}
     filled = re.sub(r"\{(\d+)\}", lambda hole: arguments.pop(hole[1], hole[0]), text)
-    return _shortened(" ".join(clean(filled).split()), _TEXT_LENGTH)
+    return _shortened(" ".join(clean(normalize("NFC", filled)).split()), _TEXT_LENGTH)
 
 
 def _severity(result: Node, descriptor: Node) -> Severity:

@@ -20,7 +20,9 @@ _OTHER_FILE = Regex(
 _EXAMPLE = Regex(r"(?i)ex[ae]mpl|ejemplo|sample|template|\b(?:dist|tpl|tmpl|defaults?|schema|j2)\b")
 _TESTS = Regex(r"(?i)(?:^|[/._-])(?:tests?|testing|e2e|ci|demo)(?:$|[/._-])")
 _ENTRY = Regex(
-    rb"(?m)^[ \t]*(#[ \t]*)?(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*"
+    # Joining files leaves a byte order mark in the middle, and pasting leaves no-break spaces.
+    rb"(?m)^[ \t\x{a0}\x{feff}]*(#[ \t]*)?(?:export[ \t]+|(?i:set[ \t]+|\$env:))?([A-Za-z_][\w.-]*)"
+    rb"(?:[ \t\x{a0}]*=|(:)[ \t])[ \t\x{a0}]*"
     rb"""(?:"([^"\n]*)"|'([^'\n]*)'|((?:[^\s#]\S*)?(?:[ \t]+[^\s#]\S*)*))""",
     linear=True,
 )
@@ -66,7 +68,7 @@ def env_files(project: Project) -> tuple[str, ...]:
 
 def entries_in(text: bytes) -> Iterator[Entry]:
     for match in _ENTRY.finditer(text):
-        span = max(match.span(group) for group in (3, 4, 5))
+        span = max(match.span(group) for group in (4, 5, 6))
         name = match.group(2).decode()
-        if not match.group(1) or name.isupper():
+        if not match.group(1) or (name.isupper() and not match.group(3)):
             yield Entry(name, *span)

@@ -77,3 +77,9 @@ def test_honest_evidence_cites_nothing_that_is_missing(evidence):
 )
 def test_an_invented_path_is_found(evidence, path):
     assert list(FILES.lacking(evidence)) == [path]
+
+
+@pytest.mark.parametrize("saved", ["caf\xe9", "cafe\u0301"])
+@pytest.mark.parametrize("cited", ["caf\xe9", "cafe\u0301"])
+def test_an_accent_is_found_in_either_form(saved, cited):
+    assert list(ProjectFiles({f"src/{saved}.ts"}).lacking(f"src/{cited}.ts:3")) == []

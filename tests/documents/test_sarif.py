@@ -99,3 +99,9 @@ def test_a_log_that_may_hide_findings_is_refused(log, message):
     with pytest.raises(UserError) as refusal:
         read(log)
     assert message in str(refusal.value)
+
+
+def test_an_accent_gives_one_finding_in_either_form():
+    logs = (sarif(result(uri=f"{name}.py", text=name)) for name in ("caf\xe9", "cafe\u0301"))
+
+    assert len(read_findings(list(map(document, logs))).findings) == 1

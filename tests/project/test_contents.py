@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from checkyourself.engine.checking import run_checks
-from tests.support.projects import project_of
+from tests.support.projects import findings_in, project_of
 from tests.support.tokens import make_token
 
 SETTINGS = "".join(f"NEXT_PUBLIC_NAME_{n}=A shop with a name\r\n" for n in range(400))
@@ -50,3 +50,14 @@ def test_a_binary_file_with_wide_text_is_searched_as_it_is(start):
     findings, skipped = checked(start + "A font's name".encode("utf-16-le") + LINE.encode())
 
     assert (len(findings), skipped) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "form", ["\ufeff{}={}", "{}\xa0=\xa0{}", "{}: {}", "set {}={}", '$env:{} = "{}"', "# {}={}"]
+)
+def test_an_env_line_is_read_however_it_was_typed(form):
+    def ids(form):
+        line = form.format("SESSION_SECRET", make_token("random"))
+        return [f.id for f in findings_in({".env": f"PORT=1\n{line}\n"}, "env-file-committed")]
+
+    assert ids(form) == ids("{}={}") != ids("# {}: {}")
