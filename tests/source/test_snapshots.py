@@ -16,6 +16,7 @@ from checkyourself.source.objects import commit_snapshot, index_snapshot
 from checkyourself.source.repository import require_repository
 from tests.support.projects import project_of
 from tests.support.repos import COMMAND
+from tests.support.systems import needs_symlinks
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0" + b"x" * 2**21
 
@@ -98,6 +99,7 @@ def test_patterns_mean_what_they_mean_to_git(repo, lines):
 def test_every_kind_of_snapshot_lists_submodules_and_symlinks(repo):
     first = repo.commit({"a.ts": ""})
     (repo.path / "theme").mkdir()
+    needs_symlinks()
     (repo.path / "b.ts").symlink_to("a.ts")
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{first},theme")
     commit = repo.commit({})
