@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.agents import mcp_session
 from tests.support.repos import Repo, clean_environment
-from tests.support.systems import WINDOWS, needs_symlinks
+from tests.support.systems import WINDOWS
 from tests.support.terminals import Terminal
 from tests.support.tokens import make_token
 
@@ -29,7 +29,6 @@ def app(tmp_path_factory):
     repo.token = make_token("github-pat")
     repo.change({"config.js": f'export const token = "{repo.token}";\n'})
     if not WINDOWS:
-        needs_symlinks()
         (repo.path / "out").symlink_to(folder)
     return repo
 
