@@ -1,7 +1,7 @@
 """The code that is not parsed: a minifier's output, and files too large for memory."""
 
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import CODE, PAGE, PYTHON
+from checkyourself.project.paths import CODE, PAGE, PYTHON, suffix_of
 from checkyourself.project.regex import Regex
 
 # A syntax tree takes some 25 times the memory of its source.
@@ -17,10 +17,10 @@ _WRITTEN_OUT = Regex(rb"""\w = |\) \{|\) => | from ["']|\w\(.*, |^export \w+ """
 
 def why_unparsed(project: Project, path: str) -> str:
     """Empty unless the file holds code that no syntax tree is made of."""
-    text = project.text(path) if path.lower().endswith((*CODE, *PAGE)) else b""
+    text = project.text(path) if suffix_of(path) in (*CODE, *PAGE) else b""
     if len(text) > _MAX_SOURCE_BYTES:
         return f"it is larger than {_MAX_SOURCE_BYTES // 2**20} MB"
-    return "it is minified" if not path.endswith(PYTHON) and is_minified(text) else ""
+    return "it is minified" if suffix_of(path) not in PYTHON and is_minified(text) else ""
 
 
 def is_minified(text: bytes) -> bool:

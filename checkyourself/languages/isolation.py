@@ -66,7 +66,7 @@ class _Isolation(NamedTuple):
         code = lead + code
         repaired, root = repair(self.parser, self.dialect, code)
         if root.has_error:
-            lines = [line for line in self._lines(code, root) if line.start >= len(lead)]
+            lines = [line for line in self._lines(repaired, root) if line.start >= len(lead)]
             cuts = [len(lead), *self._cuts(lines, root), len(code)]
             if depth >= _MAX_DEPTH or not lines:
                 repaired = _unreadable(code, len(lead))

@@ -16,11 +16,11 @@ from checkyourself.project.facts import Project, fact
 
 def language_of(path: str) -> Language:
     """The language of a file that holds code."""
-    return PYTHON if path.endswith(".py") else JAVASCRIPT
+    return PYTHON if is_python(path) else JAVASCRIPT
 
 
 def is_python(path: str) -> bool:
-    return path.endswith(".py")
+    return path[-3:].lower() == ".py"
 
 
 @fact

@@ -89,6 +89,7 @@ def test_a_value_that_looks_like_a_type_is_not_masked():
         ("a.ts", "const s = `\n}\n`;\n/*\n{\n*/\nbefore();\n%s\n// A comment.\nafter<T[]>`b`;\n"),
         ("a.vue", "<template><p/></template>\n<script>\n  before();\n  %s\n  after();\n</script>"),
         ("a.py", "before()\n%s\nafter()\n"),
+        ("a.PY", "def f():\n    before(1 +  # One.\n2)\n    %s\n    after()\n"),
         (
             "a.py",
             "class A:\n    @b\n    def c(self):\n        before()\n        %s\n        after()\n",
