@@ -21,8 +21,6 @@ class Handler(NamedTuple):
     anywhere: Guards = UNGUARDED
     # A reason for being open that it shares with other handlers.
     cause: str = ""
-    # It was too large to follow to the end.
-    partial: bool = False
 
     @property
     def label(self) -> str:

@@ -1,5 +1,7 @@
 """Calls: which of the project's functions one means, or else what a model says of it."""
 
+from collections.abc import Callable, Sequence
+
 from checkyourself.dataflow import classes, functions, members, wrapping
 from checkyourself.dataflow.effects import Site
 from checkyourself.dataflow.guards import UNGUARDED
@@ -33,12 +35,14 @@ def call(interp: Interpreter, callee: Value, arguments: Values, site: Site) -> V
     interp.fuel -= 1
     if known := interp.models.intercept(interp, arguments, site):
         return known
-    if isinstance(callee, Either) and all(isinstance(one, Function) for one in callee.choices):
-        return _call_any(interp, callee.choices, arguments, site)
+    if isinstance(callee, Either):
+        own = [one for one in callee.choices if isinstance(one, Function | Wrapped | Class)]
+        if len(own) > 1:
+            return _any_of(interp, own, lambda one: call(interp, one, arguments, site))
     callee = members.default_export(interp.program, primary(callee))
     if isinstance(callee, Function):
         interp.models.note_name(interp, callee.name or site.name, site)
-        may_wrap = interp.mode is Mode.SETUP and not interp.depth
+        may_wrap = interp.mode is Mode.SETUP and not interp.is_summary
         wrapped = wrapping.apply(interp, callee, arguments, site) if may_wrap else None
         return wrapped or functions.invoke(interp, callee, arguments, site)
     if isinstance(callee, Class):
@@ -58,17 +62,17 @@ def _call_wrapped(interp: Interpreter, callee: Wrapped, arguments: Values, site:
     if callee.outer:
         interp.models.note_name(interp, callee.name, site)
         return wrapping.call(interp, callee, callee.outer, arguments, site)
-    of_request = not (interp.depth or interp.trail) or Request in map(type, arguments)
+    of_request = not (interp.is_summary or interp.trail) or Request in map(type, arguments)
     interp.models.enter(interp, callee, of_request, site)
     return call(interp, callee.function, arguments, site._replace(name=""))
 
 
-def _call_any(interp: Interpreter, callees: Values, arguments: Values, site: Site) -> Value:
-    """A call through a table of functions may reach any of them."""
+def _any_of(interp: Interpreter, options: Sequence[Value], run: Callable[[Value], Value]) -> Value:
+    """A call through a table of functions, or on one of several objects, may reach any of them."""
     before, ends, values = interp.snapshot(), [], []
-    for callee in callees:
+    for option in options:
         interp.resume(before)
-        values.append(call(interp, callee, arguments, site))
+        values.append(run(option))
         ends.append(interp.snapshot())
     interp.resume(*ends)
     return either(values)
@@ -81,6 +85,11 @@ def call_method(
         return UNKNOWN
     if name in ("then", "catch", "finally"):
         return _settle(interp, holder, name, arguments, site)
+    if isinstance(holder, Either):
+        own = [one for one in holder.choices if _defines(interp, one, name)]
+        if len(own) > 1:
+            return _any_of(interp, own, lambda one: call_method(interp, one, name, arguments, site))
+        holder = own[0] if own else holder
     receiver = primary(holder)
     if isinstance(receiver, (*CALLABLE, Next)) and name in ("bind", "call", "apply"):
         given = arguments[1:] if name == "call" or not arguments[1:] else items_of(arguments[1])
@@ -93,9 +102,18 @@ def call_method(
     return call(interp, method, arguments, site)
 
 
+def _defines(interp: Interpreter, value: Value, method: str) -> bool:
+    if isinstance(value, Instance):
+        return isinstance(classes.declared(interp.program, value, method), CALLABLE)
+    return isinstance(value, Object) and isinstance(value.field(method), CALLABLE)
+
+
 def _settle(interp: Interpreter, promise: Value, name: str, arguments: Values, site: Site) -> Value:
     """A promise is modelled as its own result."""
-    if not arguments or name == "finally":
+    if not arguments:
+        return promise
+    if name == "finally":
+        Call(interp, name, (), site).perhaps(arguments[0])
         return promise
     if name == "then":
         return call(interp, arguments[0], (promise,), site)

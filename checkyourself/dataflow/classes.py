@@ -1,7 +1,7 @@
 """The project's own classes: their members and their ancestors."""
 
 from checkyourself.dataflow.shapes import instance_of, primary, unresolved
-from checkyourself.dataflow.state import Frame, Interpreter, Program, program_fact
+from checkyourself.dataflow.state import Frame, Interpreter, Program, definition_fact
 from checkyourself.dataflow.values import (
     Class,
     Closure,
@@ -11,6 +11,7 @@ from checkyourself.dataflow.values import (
     Literal,
     Super,
     Value,
+    Values,
     Wrapped,
     replace,
 )
@@ -33,9 +34,13 @@ def in_scope_of(program: Program, closure: Closure, node: Node) -> Value:
     return interp.evaluate(node)
 
 
-@program_fact
-def lineage(program: Program, closure: Closure) -> tuple[Value, ...]:
+def lineage(program: Program, closure: Closure) -> Values:
     """The class and its ancestors, nearest first. Those from libraries are external."""
+    return _lineage(program, closure) or (Class(closure.site.name, closure),)
+
+
+@definition_fact
+def _lineage(program: Program, closure: Closure) -> Values:
     found: list[Value] = []
     waiting: list[Value] = [Class(closure.site.name, closure)]
     while waiting and len(found) < _MAX_ANCESTORS:
@@ -65,7 +70,7 @@ def declared(program: Program, value: Class | Instance, name: str, skip: int = 0
     return None
 
 
-@program_fact
+@definition_fact
 def _own_member(program: Program, closure: Closure, name: str) -> Value:
     node = definition(program, closure).members[name]
     value = in_scope_of(program, closure, node)

@@ -35,7 +35,8 @@ def examine(interp: Interpreter, branch: Node, value: Value) -> Guards:
     ):
         interp.record(Action.VALUE_TEST, "file type", site, (Field("", value.taints),))
     if value.comes_from(Source.ROW):
-        interp.record(Action.STATE_TEST, "", site, (Field("", value.taints),))
+        stored = frozenset(t for t in value.taints if t.source is Source.ROW)
+        interp.record(Action.STATE_TEST, "", site, (Field("", stored),))
     if truth(value) is not None or not branch.text:
         return UNGUARDED
     unread = [taint.name for taint in value.taints if taint.source is Source.OPAQUE]

@@ -1,5 +1,6 @@
 """Effects: what code does, to what, with which values and behind which guards."""
 
+from collections.abc import Hashable, Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -42,6 +43,8 @@ class Action(StrEnum):
     EVAL = "eval"
     FILE = "file"
     DESERIALISE = "deserialise"
+    # Code that could not be followed. It may do anything with what it is given.
+    OPAQUE = "opaque"
     RESPOND = "respond"
     HEADER = "header"
     # The rest are tests. Whether one turns a caller away shows in the guards of later effects.
@@ -62,13 +65,33 @@ class Action(StrEnum):
     SIGNATURE_TEST = "signature test"
     PASSWORD_TEST = "password test"
     RATE_LIMIT = "rate limit"
-    # Middleware hands the request on. It never appears in a finished handler.
+    # These two never appear in a finished handler. An ORM writes what was assigned to its rows.
+    SAVE = "save"
+    # Middleware hands the request on.
     NEXT = "next"
 
 
 WRITES = (Action.INSERT, Action.UPDATE, Action.DELETE)
 QUERIES = (Action.READ, *WRITES, Action.PROCEDURE)
 EFFECTS = frozenset(tuple(Action)[: tuple(Action).index(Action.RESPOND)])
+
+
+ONLY_LOOKS = (
+    Action.STATE_TEST,
+    Action.VALUE_TEST,
+    Action.ROLE_TEST,
+    Action.OWNER_TEST,
+    Action.GUARD,
+)
+
+
+class Opacity(StrEnum):
+    """Why an effect is opaque. Each value ends a sentence about it."""
+
+    NO_MODEL = "comes from a package that the scan has no model of"
+    UNRESOLVED = "could not be traced to its definition"
+    TOO_LARGE = "lies beyond as much code as the scan follows for one request"
+    UNREADABLE = "has a syntax error"
 
 
 class Field(NamedTuple):
@@ -103,6 +126,9 @@ class Effect(NamedTuple):
     recovering: bool = False
     # Which case of a choice by method or action it belongs to. Cases know nothing of each other.
     case: int = 0
+    opacity: Opacity | None = None
+    # An assignment to a row, which changes nothing until it is saved.
+    unsaved: bool = False
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -127,4 +153,18 @@ class Effect(NamedTuple):
         )
 
     def tainted_by(self, *sources: Source) -> list[Taint]:
-        return sorted({taint for field in self.fields for taint in field.tainted_by(*sources)})
+        return sorted({t for field in self.fields for t in field.taints if t.source in sources})
+
+
+def distinct(effects: Iterable[Effect]) -> tuple[Effect, ...]:
+    """Each effect once, by the first trail that leads to it."""
+    found: dict[Hashable, Effect] = {}
+    tested: set[Taint] = set()
+    for effect in effects:
+        if effect.action is Action.VALUE_TEST:  # Only that it was made matters, not where.
+            found.setdefault((effect.target, effect.keys, effect.values, effect.case), effect)
+        elif effect.action is not Action.STATE_TEST or not effect.keys[0].taints <= tested:
+            found.setdefault((effect[:7], effect[8:]), effect)
+        if effect.action is Action.STATE_TEST and not effect.case:
+            tested |= effect.keys[0].taints
+    return tuple(found.values())

@@ -9,14 +9,13 @@ from checkyourself.dataflow import (
     members,
     names,
     patterns,
-    relevance,
     texts,
     wrapping,
 )
-from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.effects import Opacity, Site
 from checkyourself.dataflow.guards import SIGNED_IN, Guards
 from checkyourself.dataflow.lattice import assuming, condition, either, implied, narrowed
-from checkyourself.dataflow.shapes import list_of, made_from, object_of, primary, text, unresolved
+from checkyourself.dataflow.shapes import list_of, made_from, object_of, primary, text
 from checkyourself.dataflow.sources import implied_by_reading
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source, of_column, parts_of_rows, recast
@@ -75,7 +74,9 @@ def _object(interp: Interpreter, node: Node) -> Value:
     for part in node.parts:
         value = interp.evaluate(part.parts[0]) if part.parts else UNKNOWN
         if part.op is Op.FIELD:
-            fields[part.text] = value
+            computed = interp.evaluate(part.parts[1]).constant if part.parts[1:] else None
+            key = computed or part.text
+            fields[key] = either((fields[key], value)) if key == "[]" and key in fields else value
         elif isinstance(source := primary(value), Object):
             fields.update(source.fields)
             spread += source.spread
@@ -141,12 +142,7 @@ def _call(interp: Interpreter, node: Node) -> Value:
     name = dotted(callee).rpartition(".")[2] if callee.op is Op.CALL else callee.text
     site = Site(interp.frame.path, node.start, node.end, name)
     if callee.op not in (Op.MEMBER, Op.SAFE_MEMBER):
-        arguments = _arguments(interp, node)
-        if callee.op is Op.NAME and relevance.is_idle_import(
-            interp, callee.text, arguments, node.text == "new"
-        ):
-            return calls.call(interp, unresolved(callee.text), arguments, site)
-        return calls.call(interp, interp.evaluate(callee), arguments, site)
+        return calls.call(interp, interp.evaluate(callee), _arguments(interp, node), site)
     receiver = interp.evaluate(callee.parts[0])
     arguments = _arguments(interp, node)
     if changed := members.mutated(receiver, callee.text, arguments):
@@ -191,6 +187,16 @@ def _assign(interp: Interpreter, node: Node) -> Value:
     return value
 
 
+def _unreadable(interp: Interpreter, node: Node) -> Value:
+    return interp.skip(Opacity.UNREADABLE, "", interp.site(node), evaluate_all(interp, node.parts))
+
+
+def _other(interp: Interpreter, node: Node) -> Value:
+    if node.text == "global" and node.parts:
+        interp.frame.outer_names.update(part.text for part in node.parts)
+    return made_from(*evaluate_all(interp, node.parts))
+
+
 def _later(interp: Interpreter, node: Node) -> Value:
     return interp.evaluate(expression_at(interp.project, interp.frame.path, node.start, node.end))
 
@@ -220,8 +226,6 @@ EXPRESSIONS: dict[Op, Callable[[Interpreter, Node], Value]] = {
     Op.LATER: _later,
     Op.ASSIGN: _assign,
     Op.SPREAD: lambda interp, node: interp.evaluate(node.parts[0]),
-    **dict.fromkeys(
-        (Op.OTHER, Op.FIELD, Op.DEFAULT, Op.ELEMENT, Op.UNREADABLE),
-        lambda interp, node: made_from(*evaluate_all(interp, node.parts)),
-    ),
+    Op.UNREADABLE: _unreadable,
+    **dict.fromkeys((Op.OTHER, Op.FIELD, Op.DEFAULT, Op.ELEMENT), _other),
 }

@@ -1,21 +1,21 @@
 """Calls of the project's own functions, inline or through a summary."""
 
-from typing import NamedTuple
+from collections.abc import Hashable
 
-from checkyourself.dataflow import classes, patterns, relevance
-from checkyourself.dataflow.effects import Action, Effect, Site
-from checkyourself.dataflow.guards import Guards, meet_all
+from checkyourself.dataflow import classes, inertness, patterns, summaries
+from checkyourself.dataflow.effects import Action, Opacity, Site
+from checkyourself.dataflow.guards import meet_all
 from checkyourself.dataflow.lattice import assuming, either, implied
-from checkyourself.dataflow.shapes import list_of, object_of, unresolved, written
-from checkyourself.dataflow.sources import input_member, named_argument
-from checkyourself.dataflow.state import (
-    Frame,
-    Interpreter,
-    Mode,
-    Program,
-    Registration,
-    program_fact,
+from checkyourself.dataflow.shapes import (
+    derived,
+    fields_in,
+    list_of,
+    object_of,
+    unresolved,
+    written,
 )
+from checkyourself.dataflow.sources import input_member, named_argument
+from checkyourself.dataflow.state import Activation, Frame, Interpreter, Mode
 from checkyourself.dataflow.taint import Source, taint
 from checkyourself.dataflow.values import (
     CALLABLE,
@@ -23,10 +23,11 @@ from checkyourself.dataflow.values import (
     UNKNOWN,
     Data,
     Either,
-    Fields,
     Function,
     Input,
+    Literal,
     Object,
+    Text,
     Value,
     Values,
     replace,
@@ -35,66 +36,64 @@ from checkyourself.languages.ir import Op, Parameter
 from checkyourself.languages.lowered import function_at
 from checkyourself.vocabulary import words
 
-_MAX_NESTING = 24
-
-
-class Summary(NamedTuple):
-    """A function's behaviour for some arguments. Guards and trails start at the call."""
-
-    value: Value
-    # None if it never returns.
-    guards: Guards | None
-    effects: tuple[Effect, ...]
-    registrations: tuple[Registration, ...]
-    attached: Fields
-    partial: bool
-
 
 def invoke(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
-    site = site._replace(name=function.name or site.name)
-    inline = function.closure.scope is not None or any(map(_holds_closure, arguments))
-    if not _is_followed(interp, function, arguments, inline):
-        return interp.models.call(interp, UNKNOWN, arguments, site)
-    first = len(interp.effects)
-    if inline:
-        outer, interp.trail = interp.trail, (*interp.trail, site)
-        value = _run(interp, function, arguments)
-        interp.trail = outer
-    else:
-        value = invoke_shared(interp, function, arguments, site)
+    site, first = site._replace(name=function.name or site.name), len(interp.effects)
+    value = follow(interp, function, arguments, site)
     if isinstance(value, Function) and (not value.name or value.closure.scope):
         return replace(value, name=site.name)  # What a factory returns goes by the factory's name.
     note_hollow(interp, function, first, value)
     return value
 
 
-def invoke_shared(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
-    """Calls a function through its summary, which other handlers may share."""
-    mode = Mode.RECOVERING if interp.recovering else interp.standing
-    summary = _summary(interp.program, function, arguments, interp.attached, mode, interp.depth + 1)
-    return _replay(interp, summary, (*interp.trail, site))
+def follow(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
+    """Runs a function: through its summary, which other callers share, if it can have one."""
+    if interp.fuel < 0:
+        return interp.skip(Opacity.TOO_LARGE, site.name, site, arguments)
+    if not any(map(_reaches_live_scope, (function, *arguments))):
+        is_dropped = interp.dropped == site[:3] and interp.mode is not Mode.SETUP
+        if is_dropped and inertness.is_inert(interp, function, arguments, _run):
+            return UNKNOWN
+        summary = summaries.summary_of(interp, function, arguments, _run)
+        if summary:
+            return summaries.replay(interp, summary, site)
+    identity = _identity(function, arguments)
+    if earlier := next((call for call in interp.stack if call.identity == identity), None):
+        if earlier.is_unrolled:
+            return Data(taints=derived(arguments))
+        # One more round, with nothing known of its arguments, takes every branch that any could.
+        earlier.is_unrolled, arguments = True, tuple(map(_widened, arguments))
+    outer, interp.trail = interp.trail, (*interp.trail, site)
+    value = _run(interp, function, arguments)
+    interp.trail = outer
+    return value
 
 
-def _is_followed(interp: Interpreter, function: Function, arguments: Values, inline: bool) -> bool:
-    if len(interp.trail) > _MAX_NESTING or interp.fuel < 0:
-        return False
-    if inline:
-        return sum(site.name == function.name for site in interp.trail) < 3 or not function.name
-    callee = function.closure.site._replace(name=function.name)
-    bound = (function.receiver,) if function.receiver else ()
-    return relevance.is_worth_following(interp, callee, (*arguments, *bound))
-
-
-def _holds_closure(value: Value) -> bool:
+def _reaches_live_scope(value: Value) -> bool:
     """Whether it can reach the variables of a call that is still under way."""
     if isinstance(value, Function):
-        return value.closure.scope is not None
-    return isinstance(value, Object) and any(_holds_closure(part) for _, part in value.fields)
+        scope = value.closure.scope
+        while scope and not scope.live:
+            scope = scope.parent
+        return scope is not None
+    return isinstance(value, Object) and any(_reaches_live_scope(v) for _, v in value.fields)
+
+
+def _identity(function: Function, arguments: Values) -> Hashable:
+    """`traced(() => traced(...))` is no recursion, since it is given different functions."""
+    parts = (part for one in arguments for part in (one, *(v for _, v in fields_in(one))))
+    return function.closure, tuple(p.closure.site for p in parts if isinstance(p, Function))
+
+
+def _widened(value: Value) -> Value:
+    if isinstance(value, Object):
+        return object_of(tuple((k, _widened(v)) for k, v in value.fields), value.spread, value.role)
+    return Data("value", taints=value.taints) if isinstance(value, Literal | Text) else value
 
 
 def note_hollow(interp: Interpreter, function: Function, first: int, value: Value) -> None:
     """Records a function that is named as a guard and has just tested nothing at all."""
-    if interp.guards or interp.standing is not Mode.OPEN:
+    if interp.guards or interp.mode is not Mode.OPEN:
         return
     if not words.is_strict_guard_name(function.name):
         return
@@ -115,51 +114,13 @@ _TESTS = (
 )
 
 
-@program_fact
-def _summary(
-    program: Program,
-    function: Function,
-    arguments: Values,
-    attached: Fields,
-    mode: Mode,
-    depth: int,
-) -> Summary:
-    """`depth` bounds recursion, and so keeps this fact from asking for itself."""
-    interp = program.start(function.closure.site.path, mode)
-    interp.attached, interp.depth = attached, depth
-    value = _run(interp, function, arguments)
-    effects, registrations = tuple(dict.fromkeys(interp.effects)), tuple(interp.registrations)
-    guards = interp.guards if interp.alive else None
-    return Summary(value, guards, effects, registrations, interp.attached, interp.partial)
-
-
-def _replay(interp: Interpreter, summary: Summary, trail: tuple[Site, ...]) -> Value:
-    guards, recovering = interp.guards, interp.recovering
-    for effect in summary.effects:
-        interp.add(
-            Effect(
-                *effect[:6],
-                effect.guards.plus(guards),
-                trail + effect.trail,
-                effect.recovering or recovering,
-                effect.case,
-            )
-        )
-    interp.registrations += (
-        r._replace(guards=r.guards.plus(guards)) for r in summary.registrations
-    )
-    interp.attached = summary.attached
-    interp.partial |= summary.partial
-    interp.alive = summary.guards is not None
-    interp.enforce(summary.guards)
-    return summary.value
-
-
 def _run(interp: Interpreter, function: Function, arguments: Values) -> Value:
     path, start, end, name = function.closure.site
     code = function_at(interp.project, path, start, end)
     caller, frame = interp.frame, Frame(path, function.closure.scope)
     interp.frame, frame.name = frame, function.name
+    interp.stack.append(Activation((path, start, end), _identity(function, arguments)))
+    interp.entered.add((path, start, end))
     receiver = "this"
     if function.receiver:
         interp.variables["super"] = classes.parent_of(interp.program, function)
@@ -168,8 +129,9 @@ def _run(interp: Interpreter, function: Function, arguments: Values) -> Value:
         else:
             interp.variables["this"] = function.receiver
     _bind_parameters(interp, code.parameters, arguments)
-    interp.evaluate(code.body)
-    if interp.alive:
+    interp.execute(code.body)
+    interp.stack.pop()
+    if interp.alive and not frame.has_yielded:
         frame.exits.append((NONE, interp.guards))
     interp.frame, interp.alive, frame.scope.live = caller, bool(frame.exits), False
     if not frame.exits:

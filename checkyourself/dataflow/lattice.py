@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from checkyourself.dataflow.effects import Site
 from checkyourself.dataflow.guards import UNGUARDED, Guards
 from checkyourself.dataflow.shapes import bounded, choices, object_of, taints_of
 from checkyourself.dataflow.taint import UNTAINTED, Taints
@@ -28,6 +29,7 @@ from checkyourself.dataflow.values import (
     Session,
     Text,
     Value,
+    Wrapped,
     replace,
 )
 
@@ -56,10 +58,17 @@ def either(values: Iterable[Value]) -> Value:
 
 def _merged(values: list[Value]) -> list[Value]:
     """One choice for each group that no test of truth or type could tell apart."""
-    groups: dict[tuple[type, bool | None, Guards], list[Value]] = {}
+    groups: dict[tuple[object, ...], list[Value]] = {}
     for value in values:
-        groups.setdefault((type(value), truth(value), value.given), []).append(value)
+        groups.setdefault((type(value), truth(value), value.given, _code(value)), []).append(value)
     return [group[0] if len(group) == 1 else _widened(group) for group in groups.values()]
+
+
+def _code(value: Value) -> Site | None:
+    """Values that run different code are never merged, or some of it would go unread."""
+    if isinstance(value, Wrapped):
+        return _code(value.function)
+    return value.closure.site if isinstance(value, Function | Class | Instance) else None
 
 
 def _widened(group: list[Value]) -> Value:
@@ -70,7 +79,7 @@ def _widened(group: list[Value]) -> Value:
         fields = tuple((n, either(value.field(n) or NONE for value in group)) for n in names)
         spread = tuple(dict.fromkeys(item for value in objects for item in value.spread))
         return assuming(object_of(fields, spread, first.role), first.given)
-    if isinstance(first, Response | Function | Instance | External | Session):
+    if isinstance(first, Response | External | Session) or _code(first):
         return first
     truthy = isinstance(first, Text | List) and bool(truth(first))
     return Data(taints=taints_of(group), given=first.given, truthy=truthy)

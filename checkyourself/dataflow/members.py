@@ -37,7 +37,6 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.vocabulary import callers, words
 
-_MAX_ITEMS = 20
 _MAX_GROWTH = 300
 
 
@@ -112,9 +111,9 @@ def element(value: Value, position: int | None = None) -> Value:
     if isinstance(value, List) and value.items:
         if position is not None and value.exact and position < len(value.items):
             return value.items[position]
-        return either(value.items[:_MAX_ITEMS])
+        return either(value.items)
     if isinstance(value, Object) and value.fields:
-        return either([content for _, content in value.fields[:_MAX_ITEMS]])
+        return either([content for _, content in value.fields])
     if isinstance(value, Input | Rows | Session):
         return value
     return Data(taints=value.taints if isinstance(value, Data | Text) else derived([value]))

@@ -1,7 +1,7 @@
 """What a name stands for: a variable, or whatever the module graph leads to."""
 
 from checkyourself.dataflow.shapes import unresolved
-from checkyourself.dataflow.state import Interpreter, Program, program_fact
+from checkyourself.dataflow.state import Interpreter, Program, definition_fact
 from checkyourself.dataflow.values import (
     Data,
     Function,
@@ -26,7 +26,6 @@ def look_up(interp: Interpreter, name: str) -> Value:
     return module_name(interp.program, interp.frame.path, name)
 
 
-@program_fact
 def module_name(program: Program, path: str, name: str) -> Value:
     target = modules.resolve_name(program.project, path, name)
     if target is None:
@@ -58,7 +57,8 @@ def module_member(program: Program, path: str, name: str) -> Value:
 
 def _value_of(program: Program, path: str, target: Target) -> Value:
     if isinstance(target, Definition):
-        return _defined(program, target.path, target.name, target.is_variable)
+        value = _defined(program, target.path, target.name, target.is_variable)
+        return value or unresolved(target.name)
     if isinstance(target, Namespace):
         return Module(target.path)
     if isinstance(target, Missing):
@@ -66,7 +66,7 @@ def _value_of(program: Program, path: str, target: Target) -> Value:
     return program.models.imported(language_of(path), *target)
 
 
-@program_fact
+@definition_fact
 def _defined(program: Program, path: str, name: str, is_variable: bool) -> Value:
     module = module_at(program.project, path)
     interp = program.start(path)

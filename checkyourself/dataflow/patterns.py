@@ -88,8 +88,9 @@ def _without(value: Value, taken: list[str]) -> Value:
 
 
 def _set(interp: Interpreter, name: str, value: Value, outer: bool) -> None:
-    scope = interp.frame.scope
-    if outer and name not in scope.variables and interp.frame.language.assigns_outwards:
+    frame, scope = interp.frame, interp.frame.scope
+    outwards = frame.language.assigns_outwards or name in frame.outer_names
+    if outer and outwards and name not in scope.variables:
         holder = scope.parent
         while holder and name not in holder.variables:
             holder = holder.parent

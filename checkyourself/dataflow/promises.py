@@ -12,7 +12,7 @@ def is_pending(interp: Interpreter, node: Node) -> bool:
     """Whether it calls an async function with no `await`."""
     if node.op is not Op.CALL or node.text or node.parts[0].op is not Op.NAME:
         return False
-    if interp.mode is Mode.SETUP or interp.standing is Mode.AUTHORISED:
+    if interp.mode is Mode.SETUP:
         return False
     callee = names.look_up(interp, node.parts[0].text)
     if isinstance(callee, Function):

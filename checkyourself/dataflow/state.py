@@ -2,15 +2,20 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
-from checkyourself.dataflow.effects import Action, Effect, Field, Site
-from checkyourself.dataflow.guards import UNGUARDED, GuardKind, Guards, meet_all
+from checkyourself.dataflow.effects import ONLY_LOOKS, Action, Effect, Field, Opacity, Site
+from checkyourself.dataflow.guards import UNCONFIRMED, UNGUARDED, Guards, meet_all
 from checkyourself.dataflow.lattice import assuming, either
+from checkyourself.dataflow.shapes import derived, taints_of
+from checkyourself.dataflow.taint import Source, Taints, taint
 from checkyourself.dataflow.values import (
     Class,
+    Data,
     External,
     Fields,
     Instance,
@@ -25,9 +30,11 @@ from checkyourself.languages.language import Language
 from checkyourself.languages.lowered import language_of
 from checkyourself.project.facts import Project, fact
 
-MAX_EFFECTS = 600
-# The statements and calls that one function, with all that is inlined in it, may take.
-_FUEL = 20_000
+# The statements and calls that one request, with all that it calls, may take.
+_FUEL = 300_000
+
+# A file, and where a function starts and ends in it.
+Span = tuple[str, int, int]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -37,12 +44,14 @@ class Mode(Enum):
     # Module-level code: functions given to a library are kept for later, not called.
     SETUP = auto()
     OPEN = auto()
-    # The caller has passed a check, so only their own values can still do harm.
+    # In a function that is called once the caller has passed a check.
     VERIFIED = auto()
-    # Their role, or their right to what they name, has been tested too.
-    AUTHORISED = auto()
-    # In a function that an error handler calls.
-    RECOVERING = auto()
+    # Only asking whether the code has any effect at all. The first one ends it.
+    PROBE = auto()
+
+
+class EffectError(Exception):
+    """A probe has met an effect."""
 
 
 class Models(Protocol):
@@ -120,10 +129,55 @@ def program_fact(
     return remembered
 
 
+class UnderWay:
+    """What is being computed for a project: facts that may be cyclic, and function summaries."""
+
+    def __init__(self) -> None:
+        self.facts: set[Hashable] = set()
+        self.functions: set[Span] = set()
+
+
+_UNDER_WAY: WeakKeyDictionary[Project, UnderWay] = WeakKeyDictionary()
+
+
+def under_way(project: Project) -> UnderWay:
+    return _UNDER_WAY.get(project) or _UNDER_WAY.setdefault(project, UnderWay())
+
+
+def definition_fact(
+    function: Callable[Concatenate[Program, P], T],
+) -> Callable[Concatenate[Program, P], T | None]:
+    """A fact about a definition. None where the scanned code makes one depend on itself."""
+
+    @program_fact
+    def alone(program: Program, /, *args: P.args, **options: P.kwargs) -> T:
+        state = under_way(program.project)
+        outer, state.functions = state.functions, set()
+        state.facts.add((function, *args))
+        try:
+            return function(program, *args, **options)
+        finally:
+            state.facts.discard((function, *args))
+            state.functions = outer
+
+    def unless_cyclic(program: Program, /, *args: P.args, **options: P.kwargs) -> T | None:
+        cyclic = (function, *args) in under_way(program.project).facts
+        return None if cyclic else alone(program, *args, **options)
+
+    return unless_cyclic
+
+
+@dataclass
+class Activation:
+    """A call on an interpreter's stack. Two with the same identity are recursion."""
+
+    span: Span
+    identity: Hashable
+    is_unrolled: bool = False
+
+
 class Frame:
     """One call that is under way, or a module's top level."""
-
-    __slots__ = ("exits", "is_module", "language", "last_calls", "leaves", "name", "path", "scope")
 
     def __init__(self, path: str, parent: Scope | None = None, is_module: bool = False) -> None:
         self.path = path
@@ -131,6 +185,9 @@ class Frame:
         self.scope = Scope(parent)
         self.is_module = is_module
         self.name = ""
+        self.has_yielded = False
+        # The names that it declares to belong to an outer scope.
+        self.outer_names: set[str] = set()
         # The call whose result each variable holds, if it holds one.
         self.last_calls: dict[str, Node] = {}
         self.exits: list[tuple[Value, Guards]] = []
@@ -160,15 +217,20 @@ class Interpreter(ABC):
         self.project = program.project
         self.models = program.models
         self.mode = mode
-        self.depth = 0
+        self.is_summary = False
+        self.stack: list[Activation] = []
+        self.entered: set[Span] = set()
+        self.replayed: set[int] = set()
         self.frame = Frame(path, is_module=True)
         self.guards = UNGUARDED
         # Whether any path reaches this point.
         self.alive = True
         self.recovering = False
-        self.authorised = False
+        # Whether any path has ended in an error.
+        self.throws = False
+        # The call whose result is about to be dropped.
+        self.dropped: Span | None = None
         self.fuel = _FUEL
-        self.partial = False
         self.trail: tuple[Site, ...] = ()
         self.effects: list[Effect] = []
         self.registrations: list[Registration] = []
@@ -177,7 +239,11 @@ class Interpreter(ABC):
 
     @abstractmethod
     def evaluate(self, node: Node) -> Value:
-        """Runs an expression or a statement. A block gives the value that it ends in."""
+        """Runs an expression. A block gives the value that it ends in."""
+
+    @abstractmethod
+    def execute(self, node: Node) -> None:
+        """Runs a statement, whose value is dropped."""
 
     @abstractmethod
     def call(self, callee: Value, arguments: Values, site: Site) -> Value: ...
@@ -191,19 +257,7 @@ class Interpreter(ABC):
 
     @property
     def verified(self) -> bool:
-        return self.mode in (Mode.VERIFIED, Mode.AUTHORISED) or self.guards.checked
-
-    @property
-    def standing(self) -> Mode:
-        """The mode, raised by what has been established since the interpreter began."""
-        if self.mode not in (Mode.OPEN, Mode.VERIFIED):
-            return self.mode
-        # What follows a doubtful check is read in full, to learn whether the doubt matters.
-        doubtful = self.guards.plausible and not self.guards.checked
-        if self.mode is Mode.OPEN and (doubtful or not self.guards.attempted):
-            return Mode.OPEN
-        trusted = self.authorised or self.guards.has(GuardKind.SECRET)
-        return Mode.AUTHORISED if trusted else Mode.VERIFIED
+        return self.mode is Mode.VERIFIED or self.guards.checked
 
     def site(self, node: Node, name: str = "") -> Site:
         return Site(self.frame.path, node.start, node.end, name)
@@ -231,20 +285,30 @@ class Interpreter(ABC):
         return effect
 
     def add(self, effect: Effect) -> None:
-        if not self.alive or self.mode is Mode.SETUP:
-            return
-        if len(self.effects) < MAX_EFFECTS or effect.action is Action.NEXT:
+        if self.mode is Mode.PROBE:
+            if effect.action not in ONLY_LOOKS:
+                raise EffectError
+        elif self.alive and self.mode is not Mode.SETUP:
             self.effects.append(effect)
-            self.authorised = self.authorised or effect.authorises
-        else:
-            self.partial = True
+
+    def record_opaque(self, why: Opacity, name: str, site: Site, taints: Taints) -> None:
+        given = (Field("*", taints),) if taints else ()
+        effect = Effect(Action.OPAQUE, name, site, (), given, True, self.guards, self.trail)
+        self.add(effect._replace(recovering=self.recovering, opacity=why))
+
+    def skip(self, why: Opacity, name: str, site: Site, given: Values = ()) -> Value:
+        """Passes over some of the project's own code, which may be an effect or a check."""
+        self.record_opaque(why, name, site, taints_of(given))
+        if not self.verified:
+            self.record(Action.GUARD, name, site)
+            self.enforce(UNCONFIRMED)
+        return Data(taints=derived(given) | taint(Source.OPAQUE, name))
 
     def revise(self, effect: Effect) -> None:
         """Replaces the latest effect from the same site, as when a query gains a filter."""
         for index in range(len(self.effects) - 1, -1, -1):
             if (old := self.effects[index]).site == effect.site:
                 self.effects[index] = effect._replace(guards=old.guards, trail=old.trail)
-                self.authorised = self.authorised or effect.authorises
                 return
 
     def snapshot(self) -> Path | None:

@@ -9,27 +9,32 @@ from checkyourself.dataflow.lattice import implied
 from checkyourself.dataflow.shapes import data, primary
 from checkyourself.dataflow.state import Interpreter, Mode, Path
 from checkyourself.dataflow.taint import Source
-from checkyourself.dataflow.values import UNKNOWN, Function, List, Value, replace
+from checkyourself.dataflow.values import UNKNOWN, Function, List, Value, Values, replace
 from checkyourself.languages.ir import NOTHING, Node, Op, dotted
 from checkyourself.vocabulary import callers
 
 # A handler for one of these takes errors of every sort, so their text may reveal anything.
 _ANY_ERROR = frozenset(("", "null", "Exception", "BaseException", "Error", "SQLAlchemyError"))
 _OF_A_CALLER = (GuardKind.SIGN_IN, GuardKind.SECRET, GuardKind.SIGNATURE)
-_MAX_UNROLLED = 200
+_MAX_UNROLLED = 12
 
 
-def _block(interp: Interpreter, node: Node) -> Value:
-    value: Value = UNKNOWN
+def execute(interp: Interpreter, node: Node) -> None:
+    if node.op is not Op.BLOCK:
+        interp.fuel -= 1
+        if node.op is Op.CALL:
+            interp.dropped = interp.frame.path, node.start, node.end
+        interp.evaluate(node)
+        return
     for part in node.parts:
         if not interp.alive:
             break
-        interp.fuel -= 1
-        if interp.fuel < 0:
-            interp.partial = True
-            return UNKNOWN
-        value = interp.evaluate(part)
-    return value
+        execute(interp, part)
+
+
+def _block(interp: Interpreter, node: Node) -> Value:
+    execute(interp, node._replace(parts=node.parts[:-1]))
+    return interp.evaluate(node.parts[-1]) if node.parts and interp.alive else UNKNOWN
 
 
 def _declare(interp: Interpreter, node: Node) -> None:
@@ -62,14 +67,13 @@ def _if(interp: Interpreter, node: Node) -> None:
         interp.resume(Path(variables, before.guards.plus(guards).plus(passed)))
         if branch is then:
             _forget_expected_error(interp, test)
-        first, authorised = len(interp.effects), interp.authorised
+        first = len(interp.effects)
         if branch is not NOTHING:
-            interp.evaluate(branch)
+            execute(interp, branch)
         if branch is then and not interp.alive and _is_dispatch(test, value):
             interp.effects[first:] = [
                 s if s.case else s._replace(case=_start_of(test)) for s in interp.effects[first:]
             ]
-            interp.authorised = authorised
         refuses_strangers |= not (interp.alive or before.guards or guards)
         ends.append(interp.suspend())
     interp.resume(*ends)
@@ -125,12 +129,15 @@ def _return(interp: Interpreter, node: Node) -> None:
     value = interp.evaluate(node.parts[0])
     if interp.alive:
         interp.frame.exits.append((value, interp.guards))
-    interp.alive = False
+    if node.text == "yield":
+        interp.frame.has_yielded = True
+    else:
+        interp.alive = False
 
 
 def _throw(interp: Interpreter, node: Node) -> None:
     interp.evaluate(node.parts[0])
-    interp.alive = False
+    interp.alive, interp.throws = False, True
 
 
 def _leave(interp: Interpreter, _: Node) -> None:
@@ -142,7 +149,7 @@ def _leave(interp: Interpreter, _: Node) -> None:
 def _until_left(interp: Interpreter, body: Node, *others: Path | None) -> None:
     frame = interp.frame
     outer, frame.leaves = frame.leaves, []
-    interp.evaluate(body)
+    execute(interp, body)
     interp.resume(interp.suspend(), *frame.leaves, *others)
     frame.leaves = outer
 
@@ -151,8 +158,8 @@ def _loop(interp: Interpreter, node: Node) -> None:
     pattern, sequence, body = node.parts
     items = interp.evaluate(sequence)
     listed = one.items if isinstance(one := primary(items), List) and one.exact else ()
-    if listed and (interp.mode is Mode.SETUP or all(item.constant for item in listed[:12])):
-        for item in listed[: _MAX_UNROLLED if interp.mode is Mode.SETUP else 12]:
+    if listed and interp.fuel > 0 and (interp.mode is Mode.SETUP or _are_few_constants(listed)):
+        for item in listed:
             if interp.alive:
                 patterns.bind(interp, pattern, item)
                 _until_left(interp, body)
@@ -162,11 +169,15 @@ def _loop(interp: Interpreter, node: Node) -> None:
     _until_left(interp, body, skipped)
 
 
+def _are_few_constants(items: Values) -> bool:
+    return len(items) <= _MAX_UNROLLED and all(item.constant for item in items)
+
+
 def _try(interp: Interpreter, node: Node) -> None:
     """Any call may throw, so a handler starts with only what was proven before the `try`."""
     body, final, *catches = node.parts
     before, recovering = interp.snapshot(), interp.recovering
-    interp.evaluate(body)
+    execute(interp, body)
     ends = [interp.suspend()]
     interp.recovering = True
     for catch in catches if before and interp.mode is not Mode.SETUP else ():
@@ -174,12 +185,17 @@ def _try(interp: Interpreter, node: Node) -> None:
         patterns.bind(
             interp, catch.parts[0], data(Source.ERROR) if catch.text in _ANY_ERROR else UNKNOWN
         )
-        interp.evaluate(catch.parts[1])
+        execute(interp, catch.parts[1])
         ends.append(interp.suspend())
     interp.recovering = recovering
     interp.resume(*ends)
     if interp.alive:
-        interp.evaluate(final)
+        execute(interp, final)
+    elif before and final is not NOTHING:  # It runs after a `return` too.
+        interp.resume(Path(dict(interp.variables), before.guards))
+        interp.recovering = True
+        execute(interp, final)
+        interp.alive, interp.recovering = False, recovering
 
 
 def _statement(run: Callable[[Interpreter, Node], None]) -> Callable[[Interpreter, Node], Value]:

@@ -218,6 +218,10 @@ class External(_Abstract):
     # The arguments of the last call on that path, and its place.
     arguments: Values = ()
     site: Site | None = None
+    # The package that the path starts in. Empty for the runtime's own names.
+    package: str = ""
+    # Some call on the path was given one of the server's keys.
+    has_key: bool = False
 
 
 @dataclass(eq=False)

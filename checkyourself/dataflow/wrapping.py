@@ -7,24 +7,19 @@ middleware that calls `next`. Every handler that it wraps then shares that one s
 from checkyourself.dataflow import conditions, functions
 from checkyourself.dataflow.effects import Action, Site
 from checkyourself.dataflow.guards import UNCONFIRMED, Guards, meet_all
-from checkyourself.dataflow.shapes import items_of, list_of, object_of, primary, text, wrap, written
+from checkyourself.dataflow.shapes import items_of, list_of, primary, wrap
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.values import (
     CALLABLE,
-    HOLE,
     UNKNOWN,
     External,
     Function,
-    List,
     Next,
-    Object,
-    Schema,
     Value,
     Values,
     Wrapped,
     replace,
 )
-from checkyourself.vocabulary import words
 
 _HANDLER = Next("the wrapped function")
 _RESOLVE = Next("the promise's resolve")
@@ -35,7 +30,7 @@ def apply(interp: Interpreter, wrapper: Function, arguments: Values, site: Site)
     handlers = [argument for argument in arguments if isinstance(argument, CALLABLE)]
     if len(handlers) != 1:
         return None
-    general = tuple(_HANDLER if one is handlers[0] else _general(one) for one in arguments)
+    general = tuple(_HANDLER if one is handlers[0] else one for one in arguments)
     registered = len(interp.registrations)
     outer = primary(functions.invoke(interp, wrapper, general, site))
     if len(interp.registrations) > registered:
@@ -51,19 +46,6 @@ def _around(outer: Value, handler: Value, name: str) -> Wrapped | None:
     if isinstance(outer, Wrapped) and (inner := _around(outer.function, handler, name)):
         return replace(outer, function=inner, original=None)
     return None
-
-
-def _general(argument: Value) -> Value:
-    """Labels and lists of permissions differ between handlers, but not in whether they check."""
-    if isinstance(argument, Object):
-        return object_of(tuple((k, _general(v)) for k, v in argument.fields), (), argument.role)
-    if isinstance(argument, List | Schema):
-        for_admins = any(words.is_admin_name(written(item)) for item in items_of(argument))
-        return argument if for_admins else UNKNOWN
-    label = argument.constant
-    if label and not words.is_optional_name(label) and not words.is_admin_name(label):
-        return text(HOLE)
-    return argument
 
 
 def hand_on(interp: Interpreter, stand_in: Next, arguments: Values, site: Site) -> Value:
@@ -95,7 +77,7 @@ def call(
     interp: Interpreter, wrapped: Wrapped, outer: Function, arguments: Values, site: Site
 ) -> Value:
     first, before = len(interp.effects), interp.guards
-    functions.invoke_shared(interp, outer, arguments, site._replace(name=wrapped.name))
+    functions.follow(interp, outer, arguments, site._replace(name=wrapped.name))
     guards, passed = _reached(interp, _HANDLER, first), _given_to(interp, _HANDLER)
     # If it was not seen to call the handler, what it checks is not known either.
     interp.guards = before.plus(UNCONFIRMED) if guards is None else guards

@@ -54,8 +54,6 @@ class Entry(NamedTuple):
     layers: tuple[Layer, ...]
     guards: Guards = UNGUARDED
     cause: str = ""
-    # Middleware that runs apart and hands nothing on. A handler with its own check can do without.
-    outer: tuple[Layer, ...] = ()
 
 
 def pass_layer(interp: Interpreter, layer: Layer) -> None:
@@ -100,7 +98,7 @@ def _tests_route(project: Project, layer: Layer) -> bool:
         if s.action is Action.VALUE_TEST
         for t in s.tainted_by(*FROM_CALLER)
     )
-    return interp.partial or any(taint.name.startswith("route.") for taint in tested)
+    return interp.fuel < 0 or any(taint.name.startswith("route.") for taint in tested)
 
 
 def until_next(interp: Interpreter, layer: Layer) -> None:

@@ -47,7 +47,7 @@ def _routes(
         method, second = ("", REPLY) if name == "default" else (name, REQUEST)
         before, cause = next_middleware.layers(project, root, route, method)
         last = Layer(handle, function, site, (REQUEST, second))
-        yield Entry("Next.js", method, route, site, (last,), cause=cause, outer=before)
+        yield Entry("Next.js", method, route, site, (*before, last), cause=cause)
 
 
 def _inline_actions(project: Project, path: str) -> Iterator[tuple[str, Value, Site]]:
@@ -78,6 +78,5 @@ def _actions(
             "",
             name_of(function) if name == "default" else name,
             site,
-            (last,),
-            outer=before,
+            (*before, last),
         )

@@ -9,7 +9,7 @@ from checkyourself.dataflow.guards import SIGNED_IN, UNCONFIRMED
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import items_of, primary, written
 from checkyourself.dataflow.sources import request_value
-from checkyourself.dataflow.state import Interpreter, Registration
+from checkyourself.dataflow.state import Interpreter, Mode, Registration
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
@@ -40,6 +40,7 @@ from checkyourself.frameworks.chain import (
     until_next,
 )
 from checkyourself.frameworks.django_views import site_of
+from checkyourself.languages.lowered import function_at
 from checkyourself.libraries import wrappers
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.libraries.routers import METHODS, PYTHON
@@ -153,8 +154,10 @@ def _hands_on(call: Call, last: Value) -> bool:
     """Whether a route has no handler, only middleware, as in `app.post("/api/*", guard)`."""
     if not isinstance(last, Function):
         return wrappers.is_guard(last)
-    path, start, end, _ = last.closure.site
-    return b"next()" in call.interp.project.text(path)[start:end]
+    interp = call.interp.program.start(call.site.path, Mode.OPEN)
+    takes_reply = len(function_at(interp.project, *last.closure.site[:3]).parameters) > 2
+    interp.call(last, (REQUEST, REPLY, NEXT) if takes_reply else (REQUEST, NEXT), call.site)
+    return any(effect.action is Action.NEXT for effect in interp.effects)
 
 
 def _own_link(call: Call, handler: Value) -> Site:

@@ -84,7 +84,7 @@ def entries(project: Project, path: str) -> Iterator[Entry]:
         route = url_of(found[2])
         for entry in _each(project, path, "Vercel", route, REPLY, "default", *HTTP_METHODS):
             before, cause = next_middleware.layers(project, found[1], route, entry.method)
-            yield entry._replace(outer=before, cause=cause)
+            yield entry._replace(layers=(*before, *entry.layers), cause=cause)
     elif (found := _PAGES.search(path)) and project.contains(path, _ON_REQUEST):
         wanted = (f"onRequest{method.title()}" for method in ("", *HTTP_METHODS))
         for entry in _each(project, path, "Cloudflare", url_of(found[1]), REQUEST, *wanted):

@@ -47,3 +47,5 @@ class Language:
     missing_key_throws: bool
     # Whether a signed-out user is null, so that reading an attribute of one throws.
     absent_user_throws: bool
+    # Whether its frameworks may offer the request as an import.
+    has_global_request: bool

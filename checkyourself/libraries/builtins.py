@@ -56,6 +56,11 @@ _AFFIXES = {
 _is_password_test = words.Words("(?:check|compare|verify|match|correct|valid|validate)_password")
 
 
+def is_plain_method(name: str) -> bool:
+    others = "get includes has indexOf test match replace replaceAll concat join toISOString keys"
+    return name in _UNCHANGED or name in _EACH or name in _AFFIXES or name in others.split()
+
+
 def method(call: Call) -> Value | None:
     """A method of a plain value."""
     name, holder, first = call.name, call.receiver, call.argument(0)

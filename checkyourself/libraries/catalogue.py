@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.effects import Action, Opacity, Site
+from checkyourself.dataflow.inertness import is_probe
 from checkyourself.dataflow.interpreter import AbstractInterpreter
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import called, instance_of, object_of, primary
@@ -122,6 +123,8 @@ class _Models:
         return None
 
     def intercept(self, interp: Interpreter, arguments: Values, site: Site) -> Value | None:
+        if site.name in rows.SAVES:
+            interp.record(Action.SAVE, "at the end" * interp.frame.has_yielded, site)
         if site.name in interp.project.config.guards:
             return wrappers.declared_guard(Call(interp, site.name, arguments, site))
         if site.name in _MAKES_ONCE and len(arguments) == 2 and isinstance(arguments[1], Function):
@@ -138,7 +141,7 @@ class _Models:
                 return routers.decorate(interp, callee, arguments, site)
             case Procedure():
                 return procedures.run(interp, callee, arguments, site)
-            case Rows():
+            case Rows() if not is_probe(callee):
                 return callee
             case Session() if callee.name:  # A method of it, as in `const { has } = auth()`.
                 call = Call(interp, callee.name, arguments, site, callee)
@@ -150,6 +153,10 @@ class _Models:
     ) -> Value | None:
         receiver = primary(holder)
         call = Call(interp, name, arguments, site, receiver)
+        if is_probe(receiver) and not builtins.is_plain_method(name):
+            interp.record_opaque(Opacity.UNRESOLVED, name, site, receiver.taints)
+        if name in rows.SAVES:
+            interp.record(Action.SAVE, "", site)
         if isinstance(receiver, Class | Instance):
             return forms.method(call, receiver)
         defines_it = isinstance(receiver, Object) and receiver.field(name)

@@ -1,22 +1,38 @@
 """Names from outside the project, and the look-up of what calling one means."""
 
+import sys
+
 from checkyourself.dataflow import names
-from checkyourself.dataflow.effects import Action, Field
+from checkyourself.dataflow.effects import Action, Field, Opacity, Site
 from checkyourself.dataflow.guards import UNCONFIRMED
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
     arguments_of,
     called,
     derived,
+    fields_in,
+    is_unresolved,
     list_of,
     taints_of,
     text,
     wrap,
 )
-from checkyourself.dataflow.sources import looked_up, session, setting
+from checkyourself.dataflow.sources import holds_secret, looked_up, session, setting
 from checkyourself.dataflow.state import Mode, Program
-from checkyourself.dataflow.taint import CONTROLLED, Source, taint
-from checkyourself.dataflow.values import CALLABLE, NEXT, REQUEST, External, Next, Value, replace
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, taint
+from checkyourself.dataflow.values import (
+    CALLABLE,
+    NEXT,
+    REQUEST,
+    Either,
+    External,
+    Function,
+    Next,
+    Setting,
+    Text,
+    Value,
+    replace,
+)
 from checkyourself.languages.lowered import module_at
 from checkyourself.libraries import requests, settings, wrappers
 from checkyourself.project.facts import Project, fact
@@ -26,11 +42,10 @@ from checkyourself.vocabulary import words
 _DECORATION = Regex(
     r"^(?:npm:|jsr:|node:|https?://[^/]+/(?:x/|npm/|v\d+/)?)|(?<=.)@[^/?]*|\?.*|(?:/mod)?\.[jt]s$"
 )
-_LISTENS = Regex(r"on[A-Z]")
 _runs_its_function = words.Words(r"transaction ^run\w* ^with ^start_(?:active_)?span atomic retry")
-_only_notes = words.Words("^(?:log|track|capture|audit)")
 _finds = words.Words(r"^h?get\w* ^has$ ^exists$ ^sismember$ find look_?up load resolve introspect")
 _LONGEST_NAME = 160
+_RUNTIMES = sys.stdlib_module_names | {"buffer", "crypto", "events", "path", "url", "util"}
 _FLASK_NAMES = "Flask Blueprint request session g jsonify redirect abort render_template".split()
 _REQUESTS = frozenset(("flask.request", "flask.g", "quart.request", "bottle.request"))
 _SESSIONS = frozenset(
@@ -47,7 +62,9 @@ _SESSION_ENDINGS = (
 
 
 def library(specifier: str, name: str) -> Value:
-    package = External(_DECORATION.sub("", specifier))
+    path = _DECORATION.sub("", specifier)
+    top = path.partition("/")[0].partition(".")[0]
+    package = External(path, package="" if top in _RUNTIMES else path)
     return member(package, name) if name else package
 
 
@@ -90,7 +107,19 @@ def member(value: External, name: str) -> Value:
     taints = value.taints
     if taints and words.is_role_name(name):
         taints |= taint(Source.OPAQUE, name)
-    return External(full, value.arguments, taints=taints, size=value.size)
+    return External(full, value.arguments, None, *_client(value), taints=taints, size=value.size)
+
+
+def _client(value: Value) -> tuple[str, bool]:
+    return (value.package, value.has_key) if isinstance(value, External) else ("", False)
+
+
+def _is_key(value: Value, depth: int = 3) -> bool:
+    """Whether it is a secret setting, or a header or options that hold one."""
+    if isinstance(value, Setting | Text) or not holds_secret(value.taints):
+        return holds_secret(value.taints) and not value.comes_from(*FROM_CALLER, Source.OPAQUE)
+    parts = value.choices if isinstance(value, Either) else [v for _, v in fields_in(value)]
+    return depth > 0 and any(_is_key(part, depth - 1) for part in parts)
 
 
 def opaque(call: Call) -> Value:
@@ -101,7 +130,10 @@ def opaque(call: Call) -> Value:
         combined = len(functions) > 1 or any(map(wrappers.is_guard, others))
         label = f"?{name}" if combined else call.name
         return wrap(label, functions[-1], (*arguments_of(call.receiver), *others))
-    value: Value = called(call.name, call.arguments, site=call.site)
+    package, has_key = _client(call.receiver)
+    has_key = has_key or (bool(package) and any(map(_is_key, call.arguments)))
+    made = called(call.name, call.arguments, call.site)
+    value: Value = replace(made, package=package, has_key=has_key)
     taints = derived((call.receiver, *others))
     if interp.mode is Mode.SETUP:
         return replace(value, taints=taints)
@@ -109,15 +141,23 @@ def opaque(call: Call) -> Value:
         wrappers.enter(interp, value, call.site)
         return requests.hand_on(interp, (), call.site)
     _note_possible_check(call, name)
+    _note_possible_effect(call, has_key)
     value = replace(value, taints=taints | taint(Source.OPAQUE, name))
     if taints and _finds(name):
         value = looked_up(value, others)
     if functions and _runs_its_function(name):
         # A transaction's function is given a client like the one that began it.
         return call.apply(functions[-1], External(f"{call.name.rpartition('.')[0]}.tx"))
-    for function in functions if not _LISTENS.match(name) else ():
+    options = (part for one in others for _, part in fields_in(one) if isinstance(part, Function))
+    for function in (*functions, *(one for one in options if _is_written_in(one, call.site))):
         call.perhaps(function, value, value)
     return value
+
+
+def _is_written_in(function: Function, site: Site) -> bool:
+    """A callback among a call's options, unlike a method of some object that it is given."""
+    path, start, _, _ = function.closure.site
+    return path == site.path and site.start <= start < site.end
 
 
 def _note_possible_check(call: Call, name: str) -> None:
@@ -126,10 +166,16 @@ def _note_possible_check(call: Call, name: str) -> None:
     if wrappers.may_reject(call, name):
         call.record(Action.GUARD, name)
         interp.enforce(UNCONFIRMED)
-    sources = {taint.source for taint in taints}
-    if not sources.isdisjoint(CONTROLLED):
-        given = (Field("", taints),)
-        if Source.SESSION in sources and call.name.startswith("?") and not _only_notes(name):
-            interp.record(Action.OWNER_TEST, name, call.site, given)
-        if words.is_validator_name(name):
-            interp.record(Action.VALUE_TEST, "call", call.site, given)
+    if words.is_validator_name(name) and any(t.source in CONTROLLED for t in taints):
+        interp.record(Action.VALUE_TEST, "call", call.site, (Field("", taints),))
+
+
+def _note_possible_effect(call: Call, has_key: bool) -> None:
+    """It is given request data, and holds a server's key or is the project's own lost code."""
+    taints, callee = taints_of(call.arguments), call.receiver
+    if not isinstance(callee, External) or not any(t.source in FROM_CALLER for t in taints):
+        return
+    if is_unresolved(callee):
+        call.interp.record_opaque(Opacity.UNRESOLVED, call.name[1:], call.site, taints)
+    elif has_key:
+        call.interp.record_opaque(Opacity.NO_MODEL, call.name, call.site, taints)

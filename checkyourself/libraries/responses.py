@@ -67,7 +67,7 @@ def _page(call: Call) -> Value:
 
 def _throw(call: Call) -> Value:
     note_body(call.interp, call.argument(1), call.site)
-    call.interp.alive = False
+    call.interp.alive, call.interp.throws = False, True
     return Response("redirect")
 
 

@@ -27,7 +27,6 @@ from checkyourself.dataflow.values import (
     replace,
 )
 from checkyourself.languages.lowered import language_of
-from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import words
 
 
@@ -75,7 +74,7 @@ _SERIALISERS = frozenset(
 )
 _PRISMA_OPTIONS = frozenset("where data create update select include skipDuplicates omit".split())
 _UNREAD_FILTER = Field("?")
-_SAVES = Regex(rb"[sS]ave\(|commit\(|flush\(")
+SAVES = frozenset(("save", "asave", "commit", "flush", "bulk_update"))
 _TOTALS = frozenset(
     "count countDocuments estimatedDocumentCount aggregate groupBy exists distinct sum".split()
 )
@@ -98,14 +97,13 @@ def _column(row: Rows, name: str, attribute: str = "") -> Rows:
 def assign(interp: Interpreter, row: Rows | Session, name: str, value: Value, site: Site) -> None:
     """`user.credits += 10`, which an ORM saves."""
     query = row.query if isinstance(row, Rows) else _own_row(row, site)
-    source = interp.project.text(site.path)
-    if query is None or not _SAVES.search(source, site.start, site.start + 4000):
+    if query is None:
         return
     values = tuple(fields_of(value)) if name == "*" else (as_field(name, value),)
-    if query.action is Action.INSERT:
-        interp.record(Action.INSERT, query.target, query.site, (), values, query.privileged)
-    else:
-        interp.record(Action.UPDATE, query.target, site, query.keys, values, query.privileged)
+    if query.action is not Action.INSERT:
+        query = query._replace(action=Action.UPDATE, site=site)
+    here = interp.guards, interp.trail, interp.recovering
+    interp.add(Effect(*query[:4], values, query.privileged, *here, unsaved=True))
 
 
 def _own_row(user: Session, site: Site) -> Effect | None:

@@ -33,14 +33,14 @@ def test_deep_nesting_is_listed():
     assert skipped == {(HARD, "not understood: it nests too deeply")}
 
 
-def test_values_that_define_each_other_are_listed():
+def test_values_that_define_each_other_cost_no_other_handler():
     files = {
-        HARD: 'export { a as GET } from "./a";',
-        "app/api/hard/a.ts": 'import { b } from "./b"; export const a = b;',
-        "app/api/hard/b.ts": 'import { a } from "./a"; export const b = a;',
+        HARD: f'export {{ a as GET }} from "./a";\n{OPEN}',
+        "app/api/hard/a.ts": 'import { b } from "./b"; export const a = f(b);',
+        "app/api/hard/b.ts": 'import { a } from "./a"; export const b = f(a);',
     }
 
-    assert {path for path, _ in checked(files)} == {HARD}
+    assert [f.path for f in run_checks(project_of(files), RULES).findings] == [HARD]
 
 
 @pytest.mark.parametrize(

@@ -24,4 +24,5 @@ JAVASCRIPT = Language(
     exports_every_name=False,
     missing_key_throws=False,
     absent_user_throws=True,
+    has_global_request=False,
 )

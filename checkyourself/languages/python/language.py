@@ -24,4 +24,5 @@ PYTHON = Language(
     exports_every_name=True,
     missing_key_throws=True,
     absent_user_throws=False,
+    has_global_request=True,
 )

@@ -4,12 +4,13 @@ import contextlib
 from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
-from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
+from checkyourself.access.handlers import all_handlers, entry_files
 from checkyourself.access.unread import is_bundle_in_use, unread_code
 from checkyourself.database.databases import client_databases
 from checkyourself.database.files import sql_folders
 from checkyourself.database.firebase.rulesets import rulesets
-from checkyourself.dataflow.effects import QUERIES, Action
+from checkyourself.dataflow.effects import QUERIES, Action, Effect, Opacity
+from checkyourself.dataflow.taint import Source
 from checkyourself.frameworks.setup import has_unfollowed_routes, setup_files
 from checkyourself.languages.bundles import why_unparsed
 from checkyourself.languages.files import file_info
@@ -25,6 +26,7 @@ from checkyourself.rules.handlers import meaning, purpose
 from checkyourself.rules.handlers.access_rules import NO_AUTH
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.inputs import SINK
+from checkyourself.rules.handlers.report import first_line
 
 _SURFACES = ("S04", "S05", "S09")
 # Servers whose every handler is registered in code, so that finding none means missing them.
@@ -42,8 +44,6 @@ _NONE = "since no request handler was found"
 def unreadable_handlers(project: Project, path: str) -> Iterator[Skipped]:
     for unread in unread_code(project, path):
         yield Skipped(unread.path, f"not understood: {unread.reason}", _SURFACES, *unread.lines)
-    if any(handler.partial for handler in handlers_in(project, path)):
-        yield Skipped(path, "not understood: a handler is too large to follow", _SURFACES)
 
 
 @file_check(NO_AUTH, SINK, select=unparsed_files)
@@ -74,6 +74,7 @@ def handlers(project: Project) -> Iterator[Observation]:
         yield from _examined(project, found)
     elif not gaps:
         yield from _no_handlers(project)
+    yield from _opaque(project, found)
     yield from _isolation(project, found)
     yield from _limits(project, found)
     yield from _models(project, found)
@@ -132,6 +133,36 @@ def _rests_on_doubt(project: Project, handler: Handler) -> bool:
     if purpose.is_admin_tool(handler) or meaning.is_webhook(handler):
         return True
     return bool(handler.doing(Action.LLM, Action.UPLOAD) or harms(project, handler))
+
+
+def _opaque(project: Project, found: list[Handler]) -> Iterator[Observation]:
+    """For each surface, the first opaque effect that could change its answer."""
+    doubts: dict[str, list[tuple[Handler, Effect]]] = {}
+    for handler in found:
+        for effect in handler.doing(Action.OPAQUE):
+            for surface in _surfaces_in_doubt(handler, effect):
+                doubts.setdefault(surface, []).append((handler, effect))
+    for surface, places in doubts.items():
+        effect = places[0][1]
+        what = f"`{effect.target.rpartition('.')[2]}`" if effect.target else "the code"
+        reaching = list({handler.label: handler for handler, _ in places}.values())
+        yield Missing(
+            surface,
+            f"A review of {_named(reaching)}: {what} at {first_line(project, effect.site)} "
+            f"{effect.opacity}",
+        )
+
+
+def _surfaces_in_doubt(handler: Handler, effect: Effect) -> Iterator[str]:
+    is_own_code = effect.opacity is not Opacity.NO_MODEL
+    if meaning.is_open(effect):
+        yield "S05"
+    if meaning.is_trusted(handler, effect):
+        return
+    if effect.guards.signed_in and not effect.tainted_by(Source.SESSION):
+        yield from () if meaning.is_tied_to_caller(handler, effect) else ("S07",)
+    if is_own_code and (effect.tainted_by(Source.INPUT) or not effect.values):
+        yield "S09"
 
 
 def _isolation(project: Project, found: list[Handler]) -> Iterator[Observation]:
