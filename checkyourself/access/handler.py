@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.dataflow.effects import Action, Effect, Site
-from checkyourself.dataflow.guards import UNGUARDED, Guards
+from checkyourself.dataflow.guards import UNGUARDED, Guard, Guards
 
 
 class Handler(NamedTuple):
@@ -28,6 +28,11 @@ class Handler(NamedTuple):
 
     def doing(self, *actions: Action) -> list[Effect]:
         return [effect for effect in self.effects if effect.action in actions]
+
+    def enforced(self, before: Effect | None = None) -> Iterator[tuple[Guard, Effect]]:
+        """The guards on any of its paths, each with the place that enforces it."""
+        places = self.before(before, Action.ENFORCE) if before else self.doing(Action.ENFORCE)
+        return ((guard, place) for place in places for guard in place.enforces.atoms)
 
     def before(self, effect: Effect, *actions: Action) -> Iterator[Effect]:
         for earlier in self.effects:

@@ -1,5 +1,6 @@
 """What a comparison proves."""
 
+from checkyourself.dataflow import authorisation
 from checkyourself.dataflow.effects import Action, Field, Site
 from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.guards import (
@@ -9,21 +10,18 @@ from checkyourself.dataflow.guards import (
     SIGNED_IN,
     UNCONFIRMED,
     UNGUARDED,
+    GuardKind,
     Guards,
+    guard,
 )
 from checkyourself.dataflow.lattice import assuming, condition, decided, either, implied, truth
 from checkyourself.dataflow.shapes import choices, name_of, primary, written
 from checkyourself.dataflow.sources import holds_secret, setting_equals
 from checkyourself.dataflow.state import Interpreter
-from checkyourself.dataflow.taint import (
-    CONTROLLED,
-    FROM_CALLER,
-    Source,
-    Taint,
-    parts_of_rows,
-    recast,
-)
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, parts_of_rows, recast
 from checkyourself.dataflow.values import (
+    FALSE,
+    TRUE,
     Data,
     Either,
     External,
@@ -42,7 +40,7 @@ from checkyourself.dataflow.values import (
 from checkyourself.vocabulary import callers, words
 
 _SHORTEST_SECRET = 6
-_ADMIN = frozenset((Taint(Source.ADMIN),))
+_ORDERS = {"<": int.__lt__, "<=": int.__le__, ">": int.__gt__, ">=": int.__ge__}
 
 
 def compare(interp: Interpreter, operator: str, left: Value, right: Value, site: Site) -> Value:
@@ -54,9 +52,15 @@ def compare(interp: Interpreter, operator: str, left: Value, right: Value, site:
         return contains(interp, right, left, site)
     if operator == "==":
         return equals(interp, left, right, site)
+    if ranked := _rank_by_role(operator, left, right):
+        return ranked
     note_test(interp, "range", left, right, site)
-    if operator == "<":
+    if operator.startswith("<"):
         left, right = right, left
+    above, below = authorisation.rank_guard(left, right), authorisation.rank_guard(right, left)
+    if above or below:
+        if_true = above.plus(SIGNED_IN) if above else UNGUARDED
+        return condition(if_true, below, _undecided(left, right).taints)
     if isinstance(right, Literal) and isinstance(left, Rows):  # rows.length > 0
         return condition(left.if_true, UNGUARDED, left.taints)
     if isinstance(left, Literal) and isinstance(right, Rows):  # rows.length < 1
@@ -66,6 +70,25 @@ def compare(interp: Interpreter, operator: str, left: Value, right: Value, site:
     if isinstance(right, Literal) and right.text == "0" and isinstance(left, Either):
         return replace(_undecided(left, right), if_false=implied(left, False) or UNGUARDED)
     return _undecided(left, right)
+
+
+def _rank_by_role(operator: str, left: Value, right: Value) -> Value | None:
+    """`RANK[user.role] >= 2`, decided for each role."""
+    sides = choices(left), choices(right)
+    if operator not in _ORDERS or not all(
+        isinstance(one, Literal) for side in sides for one in side
+    ):
+        return None
+    if not any(GuardKind.ROLE in one.given.kinds for side in sides for one in side):
+        return None
+
+    def test(first: Value, second: Value) -> Value:
+        numbers = [int(text) if text.isdigit() else -1 for text in map(written, (first, second))]
+        # A role that the table lacks ranks lowest.
+        holds = _ORDERS[operator](*numbers)
+        return assuming(decided(holds), first.given.plus(second.given))
+
+    return either([test(first, second) for first in sides[0] for second in sides[1]])
 
 
 def equals(interp: Interpreter, left: Value, right: Value, site: Site) -> Value:
@@ -78,7 +101,8 @@ def equals(interp: Interpreter, left: Value, right: Value, site: Site) -> Value:
     if right.constant is not None or isinstance(right, Literal):
         return either(assuming(_equals_constant(c, right), c.given) for c in choices(left))
     guards = matching(interp, left, right, site).plus(matching(interp, right, left, site))
-    return condition(guards, UNGUARDED, _undecided(left, right).taints)
+    roles = authorisation.role_guard(left, right).plus(authorisation.role_guard(right, left))
+    return condition(guards.plus(roles), UNGUARDED, _undecided(left, right).taints)
 
 
 def _equals_literal(value: Value, literal: Literal) -> Value:
@@ -97,7 +121,7 @@ def _equals_constant(value: Value, constant: Value) -> Value:
         return decided(written(value) == expected)
     if isinstance(value, Setting):
         return setting_equals(value, expected)
-    guards = value.if_true
+    guards = value.if_true.plus(authorisation.role_guard(value, constant))
     is_long = len(expected.removeprefix("Bearer")) >= _SHORTEST_SECRET and expected != "undefined"
     if isinstance(value, Input) and is_long and words.is_credential_name(value.path):
         guards = KNOWS_SECRET
@@ -107,9 +131,10 @@ def _equals_constant(value: Value, constant: Value) -> Value:
 def matching(interp: Interpreter, given: Value, expected: Value, site: Site) -> Guards:
     """What is proven if `given` equals `expected`."""
     if expected.comes_from(Source.SESSION):
-        if given.comes_from(*FROM_CALLER, Source.ROW, Source.PROVIDER, Source.OPAQUE):
-            interp.record(Action.OWNER_TEST, "", site, (as_field("given", given),))
-        return SIGNED_IN
+        names_something = given.comes_from(*FROM_CALLER, Source.ROW, Source.PROVIDER, Source.OPAQUE)
+        is_caller = given.comes_from(Source.SESSION) and expected.comes_from(*FROM_CALLER)
+        tied = names_something and not is_caller
+        return SIGNED_IN.plus(authorisation.owner_guard(given)) if tied else SIGNED_IN
     sent = [taint.name for taint in given.taints if taint.source in FROM_CALLER]
     if not sent:
         return UNGUARDED
@@ -134,6 +159,10 @@ def contains(interp: Interpreter, whole: Value, part: Value, site: Site) -> Valu
     holder, key = primary(whole), part.constant
     if isinstance(part, Either) and isinstance(holder, List) and part.comes_from(Source.SESSION):
         return either(assuming(contains(interp, whole, c, site), c.given) for c in part.choices)
+    if isinstance(whole, Either) and any(GuardKind.ROLE in c.given.kinds for c in whole.choices):
+        return either([assuming(_allows(interp, c, part, site), c.given) for c in whole.choices])
+    if granted := authorisation.permission_guard(whole, part):
+        return condition(granted.plus(SIGNED_IN), UNGUARDED, _undecided(whole, part).taints)
     if key is not None and holder.constant is not None:
         return decided(key in holder.constant)
     if key is not None and isinstance(holder, List) and holder.items and holder.exact:
@@ -153,9 +182,23 @@ def contains(interp: Interpreter, whole: Value, part: Value, site: Site) -> Valu
         )
     note_test(interp, "member", part, whole, site)
     guards = matching(interp, part, whole, site).plus(implied(part, True) or UNGUARDED)
+    guards = guards.plus(authorisation.role_guard(part, whole))
+    if whole.comes_from(Source.ROW) and part.comes_from(Source.SESSION):
+        guards = guards.plus(matching(interp, whole, part, site))
     if not guards.checked and holds_secret(part.taints):  # One of several signatures.
         guards = guards.plus(matching(interp, whole, part, site))
     return condition(guards, UNGUARDED, _undecided(whole, part).taints)
+
+
+def _allows(interp: Interpreter, rights: Value, wanted: Value, site: Site) -> Value:
+    """Whether one role's entry in a table has a permission."""
+    labels, listed = authorisation.labels_of(wanted), authorisation.labels_of(rights)
+    if isinstance(rights, Literal) or (isinstance(rights, List) and not rights.items):
+        return FALSE
+    if len(labels) == 1 and isinstance(rights, List) and len(listed) == len(rights.items):
+        needed = guard(GuardKind.PERMISSION, *labels)
+        return assuming(TRUE, needed) if labels[0] in listed else FALSE
+    return contains(interp, rights, wanted, site)
 
 
 def _has_key(value: Value, key: str) -> Value:
@@ -177,22 +220,9 @@ def _is_instance(value: Value, kind: Value) -> Value:
 
 def _undecided(left: Value, right: Value) -> Data:
     taints = parts_of_rows(recast(left.taints | right.taints, Source.TYPED))
-    admin = _singles_out(left, right) or _singles_out(right, left)
-    return Data(taints=taints | _ADMIN if admin else taints)
-
-
-def _singles_out(subject: Value, against: Value) -> bool:
-    """Whether it compares with an admin's role, or the caller's address with a fixed list."""
-    fixed = primary(against)
-    texts = [item.constant or "" for item in (fixed.items if isinstance(fixed, List) else (fixed,))]
-    if any(map(words.is_admin_name, texts)):
-        return bool(subject.taints)
-    listed = any(texts) or against.comes_from(Source.SETTING)
-    return (
-        listed
-        and subject.comes_from(Source.SESSION)
-        and any(t.last in callers.IDENTIFIERS for t in subject.taints)
-    )
+    if left.comes_from(Source.SESSION) or right.comes_from(Source.SESSION):
+        taints |= authorisation.label_taints(authorisation.labels_in((left, right)))
+    return Data(name_of(left) if isinstance(left, Data) else "", taints=taints)
 
 
 def note_test(interp: Interpreter, how: str, subject: Value, against: Value, site: Site) -> None:

@@ -1,19 +1,27 @@
-"""What the condition of a branch tests, and what it suggests to pass one that denies."""
+"""What it takes to get past a condition whose other branch is a refusal."""
 
-from checkyourself.dataflow.effects import Action, Field, Site
+from functools import reduce
+from typing import NamedTuple
+
+from checkyourself.dataflow import authorisation
+from checkyourself.dataflow.effects import Action, Field, Refusal, Site
 from checkyourself.dataflow.guards import (
     KNOWS_SECRET,
     SIGNED,
     SIGNED_IN,
     UNCONFIRMED,
     UNGUARDED,
+    GuardKind,
     Guards,
+    any_of,
+    guard,
+    meet_all,
 )
 from checkyourself.dataflow.lattice import implied, truth
 from checkyourself.dataflow.sources import holds_secret
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taints
-from checkyourself.dataflow.values import Value
+from checkyourself.dataflow.values import Rows, Value
 from checkyourself.languages.ir import Node, Op
 from checkyourself.vocabulary import callers, words
 
@@ -21,53 +29,86 @@ _PATHS = tuple(
     f"route.{name}"
     for name in "path pathname route originalUrl endpoint blueprint url_rule resolver_match".split()
 )
-_is_getter = words.Words("^(?:get|find|fetch|load|read|select|query|json|to)")
+# A test that gives one of these has been understood.
+_UNDERSTOOD = frozenset(GuardKind) - {GuardKind.SIGN_IN, GuardKind.SKIPPED, GuardKind.ROW_SECURITY}
 
 
-def examine(interp: Interpreter, branch: Node, value: Value) -> Guards:
-    """Records what a condition tests. Returns what passing it suggests, beyond what it proves."""
-    if interp.mode is Mode.SETUP or not (value.taints or branch.text):
-        return UNGUARDED
-    site = interp.site(branch)
-    note_role(interp, value, site)
-    if branch.op is Op.IF and any(
-        t.source is Source.TYPED and t.last in callers.OF_A_FILE for t in value.taints
-    ):
-        interp.record(Action.VALUE_TEST, "file type", site, (Field("", value.taints),))
-    if value.comes_from(Source.ROW):
-        stored = frozenset(t for t in value.taints if t.source is Source.ROW)
-        interp.record(Action.STATE_TEST, "", site, (Field("", stored),))
-    if truth(value) is not None or not branch.text:
-        return UNGUARDED
-    unread = [taint.name for taint in value.taints if taint.source is Source.OPAQUE]
-    is_verdict = branch.parts[0].op is not Op.COMPARE
-    if interp.verified and is_verdict and (not value.taints or not all(map(_is_getter, unread))):
-        interp.record(
-            Action.ROLE_TEST, "admin", site
-        )  # Some permission, of a kind that was not read.
-    known = implied(value, branch.text == "else") or UNGUARDED
-    return UNGUARDED if known.attempted else _passed(interp, value.taints, site)
+class Passage(NamedTuple):
+    """The guards of a condition: those on every way through it, and those on some."""
+
+    always: Guards
+    sometimes: Guards
 
 
-def note_role(interp: Interpreter, value: Value, site: Site) -> None:
-    """A role matters only if it is the caller's: from the session, or from a row found by it."""
-    taints = value.taints
-    if not value.comes_from(Source.SESSION) and not (
-        interp.verified and value.comes_from(Source.ROW, Source.OPAQUE)
-    ):
+def note(interp: Interpreter, branch: Node, value: Value) -> None:
+    """Records what a condition looks at, besides the caller."""
+    if interp.mode is Mode.SETUP or not value.taints:
         return
-    named = [t.name for t in taints if t.source in (Source.SESSION, Source.ROW, Source.OPAQUE)]
-    if value.comes_from(Source.ADMIN) or any(map(words.is_admin_name, named)):
-        interp.record(Action.ROLE_TEST, "admin", site, (Field("", taints),))
-    elif any(map(words.is_role_name, named)):
-        interp.record(Action.ROLE_TEST, "role", site, (Field("", taints),))
+    site = interp.site(branch)
+    typed = (t for t in value.taints if t.source is Source.TYPED)
+    if branch.op is Op.IF and any(t.last in callers.OF_A_FILE for t in typed):
+        interp.record(Action.VALUE_TEST, "file type", site, (Field("", value.taints),))
+    if stored := frozenset(t for t in value.taints if t.source is Source.ROW):
+        interp.record(Action.STATE_TEST, "", site, (Field("", stored),))
 
 
-def _passed(interp: Interpreter, taints: Taints, site: Site) -> Guards:
-    """A branch turns the caller away, so its condition is meant as a check."""
-    sent = sorted(taint.name for taint in taints if taint.source in FROM_CALLER)
+def passage(
+    interp: Interpreter, test: Node, value: Value, outcome: bool, refusal: Refusal, site: Site
+) -> Passage:
+    """Each operand counts for itself, so that the loss of one can be seen."""
+    operands = interp.frame.operands
+    if test.op not in (Op.NOT, Op.AND, Op.OR) or id(test.parts[0]) not in operands:
+        guards = _of_operand(interp, value, outcome, refusal, site)
+        return Passage(guards, guards)
+    inner = outcome != (test.op is Op.NOT)
+    found = [(part, operands[id(part)]) for part in test.parts if id(part) in operands]
+    parts = [
+        passage(interp, part, operand, inner, refusal, site)
+        for part, operand in found
+        if truth(operand) in (None, inner)
+    ]
+    sometimes = reduce(Guards.plus, (part.sometimes for part in parts), UNGUARDED)
+    if test.op is Op.NOT or (test.op is Op.AND) == outcome or not parts:
+        return Passage(reduce(Guards.plus, (part.always for part in parts), UNGUARDED), sometimes)
+    always = meet_all(part.always for part in parts)
+    return Passage(always, always if always.kinds & _UNDERSTOOD else sometimes)
+
+
+def _of_operand(
+    interp: Interpreter, value: Value, outcome: bool, refusal: Refusal, site: Site
+) -> Guards:
+    known = implied(value, outcome) or UNGUARDED
+    if truth(value) is not None:
+        return known
+    if refusal is Refusal.DENIED and not known.attempted:
+        known = known.plus(_as_check(interp, value.taints, site))
+    if not value.comes_from(Source.SESSION) or _adds_to_row(known, value):
+        return known
+    opposite = (implied(value, not outcome) or UNGUARDED).beyond(known)
+    if opposite.kinds & _UNDERSTOOD and refusal <= Refusal.EMPTY:
+        return known  # The branch that leaves is the privileged one.
+    if excluded := [g for g in opposite.atoms if g.kind is GuardKind.ROLE]:
+        negations = (any_of(g.kind, [f"not {g.names[0]}"], g.subject) for g in excluded)
+        return reduce(Guards.plus, negations, known)
+    about_rows = not any(t.source is Source.SESSION and t.name != "row" for t in value.taints)
+    standing = any(map(callers.is_standing, authorisation.attributes_of(value)))
+    if about_rows and refusal < Refusal.DENIED and not standing:
+        return known  # The state of what the caller owns, such as an order that is already paid.
+    return known.plus(authorisation.not_understood(value))
+
+
+def _adds_to_row(known: Guards, value: Value) -> bool:
+    """Whether the test is understood. A column only inherits the guards of its row."""
+    if isinstance(value, Rows) and value.column and value.column not in callers.OF_ANY_ROWS:
+        return any(value.column in guard.names for guard in known.atoms)
+    return bool(known.kinds & _UNDERSTOOD)
+
+
+def _as_check(interp: Interpreter, taints: Taints, site: Site) -> Guards:
+    """The other branch answers 401 or 403, so the condition is meant as a check."""
+    sent = sorted(t.name for t in taints if t.source in FROM_CALLER)
     credentials = list(filter(words.is_credential_name, sent))
-    sources = {taint.source for taint in taints}
+    sources = {t.source for t in taints} - {Source.CONSTANT}
     if sources.issubset(CONTROLLED):
         if credentials:
             interp.record(Action.PRESENCE_TEST, credentials[0], site)
@@ -80,16 +121,19 @@ def _passed(interp: Interpreter, taints: Taints, site: Site) -> Guards:
         return UNCONFIRMED
     if Source.ROW in sources and not credentials:
         return UNGUARDED
-    unread = sorted(taint.name for taint in taints if taint.source is Source.OPAQUE)
-    if credentials or (unread and sources.isdisjoint((Source.REMOTE, Source.LLM, Source.ERROR))):
-        interp.record(Action.GUARD, unread[0] if unread else "", site)
-        return UNCONFIRMED
+    opaque = sorted(t.name for t in taints if t.source is Source.OPAQUE)
+    if credentials or (opaque and sources.isdisjoint((Source.REMOTE, Source.LLM, Source.ERROR))):
+        interp.record(Action.GUARD, "".join(opaque[:1]), site)
+        return guard(GuardKind.UNCONFIRMED, *opaque[:1])
     return UNGUARDED
 
 
 def allow_for_route_tests(interp: Interpreter, first: int) -> None:
     """Middleware that guards some paths may guard this one, if its test could not be decided."""
     effects = interp.effects[first:]
-    tested = {t.name for s in effects if s.action is Action.VALUE_TEST for t in s.keys[0].taints}
-    if not tested.isdisjoint(_PATHS) and any(effect.action is Action.GUARD for effect in effects):
+    tested = {t.name for e in effects if e.action is Action.VALUE_TEST for t in e.keys[0].taints}
+    if tested.isdisjoint(_PATHS):
+        return
+    checks = (e for e in effects if e.action is Action.ENFORCE and e.refusal)
+    if any(effect.enforces.plausible for effect in checks):
         interp.enforce(UNCONFIRMED)

@@ -1,7 +1,7 @@
 """Effects: what code does, to what, with which values and behind which guards."""
 
 from collections.abc import Hashable, Iterable
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from checkyourself.dataflow.guards import UNGUARDED, Guards
@@ -47,7 +47,9 @@ class Action(StrEnum):
     OPAQUE = "opaque"
     RESPOND = "respond"
     HEADER = "header"
-    # The rest are tests. Whether one turns a caller away shows in the guards of later effects.
+    # The rest are tests. At this one, a path gains the guards that it `enforces`.
+    ENFORCE = "enforce"
+    # The session is read, or a library's check is passed.
     GUARD = "guard"
     # Middleware that is named as a guard and lets everyone through.
     HOLLOW_GUARD = "hollow guard"
@@ -56,9 +58,6 @@ class Action(StrEnum):
     # A token's claims are read with no look at its signature.
     UNVERIFIED_TOKEN = "unverified token"
     PRESENCE_TEST = "presence test"
-    # Its target is "admin" if it is known to admit admins alone.
-    ROLE_TEST = "role test"
-    OWNER_TEST = "owner test"
     VALUE_TEST = "value test"
     # A test of a stored row's state, such as whether an order is already paid.
     STATE_TEST = "state test"
@@ -76,13 +75,22 @@ QUERIES = (Action.READ, *WRITES, Action.PROCEDURE)
 EFFECTS = frozenset(tuple(Action)[: tuple(Action).index(Action.RESPOND)])
 
 
-ONLY_LOOKS = (
-    Action.STATE_TEST,
-    Action.VALUE_TEST,
-    Action.ROLE_TEST,
-    Action.OWNER_TEST,
-    Action.GUARD,
-)
+CHANGES = EFFECTS - {Action.READ, Action.CONFIRM, Action.OPAQUE}
+ONLY_LOOKS = (Action.STATE_TEST, Action.VALUE_TEST, Action.GUARD, Action.ENFORCE)
+
+
+class Refusal(IntEnum):
+    """How plainly a path turns the caller away."""
+
+    NONE = 0
+    # It gives nothing or `false`, or sends them to another page.
+    EMPTY = 1
+    ERROR = 2
+    THROTTLED = 3
+    # 404, which may hide that there is something to see.
+    MISSING = 4
+    # 401, 403, or the way to the sign-in page.
+    DENIED = 5
 
 
 class Opacity(StrEnum):
@@ -94,6 +102,9 @@ class Opacity(StrEnum):
     UNREADABLE = "has a syntax error"
 
 
+_OPERATORS = ("increment", "set", "equals", "in", "connect", "$set", "$inc", "$in")
+
+
 class Field(NamedTuple):
     """A named value that an effect is given. The name "*" stands for a whole object."""
 
@@ -103,6 +114,12 @@ class Field(NamedTuple):
     text: str = ""
     # It is a request value or a setting as it came, or starts with one.
     raw: bool = False
+
+    @property
+    def column(self) -> str:
+        """The column that it names in a query, without operators such as `increment`."""
+        names = [name for name in self.name.split(".") if name not in _OPERATORS]
+        return names[-1] if names else self.name
 
     def tainted_by(self, *sources: Source) -> list[Taint]:
         return sorted(taint for taint in self.taints if taint.source in sources)
@@ -129,6 +146,8 @@ class Effect(NamedTuple):
     opacity: Opacity | None = None
     # An assignment to a row, which changes nothing until it is saved.
     unsaved: bool = False
+    enforces: Guards = UNGUARDED
+    refusal: Refusal = Refusal.NONE
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -142,9 +161,9 @@ class Effect(NamedTuple):
 
     @property
     def authorises(self) -> bool:
-        """Whether it ties the caller to what they ask for: by role, by owner, or in one query."""
+        """Whether it is a query that names both the caller and what they ask for."""
         if self.action not in QUERIES or not self.keys:
-            return self.action in (Action.ROLE_TEST, Action.OWNER_TEST)
+            return False
         sources = [{taint.source for taint in key.taints} for key in self.keys]
         # What they ask for may also be named by a row, as when a task's team is searched for them.
         return any(Source.SESSION in one for one in sources) and any(

@@ -12,7 +12,7 @@ from checkyourself.dataflow import (
     texts,
     wrapping,
 )
-from checkyourself.dataflow.effects import Opacity, Site
+from checkyourself.dataflow.effects import Opacity, Refusal, Site
 from checkyourself.dataflow.guards import SIGNED_IN, Guards
 from checkyourself.dataflow.lattice import assuming, condition, either, implied, narrowed
 from checkyourself.dataflow.shapes import list_of, made_from, object_of, primary, text
@@ -64,7 +64,7 @@ def _index(interp: Interpreter, node: Node) -> Value:
     holder, *keys = [interp.evaluate(part) for part in node.parts]
     insists = isinstance(holder, Session) and interp.frame.language.missing_key_throws
     if insists and keys and callers.names_user(keys[0].constant or ""):
-        interp.enforce(SIGNED_IN)
+        interp.enforce(SIGNED_IN, interp.site(node))
     return members.index(interp, holder, tuple(keys))
 
 
@@ -86,7 +86,7 @@ def _object(interp: Interpreter, node: Node) -> Value:
 
 
 def _not(interp: Interpreter, node: Node) -> Value:
-    value = interp.evaluate(node.parts[0])
+    value = interp.frame.operands[id(node.parts[0])] = interp.evaluate(node.parts[0])
     taints = parts_of_rows(value.taints)
     if node.parts[0].op is Op.NOT:  # `!!user.password` tells only that there is one.
         taints = of_column(taints, "?")
@@ -97,22 +97,23 @@ def _only_if(interp: Interpreter, node: Node, guards: Guards | None) -> list[Val
     """The value of an operand that runs only where `guards` hold. None if it never returns."""
     if guards is None:
         return []
-    before = interp.guards
+    before, replied = interp.guards, interp.refusal
     interp.guards = before.plus(guards)
-    value = interp.evaluate(node)
+    value = interp.frame.operands[id(node)] = interp.evaluate(node)
     values = [assuming(value, interp.guards.beyond(before))] if interp.alive else []
-    interp.guards, interp.alive = before, True
+    interp.guards, interp.alive, interp.refusal = before, True, replied
     return values
 
 
 def _logical(interp: Interpreter, node: Node) -> Value:
-    left, goes_on = interp.evaluate(node.parts[0]), node.op is Op.AND
+    left = interp.frame.operands[id(node.parts[0])] = interp.evaluate(node.parts[0])
     if not interp.alive:
         return UNKNOWN
+    goes_on = node.op is Op.AND
     guards = implied(left, goes_on)
     right = _only_if(interp, node.parts[1], guards)
     if guards is not None and not right:  # `user || deny()`
-        interp.enforce(implied(left, not goes_on))
+        interp.enforce(implied(left, not goes_on), interp.site(node))
     value = either((*narrowed(left, not goes_on), *right))
     if left.taints <= value.taints:
         return value
@@ -123,9 +124,13 @@ def _choice(interp: Interpreter, node: Node) -> Value:
     test = interp.evaluate(node.parts[0])
     if not interp.alive:
         return UNKNOWN
-    conditions.examine(interp, node, test)
-    then = _only_if(interp, node.parts[1], implied(test, True))
-    return either((*then, *_only_if(interp, node.parts[2], implied(test, False))))
+    conditions.note(interp, node, test)
+    if_true, if_false = implied(test, True), implied(test, False)
+    if if_true is not None and if_false is not None:
+        gained = if_true.beyond(if_false).plus(if_false.beyond(if_true)).beyond(interp.guards)
+        interp.record_enforcement(gained, interp.site(node), Refusal.NONE)
+    then = _only_if(interp, node.parts[1], if_true)
+    return either((*then, *_only_if(interp, node.parts[2], if_false)))
 
 
 def _compare(interp: Interpreter, node: Node) -> Value:

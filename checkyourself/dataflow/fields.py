@@ -8,6 +8,7 @@ from checkyourself.dataflow.values import (
     HOLE,
     Data,
     Either,
+    External,
     Input,
     Instance,
     List,
@@ -25,10 +26,20 @@ def as_field(name: str, value: Value) -> Field:
         value = value if len(kept) == len(value.choices) else either(kept)
     shown = primary(value)
     if isinstance(shown, List):
-        listed = " ".join(item.constant or HOLE for item in shown.items[:20])
+        listed = " ".join(_label(item) or HOLE for item in shown.items[:20])
         return Field(name, value.taints, listed)
+    if isinstance(value, External) and (label := _label(value)):
+        return Field(name, text=label)
     known = isinstance(value, Text | Literal)
     return Field(name, value.taints, written(value) if known else HOLE, is_raw(value))
+
+
+def _label(value: Value) -> str | None:
+    """A constant, or the name of a member of a generated enum, such as `Role.ADMIN`."""
+    if isinstance(value, External) and not value.taints and value.site is None:
+        member = value.name.rpartition(".")[2]
+        return member if member.isupper() else None
+    return value.constant
 
 
 def is_raw(value: Value) -> bool:
@@ -37,6 +48,10 @@ def is_raw(value: Value) -> bool:
         or (isinstance(choice, Text | Data) and choice.raw_start)
         for choice in choices(value)
     )
+
+
+def _lists_constants(value: Value) -> bool:
+    return isinstance(value, List) and bool(value.items) and all(map(_label, value.items))
 
 
 def fields_of(value: Value, depth: int = 5) -> list[Field]:
@@ -49,7 +64,7 @@ def fields_of(value: Value, depth: int = 5) -> list[Field]:
         for item in choice.items if isinstance(choice, List) else choice.spread:
             found += fields_of(item, depth - 1)
         for key, part in fields_in(choice):
-            if isinstance(primary(part), Object | List):
+            if isinstance(primary(part), Object | List) and not _lists_constants(part):
                 inner = fields_of(part, depth - 1)
                 found += (
                     f._replace(name=key if f.name == "*" else f"{key}.{f.name}") for f in inner

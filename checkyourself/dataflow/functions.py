@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from checkyourself.dataflow import classes, inertness, patterns, summaries
-from checkyourself.dataflow.effects import Action, Opacity, Site
+from checkyourself.dataflow.effects import Action, Opacity, Refusal, Site
 from checkyourself.dataflow.guards import meet_all
 from checkyourself.dataflow.lattice import assuming, either, implied
 from checkyourself.dataflow.shapes import (
@@ -15,7 +15,7 @@ from checkyourself.dataflow.shapes import (
     written,
 )
 from checkyourself.dataflow.sources import input_member, named_argument
-from checkyourself.dataflow.state import Activation, Frame, Interpreter, Mode
+from checkyourself.dataflow.state import Activation, Exit, Frame, Interpreter, Mode
 from checkyourself.dataflow.taint import Source, taint
 from checkyourself.dataflow.values import (
     CALLABLE,
@@ -118,7 +118,7 @@ def _run(interp: Interpreter, function: Function, arguments: Values) -> Value:
     path, start, end, name = function.closure.site
     code = function_at(interp.project, path, start, end)
     caller, frame = interp.frame, Frame(path, function.closure.scope)
-    interp.frame, frame.name = frame, function.name
+    interp.frame = frame
     interp.stack.append(Activation((path, start, end), _identity(function, arguments)))
     interp.entered.add((path, start, end))
     receiver = "this"
@@ -132,14 +132,16 @@ def _run(interp: Interpreter, function: Function, arguments: Values) -> Value:
     interp.execute(code.body)
     interp.stack.pop()
     if interp.alive and not frame.has_yielded:
-        frame.exits.append((NONE, interp.guards))
+        frame.exits.append(Exit(NONE, interp.guards, interp.refusal))
     interp.frame, interp.alive, frame.scope.live = caller, bool(frame.exits), False
     if not frame.exits:
+        interp.refusal = min(frame.endings, default=Refusal.ERROR)
         return UNKNOWN
-    interp.guards = common = meet_all(guards for _, guards in frame.exits)
+    interp.refusal = min(one.replied for one in frame.exits)
+    interp.guards = common = meet_all(one.guards for one in frame.exits)
     if name == frame.language.constructor:
         return frame.scope.variables.get(receiver, UNKNOWN)
-    return _verdict(either([assuming(value, at.beyond(common)) for value, at in frame.exits]))
+    return _verdict(either([assuming(value, at.beyond(common)) for value, at, _ in frame.exits]))
 
 
 def _verdict(value: Value) -> Value:

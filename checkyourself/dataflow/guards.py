@@ -19,6 +19,14 @@ class GuardKind(StrEnum):
     # The database found a row for a client that carries the caller's token.
     ROW_SECURITY = "row security"
     DEVELOPMENT = "development"
+    # A function that the config names, and that is trusted for everything.
+    DECLARED = "declared"
+    ROLE = "role"
+    PERMISSION = "permission"
+    # The caller, or their team, is tied to what they ask for.
+    OWNER = "owner"
+    # A refusal that depends on something else about the caller.
+    NOT_UNDERSTOOD = "not understood"
     # Opaque code, which may be a check.
     UNCONFIRMED = "unconfirmed"
     # The path on which a setting is empty or switched off, so that a check is skipped.
@@ -29,11 +37,23 @@ class Guard(NamedTuple):
     kind: GuardKind
     # What it asks for: a role, a permission, an owner's column, a secret's setting.
     names: tuple[str, ...] = ()
+    # Where that is kept: the caller's attribute, or the table.
+    subject: str = ""
 
 
 Clause = frozenset[Guard]
 # These tell who the caller is, or that they are no stranger.
-_CHECKS = frozenset(GuardKind) - {GuardKind.UNCONFIRMED, GuardKind.SKIPPED}
+_CHECKS = (
+    *(GuardKind.SIGN_IN, GuardKind.SECRET, GuardKind.SIGNATURE, GuardKind.TOKEN),
+    *(GuardKind.ROW_SECURITY, GuardKind.DEVELOPMENT, GuardKind.DECLARED),
+)
+# These tell one signed-in caller from another.
+AUTHORISING = frozenset(
+    (GuardKind.ROLE, GuardKind.PERMISSION, GuardKind.OWNER, GuardKind.NOT_UNDERSTOOD)
+)
+# Past these, a join keeps the kinds of its guards and drops their names.
+_MAX_CLAUSES = 24
+_MAX_ALTERNATIVES = 16
 
 
 class Guards(frozenset[Clause]):
@@ -44,6 +64,15 @@ class Guards(frozenset[Clause]):
     @cached_property
     def _kinds(self) -> frozenset[frozenset[GuardKind]]:
         return frozenset(frozenset(guard.kind for guard in clause) for clause in self)
+
+    @cached_property
+    def kinds(self) -> frozenset[GuardKind]:
+        return frozenset().union(*self._kinds)
+
+    @cached_property
+    def atoms(self) -> list[Guard]:
+        """Every guard that it mentions."""
+        return sorted(frozenset().union(*self))
 
     @cached_property
     def signed_in(self) -> bool:
@@ -84,6 +113,11 @@ def guard(kind: GuardKind, *names: str) -> Guards:
     return Guards((frozenset((Guard(kind, names),)),))
 
 
+def any_of(kind: GuardKind, names: Iterable[str], subject: str = "") -> Guards:
+    clause = frozenset(Guard(kind, (name,), subject) for name in names)
+    return Guards((clause,)) if clause else UNGUARDED
+
+
 def meet_all(paths: Iterable[Guards]) -> Guards:
     return reduce(Guards.meet, paths)
 
@@ -95,13 +129,19 @@ def _plus(first: Guards, second: Guards) -> Guards:
 
 @lru_cache(maxsize=2**14)
 def _meet(first: Guards, second: Guards) -> Guards:
-    either = (one | other for one in first - second for other in second - first)
+    either = {one | other for one in first - second for other in second - first}
+    too_many = len(either) > _MAX_CLAUSES
+    either = {_unnamed(c) if too_many or len(c) > _MAX_ALTERNATIVES else c for c in either}
     return _simplified((first & second).union(either))
 
 
 @lru_cache(maxsize=2**14)
 def _beyond(first: Guards, second: Guards) -> Guards:
     return Guards(clause for clause in first if not any(known <= clause for known in second))
+
+
+def _unnamed(clause: Clause) -> Clause:
+    return frozenset(Guard(guard.kind) for guard in clause)
 
 
 def _simplified(clauses: frozenset[Clause]) -> Guards:

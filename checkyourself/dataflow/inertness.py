@@ -20,6 +20,8 @@ from checkyourself.dataflow.values import (
     Module,
     Next,
     Object,
+    Reply,
+    Request,
     Rows,
     Scope,
     Value,
@@ -52,12 +54,12 @@ def is_probe(value: Value) -> bool:
 
 
 def _is_plain(value: Value) -> bool:
-    """Whether it holds none of the project's code."""
+    """Whether it holds none of the project's code, and neither the request nor the response."""
     if isinstance(value, Object):
         return all(_is_plain(v) for _, v in value.fields) and all(map(_is_plain, value.spread))
     if isinstance(value, List | Either):
         return all(map(_is_plain, value.items if isinstance(value, List) else value.choices))
-    return not isinstance(value, (*CALLABLE, Class, Module, Next))
+    return not isinstance(value, (*CALLABLE, Class, Module, Next, Request, Reply))
 
 
 def _outline(scope: Scope | None) -> _Outline:

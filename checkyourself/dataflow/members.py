@@ -1,6 +1,6 @@
 """Attributes and items of values."""
 
-from checkyourself.dataflow import classes, names
+from checkyourself.dataflow import authorisation, classes, names
 from checkyourself.dataflow.lattice import assuming, either
 from checkyourself.dataflow.shapes import (
     derived,
@@ -35,7 +35,7 @@ from checkyourself.dataflow.values import (
     Values,
     replace,
 )
-from checkyourself.vocabulary import callers, words
+from checkyourself.vocabulary import callers
 
 _MAX_GROWTH = 300
 
@@ -94,9 +94,10 @@ def index(interp: Interpreter, value: Value, keys: Values) -> Value:
         return member(interp, value, key.constant)
     if isinstance(value, Class):
         return value
-    by_role = isinstance(key, Session) and words.is_role_name(key.name)
-    if isinstance(value, Object) and by_role and not interp.verified:
-        return key  # What a table allows a role is nothing for a stranger, as their role is.
+    if isinstance(value, Either) and all(isinstance(c, Object | Literal) for c in value.choices):
+        return either([assuming(index(interp, c, keys), c.given) for c in value.choices])
+    if isinstance(value, Object) and (entries := authorisation.by_role(value, key)):
+        return entries
     if isinstance(value, External):
         return looked_up(_member(interp, value, "[]"), keys)
     if isinstance(key, Literal) and key.text.isdigit() and len(key.text) < 4:

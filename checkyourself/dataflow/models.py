@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.dataflow.effects import Action, Effect, Field, Site
 from checkyourself.dataflow.fields import as_field, fields_of
+from checkyourself.dataflow.guards import Guards
 from checkyourself.dataflow.shapes import primary
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.values import NONE, UNKNOWN, Object, Value, Values
@@ -47,15 +48,19 @@ class Call(NamedTuple):
         fields = tuple(as_field(name, value) for name, value in values.items())
         return self.interp.record(action, target or self.method, self.site, (), fields)
 
+    def enforce(self, guards: Guards | None) -> None:
+        """The call throws unless these hold."""
+        self.interp.enforce(guards, self.site)
+
     def apply(self, function: Value, *arguments: Value) -> Value:
         return self.interp.call(function, arguments, self.site._replace(name=""))
 
     def perhaps(self, function: Value, *arguments: Value) -> Value:
         """Calls a function that may never run, so that its guards hold only inside it."""
         interp = self.interp
-        guards, alive = interp.guards, interp.alive
+        before = interp.guards, interp.alive, interp.refusal
         value = self.apply(function, *arguments)
-        interp.guards, interp.alive = guards, alive
+        interp.guards, interp.alive, interp.refusal = before
         return value
 
 

@@ -10,12 +10,15 @@ from checkyourself.dataflow.guards import (
     SKIPPED,
     UNCONFIRMED,
     UNGUARDED,
+    GuardKind,
     Guards,
+    any_of,
 )
 from checkyourself.dataflow.lattice import condition, implied
 from checkyourself.dataflow.shapes import choices, name_of, taints_of
 from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint, Taints, recast, taint
 from checkyourself.dataflow.values import (
+    HOLE,
     UNKNOWN,
     Data,
     Input,
@@ -63,7 +66,15 @@ def input_member(value: Input, name: str) -> Value:
 
 
 def session(name: str = "") -> Session:
-    return Session(name, taints=taint(Source.SESSION, name), if_true=SIGNED_IN)
+    if_true = SIGNED_IN.plus(right_named(name))
+    return Session(name, taints=taint(Source.SESSION, name), if_true=if_true)
+
+
+def right_named(attribute: str) -> Guards:
+    """What holds if a flag of the caller's, such as `isAdmin`, is set."""
+    name = attribute.rpartition(".")[2]
+    kind = GuardKind.PERMISSION if callers.asks_for_right(name) else GuardKind.ROLE
+    return any_of(kind, [name], attribute) if callers.is_right(name) else UNGUARDED
 
 
 def implied_by_reading(holder: Value, name: str) -> Guards:
@@ -117,17 +128,37 @@ def holds_secret(taints: Taints) -> bool:
 
 def rows_of(query: Effect, if_true: Guards = UNGUARDED) -> Rows:
     """Finding a row is a guard if only the right caller could have named it."""
-    for key in query.keys:
-        if key.tainted_by(Source.SESSION):
-            if_true = if_true.plus(SIGNED_IN)
-        elif _is_secret_key(query, key):
-            if_true = if_true.plus(KNOWS_TOKEN)
+    by_caller = [key for key in query.keys if key.tainted_by(Source.SESSION)]
+    by_secret = [key for key in query.keys if key not in by_caller and _is_secret_key(query, key)]
+    if by_caller:
+        if_true = if_true.plus(SIGNED_IN).plus(_membership(query, by_caller))
+    if by_secret:
+        if_true = if_true.plus(KNOWS_TOKEN)
     whole = query.action is not Action.READ or not query.values
     columns = [""] if whole else [f".{field.name}" for field in query.values]
     taints = frozenset(Taint(Source.ROW, query.target + name, query.site.start) for name in columns)
-    if query.action is not Action.INSERT and any(k.tainted_by(Source.SESSION) for k in query.keys):
+    if query.action is not Action.INSERT and by_caller:
         taints |= _OWNED
     return Rows(query, taints=taints, if_true=if_true)
+
+
+def _membership(query: Effect, by_caller: list[Field]) -> Guards:
+    """What a row shows that was looked up by the caller, and by a role or a request value."""
+    if query.action is Action.INSERT:
+        return UNGUARDED
+    guards = UNGUARDED
+    if query.authorises:
+        guards = any_of(GuardKind.OWNER, [by_caller[0].column], query.target)
+    elif words.is_admin_name(query.target):
+        guards = any_of(GuardKind.ROLE, [query.target])
+    for key in query.keys:
+        if key.taints or HOLE in key.text or not key.text or "not" in key.name.lower().split("."):
+            continue
+        if key.text == "true":
+            guards = guards.plus(right_named(key.column))
+        elif words.is_role_name(key.name) or any(map(callers.is_role_value, key.text.split())):
+            guards = guards.plus(any_of(GuardKind.ROLE, key.text.split(), key.column))
+    return guards
 
 
 def _is_secret_key(query: Effect, key: Field) -> bool:

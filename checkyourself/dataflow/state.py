@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 from weakref import WeakKeyDictionary
 
-from checkyourself.dataflow.effects import ONLY_LOOKS, Action, Effect, Field, Opacity, Site
+from checkyourself.dataflow.effects import ONLY_LOOKS, Action, Effect, Field, Opacity, Refusal, Site
 from checkyourself.dataflow.guards import UNCONFIRMED, UNGUARDED, Guards, meet_all
 from checkyourself.dataflow.lattice import assuming, either
 from checkyourself.dataflow.shapes import derived, taints_of
@@ -184,14 +184,25 @@ class Frame:
         self.language = language_of(path)
         self.scope = Scope(parent)
         self.is_module = is_module
-        self.name = ""
         self.has_yielded = False
         # The names that it declares to belong to an outer scope.
         self.outer_names: set[str] = set()
         # The call whose result each variable holds, if it holds one.
         self.last_calls: dict[str, Node] = {}
-        self.exits: list[tuple[Value, Guards]] = []
+        # The operands of the condition that is being evaluated, by their nodes.
+        self.operands: dict[int, Value] = {}
+        self.exits: list[Exit] = []
+        # How each path that has left a branch ended.
+        self.endings: list[Refusal] = []
         self.leaves: list[Path] = []
+
+
+class Exit(NamedTuple):
+    """One way in which a function returns."""
+
+    value: Value
+    guards: Guards
+    replied: Refusal
 
 
 class Path(NamedTuple):
@@ -226,6 +237,8 @@ class Interpreter(ABC):
         # Whether any path reaches this point.
         self.alive = True
         self.recovering = False
+        # The error status that this path has answered with, if any.
+        self.refusal = Refusal.NONE
         # Whether any path has ended in an error.
         self.throws = False
         # The call whose result is about to be dropped.
@@ -262,9 +275,23 @@ class Interpreter(ABC):
     def site(self, node: Node, name: str = "") -> Site:
         return Site(self.frame.path, node.start, node.end, name)
 
-    def enforce(self, guards: Guards | None) -> None:
+    def enforce(self, guards: Guards | None, site: Site | None = None) -> None:
+        """Adds guards to this path. With a site, that is where they turn others away."""
+        if guards and site:
+            self.record_enforcement(guards.beyond(self.guards), site, Refusal.DENIED)
         if guards:
             self.guards = self.guards.plus(guards)
+
+    def record_enforcement(self, guards: Guards, site: Site, refusal: Refusal) -> None:
+        if guards:
+            here = self.guards, self.trail, self.recovering
+            effect = Effect(Action.ENFORCE, "", site, (), (), True, *here)
+            self.add(effect._replace(enforces=guards, refusal=refusal))
+
+    def refuse(self, refusal: Refusal) -> None:
+        """Ends this path with an error."""
+        self.refusal = max(self.refusal, refusal)
+        self.alive, self.throws = False, True
 
     def attach(self, name: str, value: Value) -> None:
         self.attached = tuple({**dict(self.attached), name: value}.items())
@@ -301,7 +328,7 @@ class Interpreter(ABC):
         self.record_opaque(why, name, site, taints_of(given))
         if not self.verified:
             self.record(Action.GUARD, name, site)
-            self.enforce(UNCONFIRMED)
+            self.enforce(UNCONFIRMED, site)
         return Data(taints=derived(given) | taint(Source.OPAQUE, name))
 
     def revise(self, effect: Effect) -> None:

@@ -8,7 +8,7 @@ the cycle inline. So a remembered summary gives the same result as a fresh one.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from checkyourself.dataflow.effects import Effect, Site, distinct
+from checkyourself.dataflow.effects import Effect, Refusal, Site, distinct
 from checkyourself.dataflow.guards import UNGUARDED, Guards
 from checkyourself.dataflow.shapes import choices, fields_in, items_of
 from checkyourself.dataflow.state import (
@@ -50,6 +50,7 @@ class Summary(NamedTuple):
     entered: frozenset[Span]
     cost: int
     throws: bool
+    refusal: Refusal
 
 
 class _CycleError(Exception):
@@ -117,6 +118,7 @@ def _summary(
         frozenset(interp.entered),
         fuel - interp.fuel,
         interp.throws,
+        interp.refusal,
     )
 
 
@@ -137,6 +139,7 @@ def replay(interp: Interpreter, summary: Summary, site: Site) -> Value:
     if summary.attached:
         interp.attached = tuple(dict((*interp.attached, *summary.attached)).items())
     interp.throws |= summary.throws
+    interp.refusal = max(interp.refusal, summary.refusal)
     interp.alive = summary.guards is not None
     interp.guards = guards.plus(summary.guards or UNGUARDED)
     return summary.value

@@ -26,8 +26,8 @@ class Source(StrEnum):
     OPAQUE = "opaque"
     # The verdict of a helper that checks the caller on only some of the paths that admit them.
     PARTLY_CHECKED = "partly checked"
-    # The outcome of a comparison with an admin's role or address.
-    ADMIN = "admin"
+    # A constant that something of the caller's was compared with.
+    CONSTANT = "constant"
     # A stored amount with something added.
     SUM = "sum"
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from checkyourself.dataflow.effects import Effect, Site
+from checkyourself.dataflow.effects import Effect, Refusal, Site
 from checkyourself.dataflow.guards import UNGUARDED, Guards
 from checkyourself.dataflow.taint import UNTAINTED, Source, Taints
 
@@ -262,11 +262,14 @@ class Rows(_Abstract):
 class Reply(_Abstract):
     """The response that a handler writes to."""
 
+    refusal: Refusal = Refusal.NONE
+
 
 @dataclass(eq=False)
 class Response(_Abstract):
     # A status code, "redirect", or "next" for one that lets the request on.
     status: str
+    refusal: Refusal = Refusal.NONE
 
 
 @dataclass(eq=False)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from checkyourself.dataflow import conditions, members, wrapping
-from checkyourself.dataflow.effects import EFFECTS, Action, Site
+from checkyourself.dataflow.effects import EFFECTS, Action, Refusal, Site
 from checkyourself.dataflow.guards import UNGUARDED, Guards, meet_all
-from checkyourself.dataflow.lattice import implied
 from checkyourself.dataflow.shapes import choices, data, fields_in, name_of, primary, text
 from checkyourself.dataflow.sources import request_value
 from checkyourself.dataflow.state import Interpreter, Mode
@@ -25,6 +24,7 @@ from checkyourself.dataflow.values import (
     Value,
     Values,
 )
+from checkyourself.languages.ir import NOTHING
 from checkyourself.libraries import uploads, wrappers
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
@@ -111,7 +111,7 @@ def unless_answered(interp: Interpreter, layer: Layer) -> None:
     value = interp.call(layer.function, layer.arguments, layer.site)
     passes = [choice.given for choice in choices(value) if not _is_answer(choice)]
     if passes and interp.alive:
-        interp.enforce(meet_all(passes))
+        interp.enforce(meet_all(passes), layer.site)
 
 
 def _is_answer(value: Value) -> bool:
@@ -123,8 +123,9 @@ def _is_answer(value: Value) -> bool:
 def if_permitted(interp: Interpreter, layer: Layer) -> None:
     """A permission, which lets a request on by returning true."""
     value = interp.call(layer.function, layer.arguments, layer.site)
-    interp.enforce(implied(value, True) or UNGUARDED)
-    conditions.note_role(interp, value, layer.site)
+    interp.alive = True
+    passed = conditions.passage(interp, NOTHING, value, True, Refusal.DENIED, layer.site)
+    interp.enforce(passed.always, layer.site)
 
 
 def handle(interp: Interpreter, layer: Layer) -> Value:

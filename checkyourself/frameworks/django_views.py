@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from checkyourself.dataflow import classes, comparisons, wrapping
 from checkyourself.dataflow.effects import Action, Site
 from checkyourself.dataflow.fields import as_field
-from checkyourself.dataflow.guards import SIGNED_IN, UNCONFIRMED, Guards
+from checkyourself.dataflow.guards import SIGNED_IN, GuardKind, Guards, guard
 from checkyourself.dataflow.lattice import truth
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
@@ -51,6 +51,7 @@ from checkyourself.libraries import forms, responses
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import words
 
 _METHODS = {
     **{name: name.upper() for name in ("get", "post", "put", "patch", "delete")},
@@ -235,9 +236,11 @@ def _permission(interp: Interpreter, layer: Layer) -> None:
         if name not in ("AllowAny", "BasePermission") and not lets_read:
             known = name.startswith(_KNOWN)
             interp.record(Action.GUARD, name, layer.site._replace(name=name), privileged=not known)
-            interp.enforce(SIGNED_IN if known else UNCONFIRMED)
+            guards = SIGNED_IN if known else guard(GuardKind.UNCONFIRMED, name)
             if not name.startswith(("IsAuthenticated", "LoginRequired")):
-                interp.record(Action.ROLE_TEST, "admin", layer.site)
+                kind = GuardKind.ROLE if words.is_admin_name(name) else GuardKind.PERMISSION
+                guards = guards.plus(guard(kind, name))
+            interp.enforce(guards, layer.site)
 
 
 def _generic(interp: Interpreter, layer: Layer) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.dataflow import classes
-from checkyourself.dataflow.effects import Action, Site
-from checkyourself.dataflow.shapes import arguments_of, instance_of, name_of, primary
+from checkyourself.dataflow import authorisation, classes
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.guards import GuardKind, guard
+from checkyourself.dataflow.shapes import arguments_of, called, instance_of, name_of, primary
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.values import (
     NEXT,
@@ -108,7 +109,11 @@ def guards(
             or words.is_limiter_name(name)
             or (words.is_guard_name(name) and not name.startswith("Api"))
         ):
-            yield Layer(_marked, External(name), site)
+            given = (
+                classes.in_scope_of(program_of(project), controller.closure, p)
+                for p in node.parts[1:]
+            )
+            yield Layer(_marked, called(name, tuple(given)), site)
 
 
 def _composed(decorator: Value) -> list[Value]:
@@ -124,7 +129,8 @@ def _marked(interp: Interpreter, layer: Layer) -> None:
     """A decorator of the project's own, such as `@Roles("admin")` or `@Auth()`."""
     name = name_of(layer.function)
     if words.is_role_name(name):
-        interp.record(Action.ROLE_TEST, "admin", layer.site)
+        labels = authorisation.labels_in(arguments_of(layer.function))
+        interp.enforce(guard(GuardKind.PERMISSION, *(labels or [name])), layer.site)
     wrappers.note_name(interp, name, layer.site)
     if words.is_guard_name(name):
         wrappers.enter(interp, layer.function, layer.site)
@@ -141,8 +147,6 @@ def _activate(interp: Interpreter, layer: Layer) -> None:
         instance = instance_of(guard)
         method = classes.member(interp, instance, "canActivate")
         if_permitted(interp, Layer(if_permitted, method, layer.site, (REQUEST,)))
-        if words.is_role_name(guard.name):
-            interp.record(Action.ROLE_TEST, "admin", layer.site)
 
 
 @fact

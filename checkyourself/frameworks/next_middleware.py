@@ -119,7 +119,7 @@ def _guards_page(project: Project, middleware: Middleware, page: str) -> bool:
 
 def _perhaps_covered(interp: Interpreter, layer: Layer) -> None:
     interp.record(Action.GUARD, "middleware", layer.site)
-    interp.enforce(UNCONFIRMED)
+    interp.enforce(UNCONFIRMED, layer.site)
 
 
 def _run(interp: Interpreter, layer: Layer) -> None:
@@ -150,7 +150,7 @@ def _clerk_defaults(interp: Interpreter, options: Call, request: Value) -> None:
         unless_answered(interp, Layer(unless_answered, after, options.site, (auth, request)))
     elif True not in outcomes:
         options.record(Action.GUARD, "authMiddleware")
-        interp.enforce(UNCONFIRMED if None in outcomes else SIGNED_IN)
+        interp.enforce(UNCONFIRMED if None in outcomes else SIGNED_IN, options.site)
 
 
 def _next_auth(interp: Interpreter, options: Call, layer: Layer) -> None:
@@ -163,11 +163,11 @@ def _next_auth(interp: Interpreter, options: Call, layer: Layer) -> None:
         given = object_of(fields)
         _if_authorized(interp, layer._replace(function=authorized, arguments=(given,)))
     elif "/middleware" in options.name:
-        interp.enforce(SIGNED_IN)
+        interp.enforce(SIGNED_IN, layer.site)
 
 
 def _if_authorized(interp: Interpreter, layer: Layer) -> None:
     """The callback may also answer with a redirect, which lets nobody on."""
     value = interp.call(layer.function, layer.arguments, layer.site)
     verdicts = either(choice for choice in choices(value) if not isinstance(choice, Response))
-    interp.enforce(implied(verdicts, True) or UNGUARDED)
+    interp.enforce(implied(verdicts, True) or UNGUARDED, layer.site)

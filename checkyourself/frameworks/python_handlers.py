@@ -97,7 +97,7 @@ def middleware(interp: Interpreter, layer: Layer) -> None:
                 interp.alive = True
     elif name_of(function).endswith("LoginRequiredMiddleware"):
         interp.record(Action.GUARD, "LoginRequiredMiddleware", layer.site, privileged=False)
-        interp.enforce(SIGNED_IN)
+        interp.enforce(SIGNED_IN, layer.site)
     else:
         wrappers.enter(interp, function, layer.site)
 
@@ -181,7 +181,9 @@ def _resolve(
     named = words.is_guard_name(last) or "user" in last.lower() or _SIGN_IN_LIBRARY.search(path)
     if declared or named or name_of(mark).endswith("Security"):
         interp.record(Action.GUARD, last, site)
-        interp.enforce(SIGNED_IN if declared or path.startswith("fastapi_users") else UNCONFIRMED)
+        interp.enforce(
+            SIGNED_IN if declared or path.startswith("fastapi_users") else UNCONFIRMED, site
+        )
         return session("user")
     return unresolved(name)
 

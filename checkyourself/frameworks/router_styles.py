@@ -183,7 +183,9 @@ def fastify_hook(interp: Interpreter, layer: Layer) -> None:
         wrappers.enter(interp, layer.function, layer.site)
     unless_answered(interp, layer)
     if any(effect.action is Action.GUARD for effect in interp.effects[first:]):
-        interp.enforce(SIGNED_IN if isinstance(layer.function, Function) else UNCONFIRMED)
+        interp.enforce(
+            SIGNED_IN if isinstance(layer.function, Function) else UNCONFIRMED, layer.site
+        )
 
 
 def _python(call: Call) -> Iterator[Hook | Mount | Route]:

@@ -25,7 +25,7 @@ class Op(IntEnum):
     AND = auto()  # ; both operands
     OR = auto()  # ; both operands
     CHOICE = auto()  # ; the condition, both values
-    COMPARE = auto()  # "==", "in", "instanceof", "<" or ">"; both operands
+    COMPARE = auto()  # "==", "in", "instanceof" or an order such as "<="; both operands
     ARITHMETIC = auto()  # the operator; both operands
     ELEMENT = auto()  # a JSX element's tag; the component, an OBJECT of its props, its children
     UNREADABLE = auto()  # ; what could be read of code with a syntax error
@@ -39,7 +39,7 @@ class Op(IntEnum):
     DECLARE = auto()  # "let" if it may be set again; the pattern, the value
     ASSIGN = auto()  # ; the pattern, the value
     BLOCK = auto()  # ; the statements. As an expression, it has the value of the last.
-    IF = auto()  # which branch turns the caller away, if any; the condition, both branches
+    IF = auto()  # ; the condition, both branches
     LOOP = auto()  # ; the pattern, the sequence, the body, which holds any test
     SWITCH = auto()  # ; a body that LEAVE ends
     LEAVE = auto()  # `break` or `continue`

@@ -1,7 +1,7 @@
 """Strings, lists, JSON and the like: how values pass through the standard libraries."""
 
 from checkyourself.dataflow import comparisons, members, texts, wrapping
-from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.effects import Action, Refusal
 from checkyourself.dataflow.guards import KNOWS_TOKEN, UNGUARDED
 from checkyourself.dataflow.lattice import assuming, condition, decided, either, implied, truth
 from checkyourself.dataflow.models import Call, Model
@@ -118,6 +118,8 @@ def _each(call: Call) -> Value:
     if call.name in ("map", "flatMap"):
         return list_of((result,), exact=False)
     if call.name == "filter":
+        kept = (implied(result, True) or UNGUARDED).beyond(call.interp.guards)
+        call.interp.record_enforcement(kept, call.site, Refusal.EMPTY)
         return call.receiver
     taints = item.taints if call.name in ("find", "findLast") else result.taints
     return Data(taints=taints, if_true=implied(result, True) or UNGUARDED)
@@ -213,7 +215,7 @@ def _type_name(value: Value) -> Value:
 
 
 def _assert(call: Call) -> Value:
-    call.interp.enforce(implied(call.argument(0), True) or UNGUARDED)
+    call.enforce(implied(call.argument(0), True))
     return UNKNOWN
 
 

@@ -4,11 +4,20 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
+from checkyourself.dataflow import classes, refusals
 from checkyourself.dataflow.effects import Action, Opacity, Site
 from checkyourself.dataflow.inertness import is_probe
 from checkyourself.dataflow.interpreter import AbstractInterpreter
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import called, instance_of, object_of, primary
+from checkyourself.dataflow.shapes import (
+    called,
+    instance_of,
+    list_of,
+    object_of,
+    primary,
+    text,
+    written,
+)
 from checkyourself.dataflow.sources import setting
 from checkyourself.dataflow.state import Interpreter, Program
 from checkyourself.dataflow.values import (
@@ -61,6 +70,7 @@ from checkyourself.libraries import (
     wrappers,
 )
 from checkyourself.project.facts import Project
+from checkyourself.vocabulary import callers
 
 # `singleton("db", () => new Client())` keeps one client across reloads, in a global.
 _MAKES_ONCE = ("remember", "singleton")
@@ -110,7 +120,9 @@ class _Models:
     def assign(
         self, interp: Interpreter, holder: Value, name: str, value: Value, site: Site
     ) -> None:
-        if isinstance(holder, Request):
+        if isinstance(holder, Request | Reply) and name in callers.STATUS:
+            responses.replied(interp, refusals.of_response(written(value), ()))
+        elif isinstance(holder, Request):
             requests.attach(interp, name, value, site)
         elif isinstance(holder, Rows | Session):
             rows.assign(interp, holder, name, value, site)
@@ -178,7 +190,9 @@ class _Models:
         if any(base.endswith(("HTTPException", "APIException")) for base in bases):
             return responses.respond(call)
         if any(base.endswith(("Error", "Exception")) for base in (kind.name, *bases)):
-            return instance_of(kind)
+            ancestors = [owner.name for owner in classes.own_lineage(interp.program, kind)]
+            said = map(text, (*ancestors, *bases, *refusals.said_by(arguments)))
+            return instance_of(kind, (("says", list_of(tuple(said))),))
         if any("Serializer" in base or "Form" in base for base in bases):
             return forms.bind(call, kind)
         return None

@@ -2,9 +2,9 @@
 
 import sys
 
-from checkyourself.dataflow import names
+from checkyourself.dataflow import authorisation, names
 from checkyourself.dataflow.effects import Action, Field, Opacity, Site
-from checkyourself.dataflow.guards import UNCONFIRMED
+from checkyourself.dataflow.guards import GuardKind, guard
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
     arguments_of,
@@ -142,6 +142,8 @@ def opaque(call: Call) -> Value:
         return requests.hand_on(interp, (), call.site)
     _note_possible_check(call, name)
     _note_possible_effect(call, has_key)
+    if any(t.source is Source.SESSION for t in taints):
+        taints |= authorisation.label_taints(authorisation.labels_in(others)[:3])
     value = replace(value, taints=taints | taint(Source.OPAQUE, name))
     if taints and _finds(name):
         value = looked_up(value, others)
@@ -165,7 +167,7 @@ def _note_possible_check(call: Call, name: str) -> None:
     wrappers.note_name(interp, call.name, call.site)
     if wrappers.may_reject(call, name):
         call.record(Action.GUARD, name)
-        interp.enforce(UNCONFIRMED)
+        call.enforce(guard(GuardKind.UNCONFIRMED, name, *authorisation.labels_in(call.arguments)))
     if words.is_validator_name(name) and any(t.source in CONTROLLED for t in taints):
         interp.record(Action.VALUE_TEST, "call", call.site, (Field("", taints),))
 

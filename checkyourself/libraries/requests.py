@@ -1,6 +1,6 @@
 """The request object. One table serves every framework, since their names rarely clash."""
 
-from checkyourself.dataflow import comparisons
+from checkyourself.dataflow import comparisons, refusals
 from checkyourself.dataflow.effects import Action, Site
 from checkyourself.dataflow.fields import is_raw
 from checkyourself.dataflow.guards import SIGNED_IN, UNGUARDED
@@ -126,11 +126,12 @@ def method(call: Call, request: Request) -> Value | None:
             call.interp, member(call.interp, request, "path"), first, call.site
         )
     if name == "assert":
-        call.interp.enforce(implied(first, True) or UNGUARDED)
+        call.enforce(implied(first, True) or UNGUARDED)
         return UNKNOWN
     if name in ("jwtVerify", "throw"):
-        call.interp.enforce(SIGNED_IN)
-        call.interp.alive = name != "throw"
+        if name == "throw":
+            call.interp.refuse(refusals.of_error(refusals.said_by(call.arguments)))
+        call.enforce(SIGNED_IN)
         return session("user")
     if name in ("isAuthenticated", "auth", "safeGetSession", "getSession", "getUser", "validate"):
         found = sessions.read(call)
@@ -147,7 +148,9 @@ def hand_on(interp: Interpreter, arguments: Values, site: Site) -> Value:
     elif not isinstance(given, Request | Literal) and (
         not isinstance(given, Object) or given.field("status")
     ):
-        return Response("500")
+        return Response(
+            "500", responses.replied(interp, refusals.of_error(refusals.said_by((given,))))
+        )
     interp.record(Action.NEXT, "", site)
     return Response("next")
 

@@ -1,15 +1,18 @@
 """Responses, and the calls that end a request by throwing one."""
 
-from checkyourself.dataflow.effects import Action, Site
+from checkyourself.dataflow import refusals
+from checkyourself.dataflow.effects import Action, Refusal, Site
 from checkyourself.dataflow.fields import as_field, fields_of
 from checkyourself.dataflow.models import Call, Model
 from checkyourself.dataflow.shapes import fields_in, is_keywords, primary, written
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source
-from checkyourself.dataflow.values import NONE, UNKNOWN, Literal, Response, Value
+from checkyourself.dataflow.values import NONE, UNKNOWN, Literal, Reply, Response, Value
+from checkyourself.project.regex import Regex
 
 _SENDS = frozenset("json jsonp send end write render text html body view".split())
 _REVEALING = (Source.ROW, Source.ERROR, Source.PROVIDER, Source.SETTING, Source.REMOTE)
+_CODE = Regex(r"(?<!\d)[1-5]\d\d(?!\d)")
 _CORS = ("access-control-allow-origin", "access-control-allow-credentials")
 
 
@@ -38,7 +41,29 @@ def respond(call: Call) -> Value:
     )
     _note_headers(call, call.option("headers"))
     status = call.option("status", "status_code")
-    return Response(status.text if status and isinstance(status, Literal) else "200")
+    return answer(call, status or next((a for a in call.arguments if _is_status(a)), None))
+
+
+def _is_status(value: Value) -> bool:
+    return isinstance(value, Literal) and len(value.text) == 3 and value.text.isdigit()
+
+
+def answer(call: Call, status: Value | None = None) -> Response:
+    """A response, with how plainly its status or its words turn the caller away."""
+    codes = (_CODE.search(words) for words in refusals.said_by((status,) if status else ()))
+    code = next((found[0] for found in codes if found), "200")
+    said = (call.method, *refusals.said_by(call.arguments))
+    return Response(code, refusals.of_response(code, said))
+
+
+def _redirect(call: Call) -> Response:
+    said = (call.method, *refusals.said_by(call.arguments))
+    return Response("redirect", refusals.of_response("redirect", said))
+
+
+def replied(interp: Interpreter, refusal: Refusal) -> Refusal:
+    interp.refusal = max(interp.refusal, refusal)
+    return interp.refusal
 
 
 def member(response: Response, name: str) -> Value | None:
@@ -52,12 +77,17 @@ def method(call: Call) -> Value | None:
     if call.name in _SENDS:
         page = call.name in ("render", "view")
         note_body(call.interp, call.argument(page), call.site, "page" if page else "data")
-        return Response("200")
+        sent = answer(call, next(filter(_is_status, call.arguments), None))
+        return Response(sent.status, replied(call.interp, sent.refusal))
+    if call.name in ("status", "code", "sendStatus", "writeHead"):
+        return Reply(replied(call.interp, answer(call, call.argument(0)).refusal))
     if call.name in ("sendFile", "download") and not call.option("root"):
         call.record(Action.FILE, path=call.argument(0))
     if call.name in ("setHeader", "header", "set"):
         note_header(call.interp, call.argument(0).constant or "", call.argument(1), call.site)
-    return Response("redirect") if call.name == "redirect" else call.receiver
+    if call.name == "redirect":
+        return Response("redirect", replied(call.interp, _redirect(call).refusal))
+    return call.receiver
 
 
 def _page(call: Call) -> Value:
@@ -67,7 +97,9 @@ def _page(call: Call) -> Value:
 
 def _throw(call: Call) -> Value:
     note_body(call.interp, call.argument(1), call.site)
-    call.interp.alive, call.interp.throws = False, True
+    said = (call.method, *refusals.said_by(call.arguments))
+    redirects = "redirect" in call.method.lower()
+    call.interp.refuse(_redirect(call).refusal if redirects else refusals.of_error(said))
     return Response("redirect")
 
 
@@ -81,7 +113,7 @@ MODELS: tuple[Model, ...] = (
     ),
     (
         r"(?:\.redirect|Redirect(?:Response)?|redirectToSignIn|redirect_to_login)$",
-        lambda _: Response("redirect"),
+        _redirect,
     ),
     (
         r"(?:^|\.)(?:(?!File)\w*Response(?:\.json|BadRequest|Forbidden|ServerError)?|jsonify"

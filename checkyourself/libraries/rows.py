@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from checkyourself.dataflow.effects import Action, Effect, Field, Site
 from checkyourself.dataflow.fields import as_field, fields_of
-from checkyourself.dataflow.guards import UNGUARDED
+from checkyourself.dataflow.guards import ROW_SECURED, UNGUARDED
 from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import data, fields_in, is_keywords, name_of, primary
-from checkyourself.dataflow.sources import rows_of
+from checkyourself.dataflow.sources import right_named, rows_of
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import ADDED, PASSING, Source, of_column
 from checkyourself.dataflow.values import (
@@ -91,7 +91,9 @@ def member(row: Rows, name: str) -> Value:
 
 
 def _column(row: Rows, name: str, attribute: str = "") -> Rows:
-    return Rows(row.query, attribute, taints=of_column(row.taints, name), if_true=row.if_true)
+    right = right_named(attribute) if row.comes_from(Source.SESSION) else UNGUARDED
+    if_true = row.if_true.plus(right)
+    return Rows(row.query, attribute, taints=of_column(row.taints, name), if_true=if_true)
 
 
 def assign(interp: Interpreter, row: Rows | Session, name: str, value: Value, site: Site) -> None:
@@ -142,13 +144,13 @@ def method(call: Call, row: Rows) -> Value | None:
     if name in _TOTALS:
         row = _column(row, "count")
     if name in _MUST_EXIST or (name == "get" and is_keywords(first)):
-        call.interp.enforce(row.if_true)
+        call.enforce(row.if_true)
     return None if name in ("includes", "has") or "password" in name.lower() else row
 
 
 def _revised(call: Call, query: Effect) -> Rows:
     call.interp.revise(query)
-    return rows_of(query, call.receiver.if_true)
+    return rows_of(query, call.receiver.if_true.meet(ROW_SECURED))
 
 
 def _write(call: Call, query: Effect) -> Value:

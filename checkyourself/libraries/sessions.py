@@ -1,8 +1,17 @@
 """The calls that tell who the caller is."""
 
-from checkyourself.dataflow.effects import Action, Field
+from checkyourself.dataflow import authorisation
+from checkyourself.dataflow.effects import Action, Field, Refusal
 from checkyourself.dataflow.fields import as_field
-from checkyourself.dataflow.guards import KNOWS_TOKEN, SIGNED, SIGNED_IN, UNGUARDED
+from checkyourself.dataflow.guards import (
+    KNOWS_TOKEN,
+    SIGNED,
+    SIGNED_IN,
+    UNGUARDED,
+    GuardKind,
+    any_of,
+    guard,
+)
 from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call, Model
 from checkyourself.dataflow.shapes import data, primary, taints_of, unresolved, written
@@ -19,6 +28,7 @@ from checkyourself.dataflow.values import (
     Response,
     Session,
     Value,
+    replace,
 )
 from checkyourself.vocabulary import callers, words
 
@@ -47,8 +57,18 @@ def method(call: Call, caller: Session) -> Value | None:
     if call.name in ("toString", "toLowerCase", "lower", "trim", "strip"):
         return caller
     if call.name.startswith("redirect"):
-        return Response("redirect")
-    return None if call.name in ("includes", "some", "startsWith") else session(call.name)
+        return Response("redirect", Refusal.DENIED)
+    if call.name in ("includes", "some", "find", "filter", "every", "map", "startsWith"):
+        return None
+    answer, labels = session(call.name), authorisation.labels_in(call.arguments)
+    if labels and callers.asks_for_right(call.name):
+        kind = GuardKind.ROLE if "role" in call.name.lower() else GuardKind.PERMISSION
+        answer = replace(answer, if_true=SIGNED_IN.plus(guard(kind, *labels)))
+    elif call.arguments and callers.asks_for_right(call.name):
+        named = taints_of(call.arguments)
+        owner = authorisation.owner_guard(Data(taints=named)) if named else UNGUARDED
+        answer = replace(answer, if_true=answer.if_true.plus(owner))
+    return replace(answer, taints=answer.taints | authorisation.label_taints(labels))
 
 
 def read(call: Call) -> Value | None:
@@ -68,7 +88,8 @@ def require(call: Call) -> Value:
     if isinstance(done := call.arguments[-1] if call.arguments else NONE, CALLABLE):
         call.apply(done, condition(UNGUARDED, SIGNED_IN), session())
         return UNKNOWN
-    call.interp.enforce(SIGNED_IN)
+    rights = authorisation.labels_in(filter(None, (call.option("role", "permission"),)))
+    call.enforce(SIGNED_IN.plus(any_of(GuardKind.PERMISSION, rights)))
     return session()
 
 
@@ -120,7 +141,7 @@ def _password(call: Call) -> Value:
 def _sign_in(call: Call) -> Value:
     call.record(Action.PASSWORD_TEST)
     if call.ecosystem == "pypi" and "django" not in call.name:
-        call.interp.enforce(KNOWS_TOKEN)
+        call.enforce(KNOWS_TOKEN)
     return session()
 
 
@@ -128,7 +149,7 @@ def _signature(call: Call) -> Value | None:
     if call.interp.mode is Mode.SETUP:
         return None
     call.record(Action.SIGNATURE_TEST)
-    call.interp.enforce(SIGNED)
+    call.enforce(SIGNED)
     return data(Source.PROVIDER, "event")
 
 
@@ -143,7 +164,7 @@ def _unsealed(call: Call) -> Value | None:
     if not any(taint.source in FROM_CALLER for taint in taints_of(call.arguments)):
         return None
     call.record(Action.PASSWORD_TEST)
-    call.interp.enforce(KNOWS_TOKEN)
+    call.enforce(KNOWS_TOKEN)
     return session()
 
 

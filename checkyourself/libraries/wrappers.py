@@ -1,7 +1,8 @@
 """Wrappers, decorators and middleware that come from libraries, or could not be read."""
 
+from checkyourself.dataflow import authorisation
 from checkyourself.dataflow.effects import Action, Site
-from checkyourself.dataflow.guards import SIGNED, SIGNED_IN, UNCONFIRMED
+from checkyourself.dataflow.guards import SIGNED, SIGNED_IN, UNGUARDED, GuardKind, Guards, guard
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import arguments_of, fields_in, name_of, wrap, written
 from checkyourself.dataflow.sources import session
@@ -58,22 +59,39 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
     name = name_of(wrapper)
     last = name.rpartition(".")[2].lstrip("?")
     note_name(interp, name, site)
-    site = site._replace(name=last)
+    site, labels = site._replace(name=last), authorisation.labels_in(arguments_of(wrapper))
     if last in interp.project.config.guards:
-        interp.record(Action.ROLE_TEST, "admin", site)
+        interp.record(Action.GUARD, last, site, privileged=False)
+        interp.enforce(SIGNED_IN.plus(guard(GuardKind.DECLARED, last)), site)
     elif words.is_limiter_name(last) or _is_optional(wrapper):
         return
-    if last in interp.project.config.guards or _GUARDS.search(name):
+    elif _GUARDS.search(name):
         interp.record(Action.GUARD, last, site, privileged=False)
-        interp.enforce(SIGNED_IN)
+        interp.enforce(SIGNED_IN.plus(rights_asked(last, labels)), site)
     elif _SIGNATURES.search(name):
         interp.record(Action.SIGNATURE_TEST, last, site)
-        interp.enforce(SIGNED)
+        interp.enforce(SIGNED, site)
     elif not _READERS.search(name) and (
         words.is_guard_name(last) or (of_request and not _HARMLESS.search(name))
     ):
         interp.record(Action.GUARD, last, site)
-        interp.enforce(UNCONFIRMED)
+        interp.enforce(guard(GuardKind.UNCONFIRMED, last, *labels), site)
+
+
+def rights_asked(name: str, labels: list[str]) -> Guards:
+    """What a library's guard asks for beyond a user, as `permission_required("blog.add")` does."""
+    if words.is_admin_name(name):
+        return guard(GuardKind.ROLE, name)
+    if words.is_role_name(name) or name.startswith(("user_passes", "UserPasses", "require")):
+        asks = words.is_role_name(name) or labels or "passes" in name.lower()
+        return guard(GuardKind.PERMISSION, *(labels or [name])) if asks else UNGUARDED
+    return UNGUARDED
+
+
+def note_name(interp: Interpreter, name: str, site: Site) -> None:
+    """Rate limits take too many forms to tell by anything but their names."""
+    if words.is_limiter_name(name) and not _ABOUT_LIMITS(name.rpartition(".")[2]):
+        interp.record(Action.RATE_LIMIT, name, site)
 
 
 def _is_optional(wrapper: Value) -> bool:
@@ -93,22 +111,11 @@ def declared_guard(call: Call) -> Value:
     return call.apply(functions[-1], *call.arguments[:1]) if functions else session("user")
 
 
-def note_name(interp: Interpreter, name: str, site: Site) -> None:
-    """Rate limits and role tests take too many forms to tell by anything but their names."""
-    if interp.mode is Mode.SETUP:
-        return
-    if words.is_limiter_name(name) and not _ABOUT_LIMITS(name.rpartition(".")[2]):
-        interp.record(Action.RATE_LIMIT, name, site)
-    last = name.rpartition(".")[2]
-    if words.is_role_name(last) and (words.is_guard_name(last) or last == "user_passes_test"):
-        interp.record(Action.ROLE_TEST, "admin", site)
-
-
 def may_reject(call: Call, name: str) -> bool:
-    """Whether an unread call could be a check: by its name, or since a guard leaves it the job."""
+    """Whether an opaque call could be a check: by its name, or as it is only shown the request."""
     named = words.is_guard_name(name) and not words.is_optional_name(name)
     entrusted = (
-        words.is_strict_guard_name(call.interp.frame.name)
+        call.interp.dropped == call.site[:3]
         and any(isinstance(argument, Request) for argument in call.arguments)
         and not _HARMLESS.search(call.name)
     )

@@ -27,3 +27,42 @@ OF_A_FILE = frozenset(
 STORED_FILE = ("path", "filepath", "tempFilePath", "destination")
 # The request values that pick one of a handler's cases.
 DISPATCHERS = ("method", "action", "operation", "intent", "type")
+
+# The caller as a whole, or what only says that there is one.
+is_self = Words(
+    r"^(?:current_?)?(?:user|session|auth|token|data|claims|payload|viewer|me|identity|principal)$ "
+    r"^(?:user_?)?(?:id|uid|sub|email|pk|name|username)$ ^is_(?:authenticated|anonymous|signed_in)$"
+)
+OF_ANY_ROWS = ("length", "size", "count", "id", "exists", "rowCount")
+is_permission = Words("permissions? perms? scopes? privileges? abilit(?:y|ies) rights grants")
+is_role_value = Words(
+    r"(?:is|super)?admins? administrators? superuser owner moderator staff manager"
+)
+is_rank = Words("level rank roles? priority power")
+# A flag of the caller's, or a question about them, that is a right in itself.
+is_right = Words(
+    r"(?:is|super)?admins? superuser ^is_(?:staff|moderator|owner|root|manager)$ ^can_\w+"
+)
+asks_for_right = Words(r"^(?:has|can|may|is_allowed|check)\w* ^roles?_\w+")
+is_standing = Words(
+    "banned suspended blocked disabled locked verified approved accepted roles? permissions? "
+    r"admins? owner ^can_\w+"
+)
+
+# What errors and responses say.
+is_denial = Words(
+    "40[13] unauthori[sz]ed unauthenticated forbidden permission_denied access_denied "
+    r"not_auth(?:enticated|ori[sz]ed) (?:missing|no)_auth\w* authorization_header not_permitted "
+    "invalid_(?:token|api_key|signature) must_be_(?:logged|signed) "
+    "authentication_(?:required|failed) "
+    r"(?:authori[sz]ation|authentication|permission|auth)_(?:error|exception) "
+    r"(?:no|insufficient|missing|have|has)_(?:the_)?(?:permissions?|access|privileges)"
+)
+is_absence = Words("404 not_found http404 does_not_exist")
+is_throttling = Words("429 too_many_requests rate_limit(?:ed)?")
+is_sign_in_page = Words("log_?in sign_?in")
+is_error = Words(r"(?:errors?|exception|err)$")
+is_verdict = Words(
+    r"^(?:is_)?(?:ok|success|valid|allowed|authori[sz]ed|authenticated)$ ^has_\w+ ^can"
+)
+STATUS = ("status", "statusCode", "status_code")

@@ -207,7 +207,7 @@ def _operation(operator: str, operands: tuple[Node, Node], node: Syntax) -> Node
     if operator in ("!==", "!="):
         return negated(Node(Op.COMPARE, "==", operands, *span))
     if operator in _COMPARISONS or operator in ("<", ">", "<=", ">="):
-        return Node(Op.COMPARE, _COMPARISONS.get(operator, operator[0]), operands, *span)
+        return Node(Op.COMPARE, _COMPARISONS.get(operator, operator), operands, *span)
     return Node(Op.ARITHMETIC, operator, operands, *span)
 
 

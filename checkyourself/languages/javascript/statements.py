@@ -4,13 +4,7 @@ from collections.abc import Callable, Iterable
 
 from tree_sitter import Node as Syntax
 
-from checkyourself.languages.common import (
-    children,
-    denying_branch,
-    is_async,
-    is_unreadable,
-    spanning,
-)
+from checkyourself.languages.common import children, is_async, is_unreadable, spanning
 from checkyourself.languages.ir import (
     ANYTHING,
     NOTHING,
@@ -203,7 +197,7 @@ def _labelled(node: Syntax) -> Node:
 def _if(node: Syntax) -> Node:
     then, otherwise = map(node.child_by_field_name, ("consequence", "alternative"))
     parts = expression(node.child_by_field_name("condition")), statement(then), statement(otherwise)
-    return Node(Op.IF, denying_branch(then, otherwise), parts, node.start_byte, node.end_byte)
+    return Node(Op.IF, "", parts, node.start_byte, node.end_byte)
 
 
 def _exit(node: Syntax) -> Node:

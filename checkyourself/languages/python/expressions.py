@@ -113,7 +113,7 @@ def _comparison(node: Syntax) -> Node:
     operands, tests = tuple(map(expression, children(node))), []
     for at, written in enumerate(node.children_by_field_name("operators")[: len(operands) - 1]):
         operator = written.type
-        kind = _COMPARISONS.get(operator, operator[:1])
+        kind = _COMPARISONS.get(operator, operator)
         test = spanning(node, Op.COMPARE, kind, operands[at : at + 2])
         tests.append(negated(test) if operator in ("!=", "is not", "not in") else test)
     return reduce(lambda *both: spanning(node, Op.AND, "", both), tests) if tests else _other(node)

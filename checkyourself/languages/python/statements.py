@@ -4,14 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node as Syntax
 
-from checkyourself.languages.common import (
-    children,
-    denying_branch,
-    is_async,
-    is_unreadable,
-    spanning,
-    text_of,
-)
+from checkyourself.languages.common import children, is_async, is_unreadable, spanning, text_of
 from checkyourself.languages.ir import (
     ANYTHING,
     NOTHING,
@@ -195,8 +188,7 @@ def _if(node: Syntax) -> Node:
     for clause in reversed(clauses):
         then = clause.child_by_field_name("consequence")
         parts = field(clause, "condition"), statement(then), lowered
-        lowered = Node(Op.IF, denying_branch(then, last), parts, clause.start_byte, node.end_byte)
-        last = None
+        lowered = Node(Op.IF, "", parts, clause.start_byte, node.end_byte)
     return lowered
 
 

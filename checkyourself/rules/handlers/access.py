@@ -161,12 +161,14 @@ def _dumps(handler: Handler, read: Effect) -> bool:
 
 def _debug_grant(handler: Handler) -> Effect | None:
     """An account is no bar to a test route that hands out what others pay for."""
-    if not meaning.is_debug_route(handler.route) or handler.doing(Action.CONFIRM, Action.ROLE_TEST):
+    if (
+        not meaning.is_debug_route(handler.route)
+        or handler.doing(Action.CONFIRM)
+        or meaning.may_test_role(handler)
+    ):
         return None
     for effect in handler.doing(Action.UPDATE):
-        given = [
-            meaning.column(field) for field in effect.values if not field.tainted_by(Source.ROW)
-        ]
+        given = [field.column for field in effect.values if not field.tainted_by(Source.ROW)]
         grants = any(meaning.is_entitlement(name) or meaning.is_privilege(name) for name in given)
         if grants and effect.guards.signed_in and not meaning.is_trusted(handler, effect):
             return effect
@@ -218,7 +220,7 @@ def _is_about_money(effect: Effect) -> bool:
     """It changes a table of payments, or marks a row of any table as paid."""
     marks = (field for field in effect.values if field.text.lower() in ("true", "1", "paid"))
     return meaning.is_money(effect.target) or any(
-        _says_paid(meaning.column(field)) or _says_paid(field.text) for field in marks
+        _says_paid(field.column) or _says_paid(field.text) for field in marks
     )
 
 

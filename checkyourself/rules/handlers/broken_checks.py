@@ -6,7 +6,7 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import entry_files, handlers_in
 from checkyourself.dataflow.effects import QUERIES, Action, Site
 from checkyourself.dataflow.sources import UNVERIFIED
-from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.dataflow.taint import CONTROLLED
 from checkyourself.frameworks import next_middleware
 from checkyourself.languages.files import shipped
 from checkyourself.model.finding import Finding, Severity
@@ -14,6 +14,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
+from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.access_rules import AUTH_DISABLED
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.meaning import P1, P2
@@ -85,13 +86,11 @@ def broken_checks(subject: Subject) -> Iterator[Finding]:
         yield NOT_AWAITED.finding(
             first_line(project, effect.site), "promise", title=title, place=effect.target
         )
-    for effect in handler.doing(Action.ROLE_TEST):
-        editable = [
-            t.name for t in effect.tainted_by(Source.SESSION) if t.name.startswith(callers.EDITABLE)
-        ]
+    for guard, effect in handler.enforced():
+        editable = [guard.subject] if guard.subject.startswith(callers.EDITABLE) else []
         if (
             editable
-            and effect.target == "admin"
+            and meaning.is_for_admins(guard)
             and any(s.privileged for s in handler.doing(*QUERIES, Action.ACCOUNT, Action.BILLING))
         ):
             title = f"An admin check trusts `{editable[0]}`, which users can set themselves"

@@ -103,7 +103,7 @@ def _balance_raised(project: Project, effect: Effect) -> str:
         for f in effect.values
         if _is_expiry(f.name) and any(t.last == f.name for t in f.tainted_by(Source.ROW))
     )
-    return next(filter(meaning.is_balance, map(meaning.column, raised)), next(extended, ""))
+    return next(filter(meaning.is_balance, (f.column for f in raised)), next(extended, ""))
 
 
 def _names_payment(field: Field) -> bool:

@@ -106,9 +106,7 @@ def _registers(handler: Handler, effect: Effect) -> bool:
 
 def insert(_: Project, handler: Handler, effect: Effect) -> Harm | None:
     table, outcome = effect.target, f"add rows to `{effect.target}`"
-    owners = [
-        f for f in effect.values if meaning.is_identity(meaning.column(f)) or _is_owner(f.name)
-    ]
+    owners = [f for f in effect.values if meaning.is_identity(f.column) or _is_owner(f.name)]
     if any(owner.tainted_by(Source.SESSION) for owner in owners):
         return None
     if _is_trivial(handler, effect) or purpose.is_expected(handler, effect):
@@ -143,7 +141,7 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     table, columns = effect.target, meaning.returns(handler, effect)
     personal = bool(columns) and meaning.holds_personal_data(project, effect, columns)
     if columns and purpose.is_meant_to_be_guarded(handler):
-        owned = any(meaning.is_identity(meaning.column(key)) for key in effect.keys)
+        owned = any(meaning.is_identity(key.column) for key in effect.keys)
         return Harm(P0 if owned or personal else P2, effect, f"read `{table}`")
     if personal:
         return _personal_read(handler, effect)

@@ -61,7 +61,8 @@ def supplied_by_user(subject: Subject) -> Finding | None:
     handler, claims = subject.handler, []
     for harm, taint in _claims(subject):
         if harm.effect.guards.signed_in and not meaning.is_tied_to_caller(handler, harm.effect):
-            may_be_meant = handler.doing(Action.ROLE_TEST) or _is_another(taint.last)
+            unsure = meaning.may_test_role(handler) or meaning.may_be_tied(handler, harm.effect)
+            may_be_meant = unsure or _is_another(taint.last)
             claims.append(Claim(harm._replace(severity=P2) if may_be_meant else harm, taint))
     return _worst(subject, claims)
 
@@ -89,7 +90,7 @@ def _author(effect: Effect) -> Taint | None:
         or meaning.is_people(effect.target)
     ):
         return None
-    owners = (field for field in effect.values if field.raw and _is_author(meaning.column(field)))
+    owners = (field for field in effect.values if field.raw and _is_author(field.column))
     sent = (taint for field in owners for taint in field.tainted_by(*CONTROLLED))
     return next((t for t in sent if _is_author(t.last) and UNVERIFIED not in t.name), None)
 
@@ -121,7 +122,7 @@ def _named_user(effect: Effect) -> Taint | None:
     for field in fields:
         is_key = meaning.is_id(field) and _is_user_table(effect.target)
         for taint in field.tainted_by(*CONTROLLED):
-            names = meaning.column(field), taint.last
+            names = field.column, taint.last
             if (is_key or any(map(meaning.is_identity, names))) and UNVERIFIED not in taint.name:
                 return taint
     return None
@@ -168,8 +169,8 @@ def _harm(subject: Subject, effect: Effect, private: bool) -> Harm | None:
 
 def _read(subject: Subject, effect: Effect, private: bool) -> Harm | None:
     columns = meaning.returns(subject.handler, effect)
-    tests = subject.handler.doing(Action.ROLE_TEST)
-    if meaning.is_people(effect.target) and any(test.target == "admin" for test in tests):
+    guards = (guard for guard, _ in subject.handler.enforced())
+    if meaning.is_people(effect.target) and any(map(meaning.is_for_admins, guards)):
         return None  # The row is loaded first, and others' rows are then kept for admins.
     outcome = f"read another user's `{effect.target}`"
     contents = [name for name in columns if not meaning.is_counter(name)]

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from checkyourself.access.handler import Handler
 from checkyourself.database.columns import columns_of
-from checkyourself.dataflow.effects import Action, Effect, Field
-from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.effects import WRITES, Action, Effect, Field, Refusal
+from checkyourself.dataflow.guards import AUTHORISING, Guard, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.model.finding import Severity
 from checkyourself.project.facts import Project
+from checkyourself.vocabulary import words
 from checkyourself.vocabulary.words import Words, snake
 
 P0, P1, P2 = Severity.P0, Severity.P1, Severity.P2
@@ -124,15 +125,40 @@ def is_open(effect: Effect) -> bool:
     return not effect.guards.checked and not effect.recovering
 
 
-def is_by_admin(handler: Handler, effect: Effect) -> bool:
-    return any(test.target == "admin" for test in handler.before(effect, Action.ROLE_TEST))
+def is_for_admins(guard: Guard) -> bool:
+    if guard.kind is GuardKind.ROLE:
+        return any(words.is_admin_name(n) and not n.startswith("not ") for n in guard.names)
+    return guard.kind in (GuardKind.PERMISSION, GuardKind.DECLARED)
+
+
+def is_by_admin(effect: Effect) -> bool:
+    """Whether every caller is an admin, or else is known in some other way to be entitled."""
+    return any(
+        any(map(is_for_admins, clause)) and all(g.kind is not GuardKind.SIGN_IN for g in clause)
+        for clause in effect.guards
+    )
+
+
+def may_test_role(handler: Handler) -> bool:
+    """Whether it tells one user from another by a role, or in a way that is not understood."""
+    return any(
+        guard.kind in (GuardKind.ROLE, GuardKind.PERMISSION, GuardKind.DECLARED)
+        or (guard.kind is GuardKind.NOT_UNDERSTOOD and place.refusal >= Refusal.MISSING)
+        or (guard.kind is GuardKind.UNCONFIRMED and any(map(_is_about_rights, guard.names)))
+        for guard, place in handler.enforced()
+    )
+
+
+_is_about_rights = Words(
+    "^requires$ admins? permissions? roles? polic(?:y|ies) abilit(?:y|ies) acl can authori[sz]e"
+)
 
 
 def is_trusted(handler: Handler, effect: Effect) -> bool:
     """Whether the caller is the operator, a provider or an admin, who may name anyone."""
     special = effect.guards.has(GuardKind.SECRET, GuardKind.SIGNATURE, GuardKind.DEVELOPMENT)
     machine = effect.guards.checked and not effect.guards.signed_in
-    return special or machine or is_by_admin(handler, effect)
+    return special or machine or is_by_admin(effect)
 
 
 def is_webhook(handler: Handler) -> bool:
@@ -158,22 +184,13 @@ def is_of_payment(look_up: Effect) -> bool:
 _is_catalogue = Words("^(?:customers?|prices?|products?|coupons?|accounts?)")
 
 
-def column(field: Field) -> str:
-    """The column that a field of a query names, without operators such as `increment`."""
-    names = [name for name in field.name.split(".") if name not in _OPERATORS]
-    return names[-1] if names else field.name
-
-
-_OPERATORS = ("increment", "set", "equals", "in", "connect", "$set", "$inc")
-
-
 def is_id(field: Field) -> bool:
-    return column(field) in ("id", "pk", "_id")
+    return field.column in ("id", "pk", "_id")
 
 
 def only_counts(effect: Effect) -> bool:
     """Whether all that it writes is counters and timestamps."""
-    return bool(effect.values) and all(is_counter(column(field)) for field in effect.values)
+    return bool(effect.values) and all(is_counter(field.column) for field in effect.values)
 
 
 def tested_rows(handler: Handler, effect: Effect) -> list[Taint]:
@@ -203,12 +220,16 @@ def returns(handler: Handler, read: Effect) -> list[str]:
     return [
         taint.name.partition(".")[2]
         for response in handler.doing(Action.RESPOND)
-        if response.guards <= read.guards or read.guards.signed_in
+        if not _is_better_guarded(response, read) or read.guards.signed_in
         for field in response.fields
         if not _is_answer(field.name)
         for taint in field.tainted_by(Source.ROW)
         if read.is_source_of(taint)
     ]
+
+
+def _is_better_guarded(effect: Effect, other: Effect) -> bool:
+    return not effect.guards.beyond(other.guards).kinds <= AUTHORISING
 
 
 def holds_personal_data(project: Project, read: Effect, columns: list[str]) -> bool:
@@ -242,10 +263,20 @@ def feeding(handler: Handler, effect: Effect) -> list[Effect]:
 
 
 def is_tied_to_caller(handler: Handler, effect: Effect) -> bool:
-    """Whether anything relates the caller to what they name. A read may be tested after it."""
-    effects = handler.effects if effect.action is Action.READ else handler.before(effect, *Action)
+    """Whether a guard relates the caller to what they name. A read may be tested after it."""
+    reads = effect.action is Action.READ
+    enforced = (guard for guard, _ in handler.enforced(None if reads else effect))
+    if any(guard.kind is GuardKind.OWNER for guard in (*effect.guards.atoms, *enforced)):
+        return True
+    writes = handler.doing(*WRITES) if reads else handler.before(effect, *WRITES)
+    return any(other.authorises for other in writes if other is not effect)
+
+
+def may_be_tied(handler: Handler, effect: Effect) -> bool:
+    """The caller's right was looked up or handed on, and what came of that could not be seen."""
+    others = handler.effects if effect.action is Action.READ else handler.before(effect, *Action)
     return any(
-        other.authorises and other.action is not Action.ROLE_TEST
-        for other in effects
+        other.authorises or (other.opacity and other.tainted_by(Source.SESSION))
+        for other in others
         if other is not effect
     )

@@ -6,6 +6,7 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.database.columns import columns_of, table_key
 from checkyourself.dataflow.effects import QUERIES, Action, Effect
+from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import Source
 from checkyourself.project.facts import Project, fact
 from checkyourself.rules.handlers import meaning
@@ -44,9 +45,7 @@ def habits(project: Project) -> Habits:
             for_admins.update(table for table, _ in limits)
         for effect in handler.doing(*QUERIES):
             if any(
-                is_owner_column(meaning.column(f))
-                for f in effect.values
-                if f.tainted_by(Source.SESSION)
+                is_owner_column(f.column) for f in effect.values if f.tainted_by(Source.SESSION)
             ):
                 stamped.add(table_key(effect.target))
             elif _lists_for_anyone(handler, effect):
@@ -57,13 +56,15 @@ def habits(project: Project) -> Habits:
 def _limits(handler: Handler) -> list[tuple[str, str]]:
     """Each table and column that it filters by, or compares with, the caller."""
     filtered = [
-        (table_key(effect.target), meaning.column(key))
+        (table_key(effect.target), key.column)
         for effect in handler.doing(*QUERIES)
         for key in effect.keys
-        if key.tainted_by(Source.SESSION) and meaning.column(key) != "id"
+        if key.tainted_by(Source.SESSION) and key.column != "id"
     ]
-    compared = (t for test in handler.doing(Action.OWNER_TEST) for t in test.tainted_by(Source.ROW))
-    return filtered + [(table_key(t.table), t.last) for t in compared if is_owner_column(t.last)]
+    compared = (g for g, _ in handler.enforced() if g.kind is GuardKind.OWNER and g.subject)
+    return filtered + [
+        (table_key(g.subject), g.names[0]) for g in compared if is_owner_column(g.names[0])
+    ]
 
 
 def _lists_for_anyone(handler: Handler, effect: Effect) -> bool:

@@ -38,7 +38,6 @@ _is_reaction = Words(
     r"likes? votes? upvotes? downvotes? ratings? followers? attendees? participants?"
 )
 _is_stock = Words("stock inventory sold seats available")
-_is_about_rights = Words("^requires$ permissions? roles? polic(?:y|ies) abilit(?:y|ies) acl can")
 _is_profile = Words("users? profiles?")
 _is_visibility = Words("public published visibility shared private")
 _DEEDS = {Action.READ: "read", Action.UPDATE: "change", Action.DELETE: "delete"}
@@ -52,19 +51,15 @@ def unowned_rows(subject: Subject) -> Iterator[Finding]:
     if not found or identity.supplied_by_user(subject):
         return
     severity, effect, outcome = min(found, key=_rank)
+    unsure = meaning.may_test_role(handler) or meaning.may_be_tied(handler, effect)
     yield subject.finding(
         NOT_OWNED,
         effect,
         f"lets any signed-in user {outcome}",
         "nothing ties these rows to the caller",
         subject=(reach(effect),),
-        severity=P2 if _may_test_role(handler) or is_unused_action(subject) else severity,
+        severity=P2 if unsure or is_unused_action(subject) else severity,
     )
-
-
-def _may_test_role(handler: Handler) -> bool:
-    guards = (guard.target for guard in handler.doing(Action.GUARD))
-    return bool(handler.doing(Action.ROLE_TEST)) or any(map(_is_about_rights, guards))
 
 
 def _rank(harm: Harm) -> tuple[Severity, bool, bool]:
@@ -115,7 +110,7 @@ def _picked_table(effect: Effect, key: Field) -> str:
         return ""
     if meaning.is_id(key):
         return effect.target
-    parent, _, last = snake(meaning.column(key)).rpartition("_")
+    parent, _, last = snake(key.column).rpartition("_")
     return parent if last == "id" and not _is_profile(parent) else ""
 
 
@@ -138,7 +133,7 @@ def _is_owners_change(handler: Handler, effect: Effect) -> bool:
 
 
 def _is_tally(field: Field) -> bool:
-    name = meaning.column(field)
+    name = field.column
     sold = _is_stock(field.name) and ("crement" in field.name or not field.raw)
     return sold or meaning.is_counter(name) or _is_reaction(name)
 

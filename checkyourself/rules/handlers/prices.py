@@ -56,9 +56,7 @@ def takes_payments(project: Project) -> bool:
 def chosen_prices(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
     for effect in handler.doing(Action.CHARGE) or _own_orders(handler):
-        field = next(
-            (f for f in effect.values if _is_amount(meaning.column(f)) and _sent_price(f)), None
-        )
+        field = next((f for f in effect.values if _is_amount(f.column) and _sent_price(f)), None)
         if field is None or meaning.is_trusted(handler, effect) or _is_by_choice(handler, effect):
             continue
         tests = meaning.tests_of(handler, effect, field)
@@ -78,7 +76,7 @@ def chosen_prices(subject: Subject) -> Iterator[Finding]:
             CLIENT_PRICE,
             effect,
             f"{verb} whatever `{name}` the buyer sends",
-            f"`{name}` from the request becomes `{meaning.column(field)}`",
+            f"`{name}` from the request becomes `{field.column}`",
             subject=(reach(effect),),
             severity=severity,
         )
@@ -87,8 +85,10 @@ def chosen_prices(subject: Subject) -> Iterator[Finding]:
 
 def _own_orders(handler: Handler) -> list[Effect]:
     """Orders that buyers place for themselves, as opposed to those that a seller enters."""
-    if handler.doing(Action.ROLE_TEST, Action.CONFIRM, Action.SIGNATURE_TEST) or meaning.is_webhook(
-        handler
+    if (
+        handler.doing(Action.CONFIRM, Action.SIGNATURE_TEST)
+        or meaning.may_test_role(handler)
+        or meaning.is_webhook(handler)
     ):
         return []
     return [
@@ -130,8 +130,8 @@ def _is_by_choice(handler: Handler, charge: Effect) -> bool:
 
 
 def _credits_what_is_paid(charge: Effect) -> bool:
-    paid = {_sent_price(field) for field in charge.values if _is_amount(meaning.column(field))}
-    credited = (field for field in charge.values if meaning.is_balance(meaning.column(field)))
+    paid = {_sent_price(field) for field in charge.values if _is_amount(field.column)}
+    credited = (field for field in charge.values if meaning.is_balance(field.column))
     return any(meaning.chosen_name(field) in paid - {""} for field in credited)
 
 
@@ -144,7 +144,7 @@ def _names_nothing_bought(charge: Effect) -> bool:
 def _tops_up(project: Project) -> bool:
     """Whether some handler adds what was paid to a balance."""
     return any(
-        _is_funds(meaning.column(field))
+        _is_funds(field.column)
         and field.tainted_by(Source.SUM)
         and field.tainted_by(Source.PROVIDER, *CONTROLLED)
         for handler in all_handlers(project)

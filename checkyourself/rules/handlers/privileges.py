@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.database.columns import columns_of, table_key
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
+from checkyourself.dataflow.guards import AUTHORISING, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -72,7 +73,7 @@ def chosen_privileges(subject: Subject) -> Iterator[Finding]:
 
 def _columns_set(subject: Subject, effect: Effect, field: Field) -> list[str]:
     """The columns whose values the caller chooses through this field."""
-    name, sent = meaning.column(field), field.tainted_by(*CONTROLLED)
+    name, sent = field.column, field.tainted_by(*CONTROLLED)
     if not sent or field.tainted_by(Source.ROW) or _is_restricted(subject, effect, field):
         return []
     if name not in ("*", "[]"):
@@ -80,7 +81,7 @@ def _columns_set(subject: Subject, effect: Effect, field: Field) -> list[str]:
         return [] if nested and effect.action is not Action.ACCOUNT else [name]
     if not (field.raw and any(_is_whole(taint.last) for taint in field.tainted_by(Source.INPUT))):
         return [taint.last for taint in sent]
-    fixed = {meaning.column(other) for other in effect.values}
+    fixed = {other.column for other in effect.values}
     return [name for name in columns_of(subject.project, effect.target) if name not in fixed]
 
 
@@ -101,7 +102,7 @@ def _privileges(subject: Subject, effect: Effect, field: Field) -> Iterator[tupl
         ) or (
             name == "status"
             and _is_purchase(effect.target)
-            and not handler.doing(Action.ROLE_TEST)
+            and not meaning.may_test_role(handler)
             and takes_payments(subject.project)
         ):
             yield P1, name
@@ -119,8 +120,9 @@ def _is_restricted(subject: Subject, effect: Effect, field: Field) -> bool:
 @handler_check(NO_ROLE_CHECK)
 def admin_routes(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
-    if not meaning.is_admin_route(handler.route) or handler.doing(
-        Action.ROLE_TEST, Action.OWNER_TEST
+    if not meaning.is_admin_route(handler.route) or any(
+        guard.kind in AUTHORISING or guard.kind is GuardKind.DECLARED
+        for guard, _ in handler.enforced()
     ):
         return
     effects = [

@@ -59,7 +59,7 @@ _names_plan = Words("plan tier price")
 _is_mailing_list = Words("newsletters? subscribers? mailing push notifications?")
 _only_opens_page = Words("checkout payment_links?")
 # Any of these may be how it learns of the payment, or takes it.
-_ASKS = (Action.BILLING, Action.SIGNATURE_TEST, Action.FETCH, Action.ROLE_TEST)
+_ASKS = (Action.BILLING, Action.SIGNATURE_TEST, Action.FETCH)
 
 
 @handler_check(NOT_PAID)
@@ -74,7 +74,7 @@ def unpaid_grants(subject: Subject) -> Iterator[Finding]:
         if handler.doing(Action.CHARGE) and not any(handler.before(effect, Action.CHARGE)):
             continue  # It may be the branch for what costs nothing.
         if field := next((f for f in effect.values if _grants(handler, effect, f)), None):
-            name = meaning.column(field)
+            name = field.column
             doubtful = effect.guards.attempted and not effect.guards.signed_in
             yield subject.finding(
                 NOT_PAID,
@@ -90,6 +90,7 @@ def unpaid_grants(subject: Subject) -> Iterator[Finding]:
 def _may_be_paid_for(handler: Handler) -> bool:
     if (
         handler.doing(*_ASKS)
+        or meaning.may_test_role(handler)
         or meaning.is_webhook(handler)
         or meaning.is_admin_route(handler.route)
     ):
@@ -119,7 +120,7 @@ def _may_show_payment(handler: Handler, tested: Taint) -> bool:
 
 
 def _grants(handler: Handler, effect: Effect, field: Field) -> bool:
-    name = meaning.column(field)
+    name = field.column
     if _is_sale(effect.target):
         marked = _is_paid_flag(name) and field.text in ("true", "1")
         settled = name.lower().endswith("status") and _is_settled(field.text)
