@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from checkyourself.dataflow.guards import SIGNED_IN, UNGUARDED, GuardKind, Guards, any_of, guard
 from checkyourself.dataflow.lattice import assuming, either
-from checkyourself.dataflow.shapes import fields_in, name_of, written
+from checkyourself.dataflow.shapes import name_of, written
 from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint, Taints
 from checkyourself.dataflow.values import (
     NONE,
@@ -12,10 +12,13 @@ from checkyourself.dataflow.values import (
     Data,
     Either,
     External,
+    Function,
+    Instance,
     List,
     Literal,
     Object,
     Value,
+    Values,
 )
 from checkyourself.vocabulary import callers, words
 
@@ -30,7 +33,7 @@ def labels_of(value: Value) -> list[str]:
         return [label for part in parts for label in labels_of(part)]
     if isinstance(value, External) and not value.taints and value.site is None:
         return [value.name.rpartition(".")[2].lstrip("?")]
-    if isinstance(value, Class):
+    if isinstance(value, Class | Instance | Function) and value.name:
         return [value.name]
     label = value.constant or (value.text if isinstance(value, Literal) else "")
     return [label] if label and label != "null" else []
@@ -38,8 +41,12 @@ def labels_of(value: Value) -> list[str]:
 
 def labels_in(arguments: Iterable[Value]) -> list[str]:
     """The constants among a call's arguments, and among the fields of its options."""
-    parts = (p for one in arguments for p in (one, *(part for _, part in fields_in(one))))
+    parts = (p for one in arguments for p in _with_options(one))
     return [label for part in parts for label in labels_of(part)][: 2 * _MAX_NAMES]
+
+
+def _with_options(value: Value) -> Values:
+    return tuple(part for _, part in value.fields) if isinstance(value, Object) else (value,)
 
 
 def label_taints(labels: Iterable[str]) -> Taints:
@@ -61,10 +68,11 @@ def role_guard(subject: Value, against: Value) -> Guards:
     if not subject.comes_from(Source.SESSION):
         return UNGUARDED
     labels, attributes = labels_of(against), attributes_of(subject)
-    if not attributes and any(t.last in callers.IDENTIFIERS for t in subject.taints):
+    looked_at = sorted(t for t in subject.taints if t.source is Source.SESSION)
+    if who := [t.name for t in looked_at if t.last in callers.IDENTIFIERS]:
         settings = sorted(t.name for t in against.taints if t.source is Source.SETTING)
         listed = settings[:1] or (["list"] if labels else [])
-        return any_of(GuardKind.ROLE, [f"admin {name}" for name in listed])
+        return any_of(GuardKind.ROLE, [f"admin {name}" for name in listed], who[0])
     role = next(filter(words.is_role_name, attributes), None)
     if role is None and not any(map(callers.is_role_value, labels)):
         return UNGUARDED

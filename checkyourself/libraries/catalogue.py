@@ -19,7 +19,7 @@ from checkyourself.dataflow.shapes import (
     written,
 )
 from checkyourself.dataflow.sources import setting
-from checkyourself.dataflow.state import Interpreter, Program
+from checkyourself.dataflow.state import EffectError, Interpreter, Mode, Program
 from checkyourself.dataflow.values import (
     REQUEST,
     UNKNOWN,
@@ -253,4 +253,6 @@ def _call(call: Call) -> Value:
     for run in _matching(call.name):
         if (value := run(call)) is not None:
             return value
+        if call.interp.mode is Mode.PROBE and run not in dict(builtins.MODELS).values():
+            raise EffectError  # With other arguments, the model might not have declined.
     return externals.opaque(call)

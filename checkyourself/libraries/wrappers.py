@@ -4,7 +4,14 @@ from checkyourself.dataflow import authorisation
 from checkyourself.dataflow.effects import Action, Site
 from checkyourself.dataflow.guards import SIGNED, SIGNED_IN, UNGUARDED, GuardKind, Guards, guard
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import arguments_of, fields_in, name_of, wrap, written
+from checkyourself.dataflow.shapes import (
+    arguments_of,
+    fields_in,
+    is_unresolved,
+    name_of,
+    wrap,
+    written,
+)
 from checkyourself.dataflow.sources import session
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.values import CALLABLE, External, Request, Value
@@ -116,6 +123,8 @@ def may_reject(call: Call, name: str) -> bool:
     named = words.is_guard_name(name) and not words.is_optional_name(name)
     entrusted = (
         call.interp.dropped == call.site[:3]
+        and isinstance(call.receiver, External)
+        and bool(call.receiver.package or is_unresolved(call.receiver))
         and any(isinstance(argument, Request) for argument in call.arguments)
         and not _HARMLESS.search(call.name)
     )

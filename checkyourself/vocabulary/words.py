@@ -69,3 +69,4 @@ is_validator_name = Words(
     r"celebrate valid\w* safe\w* allow\w* assert sanitiz\w+ sanitis\w+ whitelist\w* trusted ssrf"
 )
 is_admin_name = Words(r"(?:is|super)?admins? administrators? superuser ^(?:is_)?staff$ moderator")
+is_bookkeeping_helper = Words(r"^(?:log|track|capture|flush|measure)_\w+ logger audit")

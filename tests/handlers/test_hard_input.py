@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from checkyourself.access.handlers import all_handlers
+from checkyourself.dataflow.effects import Action, Opacity
 from checkyourself.engine.checking import run_checks
 from checkyourself.rules.catalogue import families
 from tests.support.cases import FOLDER, read_cases
@@ -27,10 +29,12 @@ def test_a_syntax_error_is_listed():
     assert skipped == {(HARD, "not understood: a statement has a syntax error")}
 
 
-def test_deep_nesting_is_listed():
-    skipped = checked({HARD: f"export const GET = () => {'[' * 3000}{']' * 3000};"})
+def test_deep_nesting_is_opaque():
+    files = {HARD: f"export const GET = () => {'[' * 3000}{']' * 3000};"}
 
-    assert skipped == {(HARD, "not understood: it nests too deeply")}
+    assert checked(files) == set()
+    (handler,) = all_handlers(project_of(files))
+    assert [effect.opacity for effect in handler.doing(Action.OPAQUE)] == [Opacity.TOO_LARGE]
 
 
 def test_values_that_define_each_other_cost_no_other_handler():

@@ -19,7 +19,7 @@ from checkyourself.rules.handlers.access_rules import (
 from checkyourself.rules.handlers.callers import is_unused_action
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.meaning import P0, P1, P2, Harm
-from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.rules.handlers.report import Subject, handler_check, reach, reaches
 from checkyourself.vocabulary.environment import is_secret
 from checkyourself.vocabulary.words import Words
 
@@ -104,7 +104,7 @@ def _open(subject: Subject, rule: Rule, found: list[Harm], verb: str, fix: str) 
         effect,
         f"{verb} {outcome}" + (f", {unless}" if unless else ""),
         f"no check has turned a stranger away, so they can {outcome}",
-        subject=(reach(harm.effect) for harm in found),
+        subject=reaches(harm.effect for harm in found),
         severity=P2 if unless else severity,
         fix=fix,
         at_entry=True,
@@ -210,7 +210,7 @@ def _webhook(subject: Subject) -> Iterator[Finding]:
         effect,
         title,
         f"an unverified event reaches `{effect.target}`",
-        subject=map(reach, changes),
+        subject=reaches(changes),
         severity=(P0, P1, P2)[(not paid) + optional],
         at_entry=True,
     )

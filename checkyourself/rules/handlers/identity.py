@@ -191,7 +191,8 @@ def _write(handler: Handler, effect: Effect, private: bool) -> Harm | None:
         certain = not effect.guards.attempted or _is_signed_work(effect.target)
         return Harm(P0 if certain else P2, effect, f"add to `{effect.target}` as another user")
     rest = tuple(field for field in effect.values if not _is_customer_link(field.name))
-    if effect.values and (not rest or meaning.only_counts(effect._replace(values=rest))):
+    tallies = all(meaning.is_casual(f.column) or meaning.is_counter(f.column) for f in rest)
+    if effect.values and tallies:
         return None
     what = "account" if effect.action is Action.ACCOUNT else f"`{effect.target}`"
     return Harm(

@@ -6,7 +6,7 @@ from checkyourself.access.handler import Handler
 from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import WRITES, Action, Effect, Field, Refusal
 from checkyourself.dataflow.guards import AUTHORISING, Guard, GuardKind
-from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.model.finding import Severity
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import words
@@ -272,11 +272,18 @@ def is_tied_to_caller(handler: Handler, effect: Effect) -> bool:
     return any(other.authorises for other in writes if other is not effect)
 
 
+def may_be_owner(key: Field) -> bool:
+    opaque = key.tainted_by(Source.OPAQUE) and not key.tainted_by(*FROM_CALLER)
+    return bool(opaque or key.tainted_by(Source.SESSION))
+
+
 def may_be_tied(handler: Handler, effect: Effect) -> bool:
     """The caller's right was looked up or handed on, and what came of that could not be seen."""
     others = handler.effects if effect.action is Action.READ else handler.before(effect, *Action)
     return any(
-        other.authorises or (other.opacity and other.tainted_by(Source.SESSION))
+        other.authorises
+        or (other.opacity and other.tainted_by(Source.SESSION))
+        or (other.tainted_by(*CONTROLLED) and any(map(may_be_owner, other.keys)))
         for other in others
         if other is not effect
     )

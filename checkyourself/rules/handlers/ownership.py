@@ -69,19 +69,16 @@ def _rank(harm: Harm) -> tuple[Severity, bool, bool]:
 
 
 def _is_for_any_user(handler: Handler, effect: Effect) -> bool:
-    if not effect.privileged or not effect.guards.signed_in or any(map(_may_be_owner, effect.keys)):
+    if (
+        not effect.privileged
+        or not effect.guards.signed_in
+        or any(map(meaning.may_be_owner, effect.keys))
+    ):
         return False
     if any(handler.before(effect, Action.CONFIRM)):  # The provider vouches for the id.
         return False
     return not meaning.is_trusted(handler, effect) and not meaning.is_tied_to_caller(
         handler, effect
-    )
-
-
-def _may_be_owner(key: Field) -> bool:
-    return bool(
-        key.tainted_by(Source.SESSION)
-        or (key.tainted_by(Source.OPAQUE) and not key.tainted_by(*CONTROLLED))
     )
 
 
@@ -141,7 +138,7 @@ def _is_tally(field: Field) -> bool:
 def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -> bool:
     """Personal data, or whole rows that the rest of the project shows to their owners alone."""
     columns = meaning.returns(handler, read)
-    if _is_profile(read.target):
+    if _is_profile(read.target) or any(_is_visibility(key.column) for key in read.keys):
         return False
     known = owners.habits(project)
     hidden = table_key(picked) in known.limited - known.listed and not meaning.is_published(picked)

@@ -12,7 +12,7 @@ from checkyourself.rules.handlers import meaning, owners
 from checkyourself.rules.handlers.access_rules import NO_ROLE_CHECK
 from checkyourself.rules.handlers.meaning import P0, P1, P2
 from checkyourself.rules.handlers.prices import takes_payments
-from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.rules.handlers.report import Subject, handler_check, reach, reaches
 from checkyourself.vocabulary.words import Words
 
 PRIVILEGE_FIELD = Rule(
@@ -144,7 +144,7 @@ def admin_routes(subject: Subject) -> Iterator[Finding]:
             effects[0],
             "is for admins, but accepts any signed-in user",
             f"reaches `{effects[0].target}` with no test of the caller's role",
-            subject=map(reach, effects),
+            subject=reaches(effects),
             severity=P2,
             at_entry=True,
         )

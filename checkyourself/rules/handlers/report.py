@@ -47,6 +47,7 @@ _OWN_CHECKS = {
     "Flask": "guard it with `{}`, as your other views are",
 }
 _MAX_TRAIL = 4
+_MAIN_DEPTH = 6
 
 
 class Subject(NamedTuple):
@@ -125,6 +126,20 @@ def first_line(project: Project, site: Site) -> Location:
     return locate(
         site.path, text, site.start, site.end if site.start < site.end < line_end else line_end
     )
+
+
+def reaches(effects: Iterable[Effect]) -> list[str]:
+    """What identifies a finding about these effects. Waivers rest on it, so it leaves out those
+    that come by the way, while there are others: more logging or a new cache is the same finding.
+    """
+    effects = list(effects)
+    main = [effect for effect in effects if not _is_incidental(effect)]
+    return list(map(reach, main or effects))
+
+
+def _is_incidental(effect: Effect) -> bool:
+    helpers = (site.name for site in effect.trail[1:])
+    return len(effect.trail) > _MAIN_DEPTH or any(map(words.is_bookkeeping_helper, helpers))
 
 
 def reach(effect: Effect) -> str:
