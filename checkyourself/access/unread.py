@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.access.handlers import handlers_in
+from checkyourself.dataflow.effects import Action, Opacity
 from checkyourself.languages.bundles import why_unparsed
 from checkyourself.languages.edges import WHOLE
 from checkyourself.languages.importers import importers_of
@@ -25,14 +26,17 @@ class Unread(NamedTuple):
 
 @fact
 def unread_code(project: Project, path: str) -> tuple[Unread, ...]:
-    """In an entry file and in the files that it imports."""
+    """In an entry file, in the files that it imports, and wherever else its handlers lead."""
     if why_unparsed(project, path):
         # A bundle holds so many words that any search may have taken it for an entry.
         is_served = is_routed(project, path) or is_launched(project, path)
         return _unread_in(project, path) if is_served else ()
     own = _unread_in(project, path)
     imported = dict.fromkeys(_imported(project, path)) if own or handlers_in(project, path) else {}
-    return (*own, *(unread for other in imported for unread in _unread_in(project, other)))
+    reached = (e for handler in handlers_in(project, path) for e in handler.doing(Action.OPAQUE))
+    imported |= dict.fromkeys(e.site.path for e in reached if e.opacity is Opacity.UNREADABLE)
+    others = (other for other in imported if other != path)
+    return (*own, *(unread for other in others for unread in _unread_in(project, other)))
 
 
 def is_bundle_in_use(project: Project, path: str) -> bool:
