@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 
-from tree_sitter import Node as Syntax
-
+from checkyourself.languages.bindings import slot_of
 from checkyourself.languages.browser import is_client_code
-from checkyourself.languages.common import text_of
+from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.edges import WHOLE
 from checkyourself.languages.files import shipped
 from checkyourself.languages.importers import importers_of
 from checkyourself.languages.imports import imports_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.javascript.server_parts import directive_of
-from checkyourself.languages.javascript.specifiers import uses
-from checkyourself.languages.lowered import unreadable_statements
+from checkyourself.languages.lowered import module_at, unreadable_statements
 from checkyourself.languages.modules import (
     Definition,
     Namespace,
@@ -23,14 +21,14 @@ from checkyourself.languages.modules import (
     resolve_import,
     resolve_name,
 )
-from checkyourself.languages.outline import outline_of
+from checkyourself.languages.search import named
+from checkyourself.languages.shapes import MEMBERS, call_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
 
 _CLIENT = Keywords("use client")
 _MARKUP = Keywords("/>", "</")
-_PASSES_ON = ("export_specifier", "export_statement")
 _MAX_ALIASES = 16
 
 
@@ -95,6 +93,7 @@ def _used_by(project: Project, path: str) -> frozenset[object]:
     in_browser = is_client_code(project, path)
     renders = project.contains(path, _MARKUP) and directive_of(project, path) != "server"
     found: list[Target | None] = []
+    exports = module_at(project, path).exports.values() if in_browser else ()
     for statement in imports_of(project, path) if in_browser or renders else ():
         if not statement.names and not statement.is_re_export:
             found.append(resolve_import(project, path, statement.specifier))
@@ -102,43 +101,35 @@ def _used_by(project: Project, path: str) -> frozenset[object]:
             name = "" if exported == WHOLE else exported
             target = _followed(project, resolve_import(project, path, statement.specifier, name))
             places = list(_places(project, path, local))
-            if (in_browser and not places) or unreadable_statements(project, path):
+            is_passed_on = any(export[:2] == (Op.NAME, local) for export in exports)
+            if (in_browser and not (places or is_passed_on)) or unreadable_statements(
+                project, path
+            ):
                 found.append(target)
             for place in places:
                 member, place = _member(project, target, place)
-                if _is_handed_over(place) or (in_browser and _is_called(place)):
+                if _is_handed_over(place) or (in_browser and call_of(place)):
                     found.append(member)
     whole = (target.path for target in found if isinstance(target, Namespace))
     found += [resolve_export(project, at, n) for at in whole for n in exported_names(project, at)]
     return frozenset(_identity(_followed(project, target)) for target in found)
 
 
-def _places(project: Project, path: str, name: str) -> Iterator[Syntax]:
-    outline = outline_of(project, path)
-    return uses(outline, project.text(path), name) if outline and name else iter(())
+def _places(project: Project, path: str, name: str) -> Iterator[Cursor]:
+    return (place for place in named(project, path, (name,)) if place.op is Op.NAME)
 
 
-def _member(project: Project, target: Target | None, place: Syntax) -> tuple[Target | None, Syntax]:
+def _member(project: Project, target: Target | None, place: Cursor) -> tuple[Target | None, Cursor]:
     """What `actions.remove` stands for, given `actions`."""
-    while (
-        isinstance(target, Namespace) and place.parent and place.parent.type == "member_expression"
-    ):
-        place = place.parent
-        name = text_of(place.child_by_field_name("property"))
-        target = _followed(project, resolve_export(project, target.path, name))
+    while isinstance(target, Namespace) and (access := place.holder(*MEMBERS)):
+        place = access
+        target = _followed(project, resolve_export(project, target.path, place.text))
     return target, place
 
 
-def _is_called(place: Syntax) -> bool:
-    return bool(place.parent and place.parent.child_by_field_name("function") == place)
-
-
-def _is_handed_over(place: Syntax) -> bool:
-    parent = place.parent
-    is_defined = parent is not None and parent.child_by_field_name("name") == place
-    return (
-        bool(parent and parent.type not in _PASSES_ON) and not is_defined and not _is_called(place)
-    )
+def _is_handed_over(place: Cursor) -> bool:
+    is_exported = place.parent is not None and place.parent.parent is None
+    return not (is_exported or slot_of(place) or call_of(place))
 
 
 def _followed(project: Project, target: Target | None) -> Target | None:

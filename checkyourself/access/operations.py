@@ -1,12 +1,22 @@
 """How an app behaves once it runs: what it reports, and what it waits for."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.languages.bundles import is_minified
+from checkyourself.languages.bindings import value_of
+from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info, is_shipped, shipped
+from checkyourself.languages.ir import Op
 from checkyourself.languages.javascript.comments import without_comments
-from checkyourself.languages.syntax import locate
+from checkyourself.languages.search import mentions, near
+from checkyourself.languages.shapes import (
+    MEMBERS,
+    argument,
+    arguments_of,
+    call_of,
+    dotted_name,
+    last_name,
+    literal_of,
+)
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -19,9 +29,9 @@ _TRACKER = Regex(
     r"|dd-?trace|new_?relic|elastic-apm|crashlytics|highlight-run|highlight\.run|applicationinsights"
     r"|opentelemetry|@vercel/otel|azure-monitor|error-reporting|logfire|@logtail/|axiom|grafana/faro"
 )
-_TRACKER_IN_CODE = Keywords(
-    "sentry-cdn.com", "Sentry.init(", "sentry_sdk.init(", "captureException(", "AdminEmailHandler"
-)
+_TRACKER_WORDS = ("sentry-cdn.com", "Sentry", "sentry_sdk", "captureException", "AdminEmailHandler")
+_TRACKER_IN_CODE = Keywords(*_TRACKER_WORDS)
+_TRACKER_NAME = Regex(rf"\b(?:{'|'.join(_TRACKER_WORDS)})\b".encode(), linear=True)
 _SERVER_PATH = Regex(
     r"(?:^|/)(?:server|backend|functions|controllers|pages/api|app/api)/|^api/|[.+]server\."
     r"|(?:^|/)(?:route|server|middleware)\.\w+$"
@@ -30,24 +40,27 @@ _SERVER_SIGNS = Keywords(
     *("use server", "server-only", "next/server", "next/headers", "Deno.", "@nestjs/"),
     *("'express'", '"express"', "'hono'", '"hono"', "'fastify'", '"fastify"', "jsonwebtoken"),
 )
-_REQUEST_WORDS = Keywords("fetch(", "axios", "requests.", "urlopen(")
-_SCRIPT_REQUEST = Regex(
-    rb"(?:^|[^\w.])(fetch|axios(?:\.(?:get|post|put|patch|delete))?)\(", linear=True
-)
-_PYTHON_REQUEST = Regex(
-    rb"(?m)^[^#\n]*?(?:^|[^\w.])(requests\.(?:get|post|put|patch|delete|head|request)|(?:urllib\.request\.)?urlopen)\(",
+_SERVER_SIGN = Regex(
+    rb"""["'](?:use server|server-only|next/(?:server|headers)|@nestjs/|express["']|hono["']"""
+    rb"""|fastify["']|(?:npm:)?jsonwebtoken)|\bDeno\.(?:serve|env)""",
     linear=True,
 )
-_BRACKET = Regex(rb"[()]")
-_MAX_CALL_BYTES = 4000
-# Options that are built elsewhere may hold a limit.
-_LIMITED = Regex(
-    rb"(?i)timeout|signal|\*\*\w|\.\.\.\w|,\s{0,40}\w{0,40}(?:options|init|config|opts)\s{0,40}\)$"
+_REQUEST_WORDS = Keywords("fetch(", "axios", "requests.", "urlopen(")
+_REQUEST = Regex(
+    rb"(?:^|[^\w.])(?:(fetch|axios|urlopen)|axios\.(get|post|put|patch|delete)"
+    rb"|requests\.(get|post|put|patch|delete|head|request)|urllib\.request\.(urlopen))\(",
+    linear=True,
 )
+_DEFAULT_LIMIT = Regex(rb"defaults\.(timeout)|(setdefaulttimeout)")
+_LIMIT = Regex(r"(?i)timeout|signal")
+# Options that are built elsewhere may hold a limit.
+_OPTIONS = Regex(r"(?i)(?:options|init|config|opts)$")
 
 
 class Request(NamedTuple):
     location: Location
+    # Such as "axios.get".
+    client: str
     has_time_limit: bool
 
 
@@ -64,7 +77,17 @@ def error_trackers(project: Project) -> tuple[str, ...]:
     """The dependencies that report errors or, failing those, the files that do."""
     installed = tuple(sorted(filter(_TRACKER.search, dependencies(project))))
     kinds = (*SCRIPT, *COMPONENT, *PYTHON, ".html")
-    return installed or tuple(shipped(project, project.containing(_TRACKER_IN_CODE, kinds)))
+    likely = shipped(project, project.containing(_TRACKER_IN_CODE, kinds))
+    return installed or tuple(path for path in likely if _uses_tracker(project, path))
+
+
+def _uses_tracker(project: Project, path: str) -> bool:
+    if suffix_of(path) == ".html":
+        return bool(_TRACKER_NAME.search(without_comments(project.text(path))))
+    found = mentions(project, path, _TRACKER_NAME)
+    return any(
+        name.op is not Op.TEXT or (" " not in name.text and "." in name.text) for name in found
+    )
 
 
 def serves_users(project: Project, path: str) -> bool:
@@ -77,8 +100,13 @@ def is_server_code(project: Project, path: str) -> bool:
     return serves_users(project, path) and bool(
         suffix_of(path) in PYTHON
         or _SERVER_PATH.search(path)
-        or project.contains(path, _SERVER_SIGNS)
+        or (project.contains(path, _SERVER_SIGNS) and _needs_server(project, path))
     )
+
+
+@fact
+def _needs_server(project: Project, path: str) -> bool:
+    return bool(_SERVER_SIGN.search(without_comments(project.text(path))))
 
 
 @fact
@@ -91,25 +119,29 @@ def outgoing_requests(project: Project) -> tuple[Request, ...]:
 
 @fact
 def _requests_in(project: Project, path: str) -> tuple[Request, ...]:
-    text = project.text(path)
-    if is_minified(text):
-        return ()
-    python = suffix_of(path) in PYTHON
-    code = text if python else without_comments(text)
-    has_default = b"defaults.timeout" in code or b"setdefaulttimeout" in code
+    callees = [name for name in near(project, path, _REQUEST) if _is_outgoing(name)]
+    defaults = near(project, path, _DEFAULT_LIMIT) if callees else ()
+    has_default = any(name.op in (Op.NAME, *MEMBERS) for name in defaults)
     return tuple(
-        Request(locate(path, text, *call.span(1)), has_default or bool(_LIMITED.search(arguments)))
-        for call in (_PYTHON_REQUEST if python else _SCRIPT_REQUEST).finditer(code)
-        for arguments in _arguments(code, call.end() - 1)
-        # A relative address means a browser, and `fetch(request) {` is a definition.
-        if arguments[2:3] != b"/" and not code.startswith(b" {", call.end() + len(arguments) - 1)
+        Request(callee.location, dotted_name(callee), has_default or _has_limit(callee))
+        for callee in callees
     )
 
 
-def _arguments(code: bytes, start: int) -> Iterator[bytes]:
-    depth = 0
-    for bracket in _BRACKET.compiled.finditer(code, start, start + _MAX_CALL_BYTES):
-        depth += 1 if bracket[0] == b"(" else -1
-        if depth == 0:
-            yield code[start : bracket.end()]
-            return
+def _is_outgoing(callee: Cursor) -> bool:
+    """A relative address means a browser."""
+    call = call_of(callee)
+    address = argument(call, 0) if call else None
+    start = address.part(0) if address and address.op is Op.TEMPLATE and address.parts else address
+    return call is not None and not (literal_of(start) or "").startswith("/")
+
+
+def _has_limit(callee: Cursor) -> bool:
+    given = arguments_of(call_of(callee) or callee)
+    code = (inner for part in given for inner in value_of(part).walk(Op.FUNCTION))
+    if any(inner.op is Op.SPREAD or _LIMIT.search(inner.text) for inner in code):
+        return True
+    return any(
+        value_of(last).op is not Op.OBJECT and _OPTIONS.search(last_name(last))
+        for last in given[1:][-1:]
+    )

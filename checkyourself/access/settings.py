@@ -3,39 +3,36 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.languages.bundles import is_minified
+from checkyourself.frameworks.flows import is_environment
+from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import shipped
-from checkyourself.languages.syntax import CODE
+from checkyourself.languages.ir import Op
+from checkyourself.languages.javascript.comments import without_comments
+from checkyourself.languages.lowered import module_at
+from checkyourself.languages.repair import Span
+from checkyourself.languages.search import named, near, sign
+from checkyourself.languages.shapes import (
+    MEMBERS,
+    call_given,
+    called_name,
+    dotted_name,
+)
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import CODE, COMPONENT, suffix_of
 from checkyourself.project.regex import Regex
 
 _READERS = Keywords(
     *("process.env", "meta.env", "Deno.env", "Bun.env", "$env/", "environ", "getenv"),
     *("decouple", "env?.", "env.VITE_", "env.NEXT_PUBLIC_", "env.EXPO_PUBLIC_", "env.PUBLIC_"),
 )
-_NAME = r"([A-Z][A-Z0-9_]+)"
-_READ = Regex(
-    (
-        rf"(?:\benv\??\.{_NAME}"
-        rf"""|(?:\b(?:env|environ|getenv)(?:\.\w+)?[(\[]|[ (]config\()\s*"""
-        rf"""["']{_NAME}["']\s*[)\]]?)"""
-        r"(,|\s*(?:\|\||\?\?|!?=|&&|\? |or ))?"
-    ).encode(),
-    linear=True,
+_NAME = Regex(r"[A-Z][A-Z0-9_]+")
+_SIGN = sign(
+    rf"""(?:\benv\??\.|(?:\b(?:env|environ|getenv)(?:\.\w+)?[(\[]|[ (]config\()~["'])"""
+    rf"""({_NAME.pattern})\b"""
 )
-_SEVERAL = Regex(
-    rb"""\{([^{}]*)\}\s*(?:=\s*(?:process|import\.meta)\.env\s*(?:;|\n|as )"""
-    rb"""|from\s*["']\$env/static)""",
-    linear=True,
-)
-# Code that only asks whether a setting is there.
-_SWITCHES = tuple(
-    test + reader
-    for test in (b"if (", b"if ", b"Boolean(", b"!!", b"&& ")
-    for reader in (b"process.env.", b"import.meta.env.", b'os.getenv("', b'os.environ.get("')
-)
-_LISTED_NAME = Regex(rb"(?:^|,)\s*([A-Z][A-Z0-9_]+)\b(\s*=)?")
+_TAKEN_APART = Regex(rb"\}\s*=\s*(?:process|import\.meta)\.(env)\b", linear=True)
+_SVELTE_MODULES = "$env/static"
 
 
 class Read(NamedTuple):
@@ -54,28 +51,61 @@ def files_reading_settings(project: Project) -> tuple[str, ...]:
 
 @fact
 def settings_read(project: Project, path: str) -> tuple[Read, ...]:
-    text = project.text(path)
-    if is_minified(text):
-        return ()
-    reads = (read for read in _reads(text) if not is_commented_out(text, read.start))
+    reads = (*_single(project, path), *_taken_apart(project, path), *_imported(project, path))
     return tuple(sorted(reads, key=lambda read: read.start))
 
 
-def is_commented_out(text: bytes, offset: int) -> bool:
-    line = text[max(offset - 300, 0) : offset].rpartition(b"\n")[2]
-    return line.lstrip().startswith((b"//", b"#", b"*", b"/*")) or b" // " in line
+def reads_of(project: Project, path: str, expression: str) -> Iterator[Span]:
+    """Where the code reads a name such as `process.env.API_KEY`."""
+    for name in named(project, path, (expression.rpartition(".")[2],)):
+        if name.op in (Op.NAME, *MEMBERS) and dotted_name(name) == expression:
+            yield name.span
 
 
-def _reads(text: bytes) -> Iterator[Read]:
-    for match in _READ.finditer(text):
-        start, end = max(match.span(1), match.span(2))
-        after = match.group(3)
-        # A comma starts a default only inside the call.
-        optional = bool(after) and (after != b"," or text[match.start(3) - 1] in b"\"'")
-        is_switch = text.endswith(_SWITCHES, 0, start)
-        yield Read(text[start:end].decode(), start, end, optional or is_switch)
-    if b"$env/" in text or b"} = process.env" in text or b"} = import.meta.env" in text:
-        for names in _SEVERAL.finditer(text):
-            for name in _LISTED_NAME.finditer(names.group(1)):
-                start, end = (names.start(1) + offset for offset in name.span(1))
-                yield Read(name[1].decode(), start, end, bool(name[2]))
+def _single(project: Project, path: str) -> Iterator[Read]:
+    text = project.text(path)
+    signs = _SIGN.finditer(text)
+    root = root_of(project, path) if signs else None
+    for hint in signs:
+        name, code = hint[1].decode(), root.at(*hint.span(1)) if root else None
+        if code and code.text == name:
+            read = code if code.op in MEMBERS else code.parent or code
+            yield Read(name, *hint.span(1), _is_optional(read))
+        elif not code and suffix_of(path) in COMPONENT and _is_in_template(text, hint.start(1)):
+            yield Read(name, *hint.span(1), optional=False)
+
+
+def _is_in_template(text: bytes, offset: int) -> bool:
+    """Whether a place in a component that no node holds is markup, and not a comment."""
+    return not without_comments(text)[offset : offset + 1].isspace()
+
+
+def _is_optional(read: Cursor) -> bool:
+    holder = read.parent
+    if holder is None or (read.op is Op.CALL and len(read.node.parts) > 2):
+        return holder is not None
+    if holder.op is Op.OR and holder.is_part(Op.OR, 0):
+        return True
+    if holder.op is Op.NOT:
+        return holder.is_part(Op.NOT)
+    is_tested = holder.op in (Op.OR, Op.COMPARE, Op.ASSIGN, Op.CHOICE, Op.IF) and not read.index
+    return is_tested or holder.op is Op.AND or called_name(call_given(read)) == "Boolean"
+
+
+def _taken_apart(project: Project, path: str) -> Iterator[Read]:
+    for source in near(project, path, _TAKEN_APART):
+        declaration = source.holder(Op.DECLARE) if is_environment(source) else None
+        for field in declaration.part(0).parts if declaration else ():
+            if field.op is Op.FIELD and _NAME.fullmatch(field.text):
+                has_default = field.part(0).op is Op.DEFAULT
+                yield Read(field.text, field.start, field.start + len(field.text), has_default)
+
+
+def _imported(project: Project, path: str) -> Iterator[Read]:
+    """SvelteKit's settings are imports."""
+    text = project.text(path)
+    imports = module_at(project, path).imports if _SVELTE_MODULES.encode() in text else {}
+    for specifier, name in imports.values():
+        if specifier.startswith(_SVELTE_MODULES) and _NAME.fullmatch(name):
+            start = without_comments(text).find(name.encode())
+            yield Read(name, start, start + len(name), optional=False)

@@ -1,53 +1,64 @@
 """String literals that the code uses, or may fall back on, as its own secret."""
 
-from re import Match
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node
-
-from checkyourself.access.settings import is_commented_out
+from checkyourself.access.environments import setting_name
+from checkyourself.access.wording import says, words_in
 from checkyourself.credentials.names import is_signing_secret, kind_of, words_of
-from checkyourself.languages.syntax import CODE, Source, ancestors, parse
+from checkyourself.frameworks.flows import destinations_of, origins
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.ir import Op
+from checkyourself.languages.search import near, sign
+from checkyourself.languages.shapes import (
+    STORES,
+    argument,
+    call_of,
+    called_name,
+    dotted_name,
+    field_of,
+    key_of,
+    last_name,
+    literal_of,
+    string_around,
+    whole_chain,
+)
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import name_of, suffix_of
+from checkyourself.project.paths import CODE, name_of, suffix_of
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.secrets import is_preference_cookie, is_settings_file, is_signing_call
 
 SIGNING_WORDS = Keywords(
     "secret", "jwt", "signing", "encryption_key", "admin_pass", ignore_case=True
 )
 
-# The groups are the name, what makes the literal a default, a JWT call, and the literal.
-_CANDIDATE = Regex(
-    rb"(?:((?i:secret|jwt_?key|signing_?key|encryption_?key|admin_pass)\w*)(?:"
-    rb"""((?:["'][)\]])?(?:!| as string\)?)?\s*(?:\|\||\?\?|or\s)|["'],\s*(?:default\s*=)?"""
-    rb"|\s*\?\s*process\.env\.\w+\s*:"
-    rb"|: *z\.[^\n]{0,80}\.default\(|(?:: *\w+)? *= *Field\(\s*(?:default *=)?)"
-    rb"""|(?:["']\]?|: *(?:str|string))?\s*[:=](?:\s*new TextEncoder\(\)\s*\.encode\(|\s*\[)?)"""
-    rb"|(jwt\.(?:sign|verify|encode|decode)\(\s*(?:\{[^{}]*\}|[\w.]+),))"
-    rb"""\s*[rb]?("[^"\n]+"|'[^'\n]+'|`[^`$\n]+`)""",
-    linear=True,
+# A secret's name, then what may make a string its value or its default, then the string.
+_SIGN = sign(
+    r"(?i:secret|jwt_?key|signing_?key|encryption_?key|admin_pass)\w*"
+    r"""(?:(?:["']~[)\]])?(?:!| as string\)?)?~(?:\|\||\?\?|or\s)|["'],~(?:default\s*=)?"""
+    r"|\s*\?\s*process\.env\.\w+\s*:"
+    r"|: *z\.[^\n]{0,80}\.default\(|(?:: *\w+)? *= *Field\(~(?:default *=)?"
+    r"""|(?:["']\]?|: *(?:str|string))?\s*[:=](?:~new TextEncoder\(\)~\.encode\(|~\[)?)"""
+    r"""~[rb]?("[^"\n]+"|'[^'\n]+'|`[^`$\n]+`)"""
 )
-_WORD = Regex(rb"\w*")
-_LOOK_UP = Regex(rb"""(?i)(?:env|config|settings|get)\w*(?:\.\w+)?(?:<\w+>)?\(\s*["']\w*$""")
+_TOKEN_CALL = Regex(rb"jwt\.(sign|verify|encode|decode)\(", linear=True)
+_LOOK_UP = Regex(r"(?i)(?:env|config|settings|get)\w*(?:\.\w+)?$")
 _SIGNING_LIBRARY = Regex(
-    rb"""jsonwebtoken|["' ]jose\b|jwt\.(?:sign|verify|encode|decode)|-session["']|next-auth"""
-    rb"|createHmac|createCipher|[fF]lask|INSTALLED_APPS|SessionMiddleware|itsdangerous",
+    rb"jsonwebtoken|\bjose\b|-session\b|next-auth|createHmac|createCipher|[fF]lask"
+    rb"|INSTALLED_APPS|SessionMiddleware|itsdangerous",
     linear=True,
 )
-_SIGNING_CALL = Regex(r"(?i)session|jwt|auth|cookie|config\.(?:update|from_mapping)|add_middleware")
-_SETTINGS_FILE = Regex(r"(?i)config|settings|constants|security|prod")
+_JWT = Regex(rb"jwt|jsonwebtoken|\bjose\b", linear=True)
+_COOKIE_SESSION = Regex(rb"createCookie")
+_SETTINGS_CLASS = Regex(rb"BaseSettings")
 _HAS_PLACEHOLDERS = Regex(r"(?:(?:docker-)?compose|application)[\w.-]*\.(?:ya?ml|properties)")
-_PLACEHOLDER = Regex(rb"\$\{(\w+):-?([^\s${}?+-][^${}\n]*)\}", linear=True)
-_PREFERENCE_COOKIE = Regex(
-    r"""(?i)\bname: *["'][\w-]*(?:theme|toast|flash|locale|lang|lng|prefs?|preferences)["']"""
-)
+_PLACEHOLDER = Regex(rb"(?m)^[ \t]*#[^\n]*|\$\{(\w+):-?([^\s${}?+-][^${}\n]*)\}", linear=True)
 _BARE_NAMES = (("secret",), ("secrets",), ("secret", "or", "key"))
-_ASSIGNMENTS = ("assignment", "assignment_expression", "variable_declarator")
 
 
 class Literal(NamedTuple):
-    # Empty for an argument of a JWT call.
+    # Empty where only a call that signs or verifies tokens shows it to be a secret.
     name: str
     # The span includes any quotes.
     start: int
@@ -58,14 +69,20 @@ class Literal(NamedTuple):
 
 @fact
 def signing_literals(project: Project, path: str) -> dict[int, Literal]:
-    """In order, by where they end. It depends on this file alone."""
-    text = project.text(path) if suffix_of(path) in CODE else b""
-    candidates = [found for m in _CANDIDATE.finditer(text) if (found := _candidate(text, m))]
-    source = parse(project, path) if candidates else None
-    if not source:
+    """In order, by where they end."""
+    if suffix_of(path) not in CODE:
         return {}
-    signs = bool(_SIGNING_LIBRARY.search(text))
-    return {found.end: found for found in candidates if _is_used(source, found, signs)}
+    own = (literal for at, literal in _keys_of_tokens(project, path) if at == path)
+    found = (*own, *_by_name(project, path))
+    return dict(sorted({literal.end: literal for literal in found}.items()))
+
+
+def secrets_of(project: Project, path: str) -> Iterator[tuple[str, Literal]]:
+    """Those, and the strings of other files that only this one's calls show to be secrets."""
+    yield from ((path, literal) for literal in signing_literals(project, path).values())
+    for other, literal in _keys_of_tokens(project, path):
+        if literal.end not in signing_literals(project, other):
+            yield other, literal
 
 
 @fact
@@ -75,7 +92,7 @@ def signing_defaults(project: Project, path: str) -> dict[int, Literal]:
     return {
         match.end(2): Literal(match.group(1).decode(), *match.span(2), is_default=True)
         for match in _PLACEHOLDER.finditer(text)
-        if is_signing_secret(match.group(1).decode()) and not is_commented_out(text, match.start())
+        if match.group(1) and is_signing_secret(match.group(1).decode())
     }
 
 
@@ -84,65 +101,115 @@ def signs_with(name: str) -> bool:
     return is_signing_secret(name) or words_of(name) in _BARE_NAMES
 
 
-def _candidate(text: bytes, match: Match[bytes]) -> Literal | None:
-    if match.group(3):
-        return Literal("", *match.span(4), is_default=False)
-    before = text[max(match.start() - 100, 0) : match.start()]
-    rest = _WORD.match(before[::-1])
-    name = text[match.start() - (rest.end() if rest else 0) : match.end(1)].decode()
-    default = match.group(2) or b""
-    if b"," in default[:2] and not _LOOK_UP.search(before):  # A list of names.
-        return None
-    guards = kind_of(name) in ("secret", "password") and {"admin", "cron"} & {*words_of(name)}
-    wanted = signs_with(name) or (guards and (default or _is_checked(text, name)))
-    return Literal(name, *match.span(4), is_default=bool(default)) if wanted else None
+def _literal(name: str, string: Cursor, is_default: bool) -> Literal:
+    start, end = string.span
+    prefix = len(string.source) - len(string.source.lstrip("rbRB"))
+    return Literal(name, start + prefix, end, is_default)
 
 
-def _is_checked(text: bytes, name: str) -> bool:
+@fact
+def _keys_of_tokens(project: Project, path: str) -> tuple[tuple[str, Literal], ...]:
+    """The strings that this file signs or verifies tokens with, whatever holds them."""
+    calls = filter(None, map(call_of, near(project, path, _TOKEN_CALL)))
+    keys = (argument(call, 1, "key") for call in calls if "verify_signature" not in words_in(call))
+    found = []
+    for origin in (origin for key in keys if key for origin in origins(key, callers=False)):
+        code, steps = origin.code, [step.code.op for step in origin.trail()]
+        is_whole = literal_of(code) and not origin.keys and Op.ARITHMETIC not in steps
+        if is_whole and "-----BEGIN" not in code.source:
+            found.append((code.path, _literal("", code, Op.OR in steps)))
+    return tuple(found)
+
+
+def _by_name(project: Project, path: str) -> Iterator[Literal]:
+    for found in near(project, path, _SIGN):
+        string = string_around(found) if found.op is Op.TEXT else found
+        # Anything longer is a string that only quotes such code.
+        if not literal_of(string) or "\n" in string.source:
+            continue
+        default_of = _defaulted(string)
+        name = default_of or _name_given(string)
+        guards = kind_of(name) in ("secret", "password") and {"admin", "cron"} & {*words_of(name)}
+        is_secret = signs_with(name) or (guards and (default_of or _is_checked(string, name)))
+        if is_secret and _is_used(string, name, bool(default_of)):
+            yield _literal(name, string, bool(default_of))
+
+
+def _defaulted(string: Cursor) -> str:
+    """The setting whose default the string is."""
+    holder = string.parent
+    if holder is None:
+        return ""
+    if holder.op is Op.OR and string.index:
+        setting = holder.part(0)
+        return _setting(setting.part(1) if setting.op is Op.OR else setting)
+    if string.is_part(Op.CHOICE, 2) or string.is_part(Op.DEFAULT, 1):
+        return _setting(holder.part(0))
+    call = holder.around(Op.CALL) if key_of(string) == "default" else string.holder(Op.CALL)
+    if called_name(call) in ("default", "Field") and call:
+        return _name_given(whole_chain(call))
+    is_look_up = (
+        call and _LOOK_UP.search(dotted_name(call)) and argument(call, 1, "default") == string
+    )
+    return literal_of(argument(call, 0)) or "" if call and is_look_up else ""
+
+
+def _setting(code: Cursor) -> str:
+    key = literal_of(argument(code, 0)) if code.op is Op.CALL else None
+    return key or setting_name(code)
+
+
+def _name_given(value: Cursor) -> str:
+    """The key or variable that holds it, the list that it starts, or the bytes made of it."""
+    holder = value.parent
+    if holder and (value.is_part(Op.LIST, 0) or called_name(holder) == "encode"):
+        return _name_given(holder)
+    is_stored = holder is not None and holder.op in STORES and value.index == 1
+    return last_name(holder.part(0)) if holder and is_stored else key_of(value)
+
+
+def _is_checked(string: Cursor, name: str) -> bool:
     """Whether a fixed password is compared with something, or is a setting's default."""
-    forms = ("== {}", "!= {}", "{} ==", "{} !=")
-    is_setting = b"BaseSettings" in text and name.lower() in ("admin_password", "admin_secret")
-    return is_setting or (name.isupper() and any(f.format(name).encode() in text for f in forms))
+    project, path = string.project, string.path
+    if name.lower() in ("admin_password", "admin_secret") and says(project, path, _SETTINGS_CLASS):
+        return True
+    return name.isupper() and any(use.is_part(Op.COMPARE) for use in destinations_of(string))
 
 
-def _holds_preferences(source: Source, secret: Node) -> bool:
-    """Forging the cookie of a theme or a notice gains nothing."""
-    options = next((n for n in ancestors(secret) if n.type == "object"), secret)
-    return bool(_PREFERENCE_COOKIE.search(source.text_of(options)))
-
-
-def _is_used(source: Source, literal: Literal, signs: bool) -> bool:
-    node = source.root.named_descendant_for_byte_range(literal.start, literal.end)
-    # Anything larger is a comment or a string that only quotes such code.
-    whole = node and node.start_byte >= literal.start - len("b") and "string" in node.type
-    if not node or not node.parent or not whole:
-        return False
-    name, words = literal.name, words_of(literal.name)
-    if not name or name == "secretOrKey":  # Passport's option.
+def _is_used(string: Cursor, name: str, is_default: bool) -> bool:
+    project, path, words = string.project, string.path, words_of(name)
+    signs = says(project, path, _SIGNING_LIBRARY) or any(
+        map(call_of, near(project, path, _TOKEN_CALL))
+    )
+    if name == "secretOrKey":  # Passport's option.
         return True
     if words == ("secrets",):  # The list that a cookie session takes.
-        guards_session = b"createCookie" in source.text and not _holds_preferences(source, node)
-        return guards_session and _is_in_signing_call(source, node)
-    if node.parent.type == "object_assignment_pattern":
-        return name.isupper() and (signs or words != ("secret",))
-    if literal.is_default and name.isupper():
+        guards_session = says(project, path, _COOKIE_SESSION) and not _holds_preferences(string)
+        return guards_session and _is_in_signing_call(string)
+    if is_default and name.isupper():
         return signs or words != ("secret",)
-    if literal.is_default or node.parent.type in ("pair", "keyword_argument"):
-        return _is_in_signing_call(source, node)
-    if node.parent.type == "arguments":  # The bytes of a key, as `jose` takes it.
+    if is_default or string.is_part(Op.FIELD):
+        return _is_in_signing_call(string)
+    if string.is_part(Op.CALL):  # The bytes of a key, as `jose` takes it.
         return signs
-    if node.parent.type not in _ASSIGNMENTS:
-        return False
-    if not signs_with(name):  # It guards routes.
-        return True
+    if not string.holder(*STORES) or not signs_with(name):
+        return bool(string.holder(*STORES))  # It guards routes.
     if words == ("secret",):
-        return signs and b"jwt" in source.text
+        return says(project, path, _JWT)
     # Elsewhere it may be a label, or the name under which the browser stores a token.
-    in_settings = "secret" in words and _SETTINGS_FILE.search(name_of(source.path))
-    return signs or bool(in_settings and words_of(source.text_of(node)) != words)
+    in_settings = "secret" in words and (
+        is_settings_file(name_of(path)) or says(project, path, _SETTINGS_CLASS)
+    )
+    return signs or bool(in_settings and words_of(literal_of(string) or "") != words)
 
 
-def _is_in_signing_call(source: Source, node: Node) -> bool:
-    call = next((n for n in ancestors(node) if n.type in ("call", "call_expression")), None)
-    callee = call and call.child_by_field_name("function")
-    return bool(callee and _SIGNING_CALL.search(source.text_of(callee)[-80:]))
+def _holds_preferences(secret: Cursor) -> bool:
+    """Forging the cookie of a theme or a notice gains nothing."""
+    options = secret.around(Op.OBJECT)
+    return bool(options and is_preference_cookie(literal_of(field_of(options, "name")) or ""))
+
+
+def _is_in_signing_call(code: Cursor) -> bool:
+    calls = (above for above in code.ancestors() if above.op is Op.CALL and above.text != "new")
+    call = next(calls, None)
+    return bool(call and is_signing_call(".".join(list(words_in(call.part(0)))[::-1])))

@@ -76,7 +76,8 @@ def outline_of(project: Project, path: str) -> Outline | None:
     if outline is None and (outline := _in_parts(project, path)):
         project.contents.trees.put(key, outline, len(project.text(path)) // 4)
     if outline is None and (source := parse(project, path)):
-        return Outline(Code(source.text, ""), [], source.tree, source.unreadable)
+        outline = Outline(Code(source.text, ""), [], source.tree, source.unreadable)
+        project.contents.trees.put(key, outline, len(source.text) // 4)
     return outline
 
 

@@ -1,4 +1,4 @@
-"""Syntax trees of JavaScript, TypeScript and Python, and places in a file's text."""
+"""Syntax trees of JavaScript, TypeScript and Python."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -12,7 +12,6 @@ from checkyourself.languages.javascript.components import is_typescript, scripts
 from checkyourself.languages.javascript.dialect import DIALECT as SCRIPT_DIALECT
 from checkyourself.languages.python.dialect import DIALECT as PYTHON_DIALECT
 from checkyourself.languages.repair import Dialect, Span, needs_repair
-from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import CODE as CODE
 from checkyourself.project.paths import PAGE, PYTHON, SCRIPT, suffix_of
@@ -36,9 +35,6 @@ class Source(NamedTuple):
 
     def text_of(self, node: Node) -> str:
         return self.text[node.start_byte : node.end_byte].decode(errors="replace")
-
-    def locate(self, node: Node) -> Location:
-        return locate(self.path, self.text, node.start_byte, node.end_byte)
 
     def nodes_at(self, words: Iterable[str]) -> Iterator[Node]:
         """The smallest named node around each occurrence of the words, comments aside.
@@ -121,22 +117,11 @@ def is_sound(code: Code, tree: Tree) -> bool:
     return not needs_repair(_dialect(code), code.text, tree.root_node)
 
 
-def locate(path: str, text: bytes, start: int, end: int) -> Location:
-    """The place of a span of bytes, with columns counted in characters."""
-    line = text.count(b"\n", 0, start) + 1
-    end_line = line + text.count(b"\n", start, end)
-    return Location(path, line, _column(text, start), end_line, _column(text, end))
-
-
 def ancestors(node: Node) -> Iterator[Node]:
     parent = node.parent
     while parent is not None:
         yield parent
         parent = parent.parent
-
-
-def _column(text: bytes, offset: int) -> int:
-    return len(text[text.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="replace")) + 1
 
 
 def _dialect(code: Code) -> Dialect:

@@ -44,3 +44,8 @@ def without_commands(text: str) -> str:
 def printable_lines(text: str) -> str:
     """Lines that a terminal or a CI log will show and not obey."""
     return without_commands("\n".join(map(printable, text.split("\n"))))
+
+
+def unformatted(code: str) -> str:
+    """Code as a finding's subject: its names alone, which no formatter changes."""
+    return " ".join(re.findall(r"\w+", code))

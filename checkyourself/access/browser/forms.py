@@ -1,211 +1,185 @@
-"""The handlers of forms and buttons that never reach a server."""
+"""The handlers of forms and buttons that report success and never reach a server."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node
-
-from checkyourself.access.browser.bindings import occurrences
-from checkyourself.access.browser.effects import Effects, effects_of
-from checkyourself.access.browser.nodes import (
-    FUNCTIONS,
-    callee_of,
-    conditions_above,
-    descendants,
-    field,
-    function_around,
-    holder_of,
-    holds,
-    name_of_function,
-    names_around,
-    text_of,
-    unwrapped,
-    words_in,
+from checkyourself.access.browser.actions import (
+    Actions,
+    actions_of,
+    carries_data,
+    is_request,
 )
-from checkyourself.access.browser.values import Value
-from checkyourself.languages.files import is_shipped
-from checkyourself.languages.javascript.server_parts import is_server_only
-from checkyourself.languages.syntax import Source, ancestors, parse
+from checkyourself.access.browser.claims import Claim, claims_of, possible_claims
+from checkyourself.access.browser.events import (
+    callers_of,
+    captions_of,
+    runners_of,
+    topic_of,
+    triggers_of,
+)
+from checkyourself.access.browser.liveness import is_live, may_reach_browser
+from checkyourself.access.payments import place_of_pretence
+from checkyourself.access.wording import is_said_near, own_function, words_in
+from checkyourself.dataflow.backward.callers import aliases_of
+from checkyourself.frameworks.flows import origins, variable_of
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.ir import Op
+from checkyourself.languages.lowered import function_at
+from checkyourself.languages.markup import attribute_values
+from checkyourself.languages.shapes import (
+    called_name,
+    conditions_of,
+    dotted_name,
+    key_of,
+    receiver_of,
+)
+from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
-from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import messages, payments
 
-HANDLER_WORDS = Keywords(
-    "preventDefault", "setTimeout", "onSubmit", "toast", "alert(", "Storage.set", "login", "signIn"
-)
-_VERBS = (
-    b"submit|pay|checkout|order|purchase|donat|subscri|send|save|book|confirm|login|signin|signup"
-    b"|register|withdraw|upgrade|upload"
-)
-# A name that starts with a capital is a component's.
-_HANDLER = Regex(
-    rb"\b(?:const|let|function) +(?:[a-z_]\w*(?i:%s)|%s|sign(?:In|Up))\w*"
-    rb" *(?:\(|= *(?:async|\(|useCallback|function|\w+ *=>))"
-    rb"|onSubmit=\{ *(?:async *)?\(?\w*\)? *=>|addEventListener\(.submit"
-    rb"|\b(?:login|signIn): *(?:async|\()"
-    rb"|\b(?:login|(?:on|handle)Submit|submit\w*)\([\w :,]*\)(?:: \w+)? *\{" % (_VERBS, _VERBS),
-    linear=True,
-)
-_BODY_START = Regex(rb"(?:=>|\)|>)\s{0,40}\{")
-_BRACE = Regex(rb"[{}]")
-_MAX_HEAD_BYTES = 400
-_MAX_BODY_BYTES = 8000
-_REQUEST = Regex(rb"fetch\(|axios|supabase\s{0,40}\.|mutate|execute|\wAction\(|[Ff]etcher\.")
-_SENDS = Regex(_REQUEST.pattern + rb"|await |\.then\(|enabled:")
-_SUCCESS_WORDS = (
-    r"success|suces|succès|xito|erfolg|berhasil|спешн|成功|thank|gracias|obrigad|merci|grazie"
-    r"|\bsent\b|sent\(|submitted|subscribed|received|confirmed|placed|complete|saved|updated|paid\(|uploaded"
-    r"|enviad|envoy|inviat|gesendet|terkirim"
-)
-_SUCCESS = Regex(f"(?i){_SUCCESS_WORDS}")
-_MAY_CLAIM = Regex(
-    rf"(?i)(?:(?:toast|alert|swal|snackbar|notif|message\.|show|navigate|router)[^;]*"
-    rf"|\bset\w*(?:\(.[\w ,!]*)?)(?:{_SUCCESS_WORDS})".encode(),
-    linear=True,
-)
-_MAY_LET_IN = Regex(
-    rb"Storage\.setItem|set\w{0,9}(?:User|Auth|Logged)|(?:set|dispatch)\(\{|navigate|router"
-    rb"|\A(?:\w{1,8} )?(?:login|signIn)\b"
-)
-_PASSWORD = Keywords("password", ignore_case=True)
-_NOTICE = Regex(
-    r"(?i)toast|alert|swal|snackbar|notif|message\.|^set(?!Timeout)|^show|navigate|router"
-)
-_DENIAL = Regex(
-    r"(?i)destructive|error|fail|coming soon|not implemented|\bdemo\b|simulat|copied"
-    r"|please (?:fill|enter|select|complete)|\(\s*(?:false|null|[\"']{2})\s*\)"
-)
-_GIVEN_A_FILE = Regex(r": File\b|\.files\b")
-_DISCARDS = Regex(r"console\.log|reset|^setForm")
-_PREVENTING_TEMPLATES = (b'submit.prevent="%s', b"submit|preventDefault={%s")
-_NAMED_FORM = Regex(r"^(.*)\.addEventListener")
 _WATCHER = Regex(r"use(?:Effect|Query|SWR)")
-# Words in the name of a handler that follows a request, or has nothing to send.
-_NO_SUBMISSION = frozenset(
-    "success complete completed done result error cancel close open track view sort".split()
-)
+_DISCARDS = Regex(r"console\.log|reset|^setForm")
+_FIELD_KINDS = ("type", "name", "keyboardType")
 
 
 class IdleHandler(NamedTuple):
-    source: Source
-    node: Node
-    effects: Effects
+    """It tells the user that something worked, and every call of its stays in the browser."""
 
-    @property
-    def name(self) -> str:
-        return name_of_function(self.node)
-
-    @property
-    def topic(self) -> set[str]:
-        """The words in the names of its functions, its component, its file and its folder."""
-        forms = _NAMED_FORM.findall(text_of(holder_of(holder_of(self.node) or self.node))[:80])
-        names = (*forms, *names_around(self.node), *map(name_of_function, self.effects.functions))
-        return set(words_in(" ".join((*self.source.path.split("/")[-2:], *names))))
-
-    @property
-    def claims(self) -> list[str]:
-        """The calls that tell the user that it worked."""
-        return [text_of(call) for call in self.effects.calls if is_claim(call)]
-
-    @property
-    def waits(self) -> bool:
-        return any(text_of(callee_of(call)).endswith("setTimeout") for call in self.effects.calls)
-
-    @property
-    def discards_input(self) -> bool:
-        """Whether it logs what was entered or empties the form, as a placeholder does."""
-        return any(_DISCARDS.search(text_of(callee_of(call))) for call in self.effects.calls)
-
-    @property
-    def takes_a_file(self) -> bool:
-        """Whether it is handed the file that the user picked, and says that it was uploaded."""
-        return "upload" in self.name.lower() and all(
-            (_GIVEN_A_FILE.search(text_of(self.node)), "uploaded" in " ".join(self.claims).lower())
-        )
-
-    @property
-    def answers_the_user(self) -> bool:
-        """Whether the user's own action runs it, and not a child that has made the request."""
-        source = self.source
-        if "preventDefault" in text_of(self.node):
-            # Inside a branch it only stops an invalid form, and the browser submits the rest.
-            stops = (call for call in self.effects.calls if text_of(call).endswith("Default()"))
-            return any(_always_runs(call) for call in stops)
-        if any(mark % self.name.encode() in source.text for mark in _PREVENTING_TEMPLATES):
-            return True
-        if self.takes_a_file:
-            return True
-        if b"action=" in source.text or not _NO_SUBMISSION.isdisjoint(words_in(self.name)):
-            return False
-        holders = map(holder_of, (self.node, *occurrences(source, self.name, source.root)))
-        return any(holder and _is_user_event(holder) for holder in holders)
+    location: Location
+    name: str
+    # The code that says so, as it is written.
+    claim: str
+    takes_money: bool
+    # It only sets flags, such as `submitted`, and shows no message.
+    only_sets_flags: bool
+    says_sent: bool
+    says_delivered: bool
+    # Its page or form is one through which people get in touch, and it asks how to answer them.
+    reaches_out: bool
+    asks_for_contact: bool
+    # It keeps what was entered in the browser.
+    keeps_data: bool
+    # It logs what was entered or empties the form, as a placeholder does.
+    discards_input: bool
+    drops_file: bool
+    waits: bool
 
 
 def idle_handlers(project: Project, path: str) -> Iterator[IdleHandler]:
-    """The handlers whose every call is understood, and stays in the browser."""
-    text = project.text(path) if is_shipped(project, path) else b""
-    signs = [_MAY_CLAIM, _MAY_LET_IN] if project.contains(path, _PASSWORD) else [_MAY_CLAIM]
-    spans = [
-        found.span()
-        for found in _HANDLER.finditer(text)
-        if _may_be_idle(text, found.start(), signs)
-    ]
-    source = parse(project, path) if spans and not is_server_only(project, path) else None
-    if source is None:
-        return
-    for span in spans:
-        node = source.root.named_descendant_for_byte_range(*span)
-        if node is None or node.type in ("comment", "program"):
-            continue
-        function = next(
-            (n for n in (node, *descendants(node, FUNCTIONS)) if n.type in FUNCTIONS), None
-        )
-        effects = effects_of(project, Value(source, function)) if function else Effects(True)
-        if function and not effects.may_send and not _wakes_a_request(source, effects):
-            yield IdleHandler(source, function, effects)
+    judged: set[Cursor] = set()
+    for claim in possible_claims(project, path) if may_reach_browser(project, path) else ():
+        for function in runners_of(claim):
+            if function in judged:
+                break
+            judged.add(function)
+            actions = actions_of(function)
+            if actions.outward:
+                break
+            claims = claims_of(actions)
+            if claims and _answers_the_user(function, actions, claims):
+                if not is_part_of_a_request(function, actions) and is_live(function):
+                    yield _described(function, actions, claims)
+                break
 
 
-def is_claim(call: Node) -> bool:
-    said = text_of(call)
-    notice = _NOTICE.search(text_of(callee_of(call)))
-    return bool(notice and _SUCCESS.search(said) and not _DENIAL.search(said))
+def is_part_of_a_request(function: Cursor, actions: Actions) -> bool:
+    """Whether all that call it make a request, or it sets state that an effect waits for."""
+    callers = callers_of(function)
+    if callers and all(map(_awaits_an_answer, callers)):
+        return True
+    hooks = (
+        above for call in actions.kept for use in _uses_of_state(call) for above in use.ancestors()
+    )
+    watchers = {hook for hook in hooks if _WATCHER.search(called_name(hook))}
+    return any(_sends(watcher) for watcher in watchers)
 
 
-def _may_be_idle(text: bytes, start: int, signs: list[Regex[bytes]]) -> bool:
-    """A look at the handler's bytes, which spares most files a parse."""
-    opening = _BODY_START.search(text, start, start + _MAX_HEAD_BYTES)
-    depth = 0
-    for brace in _BRACE.finditer(text, opening.start(), start + _MAX_BODY_BYTES) if opening else ():
-        depth += 1 if brace[0] == b"{" else -1
-        if depth == 0:
-            code = text[start : brace.end()]
-            return not _REQUEST.search(code) and any(sign.search(code) for sign in signs)
-    return False
+def _awaits_an_answer(function: Cursor) -> bool:
+    outward = (call.code for call in actions_of(function, whole=True).outward)
+    return any(is_request(c) or c.text == "await" or called_name(c) == "then" for c in outward)
 
 
-def _wakes_a_request(source: Source, effects: Effects) -> bool:
-    """Whether the handler sets state that an effect or a query waits for."""
-    for call in effects.kept:
-        state = text_of(callee_of(call)).removeprefix("set")
-        for use in occurrences(source, state[:1].lower() + state[1:], source.root):
-            hooks = (above for above in ancestors(use) if above.type == "call_expression")
-            watchers = (hook for hook in hooks if _WATCHER.search(text_of(callee_of(hook))))
-            if any(_SENDS.search(watcher.text or b"") for watcher in watchers):
-                return True
-    return False
+def _uses_of_state(setting: Cursor) -> Iterator[Cursor]:
+    for origin in origins(setting.part(0)):
+        declaration = origin.code.holder(Op.DECLARE) if origin.keys == ("1",) else None
+        if declaration and declaration.part(0).op is Op.LIST:
+            yield from aliases_of(declaration.part(0).part(0))
 
 
-def _always_runs(call: Node) -> bool:
+def _sends(hook: Cursor) -> bool:
+    return called_name(hook) != "useEffect" or _awaits_an_answer(hook)
+
+
+def _answers_the_user(function: Cursor, actions: Actions, claims: list[Claim]) -> bool:
+    """Whether the user's own action runs it, and not a child that has made the request."""
+    triggers = list(triggers_of(function))
+    stops = [call.code for call in actions.calls if called_name(call.code) == "preventDefault"]
+    if _drops_file(function, claims):
+        return True
+    # Inside a branch it only stops an invalid form, and the browser submits the rest.
+    if not (any(map(_always_runs, stops)) if stops else any(t.is_taken_over for t in triggers)):
+        return False
+    if not stops and attribute_values(function.project.text(function.path), ("action",)):
+        return False
+    if any(trigger.is_submission for trigger in triggers):
+        return True
+    # A click may as well open, sort or tick something off.
+    said = " ".join(claim.said for claim in claims)
+    hands_in = (
+        messages.says_delivered(said) or messages.says_saved(said) or payments.tells_paid(said)
+    )
+    return bool(hands_in) or any(map(messages.is_submitting, captions_of(function)))
+
+
+def _always_runs(call: Cursor) -> bool:
     """Whether a method call depends on nothing but its receiver, as in `if (e) e.stop()`."""
-    receiver = text_of(field(callee_of(call), "object"))
-    function = function_around(call)
-    tests = (test for test in conditions_above(call) if holds(function, test))
-    return all(text_of(unwrapped(test)) == receiver for test in tests)
+    receiver, function = receiver_of(call), call.around(Op.FUNCTION)
+    tests = (
+        c.test for c in conditions_of(call) if c.encloses and function and function.holds(c.test)
+    )
+    return all(receiver and test.node[:2] == receiver.node[:2] for test in tests)
 
 
-def _is_user_event(holder: Node) -> bool:
-    if holder.type == "arguments" and holder.parent:
-        return text_of(callee_of(holder.parent)).endswith("handleSubmit")
-    if holder.type == "call_expression":  # `onClick={() => pay(plan)}`
-        holder = holder_of(holder.parent or holder) or holder
-    return holder.type == "jsx_attribute" and text_of(holder).startswith(("onClick=", "onPress="))
+def _drops_file(function: Cursor, claims: list[Claim]) -> bool:
+    """Whether it is handed the file that the user picked, and says that it was uploaded."""
+    if not any(messages.says_uploaded(claim.said) for claim in claims):
+        return False
+    parameters = function_at(function.project, function.path, *function.span).parameters
+    return "files" in words_in(function) or any(
+        p.annotation and p.annotation.text == "File" for p in parameters
+    )
+
+
+def _described(function: Cursor, actions: Actions, claims: list[Claim]) -> IdleHandler:
+    said = " ".join(claim.said for claim in claims)
+    callees = [
+        dotted_name(call.code) for call in actions.calls if not own_function(call.code.part(0))
+    ]
+    waits = any(callee.endswith("setTimeout") for callee in callees)
+    topic = topic_of(function)
+    has_price = is_said_near(function, payments.CARD_FIELDS) or (
+        waits and payments.says_bought(said)
+    )
+    is_payment = any(map(payments.is_paying, (*topic, said))) and not messages.says_saved(said)
+    takes_money = bool(has_price) and is_payment
+    page = function.project.text(function.path)
+    kinds = attribute_values(page, _FIELD_KINDS)
+    variable = variable_of(function)
+    return IdleHandler(
+        location=(place_of_pretence(function, actions) if takes_money else function).location,
+        name=variable.text if variable else key_of(function),
+        claim=" ".join(claim.code.source for claim in claims),
+        takes_money=takes_money,
+        only_sets_flags=all(claim.said.startswith("set") for claim in claims),
+        says_sent=bool(messages.says_sent(said)),
+        says_delivered=bool(messages.says_delivered(said)),
+        reaches_out=any(map(messages.is_reaching_out, (*topic, *words_in(function)))),
+        asks_for_contact=any(map(messages.is_reply_field, kinds)),
+        keeps_data=any(
+            carries_data(c) and not messages.is_form_state(called_name(c)) for c in actions.kept
+        ),
+        discards_input=any(map(_DISCARDS.search, callees)),
+        drops_file=_drops_file(function, claims),
+        waits=waits,
+    )

@@ -3,24 +3,25 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node
-
-from checkyourself.access.browser.nodes import (
-    arguments_of,
-    call_of,
-    callee_of,
-    field,
-    holder_of,
-    last_name,
-    parts_of,
-    text_of,
-    words_in,
-)
-from checkyourself.languages.javascript.comments import without_comments
-from checkyourself.languages.syntax import Source, ancestors, locate
+from checkyourself.access.browser.liveness import is_rendered
+from checkyourself.access.browser.raw_text import Provenance, RawPart, is_no_text, raw_parts
+from checkyourself.access.wording import is_said_near, says, words_in
+from checkyourself.dataflow.backward.flows import Value
+from checkyourself.languages.browser import is_in_interface
+from checkyourself.languages.cursor import Cursor, root_of
+from checkyourself.languages.files import is_shipped
+from checkyourself.languages.ir import Op
+from checkyourself.languages.markup import raw_in_component, raw_in_template
+from checkyourself.languages.pages import is_mail_template
+from checkyourself.languages.search import named, value_set
+from checkyourself.languages.shapes import MEMBERS, argument, call_of, dotted_name
 from checkyourself.model.finding import Location
+from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
+from checkyourself.project.locations import locate
+from checkyourself.project.paths import COMPONENT, suffix_of
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import messages
 
 _PROPERTIES = ("innerHTML", "outerHTML")
 # Each with the position of its HTML argument.
@@ -30,68 +31,95 @@ SCRIPT_SINKS = Keywords(
     *("document.write(", "v-html", "{@html", "set:html"),
 )
 TEMPLATE_SINKS = Keywords("|safe", "| safe", "<%-", "{{{")
-_IN_COMPONENT = Regex(rb"""v-html="([^"]*)"|(?:\{@html\s|set:html=\{)([^}]*)\}""", linear=True)
-_IN_TEMPLATE = Regex(
-    rb"\{\{([^{}]*)\| ?safe\b[^{}]*\}\}|<%-([^%]*)%>|\{\{\{([^{}]*)\}\}\}", linear=True
-)
+CHAIN = Regex(r"[A-Za-z_$][\w$]*(?:\??\.[\w$]+)*")
+_SANITISER = Regex(rb"(?i)dompurify|saniti[sz]e|\bxss\b", linear=True)
+_MAIL = Regex(rb"@react-email/")
 
 
-class ScriptSink(NamedTuple):
-    node: Node
-    html: Node
-    # True where a framework was told to switch its escaping off. Setting `innerHTML` says less:
-    # it is how plain scripts draw everything.
-    opts_out: bool
-
-
-class MarkupSink(NamedTuple):
+class Sink(NamedTuple):
     location: Location
-    expression: str
+    # The expression for the HTML, as it is written.
+    written: str
+    parts: tuple[RawPart, ...]
+    # What a chatbot shows was written by its one user, or by a model.
+    is_chatbot: bool = False
 
 
-def script_sinks(source: Source) -> Iterator[ScriptSink]:
-    for node in source.nodes_at(("__html", *_PROPERTIES, *_METHODS)):
-        name, holder = text_of(node), holder_of(node.parent or node)
-        if name == "__html" and holder and holder.type in ("object", "jsx_attribute"):
-            if not _is_code_or_style(node):
-                yield ScriptSink(node, field(node.parent, "value") or node, True)
-        elif name in _PROPERTIES and holder and "assignment_expression" in holder.type:
-            if field(holder, "left") == node.parent and not _is_scratch(node):
-                yield ScriptSink(node, parts_of(holder)[-1], False)
-        elif name in _METHODS and (call := call_of(node)) and _writes_html(call):
-            for html in arguments_of(call)[_METHODS[name] :][:1]:
-                yield ScriptSink(node, html, name.startswith("bypass"))
+def script_sinks(project: Project, path: str) -> Iterator[Sink]:
+    """Those with a part that is neither fixed nor cleaned."""
+    if not is_shipped(project, path) or says(project, path, _MAIL):  # Mail runs no scripts.
+        return
+    for name in named(project, path, ("__html", *_PROPERTIES, *_METHODS)):
+        html = _html_given_to(name)
+        # Setting `innerHTML` is how plain scripts draw everything, so there it takes more to tell.
+        opts_out = name.text in ("__html", "bypassSecurityTrustHtml")
+        parts = (
+            tuple(p for p in raw_parts(Value(html)) if opts_out or _is_evidence(p)) if html else ()
+        )
+        if html and parts and is_rendered(name):
+            yield Sink(
+                _place_of(name), _as_written(html), parts, is_said_near(name, messages.CHATBOT)
+            )
+    if suffix_of(path) in COMPONENT and not says(project, path, _SANITISER):
+        yield from (sink for sink in _in_component(project, path) if is_in_interface(project, path))
 
 
-def component_sinks(path: str, text: bytes) -> list[MarkupSink]:
-    """Vue's `v-html`, Svelte's `{@html}` and Astro's `set:html`."""
-    return _markup_sinks(path, text, _IN_COMPONENT)
+def template_sinks(project: Project, path: str) -> Iterator[Sink]:
+    """The fields of free text that a server's template marks as safe."""
+    text = project.text(path) if is_shipped(project, path) and not is_mail_template(path) else b""
+    for span, expression in raw_in_template(text):
+        name, *filters = CHAIN.findall(expression) or [""]
+        is_field = (
+            "." in name and messages.is_free_text(name) and not messages.is_written_by_owner(name)
+        )
+        if is_field and not any(map(messages.is_safe_name, (name, *filters))):
+            yield Sink(locate(path, text, *span), expression, (RawPart(Provenance.UNKNOWN, name),))
 
 
-def template_sinks(path: str, text: bytes) -> list[MarkupSink]:
-    """Django's and Jinja's `|safe`, EJS's `<%-` and Handlebars' triple braces."""
-    return _markup_sinks(path, text, _IN_TEMPLATE)
+def _html_given_to(name: Cursor) -> Cursor | None:
+    if name.text == "__html":
+        element = name.around(Op.ELEMENT)
+        is_code = element is not None and element.text.lower() in ("style", "script")
+        return None if is_code or name.op in MEMBERS else value_set(name)
+    if name.op not in MEMBERS:
+        return None
+    if name.text in _PROPERTIES:
+        html = value_set(name)
+        if html is None or any(map(messages.is_scratch_element, words_in(name.part(0)))):
+            return None
+        return html.part(1) if html.op is Op.ARITHMETIC and html.part(0) == name else html
+    call = call_of(name)
+    writes_html = name.text != "write" or dotted_name(name).endswith("document.write")
+    return argument(call, _METHODS[name.text]) if call and writes_html else None
 
 
-def _markup_sinks(path: str, text: bytes, pattern: Regex[bytes]) -> list[MarkupSink]:
-    return [
-        MarkupSink(locate(path, text, *match.span()), b"".join(match.groups(b"")).decode().strip())
-        for match in pattern.finditer(without_comments(text))
-    ]
+def _is_evidence(part: RawPart) -> bool:
+    stored_text = part.provenance is Provenance.STORED and messages.is_free_text(part.name)
+    return stored_text or part.provenance is Provenance.ADDRESS
 
 
-def _writes_html(call: Node) -> bool:
-    callee = callee_of(call)
-    return last_name(callee) != "write" or text_of(callee).endswith("document.write")
+def _place_of(name: Cursor) -> Location:
+    """That of the key or the attribute alone."""
+    start, end = name.span
+    start = end - len(name.text) if name.op in MEMBERS else start
+    return locate(name.path, name.project.text(name.path), start, start + len(name.text))
 
 
-def _is_code_or_style(node: Node) -> bool:
-    tags = ("jsx_opening_element", "jsx_self_closing_element")
-    element = next((above for above in ancestors(node) if above.type in tags), None)
-    return text_of(field(element, "name")).lower() in ("style", "script")
+def _as_written(html: Cursor) -> str:
+    """With any cast around it, which is a part of a finding's identity."""
+    field = html.holder(Op.FIELD)
+    return field.source.partition(":")[2] or html.source if field else html.source
 
 
-def _is_scratch(sink: Node) -> bool:
-    """A style sheet, or a text area that is used to decode entities."""
-    words = words_in(text_of(field(sink.parent, "object")))
-    return not {"style", "script", "textarea", "txt"}.isdisjoint(words)
+def _in_component(project: Project, path: str) -> Iterator[Sink]:
+    text, root = project.text(path), root_of(project, path)
+    for span, expression in raw_in_component(text):
+        chains = CHAIN.findall(expression)
+        if not chains or expression[0] in "'\"" or any(map(is_no_text, chains)):
+            continue
+        chain = (CHAIN.findall(expression.rpartition("(")[2]) or chains)[0].replace("?", "")
+        name, *keys = chain.split(".")
+        if found := tuple(raw_parts(Value(root.naming(name), tuple(keys)), chain)):
+            yield Sink(
+                locate(path, text, *span), expression, found, says(project, path, messages.CHATBOT)
+            )

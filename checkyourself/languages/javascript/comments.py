@@ -4,7 +4,9 @@ from checkyourself.languages.javascript.components import BLANK
 from checkyourself.project.regex import Regex
 
 # Only where a comment plainly starts: `"image/*"` and `https://` are not comments.
-_COMMENT = Regex(rb"(?s)/(?<![^\s;{,]/)(?:/[^\n]*|\*.*?(?:\*/|\Z))|<!--(?<!\S<!--).*?(?:-->|\Z)")
+_COMMENT = Regex(
+    rb"(?s)/(?:(?<![^\s;{,]/)/[^\n]*|(?<![^\s;{,(]/)\*.*?(?:\*/|\Z))|<!--(?<!\S<!--).*?(?:-->|\Z)"
+)
 
 
 def without_comments(text: bytes) -> bytes:

@@ -165,7 +165,9 @@ def _value(node: Syntax) -> Node:
 
 def _definition(node: Syntax) -> Node:
     value = definition(node)
-    return Node(Op.DECLARE, "", (_field(node, "name"), value))
+    whole = node.parent if node.type in CLASSES and node.parent else node
+    whole = whole if whole.type == "export_statement" else node  # With any decorators before it.
+    return spanning(whole, Op.DECLARE, "", (_field(node, "name"), value))
 
 
 def _enum(node: Syntax) -> Node:

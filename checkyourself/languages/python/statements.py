@@ -97,7 +97,11 @@ def _defined(statements: Iterable[Node]) -> dict[str, Node]:
 def _definitions(statements: Iterable[Node]) -> Iterator[tuple[str, Node]]:
     for node in statements:
         if node.op in (Op.DECLARE, Op.ASSIGN):
-            yield from bindings(*node.parts)
+            value = node.parts[1]
+            yield from _definitions([value] if value.op is Op.ASSIGN else [])  # `a = b = 1`
+            while value.op is Op.ASSIGN:
+                value = value.parts[1]
+            yield from bindings(node.parts[0], value)
         elif node.op in (Op.BLOCK, Op.IF, Op.TRY):
             yield from _definitions(node.parts)
 
@@ -117,6 +121,8 @@ def _imported_names(node: Syntax) -> dict[str, tuple[str, str]]:
 
 
 def _import(node: Syntax) -> Node:
+    if children(node)[-1].type == "wildcard_import":
+        return spanning(node, Op.IMPORT, text_of(node.child_by_field_name("module_name")))
     names = _imported_names(node).items()
     declared = (Node(Op.DECLARE, "", (name(key), imported(*source))) for key, source in names)
     return Node(Op.BLOCK, "", tuple(declared))

@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.browser.code import BROWSER_CODE
-from checkyourself.languages.browser import is_in_interface
-from checkyourself.languages.bundles import is_minified
-from checkyourself.languages.files import is_shipped
-from checkyourself.languages.javascript.comments import without_comments
+from checkyourself.access.browser.images import undescribed_images
+from checkyourself.access.browser.liveness import BROWSER_CODE
+from checkyourself.frameworks.bundling import public_source_maps
 from checkyourself.languages.pages import BUNDLER_CONFIGS
-from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import suffix_of
-from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
 IMAGE_NO_ALT = Rule(
@@ -44,34 +39,14 @@ SOURCE_MAPS_PUBLIC = Rule(
     concept="What a production build exposes",
 )
 
-# The attributes may hold `>` inside quotes, braces and template tags.
-_IMAGE = Regex(
-    rb"""<img\s(?:[^<>{"']|"[^"]*"|'[^']*'|<[%?][^>]*>|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*>""",
-    linear=True,
-)
-_DESCRIBED = Regex(rb"""\balt\b|aria-(?:label|hidden)|role=|display: ?none|\{\s*\.\.\.|v-bind=""")
-_SOURCE = Regex(rb"\bsrc\]?=")
-_MAPS_ON = Regex(
-    rb"\b(?:sourcemap|productionBrowserSourceMaps|productionSourceMap)\s{0,9}:\s{0,9}true"
-)
-_MAPS_TAKEN = Regex(rb"(?i)sentry|posthog|\blib\s{0,9}:")
-
 
 @file_check(IMAGE_NO_ALT, suffixes=BROWSER_CODE, keywords=Keywords("<img"))
-def undescribed_images(project: Project, path: str) -> Iterator[Finding]:
-    text = project.text(path)
-    if suffix_of(path) == ".ts" or not is_shipped(project, path) or is_minified(text):
-        return
-    for image in _IMAGE.finditer(without_comments(text)):
-        bare = _SOURCE.search(image[0]) and not _DESCRIBED.search(image[0])
-        if bare and is_in_interface(project, path):
-            location = locate(path, text, *image.span())
-            yield IMAGE_NO_ALT.finding(location, "image", cause="They have no `alt` attribute.")
+def images(project: Project, path: str) -> Iterator[Finding]:
+    for location in undescribed_images(project, path):
+        yield IMAGE_NO_ALT.finding(location, "image", cause="They have no `alt` attribute.")
 
 
 @file_check(SOURCE_MAPS_PUBLIC, select=lambda project: project.named(*BUNDLER_CONFIGS), local=True)
 def published_source_maps(project: Project, path: str) -> Iterator[Finding]:
-    code = without_comments(project.text(path))
-    setting = _MAPS_ON.search(code)
-    if setting and is_shipped(project, path) and not _MAPS_TAKEN.search(code):
-        yield SOURCE_MAPS_PUBLIC.finding(locate(path, project.text(path), *setting.span()), "maps")
+    if location := public_source_maps(project, path):
+        yield SOURCE_MAPS_PUBLIC.finding(location, "maps")

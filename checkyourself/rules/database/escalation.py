@@ -17,11 +17,11 @@ from checkyourself.database.replay.doubts import may_be_changed, may_be_revoked
 from checkyourself.database.signup import rows_made_at_signup
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import literal, quoted
-from checkyourself.languages.syntax import CODE
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import CODE
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from checkyourself.delivery.agents import agent_files, allowances
-from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
+from checkyourself.project.locations import locate
 from checkyourself.rules.checks import Outcome, file_check
 from checkyourself.rules.delivery.skipped import whole_file
 

@@ -25,10 +25,10 @@ from checkyourself.delivery.workflows import (
     script_of,
     workflow_files,
 )
-from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Location, Member, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project, fact
+from checkyourself.project.locations import locate
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.delivery.skipped import whole_file
 

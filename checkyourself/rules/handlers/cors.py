@@ -4,14 +4,12 @@ from collections.abc import Iterator
 
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.taint import Source
+from checkyourself.frameworks.cors import CORS_WORDS, open_cors_settings
 from checkyourself.languages.files import file_info, is_shipped
-from checkyourself.languages.syntax import ancestors, parse
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import PYTHON, SCRIPT
-from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.report import Subject, handler_check
@@ -32,35 +30,12 @@ REFLECTED_ORIGIN = Rule(
     concept="cross-origin requests and cookies",
 )
 
-_CREDENTIALS = (
-    "credentials: true",
-    "credentials:true",
-    "_credentials=True",
-    "CORS_ALLOW_CREDENTIALS = True",
-)
-_ANY_ORIGIN = Regex(
-    rb"""\borigin: *true"""
-    rb"|\borigin: *(?:function *)?\([^()]*\) *(?:=>)?[\s{]*(?:return )?\w+\(null, *true\)"
-    rb"""|allow_origins *= *\[ *["']\*["'] *\]|\borigins["']? *[=:] *\[? *["']\*["']"""
-    rb"|(?m:^CORS_(?:ALLOW_ALL_ORIGINS|ORIGIN_ALLOW_ALL) *= *True)"
-    rb"|^CORS\(\s*app,\s*supports_credentials=True\s*\)",
-    linear=True,
-)
 
-
-@file_check(
-    REFLECTED_ORIGIN, suffixes=(*SCRIPT, *PYTHON), keywords=Keywords(*_CREDENTIALS), local=True
-)
+@file_check(REFLECTED_ORIGIN, suffixes=(*SCRIPT, *PYTHON), keywords=CORS_WORDS, local=True)
 def permissive_settings(project: Project, path: str) -> Iterator[Finding]:
-    source = (
-        parse(project, path)
-        if is_shipped(project, path) and not file_info(project, path).is_for_development
-        else None
-    )
-    for node in source.nodes_at(_CREDENTIALS) if source else ():
-        around = next(n for n in ancestors(node) if n.type in ("object", "call") or not n.parent)
-        if source and _ANY_ORIGIN.search(around.text or b""):
-            yield REFLECTED_ORIGIN.finding(source.locate(node), "settings")
+    if is_shipped(project, path) and not file_info(project, path).is_for_development:
+        for location in open_cors_settings(project, path):
+            yield REFLECTED_ORIGIN.finding(location, "settings")
 
 
 @handler_check(REFLECTED_ORIGIN)

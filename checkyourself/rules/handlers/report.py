@@ -7,10 +7,10 @@ from typing import NamedTuple
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
 from checkyourself.dataflow.effects import Action, Effect, Site
-from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project, fact
+from checkyourself.project.locations import locate
 from checkyourself.rules.checks import FileCheck, file_check
 from checkyourself.vocabulary import words
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from checkyourself.frameworks.testing import is_scaffold
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.regex import Regex
 from checkyourself.project.stack import ci_files, languages, test_files
 from checkyourself.project.testing import runner_of
 from checkyourself.rules.checks import project_check
@@ -40,24 +40,15 @@ NO_CI = Rule(
     concept="Continuous integration",
 )
 
-_TEST_CALL = Regex(rb"\b(?:it|test)\(")
-_SAMPLES = (b"expect(true).toBe(true)", b"renders learn react link")
-
 
 @project_check(NO_TESTS)
 def missing_tests(project: Project) -> Iterator[Finding]:
-    if languages(project) and all(_is_scaffold(project, path) for path in test_files(project)):
+    if languages(project) and all(is_scaffold(project, path) for path in test_files(project)):
         runner = runner_of(project)
         fix = f"{NO_TESTS.fix} Use {runner.name}." if runner else ""
         yield NO_TESTS.finding(
             None, "project", fix=fix, evidence=["No file holds a test of the app"]
         )
-
-
-def _is_scaffold(project: Project, path: str) -> bool:
-    """Whether a file holds only the sample test that a project template came with."""
-    text = project.text(path)
-    return any(sample in text for sample in _SAMPLES) and len(_TEST_CALL.findall(text)) == 1
 
 
 @project_check(NO_CI)

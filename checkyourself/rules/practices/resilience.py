@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from checkyourself.access.operations import error_trackers, is_app, outgoing_requests
-from checkyourself.languages.files import shipped
+from checkyourself.frameworks.error_pages import has_error_boundary
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import COMPONENT, SCRIPT
 from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import project_check
 
@@ -54,18 +52,6 @@ NO_ERROR_BOUNDARY = Rule(
     concept="Error boundaries",
 )
 
-_BOUNDARY = Keywords(
-    "ErrorBoundary",
-    "componentDidCatch",
-    "getDerivedStateFromError",
-    "errorElement",
-    "rrorComponent",
-)
-_ERROR_PAGES = tuple(
-    f"{name}.{suffix}"
-    for name in ("error", "global-error", "_error")
-    for suffix in ("tsx", "jsx", "js")
-)
 _LISTED_CALLS = 5
 
 
@@ -78,8 +64,8 @@ def missing_error_tracking(project: Project) -> Iterator[Finding]:
 
 @project_check(REQUEST_NO_TIMEOUT)
 def missing_time_limits(project: Project) -> Iterator[Finding]:
-    places = [call.location for call in outgoing_requests(project) if not call.has_time_limit]
-    if places:
+    unlimited = [call for call in outgoing_requests(project) if not call.has_time_limit]
+    if places := [call.location for call in unlimited]:
         calls = (
             "A call to another service has"
             if len(places) == 1
@@ -91,6 +77,9 @@ def missing_time_limits(project: Project) -> Iterator[Finding]:
             title=f"{calls} no time limit",
             fix="Pass `timeout=10` to each call." if places[0].path.endswith(".py") else "",
             evidence=map(str, places[:_LISTED_CALLS]),
+            members=(
+                REQUEST_NO_TIMEOUT.member(c.client, c.location.path, c.location) for c in unlimited
+            ),
         )
 
 
@@ -100,11 +89,7 @@ def missing_error_boundary(project: Project) -> Iterator[Finding]:
     if "React" not in frontend or (len(frontend) == 1 and not project.named("index.html")):
         return
     is_next = "Next.js" in frontend
-    found = (
-        *project.containing(_BOUNDARY, (*SCRIPT, *COMPONENT)),
-        *(project.named(*_ERROR_PAGES) if is_next else ()),
-    )
-    if "Astro" not in frontend and not any(shipped(project, found)):
+    if "Astro" not in frontend and not has_error_boundary(project):
         fix = (
             "Add `app/error.tsx` (or `pages/_error.tsx`) with a message and a button to try again."
         )

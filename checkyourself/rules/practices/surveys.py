@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.logs import LOG_CALLS
 from checkyourself.access.operations import error_trackers, is_app, outgoing_requests, serves_users
-from checkyourself.languages.syntax import CODE
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation
 from checkyourself.model.wording import counted, listed
 from checkyourself.project.facts import Project
+from checkyourself.project.paths import CODE
 from checkyourself.project.stack import languages, technologies, test_files
 from checkyourself.project.testing import runner_of
 from checkyourself.rules.checks import survey
-from checkyourself.rules.practices.logged_secrets import LOG_CALLS
 
 _BACKUPS = {
     "Supabase": "Supabase's backups (Database > Backups; they leave out Storage files)",

@@ -1,28 +1,13 @@
 """Checks of certificates and signatures that are switched off."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from tree_sitter import Node
-
-from checkyourself.access.browser.nodes import (
-    CALLS,
-    callee_of,
-    conditions_above,
-    depends_on_environment,
-    function_around,
-    names_around,
-    text_of,
-)
-from checkyourself.access.operations import is_server_code, serves_users
-from checkyourself.languages.syntax import Source, ancestors, parse
+from checkyourself.access.certificates import TLS_WORDS, unchecked_connections
+from checkyourself.access.tokens import TOKEN_WORDS, unverified_tokens
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
-from checkyourself.project.data import table, toml_of
 from checkyourself.project.facts import Project
-from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import PYTHON, SCRIPT
-from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 
 TLS_VERIFICATION_OFF = Rule(
@@ -58,138 +43,17 @@ JWT_UNVERIFIED = Rule(
     concept="Signed tokens: decoding is not verifying",
 )
 
-_TLS_WORDS = Keywords(
-    *("rejectUnauthorized", "NODE_TLS_REJECT", "strictSSL", "verify=False", "verify = False"),
-    *("_create_unverified_context", "CERT_NONE", "ssl=False"),
-)
-_TLS_OFF = Regex(
-    rb"""(?:rejectUnauthorized|strictSSL)['"]?\s*[:=]\s*false|NODE_TLS_REJECT_UNAUTHORIZED['"\]]*\s*=\s*['"]?0"""
-    rb"|\bverify ?= ?False|_create_unverified_context|verify_mode\s*=\s*(?:ssl\.)?CERT_NONE"
-    rb"|TCPConnector\((?:verify_)?ssl=False",
-    linear=True,
-)
-_HTTP_CLIENT = Regex(r"(?i)requests|httpx|session|client|https?\.?Agent|axios")
-_WHOLE_PROCESS = Regex(r"NODE_TLS_REJECT|_create_default_https_context")
-_CREDENTIALS = Regex(r"(?i)authorization|bearer|api.?key|password|secret|\bauth=")
-_CHOSEN = Regex(r"(?i)insecure|self.?signed|verify|reject|skip|allow|ignore")
-_LOOPBACK = Regex(r"//(?:localhost|127\.0\.0\.1)")
 
-# Each one costs a search of its whole function.
-_MOST_PER_FUNCTION = 20
-_JWT_WORDS = Keywords(
-    *("verify_signature", "get_unverified_claims", "jwt.decode(", "decodeJwt(", "jwtDecode("),
-    *("jwt_decode(", "jwtService.decode(", "oken.split(", "jwt.split("),
-)
-_PYTHON_DECODE = Regex(
-    rb"""verify_signature['"]\s*:\s*False|get_unverified_claims\(|jwt\.decode\([^()]*verify=False""",
-    linear=True,
-)
-_SCRIPT_DECODE = Regex(
-    rb"""\b(?:jwt(?:Service)?\.decode|decodeJwt|jwtDecode|jwt_decode)\(|(?:[tT]oken|jwt)\.split\(.\..\)""",
-    linear=True,
-)
-_VERIFIES = Regex(
-    rb"\.verify(?:Async|_?[iI]d_?[tT]oken)?\(|jwtVerify\(|auth\.get_?[uU]ser\(|getClaims\(|Hmac"
-    rb"""|verify_signature['"]\s*:\s*True"""
-)
-_PYTHON_KEYED = Regex(
-    rb"jwt\.decode\(\s*[\w.]+,\s*(?:key=)?[A-Za-z_][\w.]*[,\[][^()]*\)", linear=True
-)
-_IDENTITY = Regex(
-    r"""(?:\.|\[['"]|get\(['"]|\{ *)(?:sub|user_?[iI]d|uid|id|email|role|is_?[aA]dmin)\b"""
-)
-_EXPIRY = Regex(r"\bexp\b")
-_ASSIGNED = Regex(r"(?:(?:const|let|var) )?(\w+)")
-_HANDED_ON = Regex(r"(?m)(?:return|\.user ?=) ?(\w+) ?(?:;|$)")
-_FROM_PROVIDER = Regex(r"(?i)id_?token|token_?(?:response|data)|account\.access")
-_AUTHENTICATES = Regex(
-    r"(?i)verify|validate|auth|require|current_?user|get_?user|guard|login|middleware"
-)
-_FROM_REQUEST = Regex(r"(?i)authorization|bearer")
-_EDGE_FUNCTION = Regex(r"(.*supabase/)functions/([^/]+)/")
-
-
-@file_check(TLS_VERIFICATION_OFF, suffixes=(*SCRIPT, *PYTHON), keywords=_TLS_WORDS, local=True)
+@file_check(TLS_VERIFICATION_OFF, suffixes=(*SCRIPT, *PYTHON), keywords=TLS_WORDS, local=True)
 def unchecked_certificates(project: Project, path: str) -> Iterator[Finding]:
-    for source, node in _matches(project, path, _TLS_OFF):
-        call = next((above for above in (node, *ancestors(node)) if above.type in CALLS), None)
-        statement = text_of(call or node.parent)
-        is_web = _HTTP_CLIENT.search(text_of(callee_of(call)) if call else statement)
-        if (text_of(node).startswith("verify=") and not is_web) or _LOOPBACK.search(statement):
-            continue
-        conditions = [text_of(test) for test in conditions_above(node)]
-        if _only_in_development(node, conditions) or any(map(_CHOSEN.search, conditions)):
-            continue
-        sends_secrets = (
-            is_web
-            and "ssl" not in statement
-            and _CREDENTIALS.search(text_of(function_around(node) or call))
-        )
-        serious = not conditions and (_WHOLE_PROCESS.search(statement) or sends_secrets)
-        severity = Severity.P1 if serious else Severity.P2
-        yield TLS_VERIFICATION_OFF.finding(source.locate(node), "certificates", severity=severity)
+    for connection in unchecked_connections(project, path):
+        is_exposed = connection.is_for_whole_process or connection.sends_credentials
+        severity = Severity.P1 if is_exposed and not connection.is_conditional else Severity.P2
+        yield TLS_VERIFICATION_OFF.finding(connection.location, "certificates", severity=severity)
 
 
-def _only_in_development(node: Node, conditions: list[str]) -> bool:
-    """A setting that is made only in production is the very thing to report."""
-    in_production = any("prod" in test.lower() and "!" not in test for test in conditions)
-    return depends_on_environment(node) and not in_production
-
-
-@file_check(JWT_UNVERIFIED, suffixes=(*SCRIPT, *PYTHON), keywords=_JWT_WORDS)
-def unverified_tokens(project: Project, path: str) -> Iterator[Finding]:
-    text, python = project.text(path), path.endswith(PYTHON)
-    keyed = python and any(b"False" not in call for call in _PYTHON_KEYED.findall(text))
-    if keyed or _VERIFIES.search(text) or not is_server_code(project, path):
-        return
-    if _gateway_verifies(project, path):
-        return
-    judged: Counter[Node | None] = Counter()
-    for source, node in _matches(project, path, _PYTHON_DECODE if python else _SCRIPT_DECODE):
-        judged[around := function_around(node)] += 1
-        if judged[around] > _MOST_PER_FUNCTION:
-            continue
-        function = text_of(around)
-        statement = next(
-            (a for a in ancestors(node) if a.type.endswith(("statement", "declaration"))), node
-        )
-        if _FROM_PROVIDER.search(text_of(statement)) or depends_on_environment(node):
-            continue
-        name = "".join(names_around(node)[:1])
-        authenticates = _AUTHENTICATES.search(name) or _FROM_REQUEST.search(function)
-        if "split" in text_of(node) and "JSON.parse" not in function:
-            continue
-        handed_on = _is_handed_on(statement, function) and (authenticates or python)
-        if (handed_on or _IDENTITY.search(function)) and "debug" not in name.lower():
-            severity = Severity.P1 if authenticates else Severity.P2
-            yield JWT_UNVERIFIED.finding(source.locate(node), "token", severity=severity)
-
-
-def _is_handed_on(statement: Node, function: str) -> bool:
-    """Whether the claims as a whole are returned, or become the request's user."""
-    code = text_of(statement)
-    if _EXPIRY.search(code):
-        return False
-    if statement.type == "return_statement" or code.startswith(("req.user", "request.user")):
-        return True
-    variable = _ASSIGNED.match(code)
-    return variable is not None and variable[1] in _HANDED_ON.findall(function)
-
-
-def _gateway_verifies(project: Project, path: str) -> bool:
-    """Supabase checks the signature before a function runs, unless its config says not to."""
-    function = _EDGE_FUNCTION.match(path)
-    if function is None:
-        return False
-    config = toml_of(project, f"{function[1]}config.toml")
-    return table(config, "functions", function[2]).get("verify_jwt") is not False
-
-
-def _matches(project: Project, path: str, pattern: Regex[bytes]) -> Iterator[tuple[Source, Node]]:
-    """The code, as opposed to comments and strings, that a pattern matches in the app itself."""
-    matches = pattern.finditer(project.text(path)) if serves_users(project, path) else []
-    source = parse(project, path) if matches else None
-    for match in matches:
-        node = source.root.named_descendant_for_byte_range(*match.span()) if source else None
-        if source and node and node.type != "comment" and "string" not in node.type:
-            yield source, node
+@file_check(JWT_UNVERIFIED, suffixes=(*SCRIPT, *PYTHON), keywords=TOKEN_WORDS)
+def unchecked_signatures(project: Project, path: str) -> Iterator[Finding]:
+    for location, authenticates in unverified_tokens(project, path):
+        severity = Severity.P1 if authenticates else Severity.P2
+        yield JWT_UNVERIFIED.finding(location, "token", severity=severity)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from checkyourself.access.settings import files_reading_settings, is_commented_out, settings_read
+from checkyourself.access.settings import files_reading_settings, reads_of, settings_read
 from checkyourself.credentials.names import (
     bundled_prefix,
     is_public,
@@ -14,11 +14,11 @@ from checkyourself.credentials.names import (
 )
 from checkyourself.frameworks.bundling import replacements
 from checkyourself.languages.browser import runs_in_browser
-from checkyourself.languages.files import is_shipped
-from checkyourself.languages.syntax import locate
+from checkyourself.languages.files import shipped
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
+from checkyourself.project.locations import locate
 from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT
 from checkyourself.rules.checks import project_check
 
@@ -80,9 +80,9 @@ def bundled_server_keys(project: Project) -> Iterator[Finding]:
     for use in (*_prefixed_uses(project), *_defined_uses(project)):
         uses.setdefault(use.name, []).append(use)
     for name, places in uses.items():
-        shipped = next((u for u in places if runs_in_browser(project, u.path, u.start)), None)
-        if shipped:
-            yield _shipped(project, shipped)
+        sent = next((u for u in places if runs_in_browser(project, u.path, u.start)), None)
+        if sent:
+            yield _shipped(project, sent)
         elif bundled_prefix(name):
             yield _not_shipped_yet(project, places[0])
 
@@ -130,18 +130,13 @@ def _defined_uses(project: Project) -> Iterator[_Use]:
                     if harm_if_published(name) and not bundled_prefix(name):
                         yield _Use(name, path, start, end)
         elif harm_if_published(variable):
-            yield from _uses_of(project, folder, expression.encode(), variable)
+            yield from _uses_of(project, folder, expression, variable)
 
 
-def _uses_of(project: Project, folder: str, expression: bytes, variable: str) -> Iterator[_Use]:
-    for path in project.with_suffix(*SCRIPT, *COMPONENT):
-        text = project.text(path) if path.startswith(folder) and is_shipped(project, path) else b""
-        end = 0
-        while (start := text.find(expression, end)) >= 0:
-            end = start + len(expression)
-            whole = not text[end : end + 1].replace(b"_", b"a").isalnum()
-            if whole and not is_commented_out(text, start):
-                yield _Use(variable, path, start, end)
+def _uses_of(project: Project, folder: str, expression: str, variable: str) -> Iterator[_Use]:
+    for path in shipped(project, project.with_suffix(*SCRIPT, *COMPONENT)):
+        if path.startswith(folder) and expression.encode() in project.text(path):
+            yield from (_Use(variable, path, *span) for span in reads_of(project, path, expression))
 
 
 def harm_if_published(name: str) -> Severity | None:

@@ -16,7 +16,7 @@ from checkyourself.credentials.private_keys import (
     key_material,
 )
 from checkyourself.credentials.tokens import AWS_KEY_ID
-from checkyourself.languages.files import role_of
+from checkyourself.languages.files import file_info, role_of
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.env_files import is_env_file, is_example
@@ -26,7 +26,6 @@ from checkyourself.project.purposes import is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.client_env import is_issued_to_servers
-from checkyourself.rules.secrets.environments import is_for_development
 from checkyourself.rules.secrets.locating import Locator
 
 SECRET_EXPOSED = Rule(
@@ -177,7 +176,7 @@ def _risk(credential: Credential, severity: Severity) -> str:
 
 def _is_in_use(project: Project, path: str, name: str) -> bool:
     """Whether its name shows what a value of no known format opens, outside development."""
-    if is_env_file(path) or is_for_development(project, path) or is_public(name):
+    if is_env_file(path) or file_info(project, path).is_for_development or is_public(name):
         return False
     is_for_a_run = "compose" in name_of(path) or path.startswith(".")  # A laptop's, or a CI job's.
     in_settings = suffix_of(path) in _SETTINGS and (

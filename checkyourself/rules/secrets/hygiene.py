@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.settings import Read, files_reading_settings, settings_read
-from checkyourself.languages.files import shipped
-from checkyourself.languages.syntax import CODE, locate
+from checkyourself.access.setting_files import unignored_secret_files, unlisted_settings
 from checkyourself.model.finding import Finding, Location, Severity
-from checkyourself.model.patterns import PathPatterns
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import first_few
-from checkyourself.project.env_files import entries_in, env_files, is_env_file, is_example
-from checkyourself.project.facts import Project, fact
-from checkyourself.project.keywords import Keywords
-from checkyourself.project.manifests import packages
-from checkyourself.project.paths import folders_above, name_of
-from checkyourself.project.regex import Regex
+from checkyourself.project.env_files import env_files, is_example
+from checkyourself.project.facts import Project
+from checkyourself.project.locations import locate
+from checkyourself.project.paths import name_of
 from checkyourself.rules.checks import project_check
 
 ENV_EXAMPLE_MISSING = Rule(
@@ -45,39 +40,12 @@ GITIGNORE_MISSES_SECRETS = Rule(
     concept="Ignoring local secrets in git",
 )
 
-_PROVIDED = Regex(
-    r"(?:NEXT_PUBLIC_)?(?:VERCEL|NETLIFY|RENDER|RAILWAY|FLY|CF_PAGES|REPL|REPLIT|HEROKU)(?:_\w+)?"
-    r"|(?:NODE|NEXT|EXPO|EAS|K|RUNNER|FUNCTIONS?|XDG|AWS_LAMBDA)_(?!PUBLIC)\w+"
-    r"|GITHUB_(?:ACTIONS|SHA|REF|OUTPUT|ENV|REPOSITORY|WORKSPACE|RUN|EVENT|STEP)\w*"
-    r"|CI|PORT|HOST|HOSTNAME|HOME|PATH|PWD|USER|SHELL|TERM|TZ|LANG|TMPDIR|DEBUG|ANALYZE"
-    r"|NO_COLOR|FORCE_COLOR|SOURCE_DATE_EPOCH"
-    r"|MODE|DEV|PROD|SSR|BASE_URL|PUBLIC_URL|DJANGO_SETTINGS_MODULE|GCLOUD_PROJECT|FIREBASE_CONFIG"
-)
-_PROVIDED_TO_EDGE_FUNCTIONS = Regex(r"SUPABASE_(?:URL|DB_URL|ANON_KEY|SERVICE_ROLE_KEY)")
-_KEY_FILE = Regex(
-    rb"""(?i)["'/]((?:[\w.-]*(?:service[_-]?account|adminsdk)[\w.-]*|credentials)\.json"""
-    rb"""|[\w.-]*private[\w.-]*\.pem)["']""",
-    linear=True,
-)
-_KEY_FILE_USERS = Keywords(
-    *("key.pem", "Key.pem", "private.pem", "credentials.json", "adminsdk", "ccount.json"),
-    *("ccountKey.json", "ccount-key.json", "ccount_key.json"),
-)
-_RELEVANT_LINE = Regex(r"(?i)env|pem|json|key|account|credential|^[!/.*]*\*\s*$")
 _SHOWN = 5
 
 
 @project_check(ENV_EXAMPLE_MISSING)
-def unlisted_settings(project: Project) -> Iterator[Finding]:
-    files = (*env_files(project), *filter(is_env_file, project.outside))
-    listed = {entry.name for path in files for entry in entries_in(project.text(path))}
-    missing: dict[str, tuple[str, Read]] = {}
-    for path in files_reading_settings(project):
-        reads = settings_read(project, path)
-        optional = {read.name for read in reads if read.optional}
-        for read in reads:
-            if not (read.name in optional or read.name in listed or _is_provided(read.name, path)):
-                missing.setdefault(read.name, (path, read))
+def missing_examples(project: Project) -> Iterator[Finding]:
+    missing = unlisted_settings(project)
     if not missing:
         return
     places = {
@@ -96,9 +64,8 @@ def unlisted_settings(project: Project) -> Iterator[Finding]:
 
 
 @project_check(GITIGNORE_MISSES_SECRETS)
-def unignored_secret_files(project: Project) -> Iterator[Finding]:
-    candidates = sorted({*_env_file_places(project), *_key_files(project)})
-    exposed = [path for path in candidates if not _is_ignored(project, path)]
+def missing_ignore_lines(project: Project) -> Iterator[Finding]:
+    exposed = unignored_secret_files(project)
     if not exposed:
         return
     names = sorted(set(map(name_of, exposed)))
@@ -111,49 +78,3 @@ def unignored_secret_files(project: Project) -> Iterator[Finding]:
         evidence=(f"{path} would be committed" for path in exposed[:_SHOWN]),
         members=(GITIGNORE_MISSES_SECRETS.member(name_of(path), path) for path in exposed),
     )
-
-
-def _is_provided(name: str, path: str) -> bool:
-    in_edge_function = "supabase/functions/" in path and _PROVIDED_TO_EDGE_FUNCTIONS.fullmatch(name)
-    return bool(in_edge_function or _PROVIDED.fullmatch(name))
-
-
-def _env_file_places(project: Project) -> Iterator[str]:
-    """A `.env` goes in the nearest package around the code that reads it."""
-    roots = {package.folder for package in packages(project)}
-    for path in files_reading_settings(project):
-        if not all(_is_provided(read.name, path) for read in settings_read(project, path)):
-            yield _package_of(path, roots) + ".env"
-
-
-def _key_files(project: Project) -> Iterator[str]:
-    for path in shipped(project, project.containing(_KEY_FILE_USERS, CODE)):
-        for match in _KEY_FILE.finditer(project.text(path)):
-            name = match.group(1).decode()
-            # The code's own folder may not be where the file goes, so any mention will do.
-            ignore_files = project.named(".gitignore")
-            if not any(match.group(1) in project.text(file) for file in ignore_files):
-                yield folders_above(path)[0] + name
-
-
-def _package_of(path: str, roots: set[str]) -> str:
-    return next((folder for folder in folders_above(path) if folder in roots), "")
-
-
-def _is_ignored(project: Project, path: str) -> bool:
-    """The nearest .gitignore that speaks of the file decides, in a monorepo's root too."""
-    prefix = project.snapshot.prefix
-    for folder in folders_above(prefix + path):
-        inside = folder.startswith(prefix)
-        home = folder[len(prefix) :] if inside else "../" * prefix[len(folder) :].count("/")
-        lines = _ignore_lines(project, f"{home}.gitignore")
-        if (decided := PathPatterns(lines).decide((prefix + path)[len(folder) :])) is not None:
-            return decided
-    return False
-
-
-@fact
-def _ignore_lines(project: Project, path: str) -> tuple[str, ...]:
-    """Only the lines that could match a secret file, since each costs a compiled pattern."""
-    lines = project.text(path).decode().split("\n")
-    return tuple(line.rstrip() for line in lines if _RELEVANT_LINE.search(line))

@@ -1,0 +1,77 @@
+"""Whether a piece of code really runs for visitors: in production, and from some page."""
+
+from collections.abc import Iterator
+
+from checkyourself.access.environments import is_behind_development_test
+from checkyourself.frameworks.flows import variable_of
+from checkyourself.languages.browser import is_in_interface, runs_in_browser
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.files import is_shipped
+from checkyourself.languages.ir import Op
+from checkyourself.languages.javascript.server_parts import directive_of, is_server_only
+from checkyourself.languages.pages import entry_side
+from checkyourself.languages.references import references
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import COMPONENT, PAGE, SCRIPT, suffix_of
+
+BROWSER_CODE = (*SCRIPT, *COMPONENT, *PAGE)
+# After this many uses that lead nowhere, it is enough that the file is sent to visitors.
+_MAX_USES = 60
+
+
+def may_reach_browser(project: Project, path: str) -> bool:
+    """False for a file that plainly stays on the server. It costs no parse."""
+    return is_shipped(project, path) and not is_server_only(project, path)
+
+
+def is_live(code: Cursor) -> bool:
+    """Whether it can run in the browser in production. Ask last: it walks the imports."""
+    return _is_used(code, in_browser=True)
+
+
+def is_rendered(code: Cursor) -> bool:
+    """Whether a page runs it, in the browser or on the server."""
+    return _is_used(code, in_browser=False)
+
+
+def _is_used(start: Cursor, in_browser: bool) -> bool:
+    """Bundlers drop a function that nothing names, and all that only it uses."""
+    pending: list[tuple[Iterator[Cursor], bool]] = [(iter([start]), in_browser)]
+    seen: set[tuple[Cursor, bool]] = set()
+    for _ in range(_MAX_USES):
+        while pending and (use := next(pending[-1][0], None)) is None:
+            pending.pop()
+        if not pending or use is None:
+            return False
+        project, path, in_browser = use.project, use.path, pending[-1][1]
+        if not _can_run(use, in_browser):
+            continue
+        if use.parent is None:  # The file exports it. A framework or a template may take it.
+            if entry_side(project, path):
+                return True
+            continue
+        variable = _function_around(use)
+        if variable is None or suffix_of(path) not in SCRIPT:  # A template may name it.
+            return True
+        if not variable.around(Op.FUNCTION) and entry_side(project, path):
+            return True
+        in_browser = in_browser and directive_of(project, path) != "client"
+        if (variable, in_browser) not in seen:
+            seen.add((variable, in_browser))
+            pending.append((references(variable), in_browser))
+    return True
+
+
+def _can_run(use: Cursor, in_browser: bool) -> bool:
+    project, path = use.project, use.path
+    if is_behind_development_test(use):
+        return False
+    if in_browser and (suffix_of(path) != ".astro" or use.op is not Op.IMPORT):
+        return runs_in_browser(project, path, use.start)
+    return is_in_interface(project, path)
+
+
+def _function_around(code: Cursor) -> Cursor | None:
+    """The variable of the nearest function that has one."""
+    functions = (above for above in (code, *code.ancestors()) if above.op is Op.FUNCTION)
+    return next(filter(None, map(variable_of, functions)), None)

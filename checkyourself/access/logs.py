@@ -1,0 +1,76 @@
+"""Passwords, keys and tokens that log calls are given whole."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from checkyourself.access.environments import runs_only_in_development
+from checkyourself.access.operations import serves_users
+from checkyourself.access.wording import own_function, words_in
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.ir import Op
+from checkyourself.languages.search import near, sign
+from checkyourself.languages.shapes import (
+    ACCESSES,
+    arguments_of,
+    call_of,
+    called_name,
+    dotted_name,
+    last_name,
+    literal_of,
+)
+from checkyourself.model.finding import Location
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import secrets as words
+
+LOG_CALLS = Keywords("console.", "logger.", "logging.", "log.", "print(")
+_LEVELS = "log|info|warn|warning|error|debug|exception|critical"
+_LOGGER = Regex(rf"print|(?:\w+\.)*(?i:console|_?log(?:ger|ging)?)\.(?:{_LEVELS})")
+_NAME = rf"(?:[\w.]*(?i:{words.SECRET_ENDINGS})|(?:[\w.]*\.)?(?i:token))"
+# A secret's name, used as a value or as a key, inside a log call.
+_SIGN = sign(
+    r"(?:(?:console|log(?:ger|ging)?)\.(\w+)|\b(print))\((?:(?:~[^;()]|~\([^;()]*\))*?"
+    rf"(?:[,{{+(%:]|(?:\[|get\(|getenv\()~['\"]))?~{_NAME}(?:['\"]~[\])]|~[,}})+])"
+)
+_SETS_DJANGO_UP = Regex(rb"django\.(setup)\(\)")
+# They put the whole of each of their parts in the message.
+_SHOWS_PARTS = (Op.TEMPLATE, Op.OBJECT, Op.LIST, Op.FIELD, Op.SPREAD)
+
+
+class LoggedSecrets(NamedTuple):
+    location: Location
+    names: tuple[str, ...]
+
+
+def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
+    if not serves_users(project, path) or any(map(call_of, near(project, path, _SETS_DJANGO_UP))):
+        return
+    for callee in near(project, path, _SIGN):
+        call = call_of(callee)
+        if call is None or not _LOGGER.fullmatch(dotted_name(callee)):
+            continue
+        shown = (name for given in arguments_of(call) for name in _shown(given))
+        names = tuple(dict.fromkeys(name for name in shown if _is_secret(name, call)))
+        if names and not runs_only_in_development(call):
+            yield LoggedSecrets(call.location, names)
+
+
+def _shown(code: Cursor) -> Iterator[str]:
+    """The names of the values that an argument prints in full."""
+    if code.op in _SHOWS_PARTS or (code.op is Op.ARITHMETIC and code.text in ("+", "%")):
+        yield from (name for part in code.parts for name in _shown(part))
+    elif called_name(code) in ("stringify", "dumps", "str"):
+        yield from (name for given in arguments_of(code)[:1] for name in _shown(given))
+    elif called_name(code) in ("get", "getenv"):
+        yield from (literal_of(key) or last_name(key) for key in arguments_of(code)[:1])
+    elif code.op in ACCESSES or (code.op is Op.NAME and not own_function(code)):
+        yield last_name(code)
+
+
+def _is_secret(name: str, call: Cursor) -> bool:
+    if name.lower().strip("_") == "token" and any(
+        map(words.is_other_token, (call.path, *words_in(call)))
+    ):
+        return False
+    return words.is_whole_secret(name) and not words.is_harmless_secret(name)
