@@ -5,19 +5,27 @@ import pytest
 from checkyourself.engine.checking import run_checks
 from checkyourself.rules.catalogue import all_rules
 from tests.support.cases import all_cases
-from tests.support.projects import findings_in, project_of
+from tests.support.projects import findings_between, findings_in, project_of
 
 CASES = all_cases()
-each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.rule}: {case.title}")
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: f"{case.rule}: {case.title}")
+
+
+def findings_of(case, saved=str):
+    base, head = ({p: saved(text) for p, text in side.items()} for side in (case.base, case.files))
+    return findings_between(base, head, case.rule) if case.before else findings_in(head, case.rule)
 
 
 def place(finding):
     return finding.path, finding.location.line if finding.location else 0, finding.severity.value
 
 
-@each_case
+@each(CASES)
 def test_the_rule_fires_where_marked_and_nowhere_else(case):
-    found = findings_in(case.files, case.rule)
+    found = findings_of(case)
 
     assert sorted(map(place, found)) == sorted(expected[:3] for expected in case.expected)
     for expected in case.expected:
@@ -26,15 +34,15 @@ def test_the_rule_fires_where_marked_and_nowhere_else(case):
         assert expected.words in said
 
 
-@each_case
+@each(CASES)
 def test_a_file_saved_on_windows_gives_the_same_findings(case):
-    files = case.files
-    saved = {p: codecs.BOM_UTF8 + t.replace("\n", "\r\n").encode() for p, t in files.items()}
+    def on_windows(text):
+        return codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode()
 
-    assert findings_in(saved, case.rule) == findings_in(files, case.rule)
+    assert findings_of(case, on_windows) == findings_of(case)
 
 
-@each_case
+@each([case for case in CASES if not case.before])
 def test_facts_reused_from_the_other_side_change_nothing(case):
     files = case.files
     alone = findings_in(files, case.rule)

@@ -37,13 +37,17 @@ class Waivers:
                 if covered and not self._has_expired(entry):
                     yield entry
 
-    def notes(self, findings: Sequence[Finding], rules: Collection[str]) -> Iterator[str]:
-        """One sentence for each waiver that waives none of the findings."""
+    def notes(
+        self, findings: Sequence[Finding], rules: Collection[str], of_change: Collection[str] = ()
+    ) -> Iterator[str]:
+        """One sentence for each waiver that waives nothing. A scan cannot tell that of a gate's."""
         used = {waiver for f in findings for waiver in (*self.entries_on(f), self.comment_on(f))}
         for entry in self._config.suppress:
             start = f"The waiver for {entry.id} in {self._config.path}"
             if self._has_expired(entry):
                 yield f"{start} expired on {entry.expires}."
+            elif entry.id.startswith(tuple(of_change)):
+                continue
             elif entry not in used and not self._config.prefix:
                 yield f"{start} matches nothing."
         for comment in self._inline.values():
@@ -52,7 +56,7 @@ class Waivers:
                 yield f"{start} names no rule.{suggestion(comment.rule, rules)}"
             elif not comment.reason:
                 yield f"{start} does not count until a reason follows it."
-            elif comment not in used:
+            elif comment not in used and comment.rule not in of_change:
                 yield f"{start} matches nothing."
 
     def _waived(self, finding: Finding) -> Finding:

@@ -10,6 +10,7 @@ from checkyourself.model.config import Config
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, by_priority
 from checkyourself.model.rule import Rule
+from checkyourself.project.change import Change
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import suffix_of
 from checkyourself.project.waivers import inline_waivers
@@ -74,6 +75,25 @@ def run_checks(
             lost_by.setdefault(outcome, []).extend(check.rules)
     skipped = (_weighed(part, lost, project.config) for part, lost in lost_by.items())
     return Checked(_identified(findings, project.config), sorted({*skipped, *project.unread()}))
+
+
+def run_change_checks(changes: Sequence[Change], rules: Collection[str]) -> list[Finding]:
+    """What is found against every parent. There is one change for each."""
+    checks = [check for family in families() for check in family.change_checks]
+    head, listed = changes[0].head, set(changes[0].head.paths)
+    first, *others = (
+        [
+            finding
+            for check in checks
+            if any(rule.id in rules for rule in check.rules)
+            for finding in check.run(change)
+            if finding.rule in rules and (finding.location is None or finding.path in listed)
+        ]
+        for change in changes
+    )
+    places = [{(finding.rule, finding.place) for finding in found} for found in others]
+    common = (f for f in first if all((f.rule, f.place) in known for known in places))
+    return _identified(common, head.config)
 
 
 def run_local_checks(project: Project, rules: Collection[str]) -> list[Finding]:

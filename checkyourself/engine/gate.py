@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from checkyourself.assess.diff import diff_of, threshold
 from checkyourself.assess.waivers import Waivers
+from checkyourself.engine.access import access_changes
 from checkyourself.engine.checking import enabled_rules
 from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.history import history_findings
@@ -83,6 +84,7 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
         anchor=clean(anchor(head.project)),
         reproduce=clean(_command(comparison, options)),
         notes=clean((*skipped_config, *(after.warnings if after else ()))),
+        access=clean(access_changes(compared.change)),
     )
     if not result.blocked:
         with clean.errors():

@@ -45,7 +45,8 @@ def scan_snapshot(
     findings = waivers.apply(found)
     rows, score = score_side(project, findings, skipped, receipts, project)
     waivable = [*found, *unreadable_code(project, skipped)]
-    idle = waivers.notes(waivable, [*all_rules(), UNREADABLE])
+    of_change = [id for id, rule in all_rules().items() if rule.of_change]
+    idle = waivers.notes(waivable, [*all_rules(), UNREADABLE], of_change)
     unread = {file.path for file in skipped if not file.surfaces}
     clean = Redactor(project)
     return ScanResult(

@@ -9,15 +9,17 @@ from checkyourself.assess.diff import Pairing, pair
 from checkyourself.assess.inheritance import inherit
 from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
-from checkyourself.engine.checking import prepare, run_checks
+from checkyourself.engine.checking import prepare, run_change_checks, run_checks
 from checkyourself.engine.disclosure import with_excerpts
 from checkyourself.engine.moves import likeness
 from checkyourself.engine.unread import made_legible, unreadable_code
 from checkyourself.model.config import UNREADABLE, Config, InlineWaiver
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
+from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.project.waivers import inline_waivers
+from checkyourself.rules.catalogue import all_rules
 from checkyourself.source.comparison import Comparison
 
 
@@ -38,6 +40,7 @@ class Compared(NamedTuple):
     unreadable: list[Finding]
     added_comments: list[InlineWaiver]
     requests: list[Request]
+    change: Change
 
 
 def compare(
@@ -50,7 +53,10 @@ def compare(
     ]
     comments = _new_comments(head, olds, pairings)
     whole = inherit(pairings[0], pairings[1:], _hiding(head.skipped, pairings[0]))
-    whole, requests = settled(whole, head.waivers, comments, approved)
+    changes = [Change(old.project, head.project, frozenset(comments)) for old in olds]
+    of_change = with_excerpts(head.project, run_change_checks(changes, rules))
+    whole = whole._replace(added=[*whole.added, *of_change])
+    whole, requests = settled(whole, _counting(head, comments), comments, approved)
     pairing = Pairing(
         [both for both in whole.pairs if both.new.rule != UNREADABLE],
         _shown(whole.gone),
@@ -63,7 +69,15 @@ def compare(
         [finding for finding in whole.added if finding.rule == UNREADABLE],
         sorted(comments),
         requests,
+        changes[0],
     )
+
+
+def _counting(head: Examined, added: Collection[InlineWaiver]) -> Waivers:
+    """A comment that let one change open something does not let the next open it further."""
+    spent = {id for id, rule in all_rules().items() if rule.of_change}
+    comments = (c for c in inline_waivers(head.project) if c.rule not in spent or c in added)
+    return Waivers(head.project.config, comments, date.today())
 
 
 def _hiding(skipped: Sequence[Skipped], pairing: Pairing) -> list[Skipped]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from checkyourself.model.access import AccessChange
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
@@ -139,6 +140,7 @@ class GateResult(NamedTuple):
     # The command line that gives this result again.
     reproduce: str
     notes: tuple[str, ...] = ()
+    access: tuple[AccessChange, ...] = ()
 
     @property
     def blocked(self) -> bool:

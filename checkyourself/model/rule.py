@@ -31,6 +31,9 @@ class Rule(NamedTuple):
     meets_secrets: bool = False
     # Runs only with `--deep`.
     deep: bool = False
+    # It compares two sides, so only a gate reports it. An ignore comment for it counts only in
+    # the change that adds the comment.
+    of_change: bool = False
 
     @property
     def category(self) -> str:

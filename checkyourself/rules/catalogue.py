@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from checkyourself.model.rule import Rule
-from checkyourself.rules.checks import FileCheck, Groundwork, ProjectCheck, Survey
+from checkyourself.rules.checks import ChangeCheck, FileCheck, Groundwork, ProjectCheck, Survey
 
 
 class Family(NamedTuple):
@@ -19,6 +19,7 @@ class Family(NamedTuple):
     checks: tuple[FileCheck | ProjectCheck, ...]
     surveys: tuple[Survey, ...]
     groundwork: tuple[Groundwork, ...]
+    change_checks: tuple[ChangeCheck, ...]
 
 
 @cache
@@ -40,7 +41,9 @@ def _load(name: str) -> Family:
     modules = (importlib.import_module(f"{package.__name__}.{module}") for module in names)
     members = {id(v): v for module in modules for v in vars(module).values()}.values()
     checks = tuple(member for member in members if isinstance(member, FileCheck | ProjectCheck))
+    change_checks = tuple(member for member in members if isinstance(member, ChangeCheck))
     rules = {rule.id: rule for check in checks for rule in check.rules}
+    rules |= {rule.id: rule for check in change_checks for rule in check.rules}
     title, _, introduction = (package.__doc__ or "").partition("\n\n")
     return Family(
         name,
@@ -50,4 +53,5 @@ def _load(name: str) -> Family:
         checks,
         tuple(member for member in members if isinstance(member, Survey)),
         tuple(member for member in members if isinstance(member, Groundwork)),
+        change_checks,
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from checkyourself.model.coverage import Observation, Skipped
 from checkyourself.model.finding import Finding
 from checkyourself.model.rule import Rule
+from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 
@@ -29,6 +30,11 @@ class ProjectCheck(NamedTuple):
     rules: tuple[Rule, ...]
     run: ProjectFunction
     derived: bool
+
+
+class ChangeCheck(NamedTuple):
+    rules: tuple[Rule, ...]
+    run: Callable[[Change], Iterable[Finding]]
 
 
 class Survey(NamedTuple):
@@ -67,6 +73,11 @@ def file_check(
 def project_check(*rules: Rule, derived: bool = False) -> Callable[[ProjectFunction], ProjectCheck]:
     """Runs a function once for the whole project."""
     return lambda run: ProjectCheck(rules, run, derived)
+
+
+def change_check(*rules: Rule) -> Callable[[Callable[[Change], Iterable[Finding]]], ChangeCheck]:
+    """Runs a function on both sides of a gate. Whatever it finds is new."""
+    return lambda run: ChangeCheck(rules, run)
 
 
 def survey(run: Callable[[Project], Iterable[Observation]]) -> Survey:

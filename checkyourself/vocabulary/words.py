@@ -70,3 +70,4 @@ is_validator_name = Words(
 )
 is_admin_name = Words(r"(?:is|super)?admins? administrators? superuser ^(?:is_)?staff$ moderator")
 is_bookkeeping_helper = Words(r"^(?:log|track|capture|flush|measure)_\w+ logger audit")
+is_sign_in_route = Words("log_?in sign_?in authenticate password otp 2fa mfa ^token$")

@@ -4,6 +4,10 @@ A fenced block whose info string is `LANGUAGE PATH` is a file. A line that ends 
 expects a finding of the rule there, and text after the severity must appear in that finding.
 A prose line `Expect: P2` expects a finding with no location. A case with neither stays quiet.
 `{{token:FORMAT}}` becomes a made-up credential of that format.
+
+Files under a `#` heading belong to every case below it. For a rule that reads both sides of a
+change, a `diff` block holds both: a line that starts with `-` is the base's, one with `+` the
+head's, and the first character of every line is dropped.
 """
 
 import re
@@ -12,8 +16,8 @@ from typing import NamedTuple
 
 FOLDER = Path(__file__).parent.parent / "cases"
 _PART = re.compile(
-    r"^(?P<fence>`{3,})\S* (?P<path>[^\n]+)\n(?P<body>.*?)^(?P=fence)$"
-    r"|^## (?P<title>[^\n]+)$"
+    r"^(?P<fence>`{3,})(?P<language>\S*) (?P<path>[^\n]+)\n(?P<body>.*?)^(?P=fence)$"
+    r"|^(?P<level>##?) (?P<title>[^\n]+)$"
     r"|^Expect: (?P<severity>P[0-3]) ?(?P<words>[^\n]*)$",
     re.MULTILINE | re.DOTALL,
 )
@@ -33,6 +37,12 @@ class Case(NamedTuple):
     title: str
     templates: dict
     expected: list
+    # The base's text of each file that the change edits. It is empty for one that it adds.
+    before: dict
+
+    @property
+    def base(self):
+        return {path: text for path, text in (self.files | self.before).items() if text}
 
     @property
     def files(self):
@@ -45,19 +55,34 @@ def _made_up(match):
     return make_token(match[1])
 
 
+def _side(body, other):
+    return "".join(line[1:] or line for line in body.splitlines(True) if line[0] != other)
+
+
 def read_cases(file):
-    cases = []
+    cases, common = [], Case(file.stem, "", {}, [], {})
+    case = common
     for part in _PART.finditer(file.read_text(encoding="utf-8")):
-        if part["title"]:
-            cases.append(Case(file.stem, part["title"], {}, []))
+        if part["level"] == "#":
+            case = common = Case(file.stem, "", {}, [], {})
+        elif part["title"]:
+            cases.append(case := Case(file.stem, part["title"], dict(common.templates), [], {}))
         elif part["severity"]:
-            cases[-1].expected.append(Expected("", 0, part["severity"], part["words"]))
+            case.expected.append(Expected("", 0, part["severity"], part["words"]))
         else:
-            for number, line in enumerate(part["body"].split("\n"), 1):
-                marks = _MARK.findall(line)
-                cases[-1].expected.extend(Expected(part["path"], number, *m) for m in marks)
-            cases[-1].templates[part["path"]] = _MARK.sub("", part["body"])
+            _add_file(case, part["path"], part["body"], part["language"] == "diff")
     return cases
+
+
+def _add_file(case, path, body, is_diff):
+    if is_diff:
+        case.before[path] = _MARK.sub("", _side(body, "+"))
+        body = _side(body, "-")
+    for number, line in enumerate(body.split("\n"), 1):
+        case.expected.extend(Expected(path, number, *mark) for mark in _MARK.findall(line))
+    case.templates[path] = _MARK.sub("", body)
+    if is_diff and not body:
+        del case.templates[path]
 
 
 def all_cases():

@@ -2,8 +2,9 @@
 
 import hashlib
 
-from checkyourself.engine.checking import run_checks
+from checkyourself.engine.checking import run_change_checks, run_checks
 from checkyourself.model.config import Config
+from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.source.snapshot import Snapshot
@@ -22,6 +23,16 @@ class MemorySnapshot(Snapshot):
 
 def project_of(files, other=None, **settings):
     return Project(MemorySnapshot(files), Config(**settings), other)
+
+
+def change_of(base, head, **settings):
+    after = project_of(head, **settings)
+    return Change(project_of(base, after, **settings), after)
+
+
+def findings_between(base, head, *rules, **settings):
+    """The findings of the rules that read both sides."""
+    return run_change_checks([change_of(base, head, **settings)], rules or all_rules())
 
 
 def findings_in(files, *rules, **settings):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import entry_files, handlers_in
+from checkyourself.access.sites import first_line
 from checkyourself.dataflow.effects import QUERIES, Action, Site
 from checkyourself.dataflow.sources import UNVERIFIED
 from checkyourself.dataflow.taint import CONTROLLED
@@ -18,7 +19,7 @@ from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.access_rules import AUTH_DISABLED
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.meaning import P1, P2
-from checkyourself.rules.handlers.report import Subject, first_line, handler_check
+from checkyourself.rules.handlers.report import Subject, handler_check
 from checkyourself.vocabulary import callers, words
 
 NOT_AWAITED = Rule(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files
+from checkyourself.access.sites import first_line
 from checkyourself.access.unread import is_bundle_in_use, unread_code
 from checkyourself.database.databases import client_databases
 from checkyourself.database.files import sql_folders
@@ -26,7 +27,6 @@ from checkyourself.rules.handlers import meaning, purpose
 from checkyourself.rules.handlers.access_rules import NO_AUTH
 from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.inputs import SINK
-from checkyourself.rules.handlers.report import first_line
 
 _SURFACES = ("S04", "S05", "S09")
 # Servers whose every handler is registered in code, so that finding none means missing them.

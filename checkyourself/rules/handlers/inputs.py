@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from checkyourself.access.agents import MODEL_CALLS, RUNS, answers_run_in
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
+from checkyourself.access.sites import first_line
 from checkyourself.credentials.redact import redact
 from checkyourself.dataflow.effects import Action, Effect, Field, Site
 from checkyourself.dataflow.guards import GuardKind
@@ -17,7 +18,7 @@ from checkyourself.project.paths import PYTHON, SCRIPT
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.meaning import P0, P1, P2
-from checkyourself.rules.handlers.report import Subject, first_line, handler_check, reach
+from checkyourself.rules.handlers.report import Subject, handler_check, reach
 
 SINK = Rule(
     id="request-reaches-sink",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
+from checkyourself.access.sites import first_line
 from checkyourself.dataflow.effects import Action, Effect, Site
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
@@ -117,15 +118,6 @@ class Subject(NamedTuple):
                 framework, "check the caller with `{}` first, as your other handlers do"
             ).format(guard)
         return _CHECKS.get(framework, "read the session first and return 401 if there is none")
-
-
-def first_line(project: Project, site: Site) -> Location:
-    text = project.text(site.path)
-    line_end = text.find(b"\n", site.start)
-    line_end = len(text) if line_end < 0 else line_end
-    return locate(
-        site.path, text, site.start, site.end if site.start < site.end < line_end else line_end
-    )
 
 
 def reaches(effects: Iterable[Effect]) -> list[str]:

@@ -1,0 +1,58 @@
+"""All that a change does to the entry points, worked out once."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from checkyourself.access.changes.evidence import edit_of
+from checkyourself.access.changes.losses import Loss, losses
+from checkyourself.access.changes.pairing import Paired, pair_handlers
+from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
+from checkyourself.access.sites import line_of
+from checkyourself.dataflow.effects import EFFECTS
+from checkyourself.project.change import Change
+
+
+class Compared(NamedTuple):
+    paired: Paired
+    losses: list[Loss]
+    # No longer seen as entry points, though their code is still there.
+    vanished: list[Handler]
+
+
+_KNOWN: WeakKeyDictionary[Change, Compared] = WeakKeyDictionary()
+
+
+def compared(change: Change) -> Compared:
+    if change not in _KNOWN:
+        paired = pair_handlers(change)
+        lost = [loss for both in paired.both for loss in losses(change, *both)]
+        served = (
+            {(h.site.path, line_of(change.head, h.site)) for h in all_handlers(change.head)}
+            if paired.removed
+            else set()
+        )
+        vanished = [
+            h for h in paired.removed if (place := still_at(change, h)) and place not in served
+        ]
+        _KNOWN[change] = Compared(paired, lost, vanished)
+    return _KNOWN[change]
+
+
+def still_at(change: Change, handler: Handler) -> tuple[str, int] | None:
+    """The line of the head at which its code goes on, with what it did still in it."""
+    path = handler.site.path
+    if not change.head.exists(path):
+        return None
+    edits = change.edits(path)
+    now = edits.in_head(line_of(change.base, handler.site))
+    own = [
+        s
+        for e in handler.doing(*EFFECTS)
+        for s in (e.site, *e.trail[1:])
+        if s.path == path and s.start > handler.site.start
+    ]
+    kept = (
+        any(not edit_of(change, site) for site in own) if own else not edit_of(change, handler.site)
+    )
+    return (path, now.start) if now and kept else None

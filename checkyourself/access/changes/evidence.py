@@ -1,0 +1,147 @@
+"""Whether the change itself edited the code that enforced a guard, or the code that attached it.
+
+Two maps can also differ because the analysis sees one side less well. That is never a finding.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from checkyourself.access.handler import Handler
+from checkyourself.access.sites import line_of
+from checkyourself.dataflow.effects import Effect, Field, Site
+from checkyourself.dataflow.guards import Clause
+from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.languages.files import is_shipped
+from checkyourself.project.change import Change, Hunk
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import CODE
+from checkyourself.project.regex import Regex
+
+# How far a statement's, a call's and a handler's opening lines are taken to reach.
+_LONGEST_TEST = 30
+_LONGEST_CALL = 12
+_LONGEST_HEADER = 25
+_OPENS_BODY = (b"{", b":", b"=>")
+_SHORTEST_NAME = 4
+_PARAMETER = Regex(r"/[\[<{:$*].*")
+
+
+class Edit(NamedTuple):
+    path: str
+    hunk: Hunk
+
+
+def lines_of(project: Project, site: Site, most: int) -> tuple[int, int]:
+    """A site's first and last line. One that is longer holds a handler, or a long block."""
+    first = line_of(project, site)
+    count = project.text(site.path).count(b"\n", site.start, site.end)
+    return first, first + (count if count <= most else 0)
+
+
+def edit_of(change: Change, site: Site, most: int = _LONGEST_CALL) -> Edit | None:
+    if site.path not in change.paths:
+        return None
+    hunk = change.edits(site.path).touch(*lines_of(change.base, site, most))
+    return hunk and Edit(site.path, hunk)
+
+
+def header_of(project: Project, site: Site) -> tuple[int, int]:
+    """The lines of an entry point from its first decorator to the start of its body."""
+    lines = [line.strip() for line in project.text(site.path).split(b"\n")]
+    first = last = line_of(project, site)
+    depth = 0
+    for number in range(first - 1, max(first - _LONGEST_HEADER, 0), -1):
+        line = lines[number - 1]
+        depth += line.count(b")") - line.count(b"(")
+        if depth <= 0 and not line.startswith((b"@", b"//", b"#")):
+            break
+        first = number if depth <= 0 else first
+    while last < min(len(lines), first + _LONGEST_HEADER) and not _opens_body(lines[last - 1]):
+        last += 1
+    return first, last
+
+
+def _opens_body(line: bytes) -> bool:
+    return line.endswith((b"=> {", b") {", b"> {", b":", b";")) and not line.endswith(b"({")
+
+
+def edit_at(change: Change, handler: Handler, places: Sequence[Effect]) -> Edit | None:
+    """An edit of a refusal, of a call on the way to it, or of the entry point's own first lines."""
+    for place in places:
+        sites = ((place.site, _LONGEST_TEST), *((s, _LONGEST_CALL) for s in reversed(place.trail)))
+        if edit := next(filter(None, (edit_of(change, *site) for site in sites)), None):
+            return edit
+    path = handler.site.path
+    if path in change.paths and any(_is_before_body(handler, place) for place in places):
+        hunk = change.edits(path).touch(*header_of(change.base, handler.site))
+        return hunk and Edit(path, hunk)
+    return None
+
+
+def _is_before_body(handler: Handler, place: Effect) -> bool:
+    """Whether middleware, a wrapper, a decorator or a dependency may have led there."""
+    return (
+        len(place.trail) != 1
+        or place.site.path != handler.site.path
+        or (place.site.start <= handler.site.start)
+    )
+
+
+def edit_near(change: Change, places: Sequence[Effect]) -> Edit | None:
+    """The edit that is nearest to a refusal, in its file or in one that leads to it."""
+    for site in (site for place in places for site in (place.site, *reversed(place.trail))):
+        if site.path in change.paths and (hunks := change.edits(site.path).hunks):
+            line = line_of(change.base, site)
+            return Edit(site.path, min(hunks, key=lambda hunk: abs(hunk.old.start - line)))
+    return None
+
+
+def edit_naming(
+    change: Change, handler: Handler, clause: Clause, places: Sequence[Effect]
+) -> Edit | None:
+    """An edit elsewhere that names the guard or the route: a table of roles, a list of paths."""
+    wanted = [
+        word.encode() for word in _names(handler, clause, places) if len(word) >= _SHORTEST_NAME
+    ]
+    for path in sorted(path for path in change.paths if path.endswith(CODE)):
+        edits = change.edits(path)
+        if not any(word in edits.words for word in wanted) or not is_shipped(change.base, path):
+            continue
+        for hunk in edits.hunks if change.base.exists(path) else ():
+            before = b"\n".join(edits.before[n - 1] for n in hunk.old)
+            after = b"\n".join(edits.after[n - 1] for n in hunk.new)
+            if any(before.count(word) != after.count(word) for word in wanted):
+                return Edit(path, hunk)
+    return None
+
+
+def _names(handler: Handler, clause: Clause, places: Sequence[Effect]) -> Iterator[str]:
+    for guard in clause:
+        yield from (name.rpartition(" ")[2] for name in (*guard.names, guard.subject))
+    for place in places:
+        yield from (site.name for site in (*place.trail, place.site) if site != handler.site)
+    segments = _PARAMETER.sub("", handler.route).strip("/").split("/")
+    if handler.route.startswith("/"):
+        yield from (
+            "/" + "/".join(segments[start:end])
+            for start in (0, 1)
+            for end in range(start + 1, len(segments) + 1)
+        )
+
+
+def edit_of_filter(change: Change, query: Effect, key: Field) -> Edit | None:
+    """An edit of a query, or one on the way to it that takes out the column or its value."""
+    if edit := edit_of(change, query.site, 4 * _LONGEST_TEST):
+        return edit
+    wanted = {key.column, *(t.last for t in key.tainted_by(Source.SESSION, *FROM_CALLER))}
+    wanted -= {"id", "row", ""}
+    paths = (site.path for site in (query.site, *reversed(query.trail)))
+    for path in (*dict.fromkeys(paths), *sorted(change.paths)):
+        if path in change.paths and path.endswith(CODE) and is_shipped(change.base, path):
+            edits = change.edits(path)
+            for hunk in edits.hunks:
+                before = b"\n".join(edits.before[n - 1] for n in hunk.old)
+                after = b"\n".join(edits.after[n - 1] for n in hunk.new)
+                if any(before.count(w.encode()) > after.count(w.encode()) for w in wanted):
+                    return Edit(path, hunk)
+    return None

@@ -1,0 +1,73 @@
+"""The entry points of the access map: who may call each, and what it reaches."""
+
+from checkyourself.access import phrases
+from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
+from checkyourself.access.protections import Protections, is_check, kinds_of
+from checkyourself.access.sites import first_line
+from checkyourself.dataflow.effects import EFFECTS, Action, Effect
+from checkyourself.dataflow.guards import Clause, GuardKind, Guards
+from checkyourself.model.access import EntryPoint, MappedEffect, MappedGuard, Standing
+from checkyourself.project.facts import Project
+
+
+def entry_points(project: Project) -> list[EntryPoint]:
+    """Open and doubtful ones first."""
+    found = (entry_point(Protections(project, handler)) for handler in all_handlers(project))
+    order = list(Standing)
+    return sorted(found, key=lambda one: (order.index(one.standing), one.route, one.method))
+
+
+def entry_point(protections: Protections) -> EntryPoint:
+    project, handler = protections.project, protections.handler
+    guards = [
+        _guard(protections, clause, always=clause in protections.always)
+        for clause in protections.meant
+    ]
+    effects = (_effect(protections, e) for e in handler.doing(*EFFECTS) if not e.recovering)
+    return EntryPoint(
+        handler.framework,
+        handler.method,
+        handler.route,
+        first_line(project, handler.site),
+        standing_of(handler, protections.always),
+        callers_of(protections),
+        tuple(sorted(dict.fromkeys(guards), key=lambda guard: not guard.always)),
+        tuple({effect[:2] + effect[3:]: effect for effect in effects}.values()),
+    )
+
+
+def standing_of(handler: Handler, always: Guards) -> Standing:
+    if always.checked:
+        return Standing.GUARDED
+    unread = any(not effect.values for effect in handler.doing(Action.OPAQUE))
+    return Standing.UNCONFIRMED if always.plausible or unread else Standing.OPEN
+
+
+def callers_of(protections: Protections) -> str:
+    always = protections.always
+    who = phrases.of_callers(c for c in always if is_check(c) or c in protections.meant)
+    if not always.plausible and any(effect.guards.plausible for effect in protections.effects):
+        return f"{who}, with checks on some paths"
+    return who
+
+
+def _guard(protections: Protections, clause: Clause, always: bool) -> MappedGuard:
+    places = protections.places_of(clause)
+    return MappedGuard(
+        tuple(sorted(kinds_of(clause) - {GuardKind.SKIPPED})),
+        tuple(sorted({name for guard in clause for name in guard.names})),
+        phrases.of_clause(clause),
+        first_line(protections.project, places[0].site) if places else None,
+        always,
+    )
+
+
+def _effect(protections: Protections, effect: Effect) -> MappedEffect:
+    return MappedEffect(
+        effect.action.value,
+        effect.target,
+        first_line(protections.project, effect.site),
+        tuple(sorted(key.column for key in protections.filters(effect).values())),
+        str(effect.opacity or ""),
+    )

@@ -1,0 +1,101 @@
+"""Guards and effects in plain words."""
+
+from collections.abc import Iterable
+
+from checkyourself.access.protections import is_check, kinds_of
+from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards
+from checkyourself.dataflow.taint import Source
+from checkyourself.model.wording import first_few
+
+_PHRASES = {
+    GuardKind.SIGN_IN: "a signed-in user",
+    GuardKind.SECRET: "a shared secret",
+    GuardKind.SIGNATURE: "a valid signature",
+    GuardKind.TOKEN: "a token or password",
+    GuardKind.ROW_SECURITY: "a row that the database lets them see",
+    GuardKind.DEVELOPMENT: "a development setting",
+    GuardKind.SKIPPED: "nothing while a setting is empty",
+    GuardKind.ROLE: "a role",
+    GuardKind.PERMISSION: "a permission",
+    GuardKind.OWNER: "the owner or a member",
+    GuardKind.NOT_UNDERSTOOD: "a test of the caller",
+    GuardKind.UNCONFIRMED: "a check that could not be read",
+    GuardKind.DECLARED: "a declared guard",
+}
+_SHOWN = 4
+
+
+def of_clause(clause: Clause) -> str:
+    """What a caller needs, as a noun phrase: "the role `ADMIN` or `OWNER`"."""
+    by_kind: dict[GuardKind, list[Guard]] = {}
+    for guard in sorted(clause, key=lambda guard: (guard.kind is GuardKind.SKIPPED, guard)):
+        by_kind.setdefault(guard.kind, []).append(guard)
+    return " or ".join(_of_kind(kind, guards) for kind, guards in by_kind.items())
+
+
+def _of_kind(kind: GuardKind, guards: list[Guard]) -> str:
+    names = list(dict.fromkeys(" ".join(guard.names[:_SHOWN]) for guard in guards if guard.names))
+    listed = " or ".join(f"`{name}`" for name in names[:_SHOWN])
+    if not names:
+        return _PHRASES[kind]
+    if kind is GuardKind.ROLE and names[0].startswith("not "):
+        return f"a role other than `{names[0][4:]}`"
+    if kind is GuardKind.OWNER:
+        subject = guards[0].subject
+        return f"a tie to the caller by `{f'{subject}.' * bool(subject)}{names[0]}`"
+    templates = {
+        GuardKind.ROLE: "the role {}",
+        GuardKind.PERMISSION: "{}",
+        GuardKind.NOT_UNDERSTOOD: "a test of the caller's {}",
+        GuardKind.UNCONFIRMED: "{}, which could not be read",
+    }
+    return templates.get(kind, "{}").format(listed)
+
+
+def of_callers(clauses: Iterable[Clause]) -> str:
+    """Who passes all of these: "a signed-in user with the role `ADMIN`"."""
+    clauses = sorted(clauses, key=sorted)
+    checks = [c for c in clauses if is_check(c) and kinds_of(c) != {GuardKind.SKIPPED}]
+    certain = [c for c in checks if GuardKind.UNCONFIRMED not in kinds_of(c)]
+    rights = [of_clause(c) for c in clauses if kinds_of(c) <= AUTHORISING | {GuardKind.DECLARED}]
+    first = min(certain or checks, key=len, default=None)
+    who = of_clause(first) if first else "anyone"
+    if first and kinds_of(first) != {GuardKind.SIGN_IN}:
+        who = f"whoever has {who}" if certain else f"whoever passes {who}"
+    return f"{who} with {first_few(rights, 3)}" if rights else who
+
+
+def of_anyone_left(guards: Guards) -> str:
+    """The widest group that these guards let in, as the subject of "can"."""
+    if not guards.plausible:
+        return "anyone"
+    if guards.has(GuardKind.OWNER):
+        return "any member"
+    return "any signed-in user" if guards.signed_in else "any caller who passes its other checks"
+
+
+def of_effect(effect: Effect) -> str:
+    """As a verb phrase: "delete from `orders`"."""
+    if effect.action is Action.RESPOND:
+        tables = sorted({taint.table for taint in effect.tainted_by(Source.ROW)})
+        return f"read `{tables[0]}`" if tables else "see its answer"
+    return _VERBS.get(effect.action, "use `{}`").format(effect.target.rpartition("/")[2])
+
+
+_VERBS = {
+    Action.READ: "read `{}`",
+    Action.INSERT: "add to `{}`",
+    Action.UPDATE: "change `{}`",
+    Action.DELETE: "delete from `{}`",
+    Action.PROCEDURE: "run `{}`",
+    Action.ACCOUNT: "manage accounts",
+    Action.CHARGE: "start a payment",
+    Action.BILLING: "change billing",
+    Action.PORTAL: "open billing pages",
+    Action.LLM: "call a paid model",
+    Action.MESSAGE: "send messages",
+    Action.FETCH: "make it call another server",
+    Action.UPLOAD: "upload files",
+    Action.OPAQUE: "reach `{}`",
+}

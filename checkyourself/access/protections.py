@@ -1,0 +1,172 @@
+"""What protects a handler's effects: guards that refuse, and filters that keep rows apart."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from checkyourself.access.handler import Handler
+from checkyourself.dataflow.effects import CHANGES, Action, Effect, Field, Refusal
+from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards, meet_all
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
+from checkyourself.project.facts import Project
+from checkyourself.vocabulary import callers, words
+
+_OF_STRANGERS = frozenset(GuardKind) - AUTHORISING
+
+
+def is_check(clause: Clause) -> bool:
+    """Whether it turns strangers away, as opposed to telling users apart."""
+    return all(guard.kind in _OF_STRANGERS for guard in clause)
+
+
+def kinds_of(clause: Clause) -> frozenset[GuardKind]:
+    return frozenset(guard.kind for guard in clause)
+
+
+class Protections:
+    """A handler, with the places at which each of its guards is enforced."""
+
+    def __init__(self, project: Project, handler: Handler) -> None:
+        self.project = project
+        self.handler = handler
+
+    @cached_property
+    def places(self) -> dict[Clause, list[Effect]]:
+        found: dict[Clause, list[Effect]] = {}
+        for place in self.handler.doing(Action.ENFORCE):
+            for clause in place.enforces if not place.recovering else ():
+                found.setdefault(clause, []).append(place)
+        return found
+
+    @cached_property
+    def _by_guard(self) -> dict[Guard, list[Effect]]:
+        found: dict[Guard, list[Effect]] = {}
+        for clause, places in self.places.items():
+            for guard in clause:
+                found.setdefault(guard, []).extend(places)
+        return found
+
+    def places_of(self, clause: Clause) -> list[Effect]:
+        """The plainest refusal first. Where paths join, each alternative has its own place."""
+        found = self.places.get(clause) or [p for g in clause for p in self._by_guard.get(g, ())]
+        return sorted(found, key=lambda place: (-place.refusal, place.site))
+
+    @cached_property
+    def anywhere(self) -> frozenset[Clause]:
+        return frozenset(self.places).union(self.handler.anywhere)
+
+    def is_meant(self, clause: Clause, on_every_path: bool) -> bool:
+        """Whether it is there to keep someone out, and is not merely a branch or a validation."""
+        places, kinds = self.places_of(clause), kinds_of(clause)
+        if not places or kinds == {GuardKind.SKIPPED}:
+            return False
+        refusal = places[0].refusal
+        if kinds <= {GuardKind.NOT_UNDERSTOOD, GuardKind.SKIPPED}:
+            names = (name for guard in clause for name in guard.names)
+            if refusal is Refusal.DENIED:
+                return True
+            return refusal >= Refusal.ERROR and any(map(callers.is_standing, names))
+        if kinds == {GuardKind.UNCONFIRMED}:
+            names = (name for guard in clause for name in guard.names)
+            return any(words.is_guard_name(name) or callers.is_standing(name) for name in names)
+        return on_every_path or refusal >= Refusal.ERROR
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        """What the handler is for: what it changes and what it shows, without its own look-ups."""
+        return [effect for effect in self.handler.effects if _is_substantive(effect)]
+
+    @cached_property
+    def always(self) -> Guards:
+        """The guards before everything that it does, or else before its last answer."""
+        handler = self.handler
+        answers = [effect for effect in handler.doing(Action.RESPOND) if not effect.recovering]
+        done = [effect for effect in self.effects if effect.action in CHANGES] or answers[-1:]
+        return common_guards(done, handler.anywhere).plus(handler.admitted)
+
+    @cached_property
+    def meant(self) -> list[Clause]:
+        """Its guards, in the order in which a request meets them."""
+        clauses = dict.fromkeys((*self.places, *sorted(self.always, key=sorted)))
+        return [clause for clause in clauses if self.is_meant(clause, clause in self.always)]
+
+    @cached_property
+    def queries(self) -> list[Effect]:
+        found = self.handler.doing(Action.READ, Action.UPDATE, Action.DELETE)
+        return [query for query in found if query.privileged and not query.recovering]
+
+    @cached_property
+    def _shown(self) -> frozenset[tuple[str, int]]:
+        responses = self.handler.doing(Action.RESPOND)
+        return frozenset((t.table, t.query) for r in responses for t in r.tainted_by(Source.ROW))
+
+    def is_shown(self, read: Effect) -> bool:
+        return (read.target, read.site.start) in self._shown
+
+    @cached_property
+    def _vouched(self) -> frozenset[str]:
+        """The request values that a guard ties to the caller."""
+        compared = (g.names[0] for g in self._by_guard if g.kind is GuardKind.OWNER and g.names)
+        looked_up = (
+            t.last for q in self.queries if q.authorises for t in q.tainted_by(*CONTROLLED)
+        )
+        return frozenset(map(words.snake, (*compared, *looked_up)))
+
+    def filters(self, query: Effect) -> dict[str, Field]:
+        """The keys that keep a query to the caller, their team, or something they may reach."""
+        return {_column(key): key for key in query.keys if self._confines(query, key)}
+
+    def _confines(self, query: Effect, key: Field) -> bool:
+        column = words.snake(key.column)
+        if not key.taints:
+            return False
+        if any(t.name != "row" for t in key.tainted_by(Source.SESSION)):
+            return True
+        if column in ("id", "pk", "uuid") and "." not in key.name.removesuffix(".in"):
+            return False
+        if is_scope_column(self.project, query.target, key.name):
+            return True
+        sent = (words.snake(t.last) for t in key.tainted_by(*FROM_CALLER))
+        is_reference = column.endswith("id")
+        return is_reference and (
+            bool(key.tainted_by(Source.SESSION)) or not self._vouched.isdisjoint(sent)
+        )
+
+
+def _column(key: Field) -> str:
+    """One name for `teamId`, `team_id`, `team.id` and `team`."""
+    parts = [words.snake(part) for part in key.name.split(".")]
+    parts = [part for part in parts if part not in _OPERATORS]
+    named = parts[-2] if parts[-1:] == ["id"] and len(parts) > 1 else "".join(parts[-1:])
+    return named.removesuffix("_id").removesuffix("_ids") or key.name
+
+
+_OPERATORS = ("in", "equals", "is", "some", "and", "or", "exact")
+
+
+def is_alternative(key: Field) -> bool:
+    """Whether rows that fail this filter may still be found."""
+    return "or" in map(words.snake, key.name.split("."))
+
+
+def _is_substantive(effect: Effect) -> bool:
+    if effect.recovering:
+        return False
+    if effect.action is Action.RESPOND:
+        return any(t.source is not Source.ERROR for field in effect.values for t in field.taints)
+    return effect.action in CHANGES or effect.action in (Action.OPAQUE, Action.CONFIRM)
+
+
+def common_guards(effects: Iterable[Effect], otherwise: Guards) -> Guards:
+    """The guards that all of these effects have."""
+    distinct = {effect.guards for effect in effects}
+    return meet_all(sorted(distinct, key=lambda guards: guards.atoms)) if distinct else otherwise
+
+
+def is_scope_column(project: Project, table: str, name: str) -> bool:
+    return any(map(_is_owner, name.split(".")[-2:]))
+
+
+_is_owner = words.Words(
+    r"(?:user|owner|author|creator|company|org|organi[sz]ation|team|tenant|workspace|space|project"
+    r"|account)(?:_id)?$ created_by"
+)
