@@ -1,9 +1,9 @@
 """Where in a file a site is."""
 
 from checkyourself.dataflow.effects import Site
-from checkyourself.languages.syntax import locate
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
+from checkyourself.project.locations import locate
 
 
 def first_line(project: Project, site: Site) -> Location:

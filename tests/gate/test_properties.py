@@ -13,7 +13,7 @@ from tests.support.diffs import diff
 from tests.support.gates import run_gate
 from tests.support.tokens import make_token
 
-CASES = all_cases()
+CASES = [case for case in all_cases() if not case.before]
 FIRING = [case for case in CASES if case.expected]
 
 
@@ -46,7 +46,9 @@ def changes(result):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_the_gate_is_the_diff_of_two_full_scans(repo, seed):
+def test_the_gate_is_the_diff_of_two_full_scans(repo, seed, monkeypatch):
+    # No scan shows what the rules that read both sides find.
+    monkeypatch.setattr("checkyourself.engine.sides.run_change_checks", lambda *_: [])
     rng = random.Random(seed)
     files = {path: text for case in rng.sample(FIRING, 3) for path, text in case.files.items()}
     repo.commit(files)

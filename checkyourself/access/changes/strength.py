@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from checkyourself.access.protections import kinds_of
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind
-from checkyourself.vocabulary import rights, words
+from checkyourself.vocabulary import ranks, words
 
 _RIGHTS = frozenset((GuardKind.ROLE, GuardKind.PERMISSION))
 # Whoever passes one of these may do anything.
@@ -113,13 +113,13 @@ def _compared(guard: Guard, wanted: Guard, otherwise: Fate = Fate.UNCONFIRMED) -
     )
     if new_text.startswith("not ") or old_text.startswith("not "):
         return otherwise
-    ladders = [rights.level_of, rights.role_rank, rights.action_rank]
+    ladders = [ranks.level_of, ranks.role_rank, ranks.action_rank]
     for rank in ladders if wanted.kind is GuardKind.ROLE else ladders[::-1]:
         now, then = rank(new_text), rank(old_text)
         if now is not None and then is not None and now != then:
             return Fate.KEPT if now > then else Fate.WEAKENED
     if words.is_admin_name(new_text) != words.is_admin_name(old_text):
         return Fate.KEPT if words.is_admin_name(new_text) else Fate.WEAKENED
-    if rights.action_rank(new_text) == 0 and rights.action_rank(old_text) is None:
+    if ranks.action_rank(new_text) == 0 and ranks.action_rank(old_text) is None:
         return Fate.WEAKENED
     return otherwise

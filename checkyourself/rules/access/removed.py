@@ -86,7 +86,9 @@ def _finding(change: Change, losses: list[Loss]) -> Finding:
     listed = f" They are {first_few([f'`{label}`' for label in labels], _SHOWN)}." * (
         len(losses) > 1
     )
-    return REMOVED.finding(
+    # A lost filter is a fault of tenant isolation.
+    rule = REMOVED._replace(surface="S07") if loss.kind == "filter" else REMOVED
+    return rule.finding(
         place,
         "\n".join((loss.kind, loss.needed, *sorted(labels))),
         title=f"{name} {sentence(loss, plural=len(losses) > 1)} The {what} was at `{was}`.{listed}",

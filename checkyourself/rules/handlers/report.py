@@ -11,7 +11,6 @@ from checkyourself.dataflow.effects import Action, Effect, Site
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.locations import locate
 from checkyourself.rules.checks import FileCheck, file_check
 from checkyourself.vocabulary import words
 
