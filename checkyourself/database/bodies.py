@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from checkyourself.database.catalog import Catalog, Function
-from checkyourself.database.sql.expressions import UNREADABLE, expression, query_from
+from checkyourself.database.sql.expressions import expression, query_from
 from checkyourself.database.sql.grammar import names_called
 from checkyourself.database.sql.procedural import Step, all_steps, read_block
 from checkyourself.database.sql.script import split_script, without_comments
-from checkyourself.database.sql.terms import NULL, Expr
+from checkyourself.database.sql.terms import NULL, UNREADABLE, Expr
 from checkyourself.project.regex import Regex
 
 _QUERY = Regex(r"(?i)(?:select|insert|update|delete|merge|with)\s")

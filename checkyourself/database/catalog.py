@@ -50,8 +50,7 @@ class Column(NamedTuple):
     origin: Origin = NOWHERE
     nullable: bool = True
     primary: bool = False
-    # It is one of several columns that are unique together.
-    in_key: bool = False
+    cascades: bool = False
     # Set once it has been renamed.
     first_name: str = ""
 
@@ -103,6 +102,8 @@ class Relation(NamedTuple):
     query: str = ""
     invoker: bool = False
     partition_of: Name | None = None
+    # The sets of columns that are unique together, or only where a condition holds.
+    keys: tuple[tuple[str, ...], ...] = ()
     # A foreign table, which cannot have row security.
     is_foreign: bool = False
     # The triggers that no longer run, each with the line that stopped it.

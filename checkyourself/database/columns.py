@@ -1,99 +1,27 @@
-"""A table's columns, from its Prisma, Drizzle, Mongoose, SQLAlchemy, Django or SQL definition."""
+"""Short answers about a table's columns, by any of its names."""
 
-from checkyourself.languages.files import is_shipped, shipped
+from checkyourself.database.schema.model import Table, table_key
+from checkyourself.database.schema.sql import sql_tables
+from checkyourself.database.schema.tables import schema_of
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import SCRIPT
-from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.words import snake
+from checkyourself.vocabulary.data import PASSWORD_COLUMN, has_word, snake
 
-_SUFFIXES = (".prisma", ".sql", ".ts", ".js", ".mjs", ".py")
-_DEFINES = Keywords(
-    *("model ", "Table(", "Schema(", "Column(", "mapped_column(", "models.Model"),
-    *("table=True", "CREATE TABLE", "create table"),
-)
-# The name of a table, then its body.
-_DEFINITIONS = {
-    ".prisma": Regex(rb"(?s)\nmodel (\w+) \{(.*?)\n\}", linear=True),
-    ".sql": Regex(
-        rb"(?is)create table (?:if not exists )?(?:\S+\.)?[\"`]?(\w+)[\"`]?\s*"
-        rb"(\(.*?)(?:\n\s*\)|\)\s*;)",
-        linear=True,
-    ),
-    ".py": Regex(
-        rb"(?m)^class (\w+)\([^)]*(?:\bBase|\.Model|User|table=True)\b[^)]*\):"
-        rb"[^\n]*((?:\n(?:[ \t\r][^\n]*)?)*)",
-        linear=True,
-    ),
-    "": Regex(
-        rb"(?s)(?:Table\(\s*['\"](\w+)['\"]|(\w+?)_?[sS]chema\b[^=\n]*= new "
-        rb"(?:mongoose\.)?Schema)(.*?)\n\}?\)",
-        linear=True,
-    ),
-}
-_UNIQUE = Keywords("UNIQUE", "unique")
-# Its line, the key of the options that hold it, and the rest of an index's statement.
-_NEAR_UNIQUE = Regex(rb"(?i)\w+: \{[^{}]*unique|[^\n]*unique[^\n]*(?:\n\s*on [^\n]*)?", linear=True)
-_WORD = Regex(rb"\w+")
-_PRISMA_CLIENT = Keywords("new PrismaClient(")
-_COLUMNS = {
-    ".sql": Regex(rb"(?:\A\(|,|\n)\s*[\"`]?(\w+)[\"`]?[ \t]+[A-Za-z]", linear=True),
-    ".py": Regex(rb"(?m)^(?: {2,4}|\t)(\w+) ?[:=]"),
-    "": Regex(rb"(?m)^[ \t]+\"?(\w+)"),
-}
-# The model itself keeps some columns out of results.
-_HIDES = Regex(rb"select:\s*false|toJSON|\bomit\b")
+__all__ = ["all_columns", "columns_of", "may_be_unique", "table_key", "unique_names"]
 
 
+@fact
 def columns_of(project: Project, table: str) -> tuple[str, ...]:
-    """Empty if no definition is found. Singular and plural names are one."""
-    columns = _tables(project).get(table_key(table), ())
-    return (
-        tuple(c for c in columns if "password" not in c.lower())
-        if _omits_passwords(project)
-        else columns
-    )
+    """Its fields as code spells them, less any password that is hidden. Empty if it is unknown."""
+    found = schema_of(project).table(table)
+    if found is None:
+        return ()
+    shown = (c for c in found.columns if not (c.hidden and has_word(PASSWORD_COLUMN, c.name)))
+    names = (column.name.rpartition(".")[2] for column in shown)
+    return tuple(dict.fromkeys((*names, *(r.name for r in found.relations if r.column))))
 
 
 def all_columns(project: Project) -> dict[str, tuple[str, ...]]:
-    return {table: columns_of(project, table) for table in _tables(project)}
-
-
-@fact
-def _omits_passwords(project: Project) -> bool:
-    """Whether Prisma's client is told to leave them out of every result."""
-    texts = map(project.text, project.containing(_PRISMA_CLIENT, SCRIPT))
-    return any(b"omit:" in text and b"password" in text.lower() for text in texts)
-
-
-def table_key(table: str) -> str:
-    """One name for a table, its model, and their singular and plural."""
-    name = snake(table)
-    return f"{name[:-3]}y" if name.endswith("ies") else name.removesuffix("s")
-
-
-@fact
-def _tables(project: Project) -> dict[str, tuple[str, ...]]:
-    paths = shipped(project, project.containing(_DEFINES, _SUFFIXES))
-    ordered = sorted(paths, key=lambda path: not path.endswith(".sql"))
-    return {name: columns for path in ordered for name, columns in _tables_in(project, path)}
-
-
-@fact
-def _tables_in(project: Project, path: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    suffix = f".{path.rpartition('.')[2]}"
-    pattern, column = (kinds.get(suffix, kinds[""]) for kinds in (_DEFINITIONS, _COLUMNS))
-    text = b"\n" + project.text(path)
-    hides = path.endswith((".js", ".ts", ".mjs")) and _HIDES.search(text) and b"mongoose" in text
-    return tuple(
-        (
-            table_key(b"".join(filter(None, names)).decode()),
-            tuple(
-                c.decode() for c in column.findall(body) if not (hides and b"password" in c.lower())
-            ),
-        )
-        for *names, body in pattern.findall(text)
-    )
+    return {table_key(t.name): columns_of(project, t.id) for t in schema_of(project).tables}
 
 
 def may_be_unique(project: Project, table: str, column: str) -> bool:
@@ -103,14 +31,11 @@ def may_be_unique(project: Project, table: str, column: str) -> bool:
 
 @fact
 def unique_names(project: Project) -> frozenset[str]:
-    """The words that stand near a unique constraint."""
-    paths = {*project.containing(_DEFINES, _SUFFIXES), *project.containing(_UNIQUE, (".sql",))}
-    return frozenset().union(
-        *(_unique_names_in(project, path) for path in paths if is_shipped(project, path))
+    """The columns that are unique, alone or with others, in a model or only in a migration."""
+    tables: tuple[Table, ...] = (
+        *schema_of(project).tables,
+        *sql_tables(project, False),
+        *sql_tables(project, True),
     )
-
-
-@fact
-def _unique_names_in(project: Project, path: str) -> frozenset[str]:
-    near = b" ".join(_NEAR_UNIQUE.findall(project.text(path)))
-    return frozenset(snake(word.decode()) for word in set(_WORD.findall(near)))
+    keyed = (column for table in tables for column in table.columns if table.is_in_a_key(column))
+    return frozenset(snake(name) for column in keyed for name in (column.name, column.stored_as))

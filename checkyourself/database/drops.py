@@ -13,6 +13,7 @@ from checkyourself.languages.syntax import parse
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.data import VIEW_TABLE
 
 _DROP = Keywords("drop", "RemoveField", "DeleteModel", "removeColumn", ignore_case=True)
 _NAME = r'(?:"[^"]*"|[\w$.])++'
@@ -24,8 +25,6 @@ _DROP_COLUMN = Regex(
     r"(?i)(?:^|,)\s*drop\s+(?!(?:constraint|index|key|foreign|primary|check|partition|projection)\s)"
     rf"(?:column\s+)?(if\s+exists\s+)?({_NAME})"
 )
-# ClickHouse drops a materialised view as a table.
-_VIEW = Regex(r"_mv(?:_|$)")
 _ONE_NAME = Regex(_NAME)
 _COPIES = Regex(r"(?is)update\b|with\b|do\b|(?:insert|create\s+table)\b.*\bselect\b")
 # To drop a column of SQLite, Prisma copies the rest to a new table. Only its warning names it.
@@ -61,7 +60,7 @@ def drops_in(project: Project, path: str) -> tuple[Dropped, ...]:
                 warned = _PRISMA_WARNING.findall(project.text(path).decode())
                 lost += (drop._replace(column=c) for c, name in warned if name == drop.table)
     whole = {drop.table.lower() for drop in lost if not drop.column}
-    kept = (drop for drop in lost if not _VIEW.search(drop.table))
+    kept = (drop for drop in lost if not VIEW_TABLE.search(drop.table))
     return tuple(drop for drop in kept if not drop.column or drop.table.lower() not in whole)
 
 

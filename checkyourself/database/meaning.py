@@ -79,7 +79,7 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
     if is_account or is_billing or is_detail or is_a(words.TENANT_TABLE, subject):
         if is_a(words.PLAN_COLUMN, name) and column.type not in ("json", "jsonb"):
             return "plan"
-        if is_billing and name == "status" and _is_sold(table):
+        if is_billing and is_a(words.STATUS_COLUMN, name) and _is_sold(table):
             return "plan"
         if is_a(words.CREDIT_COLUMN, name) and column.type in _NUMBERS:
             return "credit"
@@ -130,7 +130,7 @@ def _is_sold(table: Relation) -> bool:
 def _decides_payment(catalog: Catalog, table: Relation, column: str) -> bool:
     is_paid = is_a(words.PAID_COLUMN, column)
     if is_a(words.PAYMENT_TABLE, table.name.name):
-        return (is_paid or column == "status") and _is_sold(table)
+        return (is_paid or is_a(words.STATUS_COLUMN, column)) and _is_sold(table)
     if not is_a(words.ORDER_TABLE, table.name.name):
         return False
     if not is_paid and not is_a(words.PRICE_COLUMN, column):

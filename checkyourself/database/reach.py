@@ -2,29 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.database.bodies import functions_called
 from checkyourself.database.catalog import (
-    NOWHERE,
     SIGNED_IN,
     Catalog,
-    Origin,
     Policy,
     Relation,
-    Trigger,
     holds,
 )
 from checkyourself.database.databases import Database
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.logic.ways import ALWAYS, NEVER, Way, Ways, all_of
-from checkyourself.database.replay.session import WORD
 from checkyourself.database.sql.grammar import Name
-from checkyourself.database.sql.script import without_comments
-from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import TIMESTAMP_FUNCTION
-
-_REJECTS = Regex(r"\braise\s+(?!notice|log|warning|info|debug)|\breturn\s+(?:null|old)\b")
-_WHOLE_ROW = Regex(r"\b(?:to_jsonb?|row_to_json|hstore)\s*\(\s*new\b")
-_ASSIGNED = Regex(r'(?:;|\bbegin|\bthen|\belse)\s*new\."?(\w+)"?\s*:?=')
+from checkyourself.database.triggers import is_guarded
 
 
 def is_served(database: Database, name: Name, role: str) -> bool:
@@ -95,7 +84,7 @@ def policies_setting(
         or not is_served(database, table.name, SIGNED_IN)
         or (column in table.columns and table.columns[column].generated)
         or not any(map(leaves_free, new_rows(catalog, table, SIGNED_IN, command)))
-        or any(_guards(catalog, trigger, command, column) for trigger in table.triggers.values())
+        or is_guarded(catalog, table, command, column)
     ):
         return []
     return [
@@ -103,34 +92,3 @@ def policies_setting(
         for policy in table.policies.values()
         if any(map(leaves_free, through(catalog, table, policy, SIGNED_IN, command)))
     ]
-
-
-def unguarded_at(catalog: Catalog, table: Relation, command: str, column: str) -> Origin:
-    """The line that last took a guard of the column away, if there ever was one."""
-    origins = [at for at, trigger in table.lifted if _guards(catalog, trigger, command, column)]
-    for trigger in table.triggers.values():
-        for function in catalog.overloads(trigger.function):
-            if _code_guards(without_comments(function.replaced).lower(), trigger, column):
-                origins.append(function.origin)
-    return max(origins, default=NOWHERE)
-
-
-def _guards(catalog: Catalog, trigger: Trigger, command: str, column: str) -> bool:
-    """Whether a trigger can refuse or undo a write of the column."""
-    if not trigger.enabled or command not in trigger.events:
-        return False
-    if command == "update" and trigger.columns and column not in trigger.columns:
-        return False
-    functions = functions_called(catalog, f"{trigger.function.sql}()")
-    code = " ".join(without_comments(function.body) for function in functions).lower()
-    if not code:
-        return trigger.before and not TIMESTAMP_FUNCTION.search(trigger.function.name)
-    return _code_guards(code, trigger, column)
-
-
-def _code_guards(code: str, trigger: Trigger, column: str) -> bool:
-    name = column.lower()
-    if trigger.before and name in _ASSIGNED.findall(code):
-        return True
-    is_watched = column in trigger.columns or name in WORD.findall(f"{trigger.detail} {code}")
-    return (is_watched or bool(_WHOLE_ROW.search(code))) and bool(_REJECTS.search(code))

@@ -28,6 +28,7 @@ ACCOUNT_TABLE = Regex(
     r"(?:\w*_)?(?:user|profile|usuario|perfil|perfi|utente|utenti|utilisateur)s?"
     r"(?:_(?:data|info|details|meta|metadata|extended|public|private))?|user_accounts?"
 )
+SIGN_IN_TABLE = Regex(r"(?:(?:app|auth)_)?(?:user|usuario|utente|utenti|utilisateur)s?")
 # Every user has a row in it, or may make one.
 EVERYONE_TABLE = Regex(r"profiles|users")
 # Beside the account, and about the same user.
@@ -35,7 +36,7 @@ USER_DETAIL_TABLE = Regex(r"accounts?|user_(?:setting|preference|usage|stat|bill
 ROLE_TABLE = Regex(r"(?:\w+_)?(?:(?:user|profile|member)_(?:role|permission)|admin(?:_user)?)s?")
 MEMBER_TABLE = _table("member|membership|staff|employee|collaborator|(?:" + _TENANTS + ")_user")
 PLAIN_MEMBER_TABLE = Regex(r"members|memberships")
-TENANT_TABLE = Regex(rf"(?:{_TENANTS}|shop|store|restaurant|school|salon|agenc(?:y|ie))s?")
+TENANT_TABLE = Regex(rf"(?:{_TENANTS}|shop|store|restaurant|school|agenc(?:y|ie))s?")
 TENANT_COLUMN = Regex(rf"(?:{_TENANTS})_id")
 BILLING_TABLE = _table(
     "subscription|subscriber|credit|wallet|entitlement|quota|user_plan|user_balance|assinatura"
@@ -43,8 +44,7 @@ BILLING_TABLE = _table(
 )
 NOT_BILLING = Regex(r"(?i)newsletter|push|email|notification|mailing")
 MONEY_TABLE = _table(
-    "(?:payment|transaction|purchase|payout)(?:_history|_record)?"
-    "|invoice|donation|refund|earning|ledger"
+    "(?:payment|transaction|purchase|payout)(?:_history)?|invoice|donation|refund|earning|ledger"
 )
 # Who gave what is often shown on purpose.
 GIFT_TABLE = _table("donation")
@@ -52,13 +52,15 @@ GIFT_TABLE = _table("donation")
 PERK_TABLE = Regex(r"(?:premium|paid|boosted|sponsored)_\w+|(?:\w+_)?(?:boost|voucher)s?")
 CART_TABLE = Regex(r"carts?|cart_items")
 PAYMENT_TABLE = _table("payment|purchase")
-ORDER_TABLE = _table("order|booking|reservation|job|trip|ride|enrollment")
+ORDER_TABLE = _table("order|booking|reservation|job|enrollment")
 PEOPLE_TABLE = _table(f"{_PEOPLE}|{_SUBMISSIONS}|invit(?:e|ation)|payment|donation|subscription")
 # What strangers are meant to add to.
 INBOX_TABLE = Regex(
     rf"(?:^|_)(?:{_SUBMISSIONS}|analytic|event|log|view|visit|visitor|click|metric|tracking|scan"
     r"|survey|report|error|vote|impression|session|testimonial|review|comment)s?(?:_|$)"
 )
+# ClickHouse drops a materialised view as a table.
+VIEW_TABLE = Regex(r"_mv(?:_|$)")
 LOG_TABLE = Regex(
     r"(?:^|[_/])(?:analytic|metric|stat|counter|rate_?limit|cache|presence)s?(?:[_/]|$)"
 )
@@ -90,6 +92,17 @@ OWNER_COLUMN = Regex(
     r"(?:\w+_)?(?:user|owner|author|profile|account|sender|recipient|seller|buyer|creator|tenant"
     r"|org|organi[sz]ation|workspace|usuario)_?(?:id|uuid)|owner|uid"
 )
+# Named after the table that it is a key to.
+KEY_COLUMN = Regex(r"(\w+?)_(?:id|uuid)|id_(\w+)")
+# A key to an account that a provider holds, where no table of the app does.
+ACCOUNT_KEY = Regex(
+    r"(?:\w+_)?(?:user|owner|author|creator|clerk)_(?:id|uuid|uid)|created_by(?:_id)?|uid"
+)
+IDENTITY_COLUMN = Regex(
+    r"(?:clerk|auth0?|firebase|supabase|google|external)_(?:user_)?u?id|token_identifier"
+)
+LOGIN_COLUMN = Regex(r"e_?mail(?:_address)?|user_?name|login|correo")
+PASSWORD_COLUMN = Regex(r"passw|senha|contrase|mot_de_passe|(?:^|_)pwd?(?:_|$)")
 # The user whom a row is about, and one who only acted on it.
 USER_COLUMN = Regex(r"(?:user|owner|profile)_id|owner")
 OWNING_USER = Regex(r"^(?:user|owner|author)")
@@ -107,13 +120,13 @@ PERSON_COLUMN = Regex(
 SENSITIVE_COLUMN = Regex(
     r"(?:\w+_)?(?:ssn|social_security_number|passport_number|national_id|cpf|codice_fiscale|iban"
     r"|date_of_birth|birth_?date|dob|bank_account(?:_number)?|account_number|routing_number"
-    r"|card_number|billing_address|payment_method_details|stripe_customer_id|ip_address|diagnosis"
+    r"|card_number|billing_address|stripe_customer_id|ip_address|diagnosis"
     r"|medical_history|raw_user_meta_data)"
 )
 # What a person pays for.
 BILLING_COLUMN = Regex(
     r"(?:stripe|paddle|paypal)_subscription_id|(?:card_)?last_?(?:4|four)"
-    r"|subscription_status|(?:membership|billing)_(?:status|tier|plan|type|level|number)"
+    r"|subscription_status|(?:membership|billing)_(?:status|tier|plan|type|level)"
 )
 SECRET_COLUMN = Regex(
     r"(?!is_|has_|requires?_|must_|public_|needs?_)(?:\w+_)?(?:password(?:_hash)?|secret(?:_key)?"
@@ -135,7 +148,7 @@ ROLE_COLUMN = Regex(
 # A role only where one of its values is an administrator's.
 KIND_COLUMN = Regex(r"(?:user_|account_|profile_)?type|tipo(?:_usuario)?")
 PLAN_COLUMN = Regex(
-    r"(?:(?:current|subscription|billing|pricing|membership|account|user)_)?(?:plan|tier|plano|piano)"
+    r"(?:(?:current|subscription|billing|pricing|membership|account|user)_)?(?:plan|tier|plano)"
     r"(?:_(?:id|type|name|tier|level|status|expires_at))?"
     r"|subscription(?:_(?:status|type|level|active|end|end_date|ends_at|expires_at))?|subscribed"
     r"|(?:is_|has_)?(?:premium|pro|vip)(?:_until|_user)?|is_(?:subscribed|subscriber)|has_(?:paid|access)"
@@ -149,6 +162,8 @@ CREDIT_COLUMN = Regex(
 CREDITS_COLUMN = Regex(r"\w*credits")
 PAID_COLUMN = Regex(r"payment_status|is_paid|paid")
 PRICE_COLUMN = Regex(r"(?:(?:total|final|quoted)_)?(?:amount|price|cost|total)(?:_cents)?")
+STATUS_COLUMN = Regex(r"status")
+STATE_COLUMN = Regex(r"(?:\w+_)?(?:status|state)")
 EXPIRY_COLUMN = Regex(r"end_date|ends_at|expires_at|valid_until|is_active|status")
 APPROVAL_COLUMN = Regex(
     r"(?:is_)?approved|(?:kyc|approval|verification)_status"

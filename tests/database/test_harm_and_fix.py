@@ -66,6 +66,21 @@ EXAMPLES = [
         f"insert into user_roles values ('{ME}', 'admin')",
     ),
     Example(
+        "rls-self-escalation",
+        SECURED
+        + """create policy edit on profiles for update using (auth.uid() = id);
+             create function keep() returns trigger language plpgsql as $$ begin
+               if new.role <> old.role and auth.jwt() ->> 'rank' <> 'admin' then
+                 raise exception 'no';
+               end if;
+               return new;
+             end $$;
+             create trigger keep before update on profiles for each row execute function keep();""",
+        USER,
+        f"update profiles set role = 'admin' where id = '{ME}'",
+        RENAME_SELF,
+    ),
+    Example(
         "rls-public-read-personal-data",
         SECURED + "create policy everyone on profiles for select using (true);",
         VISITOR,

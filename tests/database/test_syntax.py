@@ -4,9 +4,10 @@ import pytest
 
 from checkyourself.database.bodies import is_understood
 from checkyourself.database.sql import changes
-from checkyourself.database.sql.expressions import UNREADABLE, expression, query_from
+from checkyourself.database.sql.expressions import expression, query_from
 from checkyourself.database.sql.script import split_script
 from checkyourself.database.sql.statements import read_statement
+from checkyourself.database.sql.terms import UNREADABLE
 from tests.database.postgres import FIXTURES
 
 STATEMENTS = list(split_script((FIXTURES / "syntax.sql").read_text()))

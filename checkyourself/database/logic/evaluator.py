@@ -25,9 +25,9 @@ from checkyourself.database.logic.values import (
     within,
 )
 from checkyourself.database.logic.ways import ALWAYS, GATED, NEVER, Ways, all_of, any_of
-from checkyourself.database.sql.expressions import UNREADABLE, expression
+from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.respelling import QUANTIFIED
-from checkyourself.database.sql.terms import Expr
+from checkyourself.database.sql.terms import UNREADABLE, Expr
 
 _COMPARISONS = frozenset("= < > <= >= like ilike ~ ~* !~ !~* @> <@ && ? ?| ?&".split())
 _TESTS = {"is true": 0, "is false": 1, "is unknown": 2}

@@ -49,7 +49,7 @@ def evaluate(session: Session, expr: Expr, scope: Row) -> Any:
             return _is_among(evaluate(session, expr.args[0], scope), values)
         case "case":
             return evaluate(session, _chosen(session, expr.args, scope), scope)
-        case "call" if expr.value == "array" and expr.args[0].query:
+        case "call" if expr.value == "array" and expr.args and expr.args[0].query:
             return [v for row in rows_of(session, expr.args[0].query, scope) for v in row.values()]
         case "call" if expr.value == "to_regclass" and expr.args:
             found = session.find(name_from(str(evaluate(session, expr.args[0], scope))))
@@ -114,7 +114,7 @@ def rows_of(session: Session, query: Query, scope: Row) -> list[Row]:
             return rows
         if only.kind == "call" and only.value == "count":
             return [{name: len(rows)}]
-        if only.kind == "call" and only.value == "unnest" and not query.sources:
+        if only.kind == "call" and only.value == "unnest" and only.args and not query.sources:
             return [{name: item} for item in as_list(evaluate(session, only.args[0], scope))]
     scopes = (scope | aliased(row, query.sources) for row in rows)
     return [{t.name: evaluate(session, t.expr, known) for t in query.targets} for known in scopes]

@@ -33,6 +33,7 @@ def create_relation(session: Session, change: changes.CreateRelation) -> None:
             origin=origin,
             partition_of=parent.name if parent else None,
             is_foreign=change.is_foreign,
+            keys=change.keys,
         )
     if not session.omits_security and (not is_made or relation.row_security is None):
         secure = change.kind == "table" and not change.is_foreign and session.secures_new_tables()
@@ -104,6 +105,8 @@ def alter_relation(session: Session, change: changes.AlterRelation) -> None:
         case "constrain":
             for name in columns.keys() & change.value[0]:
                 columns[name] = columns[name]._replace(**change.value[1])
+            if len(change.value[0]) > 1:
+                session.update(relation, keys=(*relation.keys, change.value[0]))
         case "drop constraint":
             _drop_check(relation, member)
         case "switch trigger":

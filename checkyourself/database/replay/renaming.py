@@ -57,6 +57,10 @@ def _move_relation(session: Session, relation: Relation, new: Name) -> None:
     functions = (trigger.function.name for trigger in relation.triggers.values())
     session.note_words(new, " ".join([relation.query, *conditions, *functions]))
     _follow(session, old, new)
+    for other in session.relations.values():
+        for name, column in other.columns.items():
+            if column.references in (old, ("", old.name)):
+                other.columns[name] = column._replace(references=new)
 
 
 def _move_function(session: Session, target: changes.Signature, to: Name) -> None:
@@ -87,7 +91,8 @@ def _rename_column(session: Session, table: Relation, old: str, new: str) -> Non
         table.columns[old] = column._replace(first_name=column.first_name or old)
     _rename_member(table.columns, old, new)
     grants = frozenset((r, p, new if name == old else name) for r, p, name in table.grants)
-    session.update(table, grants=grants)
+    keys = tuple(tuple(new if name == old else name for name in key) for key in table.keys)
+    session.update(table, grants=grants, keys=keys)
     for name, trigger in table.triggers.items():
         columns = tuple(new if column == old else column for column in trigger.columns)
         table.triggers[name] = trigger._replace(columns=columns)

@@ -34,6 +34,7 @@ class CreateRelation(NamedTuple):
     invoker: bool = False
     partition_of: Name | None = None
     is_foreign: bool = False
+    keys: tuple[tuple[str, ...], ...] = ()
 
 
 class AlterRelation(NamedTuple):

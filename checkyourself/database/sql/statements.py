@@ -112,8 +112,10 @@ def _without_parsing(sql: str) -> list[Any]:
     if not used:
         return []
     table = name_from(used[1])
-    if index := _UNIQUE_INDEX.fullmatch(sql):
+    if index := _UNIQUE_INDEX.match(sql):
         columns = tuple(name_from(name.strip()).name for name in index[1].split(","))
+        # Where a partial index holds, other rows may still repeat the value.
+        columns += columns[:1] if "where" in sql[index.end() :].lower() else ()
         key = tables.constraint_on(columns, "unique")
         return [changes.UseTable(table), changes.AlterRelation(table, True, "constrain", "", key)]
     return [changes.UseTable(table)]

@@ -30,14 +30,15 @@ _TRAIT = Regex(
     r"""(?ix) '[^']*' | "[^"]*"
     | \b(?P<primary> primary\s+key)\b | \b(?P<unique> unique)\b
     | \bis\s+not\s+null\b | \b(?P<required> not\s+null)\b
-    | \bset\s+default\b
+    | \bset\s+default\b | \b(?P<cascades> delete\s+cascade)\b
     | \b(?P<generated> always\s+as) \s*\(
     | \bdefault \s+ (?P<default> '[^']*' | [\w.-]+ | \()
     | \breferences \s+ (?P<references> (?:"[^"]*" | [\w$.])+)
     | (?P<allowed> (?:\bin\s*\(|\barray\s*\[) (?:'[^']*' | [^'()\[\]])* | (?<![<>!])=\s*'[^']*')"""
 )
 _FALSE = ("false", "off", "0", "no", "f", "n")
-# The columns that a table constraint is about, and the fields of each that it sets.
+# The columns that a table constraint is about, and the fields of each that it sets. Several
+# columns are a key.
 Constraint = tuple[tuple[str, ...], dict[str, Any]]
 
 
@@ -69,7 +70,8 @@ def table_of(
         for target in columns.keys() & targets:
             columns[target] = columns[target]._replace(**fields)
     needs = tuple(column.references for column in columns.values() if column.references)
-    return CreateRelation(name, "table", guarded, tuple(columns.values()), needs=needs)
+    keys = tuple(targets for targets, _ in constraints if len(targets) > 1)
+    return CreateRelation(name, "table", guarded, tuple(columns.values()), needs=needs, keys=keys)
 
 
 def create_from_query(node: Node) -> Iterator[CreateRelation]:
@@ -166,7 +168,7 @@ def constraint_on(columns: tuple[str, ...], text: str) -> Constraint:
         return columns, traits
     if "unique" not in traits:
         return (), {}
-    return columns, {"in_key": True} | ({"nullable": False} if "primary" in traits else {})
+    return columns, {"primary": True, "nullable": False} if "primary" in traits else {}
 
 
 @lru_cache(maxsize=1024)
@@ -175,7 +177,7 @@ def traits_of(constraints: str) -> dict[str, Any]:
     traits: dict[str, Any] = {}
     for found in _TRAIT.finditer(constraints):
         match found.lastgroup:
-            case "unique" | "generated":
+            case "unique" | "generated" | "cascades":
                 traits[found.lastgroup] = True
             case "primary":
                 traits |= {"primary": True, "unique": True, "nullable": False}

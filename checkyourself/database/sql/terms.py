@@ -65,6 +65,7 @@ class Expr(NamedTuple):
 
 TRUE = Expr("bool", "true")
 NULL = Expr("null")
+UNREADABLE = Expr("other", "unreadable")
 
 
 class Target(NamedTuple):

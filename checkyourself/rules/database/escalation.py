@@ -11,12 +11,12 @@ from checkyourself.database.reach import (
     policies_setting,
     served,
     through,
-    unguarded_at,
 )
 from checkyourself.database.replay.doubts import may_be_changed, may_be_revoked
 from checkyourself.database.signup import rows_made_at_signup
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import literal, quoted
+from checkyourself.database.triggers import unguarded_at
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project

@@ -116,7 +116,9 @@ def _write_harm(catalog: Catalog, function: Function, write: Write) -> _Harm | N
 def _is_valuable(table: str, column: str, is_unknown: bool) -> bool:
     kinds = (words.ADMIN_FLAG, words.CREDIT_COLUMN, words.PLAN_COLUMN)
     is_named = is_unknown and any(is_a(kind, column) for kind in kinds)
-    return is_named or (is_a(words.ACCOUNT_TABLE, table) and column == "role" and is_unknown)
+    return is_named or (
+        is_a(words.ACCOUNT_TABLE, table) and is_a(words.ROLE_COLUMN, column) and is_unknown
+    )
 
 
 def _finding(catalog: Catalog, function: Function, harms: dict[_Harm, str]) -> Finding:

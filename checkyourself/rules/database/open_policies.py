@@ -253,7 +253,7 @@ def _is_private(database: Database, opening: _Opening) -> bool:
     is_billing = owner_columns(table) and is_a(words.BILLING_TABLE, name)
     if is_billing and entitlements(database.catalog, table, {}):
         return True
-    if is_membership(table) and "role" in table.columns:
+    if is_membership(table) and any(is_a(words.ROLE_COLUMN, c) for c in table.columns):
         return True
     return EVERY_ROW not in (
         through(database.catalog, table, opening.policy, SIGNED_IN, "select") or {EVERY_ROW}

@@ -14,7 +14,8 @@ from checkyourself.database.reach import existing_rows, is_granted, served
 from checkyourself.database.replay.session import PLATFORM_SCHEMAS
 from checkyourself.database.sharing import policies_across_tenants
 from checkyourself.database.sql.changes import SetPolicy
-from checkyourself.database.sql.expressions import UNREADABLE, expression, query_from
+from checkyourself.database.sql.expressions import expression, query_from
+from checkyourself.database.sql.terms import UNREADABLE
 from checkyourself.database.supabase import queried_tables
 from checkyourself.model.coverage import Absent, Examined, Missing, Observation, Skipped
 from checkyourself.model.wording import counted, listed
