@@ -23,7 +23,7 @@ from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.environments import is_trust_switch
+from checkyourself.vocabulary.environment import is_trust_switch
 from checkyourself.vocabulary.secrets import is_sent_credential
 
 TLS_WORDS = Keywords(

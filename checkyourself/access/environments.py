@@ -19,7 +19,7 @@ from checkyourself.languages.shapes import (
     receiver_of,
     returns_of,
 )
-from checkyourself.vocabulary import environments as words
+from checkyourself.vocabulary import environment as words
 
 _MAX_DEPTH = 8
 _MAX_USES = 10

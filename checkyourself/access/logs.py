@@ -70,7 +70,7 @@ def _shown(code: Cursor) -> Iterator[str]:
 
 def _is_secret(name: str, call: Cursor) -> bool:
     if name.lower().strip("_") == "token" and any(
-        map(words.is_other_token, (call.path, *words_in(call)))
+        map(words.is_harmless_token, (call.path, *words_in(call)))
     ):
         return False
     return words.is_whole_secret(name) and not words.is_harmless_secret(name)

@@ -45,6 +45,7 @@ from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import CODE
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import payments as words
+from checkyourself.vocabulary.money import is_paid_status
 from checkyourself.vocabulary.secrets import is_random
 
 PAYMENT_WORDS = Keywords(
@@ -153,7 +154,7 @@ def _judged(function: Cursor, hint: Cursor) -> Pretence | None:
 
 def _marks_paid(code: Cursor, is_payment: bool) -> bool:
     status = literal_of(code) or ""
-    if not words.is_paid_status(status) or not key_of(code).lower().endswith("status"):
+    if not is_paid_status(status) or not key_of(code).lower().endswith("status"):
         return False
     change = code.around(Op.CALL, Op.ASSIGN, Op.DECLARE, Op.RETURN) or code
     return is_payment or status.lower() == "paid" or any(map(words.names_payment, words_in(change)))

@@ -14,7 +14,7 @@ from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import PYTHON, folder_of
 from checkyourself.project.purposes import is_named_for_development, is_named_for_production
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.environments import is_development_class
+from checkyourself.vocabulary.environment import is_development_class
 
 _LOADERS = ("from_envvar", "from_pyfile", "from_prefixed_env", "from_file")
 _LOADS_MORE = Keywords(*(f"{loader}(" for loader in _LOADERS))

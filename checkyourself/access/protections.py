@@ -8,7 +8,9 @@ from checkyourself.dataflow.effects import CHANGES, Action, Effect, Field, Refus
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards, meet_all
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import callers, words
+from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.checks import is_guard_name
+from checkyourself.vocabulary.words import Words, snake
 
 _OF_STRANGERS = frozenset(GuardKind) - AUTHORISING
 
@@ -67,7 +69,7 @@ class Protections:
             return refusal >= Refusal.ERROR and any(map(callers.is_standing, names))
         if kinds == {GuardKind.UNCONFIRMED}:
             names = (name for guard in clause for name in guard.names)
-            return any(words.is_guard_name(name) or callers.is_standing(name) for name in names)
+            return any(is_guard_name(name) or callers.is_standing(name) for name in names)
         return on_every_path or refusal >= Refusal.ERROR
 
     @cached_property
@@ -109,14 +111,14 @@ class Protections:
         looked_up = (
             t.last for q in self.queries if q.authorises for t in q.tainted_by(*CONTROLLED)
         )
-        return frozenset(map(words.snake, (*compared, *looked_up)))
+        return frozenset(map(snake, (*compared, *looked_up)))
 
     def filters(self, query: Effect) -> dict[str, Field]:
         """The keys that keep a query to the caller, their team, or something they may reach."""
         return {_column(key): key for key in query.keys if self._confines(query, key)}
 
     def _confines(self, query: Effect, key: Field) -> bool:
-        column = words.snake(key.column)
+        column = snake(key.column)
         if not key.taints:
             return False
         if any(t.name != "row" for t in key.tainted_by(Source.SESSION)):
@@ -125,7 +127,7 @@ class Protections:
             return False
         if is_scope_column(self.project, query.target, key.name):
             return True
-        sent = (words.snake(t.last) for t in key.tainted_by(*FROM_CALLER))
+        sent = (snake(t.last) for t in key.tainted_by(*FROM_CALLER))
         is_reference = column.endswith("id")
         return is_reference and (
             bool(key.tainted_by(Source.SESSION)) or not self._vouched.isdisjoint(sent)
@@ -134,7 +136,7 @@ class Protections:
 
 def _column(key: Field) -> str:
     """One name for `teamId`, `team_id`, `team.id` and `team`."""
-    parts = [words.snake(part) for part in key.name.split(".")]
+    parts = [snake(part) for part in key.name.split(".")]
     parts = [part for part in parts if part not in _OPERATORS]
     named = parts[-2] if parts[-1:] == ["id"] and len(parts) > 1 else "".join(parts[-1:])
     return named.removesuffix("_id").removesuffix("_ids") or key.name
@@ -145,7 +147,7 @@ _OPERATORS = ("in", "equals", "is", "some", "and", "or", "exact")
 
 def is_alternative(key: Field) -> bool:
     """Whether rows that fail this filter may still be found."""
-    return "or" in map(words.snake, key.name.split("."))
+    return "or" in map(snake, key.name.split("."))
 
 
 def _is_substantive(effect: Effect) -> bool:
@@ -166,7 +168,7 @@ def is_scope_column(project: Project, table: str, name: str) -> bool:
     return any(map(_is_owner, name.split(".")[-2:]))
 
 
-_is_owner = words.Words(
+_is_owner = Words(
     r"(?:user|owner|author|creator|company|org|organi[sz]ation|team|tenant|workspace|space|project"
     r"|account)(?:_id)?$ created_by"
 )

@@ -33,7 +33,7 @@ from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import secrets as words
-from checkyourself.vocabulary.environments import is_debugging
+from checkyourself.vocabulary.environment import is_debugging
 
 TOKEN_WORDS = Keywords(
     *("verify_signature", "get_unverified_claims", "jwt.decode(", "decodeJwt(", "jwtDecode("),

@@ -45,11 +45,13 @@ def new_members(both: Pair) -> list[Member]:
 def pooled(finding: Finding, others: Sequence[Finding]) -> Finding:
     """With the members that any of the others has beyond its own."""
     members = list(finding.members)
+    held = Counter(member[:3] for member in members)
     for other in others:
-        held = Counter((m.fingerprint, m.name, m.severity) for m in members)
+        counted: Counter[tuple[str, ...]] = Counter()
         for member in other.members:
-            held[key := (member.fingerprint, member.name, member.severity)] -= 1
-            if held[key] < 0:
+            counted[key := member[:3]] += 1
+            if counted[key] > held[key]:
+                held[key] += 1
                 members.append(member)
     return finding._replace(members=tuple(members))
 

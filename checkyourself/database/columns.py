@@ -4,7 +4,8 @@ from checkyourself.database.schema.model import Table, table_key
 from checkyourself.database.schema.sql import sql_tables
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.project.facts import Project, fact
-from checkyourself.vocabulary.data import PASSWORD_COLUMN, has_word, snake
+from checkyourself.vocabulary.secrets import names_password
+from checkyourself.vocabulary.words import snake
 
 __all__ = ["all_columns", "columns_of", "may_be_unique", "table_key", "unique_names"]
 
@@ -15,7 +16,7 @@ def columns_of(project: Project, table: str) -> tuple[str, ...]:
     found = schema_of(project).table(table)
     if found is None:
         return ()
-    shown = (c for c in found.columns if not (c.hidden and has_word(PASSWORD_COLUMN, c.name)))
+    shown = (c for c in found.columns if not (c.hidden and names_password(c.name)))
     names = (column.name.rpartition(".")[2] for column in shown)
     return tuple(dict.fromkeys((*names, *(r.name for r in found.relations if r.column))))
 

@@ -13,7 +13,7 @@ from checkyourself.languages.syntax import parse
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import VIEW_TABLE
+from checkyourself.vocabulary.scripts import is_view_table
 
 _DROP = Keywords("drop", "RemoveField", "DeleteModel", "removeColumn", ignore_case=True)
 _NAME = r'(?:"[^"]*"|[\w$.])++'
@@ -60,7 +60,7 @@ def drops_in(project: Project, path: str) -> tuple[Dropped, ...]:
                 warned = _PRISMA_WARNING.findall(project.text(path).decode())
                 lost += (drop._replace(column=c) for c, name in warned if name == drop.table)
     whole = {drop.table.lower() for drop in lost if not drop.column}
-    kept = (drop for drop in lost if not VIEW_TABLE.search(drop.table))
+    kept = (drop for drop in lost if not is_view_table(drop.table))
     return tuple(drop for drop in kept if not drop.column or drop.table.lower() not in whole)
 
 

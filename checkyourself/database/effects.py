@@ -15,8 +15,9 @@ from checkyourself.database.logic.ways import Way, Ways, all_of, assuming, open_
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.procedural import Step
 from checkyourself.database.sql.terms import Expr, Query
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import has_word, is_a
+from checkyourself.vocabulary.people import is_actor_column, is_owner_column, is_user_column
+from checkyourself.vocabulary.secrets import is_capability
+from checkyourself.vocabulary.tables import is_timestamp
 
 
 class Write(NamedTuple):
@@ -55,7 +56,7 @@ def effects_of(catalog: Catalog, function: Function, role: str) -> list[Effect] 
     scope = Scope(catalog, function)
     for position, name in enumerate(function.parameters, 1):
         names = name, f"${position}"
-        is_secret = has_word(words.CAPABILITY_ARGUMENT, name)
+        is_secret = is_capability(name)
         scope.variables |= dict.fromkeys(names, _argument(name, is_secret, function.strict))
         scope.given.update(names)
         scope.callers.update(names if is_secret else ())
@@ -138,7 +139,7 @@ def _misses(write: Write, query: Query, way: Way) -> bool:
     if write.verb == "insert":
         return any(target.expr[:2] == ("name", name) for target in query.targets for name in nulls)
     columns = (name.partition(".")[2] for name in nulls if name.startswith(f"{write.table.name}."))
-    return any(is_a(words.OWNER_COLUMN, column) for column in columns)
+    return any(is_owner_column(column) for column in columns)
 
 
 def _adds_own_row(query: Query, scope: Scope, way: Way) -> bool:
@@ -148,15 +149,15 @@ def _adds_own_row(query: Query, scope: Scope, way: Way) -> bool:
         atoms = scope.value_of(expr.value) if expr.kind == "name" else ()
         return scope.asks_caller(expr) or any((is_me(atom), True) in way.assumes for atom in atoms)
 
-    users = [t.expr for t in query.targets if is_a(words.USER_COLUMN, t.name)]
-    others = [t.expr for t in query.targets if not is_a(words.ACTOR_COLUMN, t.name)]
+    users = [t.expr for t in query.targets if is_user_column(t.name)]
+    others = [t.expr for t in query.targets if not is_actor_column(t.name)]
     return any(map(is_caller, users or others))
 
 
 def _described(query: Query, scope: Scope) -> Write:
     table = query.sources[0].table or Name("", "")
     chosen = tuple(t.name for t in query.targets if scope.is_given(t.expr) and not t.expr.tables())
-    changes = [t for t in query.targets if not is_a(words.TIMESTAMP_COLUMN, t.name)]
+    changes = [t for t in query.targets if not is_timestamp(t.name)]
     is_derived = query.verb == "update" and not any(t.name in chosen for t in changes)
     picks = scope.picks_rows(Expr("list", args=(query.where, *(s.expr for s in query.sources))))
     return Write(

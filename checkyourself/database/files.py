@@ -9,7 +9,7 @@ from checkyourself.languages.files import is_shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import folder_of
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import SHELVED_FOLDER, UNDO_SCRIPT
+from checkyourself.vocabulary.scripts import SHELVED_FOLDER, UNDO_SCRIPT
 
 SQL = (".sql", ".pgsql", ".psql")
 

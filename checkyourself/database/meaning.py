@@ -9,8 +9,49 @@ from checkyourself.database.lineage import ACCOUNTS
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.terms import Expr, Query
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import has_word, is_a
+from checkyourself.vocabulary.money import (
+    is_billing_column,
+    is_billing_table,
+    is_cart_table,
+    is_credit_column,
+    is_credits_column,
+    is_money_table,
+    is_order_table,
+    is_paid_column,
+    is_payment_table,
+    is_perk_table,
+    is_plan_column,
+    is_price_column,
+    is_provider_column,
+    is_term_column,
+)
+from checkyourself.vocabulary.people import (
+    is_account_table,
+    is_contact_column,
+    is_member_table,
+    is_name_column,
+    is_owner_column,
+    is_person_column,
+    is_plain_member_table,
+    is_sensitive_column,
+    is_tenant_column,
+    is_tenant_table,
+    is_user_detail_table,
+)
+from checkyourself.vocabulary.rights import (
+    MEMBER_RANK,
+    is_admin_flag,
+    is_approval_column,
+    is_high_rank,
+    is_kind_column,
+    is_role_column,
+    is_role_table,
+    is_standing_column,
+    says_admin,
+)
+from checkyourself.vocabulary.secrets import is_secret_column
+from checkyourself.vocabulary.tables import is_about_people, is_listing, is_status_column
+from checkyourself.vocabulary.words import snake
 
 _NOT_DATA = ("boolean", "timestamp with time zone", "timestamp without time zone", "integer")
 _NUMBERS = ("integer", "bigint", "smallint", "numeric", "real", "double precision", "")
@@ -30,28 +71,28 @@ def owner_columns(table: Relation) -> list[str]:
     return [
         name
         for name, column in table.columns.items()
-        if is_a(words.OWNER_COLUMN, name)
-        or (column.references == ACCOUNTS and not words.snake(name).endswith("_by"))
-        or (name == "id" and is_a(words.ACCOUNT_TABLE, table.name.name))
+        if is_owner_column(name)
+        or (column.references == ACCOUNTS and not snake(name).endswith("_by"))
+        or (name == "id" and is_account_table(table.name.name))
     ]
 
 
 def personal_columns(table: Relation | None, name: Name, columns: Iterable[str]) -> list[str]:
     """Those of the columns that hold a secret or a person's private details."""
     known = table.columns if table else {}
-    about_people = name == ACCOUNTS or any(is_a(words.PERSON_COLUMN, column) for column in known)
-    about_people = about_people or is_a(words.PEOPLE_TABLE, name.name)
-    if has_word(words.LISTING_TABLE, name.name) and not is_a(words.PEOPLE_TABLE, name.name):
+    about_people = name == ACCOUNTS or any(is_person_column(column) for column in known)
+    about_people = about_people or is_about_people(name.name)
+    if is_listing(name.name) and not is_about_people(name.name):
         about_people = False
     return [
         column
         for column in columns
         if (column not in known or known[column].type not in _NOT_DATA)
         and (
-            is_a(words.SECRET_COLUMN, column)
-            or is_a(words.SENSITIVE_COLUMN, column)
-            or (about_people and is_a(words.CONTACT_COLUMN, column))
-            or (about_people and is_a(words.BILLING_COLUMN, column))
+            is_secret_column(column)
+            or is_sensitive_column(column)
+            or (about_people and is_contact_column(column))
+            or (about_people and is_billing_column(column))
         )
     ]
 
@@ -65,31 +106,29 @@ def entitlements(catalog: Catalog, table: Relation, trusted: Trusted) -> list[En
 
 def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str, bool]) -> str:
     name, subject = column.name, table.name.name
-    is_account = is_a(words.ACCOUNT_TABLE, subject) or _is_keyed_by_user(table)
-    is_member = is_a(words.MEMBER_TABLE, subject)
+    is_account = is_account_table(subject) or _is_keyed_by_user(table)
+    is_member = is_member_table(subject)
     if _is_role(catalog, table, column, looked_up.get(name), is_account):
         return "role"
-    if name in looked_up and is_a(words.TENANT_COLUMN, name) and (is_account or is_member):
+    if name in looked_up and is_tenant_column(name) and (is_account or is_member):
         return "tenant"
-    is_billing = is_a(words.BILLING_TABLE, subject)
+    is_billing = is_billing_table(subject)
     # A `balance` in `accounts` may be the user's own bookkeeping.
-    is_detail = _is_user_detail(table) and (
-        is_a(words.CREDITS_COLUMN, name) or is_a(words.PLAN_COLUMN, name)
-    )
-    if is_account or is_billing or is_detail or is_a(words.TENANT_TABLE, subject):
-        if is_a(words.PLAN_COLUMN, name) and column.type not in ("json", "jsonb"):
+    is_detail = _is_user_detail(table) and (is_credits_column(name) or is_plan_column(name))
+    if is_account or is_billing or is_detail or is_tenant_table(subject):
+        if is_plan_column(name) and column.type not in ("json", "jsonb"):
             return "plan"
-        if is_billing and is_a(words.STATUS_COLUMN, name) and _is_sold(table):
+        if is_billing and is_status_column(name) and _is_sold(table):
             return "plan"
-        if is_a(words.CREDIT_COLUMN, name) and column.type in _NUMBERS:
+        if is_credit_column(name) and column.type in _NUMBERS:
             return "credit"
-    if is_a(words.PERK_TABLE, subject) and is_a(words.EXPIRY_COLUMN, name):
+    if is_perk_table(subject) and is_term_column(name):
         return "plan"
     if _decides_payment(catalog, table, name):
         return "payment"
-    if is_account and is_a(words.APPROVAL_COLUMN, name):
+    if is_account and is_approval_column(name):
         return "approval"
-    if is_account and is_a(words.STANDING_COLUMN, name):
+    if is_account and is_standing_column(name):
         return "standing"
     return "gate" if is_account and name in looked_up and _is_gate(catalog, table, name) else ""
 
@@ -124,23 +163,23 @@ def _is_fixed(test: Expr, table: Relation) -> bool:
 
 def _is_sold(table: Relation) -> bool:
     """Whether a payment provider is behind it. Otherwise it may be a user's own bookkeeping."""
-    return any(has_word(words.PROVIDER_COLUMN, column) for column in table.columns)
+    return any(is_provider_column(column) for column in table.columns)
 
 
 def _decides_payment(catalog: Catalog, table: Relation, column: str) -> bool:
-    is_paid = is_a(words.PAID_COLUMN, column)
-    if is_a(words.PAYMENT_TABLE, table.name.name):
-        return (is_paid or is_a(words.STATUS_COLUMN, column)) and _is_sold(table)
-    if not is_a(words.ORDER_TABLE, table.name.name):
+    is_paid = is_paid_column(column)
+    if is_payment_table(table.name.name):
+        return (is_paid or is_status_column(column)) and _is_sold(table)
+    if not is_order_table(table.name.name):
         return False
-    if not is_paid and not is_a(words.PRICE_COLUMN, column):
+    if not is_paid and not is_price_column(column):
         return False
-    is_shop = any(is_a(words.CART_TABLE, other.name) for other in catalog.relations)
+    is_shop = any(is_cart_table(other.name) for other in catalog.relations)
     return (
         is_shop
         or _is_sold(table)
         or any(
-            _is_sold(other) and is_a(words.MONEY_TABLE, other.name.name)
+            _is_sold(other) and is_money_table(other.name.name)
             for other in catalog.relations.values()
             for key in other.columns.values()
             if key.references and key.references.name == table.name.name
@@ -152,19 +191,19 @@ def _is_role(
     catalog: Catalog, table: Relation, column: Column, finds_admin: bool | None, is_account: bool
 ) -> bool:
     name, subject = column.name, table.name.name
-    is_named = is_a(words.ROLE_COLUMN, name)
-    is_flag = is_a(words.ADMIN_FLAG, name)
+    is_named = is_role_column(name)
+    is_flag = is_admin_flag(name)
     if is_flag and finds_admin is not None:
         return True
     values = catalog.values_of(column)
-    has_admin = any(map(words.ADMIN_VALUE.search, values))
-    if finds_admin and (is_named or is_a(words.KIND_COLUMN, name)):
+    has_admin = any(map(is_high_rank, values))
+    if finds_admin and (is_named or is_kind_column(name)):
         return has_admin or not values
-    if is_account or is_a(words.ROLE_TABLE, subject):
-        is_kind = is_a(words.KIND_COLUMN, name) and any(map(words.ADMIN_WORD.search, values))
+    if is_account or is_role_table(subject):
+        is_kind = is_kind_column(name) and any(map(says_admin, values))
         return is_flag or is_kind or (is_named and (has_admin or not values))
-    is_member = is_a(words.MEMBER_TABLE, subject)
-    has_ranks = has_admin or any(map(words.MEMBER_RANK.fullmatch, (*values, column.default)))
+    is_member = is_member_table(subject)
+    has_ranks = has_admin or any(map(MEMBER_RANK.fullmatch, (*values, column.default)))
     has_ranks = has_ranks or (not values and is_membership(table))
     if is_flag:
         return is_member or _is_user_detail(table)
@@ -173,16 +212,14 @@ def _is_role(
 
 def is_membership(table: Relation) -> bool:
     """Whether it ties users to an organisation. A list of people has their names instead."""
-    name, columns = table.name.name, set(map(words.snake, table.columns))
-    has_tenant = is_a(words.PLAIN_MEMBER_TABLE, name) or any(
-        is_a(words.TENANT_COLUMN, c) for c in columns
-    )
-    is_link = "user_id" in columns and not any(is_a(words.NAME_COLUMN, c) for c in columns)
-    return is_a(words.MEMBER_TABLE, name) and has_tenant and is_link
+    name, columns = table.name.name, set(map(snake, table.columns))
+    has_tenant = is_plain_member_table(name) or any(is_tenant_column(c) for c in columns)
+    is_link = "user_id" in columns and not any(is_name_column(c) for c in columns)
+    return is_member_table(name) and has_tenant and is_link
 
 
 def _is_user_detail(table: Relation) -> bool:
-    return is_a(words.USER_DETAIL_TABLE, table.name.name) and "user_id" in table.columns
+    return is_user_detail_table(table.name.name) and "user_id" in table.columns
 
 
 def _is_keyed_by_user(table: Relation) -> bool:
@@ -209,7 +246,7 @@ def trusted_columns(catalog: Catalog) -> Trusted:
 
 
 def _note_lookups(catalog: Catalog, body: list[Expr], context: str, trusted: Trusted) -> None:
-    finds_admin = bool(words.ADMIN_WORD.search(context))
+    finds_admin = bool(says_admin(context))
     for query in (query for expr in body for query in expr.queries()):
         for table, column in _columns_read(catalog, query):
             found = trusted.setdefault(table, {})

@@ -16,7 +16,7 @@ from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import name_of
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import REPAIR_SCRIPT, TEARDOWN_SCRIPT
+from checkyourself.vocabulary.scripts import is_repair_script, is_teardown_script
 
 # How pg_dump's output starts, and how the dashboard's "Copy as SQL" does.
 _DUMP = "SET statement_timeout = 0;"
@@ -175,7 +175,7 @@ def _is_declared(script: Script) -> bool:
 
 
 def _is_teardown(project: Project, script: Script) -> bool:
-    is_named = TEARDOWN_SCRIPT.search(name_of(script.path)) and not _made_by([script])
+    is_named = is_teardown_script(name_of(script.path)) and not _made_by([script])
     return bool(is_named and _DESTROYS.search(project.text(script.path)))
 
 
@@ -183,4 +183,4 @@ def _likely_turn(script: Script) -> int:
     name = name_of(script.path)
     if name[0].isdigit():
         return _NUMBERED
-    return _SCHEMA if _made_by([script]) and not REPAIR_SCRIPT.search(name) else _REPAIR
+    return _SCHEMA if _made_by([script]) and not is_repair_script(name) else _REPAIR

@@ -7,7 +7,8 @@ from checkyourself.database.catalog import SIGNED_IN, STORAGE_OBJECTS, Catalog, 
 from checkyourself.database.databases import Database
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.sql.expressions import expression
-from checkyourself.vocabulary.data import ACCOUNT_TABLE, ROLE_TABLE, TENANT_COLUMN, is_a
+from checkyourself.vocabulary.people import is_account_table, is_tenant_column
+from checkyourself.vocabulary.rights import is_role_table
 
 
 def is_shared_workspace(database: Database) -> bool:
@@ -18,7 +19,7 @@ def is_shared_workspace(database: Database) -> bool:
     catalog, has_policies = database.catalog, False
     for table in catalog.relations.values():
         name = table.name.name
-        if table.name == STORAGE_OBJECTS or is_a(ACCOUNT_TABLE, name) or is_a(ROLE_TABLE, name):
+        if table.name == STORAGE_OBJECTS or is_account_table(name) or is_role_table(name):
             continue
         for policy in table.policies.values():
             ways = ways_through(catalog, SIGNED_IN, policy.using or policy.check)
@@ -32,7 +33,7 @@ def policies_across_tenants(database: Database) -> Iterator[tuple[Relation, Poli
     """Those that find the caller in a table of tenants' members, and ignore the row's tenant."""
     catalog = database.catalog
     for table in catalog.relations.values():
-        keys = {name for name in table.columns if is_a(TENANT_COLUMN, name)}
+        keys = {name for name in table.columns if is_tenant_column(name)}
         for policy in table.policies.values() if keys and table.row_security else ():
             text = policy.using or policy.check
             if not policy.permissive or {SIGNED_IN, "public"}.isdisjoint(policy.roles):

@@ -14,7 +14,7 @@ from checkyourself.database.replay.session import WORD
 from checkyourself.database.sql.procedural import Step
 from checkyourself.database.sql.script import without_comments
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import TIMESTAMP_FUNCTION
+from checkyourself.vocabulary.scripts import is_timestamp_function
 
 _REJECTS = Regex(r"\braise\s+(?!notice|log|warning|info|debug)|\breturn\s+(?:null|old)\b")
 _WHOLE_ROW = Regex(r"\b(?:to_jsonb?|row_to_json|hstore)\s*\(\s*new\b")
@@ -56,7 +56,7 @@ def _may_guard(catalog: Catalog, trigger: Trigger, command: str, column: str) ->
     functions = functions_called(catalog, f"{trigger.function.sql}()")
     code = " ".join(without_comments(function.body) for function in functions).lower()
     if not code:
-        return trigger.before and not TIMESTAMP_FUNCTION.search(trigger.function.name)
+        return trigger.before and not is_timestamp_function(trigger.function.name)
     return _code_guards(code, trigger, column)
 
 

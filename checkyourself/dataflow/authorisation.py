@@ -20,7 +20,8 @@ from checkyourself.dataflow.values import (
     Value,
     Values,
 )
-from checkyourself.vocabulary import callers, words
+from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.rights import is_role_name
 
 _MAX_ROLES = 12
 _MAX_NAMES = 6
@@ -73,7 +74,7 @@ def role_guard(subject: Value, against: Value) -> Guards:
         settings = sorted(t.name for t in against.taints if t.source is Source.SETTING)
         listed = settings[:1] or (["list"] if labels else [])
         return any_of(GuardKind.ROLE, [f"admin {name}" for name in listed], who[0])
-    role = next(filter(words.is_role_name, attributes), None)
+    role = next(filter(is_role_name, attributes), None)
     if role is None and not any(map(callers.is_role_value, labels)):
         return UNGUARDED
     return any_of(GuardKind.ROLE, labels[:_MAX_ROLES], role or "".join(attributes[:1]))
@@ -84,7 +85,7 @@ def permission_guard(holder: Value, wanted: Value) -> Guards:
     if not holder.comes_from(Source.SESSION):
         return UNGUARDED
     labels, attributes = labels_of(wanted), attributes_of(holder)
-    listed = next(filter(words.is_role_name, attributes), "")
+    listed = next(filter(is_role_name, attributes), "")
     if not listed and not any(map(callers.is_role_value, labels)):
         return UNGUARDED
     kind = GuardKind.PERMISSION if callers.is_permission(listed) else GuardKind.ROLE
@@ -110,7 +111,7 @@ def owner_guard(given: Value) -> Guards:
 def by_role(table: Object, role: Value) -> Value | None:
     """`RIGHTS[user.role]`: each entry of the table, for the callers who have that role."""
     names = attributes_of(role) if role.comes_from(Source.SESSION) else []
-    is_role = any(map(words.is_role_name, names)) or (
+    is_role = any(map(is_role_name, names)) or (
         bool(names) and any(callers.is_role_value(key) for key, _ in table.fields)
     )
     if not is_role or not 0 < len(table.fields) <= _MAX_ROLES:

@@ -37,7 +37,8 @@ from checkyourself.dataflow.values import (
     Value,
     replace,
 )
-from checkyourself.vocabulary import callers, words
+from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.secrets import is_credential_name, is_token_column
 
 _SHORTEST_SECRET = 6
 _ORDERS = {"<": int.__lt__, "<=": int.__le__, ">": int.__gt__, ">=": int.__ge__}
@@ -123,7 +124,7 @@ def _equals_constant(value: Value, constant: Value) -> Value:
         return setting_equals(value, expected)
     guards = value.if_true.plus(authorisation.role_guard(value, constant))
     is_long = len(expected.removeprefix("Bearer")) >= _SHORTEST_SECRET and expected != "undefined"
-    if isinstance(value, Input) and is_long and words.is_credential_name(value.path):
+    if isinstance(value, Input) and is_long and is_credential_name(value.path):
         guards = KNOWS_SECRET
     return condition(guards, UNGUARDED, _undecided(value, constant).taints)
 
@@ -143,7 +144,7 @@ def matching(interp: Interpreter, given: Value, expected: Value, site: Site) -> 
         interp.record(Action.SIGNATURE_TEST if signed else Action.GUARD, "a shared secret", site)
         return SIGNED if signed else KNOWS_SECRET
     stored = (t.last for t in expected.taints if t.source is Source.ROW)
-    if any(map(words.is_token_column, stored)):
+    if any(map(is_token_column, stored)):
         interp.record(Action.PASSWORD_TEST, "a stored secret", site)
         return KNOWS_TOKEN
     if expected.comes_from(Source.SETTING) and any(
@@ -151,7 +152,7 @@ def matching(interp: Interpreter, given: Value, expected: Value, site: Site) -> 
     ):
         return UNCONFIRMED
     unknown = not expected.comes_from(*CONTROLLED) and not isinstance(expected, Rows)
-    return UNCONFIRMED if unknown and any(map(words.is_credential_name, sent)) else UNGUARDED
+    return UNCONFIRMED if unknown and any(map(is_credential_name, sent)) else UNGUARDED
 
 
 def contains(interp: Interpreter, whole: Value, part: Value, site: Site) -> Value:

@@ -23,7 +23,8 @@ from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taints
 from checkyourself.dataflow.values import Rows, Value
 from checkyourself.languages.ir import Node, Op
-from checkyourself.vocabulary import callers, words
+from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.secrets import is_credential_name
 
 _PATHS = tuple(
     f"route.{name}"
@@ -107,7 +108,7 @@ def _adds_to_row(known: Guards, value: Value) -> bool:
 def _as_check(interp: Interpreter, taints: Taints, site: Site) -> Guards:
     """The other branch answers 401 or 403, so the condition is meant as a check."""
     sent = sorted(t.name for t in taints if t.source in FROM_CALLER)
-    credentials = list(filter(words.is_credential_name, sent))
+    credentials = list(filter(is_credential_name, sent))
     sources = {t.source for t in taints} - {Source.CONSTANT}
     if sources.issubset(CONTROLLED):
         if credentials:

@@ -34,7 +34,7 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.languages.ir import Op, Parameter
 from checkyourself.languages.lowered import function_at
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.checks import is_strict_guard_name
 
 
 def invoke(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
@@ -95,7 +95,7 @@ def note_hollow(interp: Interpreter, function: Function, first: int, value: Valu
     """Records a function that is named as a guard and has just tested nothing at all."""
     if interp.guards or interp.mode is not Mode.OPEN:
         return
-    if not words.is_strict_guard_name(function.name):
+    if not is_strict_guard_name(function.name):
         return
     if any(effect.guards or effect.action in _TESTS for effect in interp.effects[first:]):
         return

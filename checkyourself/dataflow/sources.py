@@ -29,7 +29,9 @@ from checkyourself.dataflow.values import (
     Value,
     replace,
 )
-from checkyourself.vocabulary import callers, environment, words
+from checkyourself.vocabulary import callers, environment
+from checkyourself.vocabulary.rights import is_admin_name, is_role_name
+from checkyourself.vocabulary.secrets import is_other_token, is_token_column
 
 # A session that is itself null for a stranger, not an object with a null user.
 NULLABLE = "current session"
@@ -149,14 +151,14 @@ def _membership(query: Effect, by_caller: list[Field]) -> Guards:
     guards = UNGUARDED
     if query.authorises:
         guards = any_of(GuardKind.OWNER, [by_caller[0].column], query.target)
-    elif words.is_admin_name(query.target):
+    elif is_admin_name(query.target):
         guards = any_of(GuardKind.ROLE, [query.target])
     for key in query.keys:
         if key.taints or HOLE in key.text or not key.text or "not" in key.name.lower().split("."):
             continue
         if key.text == "true":
             guards = guards.plus(right_named(key.column))
-        elif words.is_role_name(key.name) or any(map(callers.is_role_value, key.text.split())):
+        elif is_role_name(key.name) or any(map(callers.is_role_value, key.text.split())):
             guards = guards.plus(any_of(GuardKind.ROLE, key.text.split(), key.column))
     return guards
 
@@ -165,9 +167,9 @@ def _is_secret_key(query: Effect, key: Field) -> bool:
     sent = key.tainted_by(*FROM_CALLER)
     carried = [t for t in sent if t.name.startswith(("headers", "cookies"))]
     credential = any(callers.is_session_key(t.name) for t in carried)
-    secret = words.is_token_column(key.name) or (
+    secret = is_token_column(key.name) or (
         key.name == "id"
         and callers.holds_tokens(query.target)
         and (bool(carried) or any(callers.is_session_key(t.last) for t in sent))
     )
-    return bool(sent) and (credential or secret) and not callers.is_push_token(key.name)
+    return bool(sent) and (credential or secret) and not is_other_token(key.name)

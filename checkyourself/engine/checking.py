@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from checkyourself.assess.members import pooled
 from checkyourself.engine.second_core import in_background
 from checkyourself.model.config import Config
 from checkyourself.model.coverage import Skipped
@@ -141,13 +142,21 @@ def _identified(findings: Iterable[Finding], config: Config) -> list[Finding]:
     seen: Counter[str] = Counter()
     identified = []
     nowhere = Location("")
-    for finding in sorted(dict.fromkeys(findings), key=lambda f: (f.location or nowhere, f.title)):
+    for finding in sorted(_distinct(findings), key=lambda f: (f.location or nowhere, f.title)):
         name = f"{finding.fingerprint}\0{finding.path}"
         digest = hashlib.sha256(f"{name}\0{seen[name]}".encode(errors="backslashreplace"))
         seen[name] += 1
         id = f"{finding.rule}-{digest.hexdigest()[:12]}"
         identified.append(_graded(finding._replace(id=id), config))
     return sorted(identified, key=by_priority)
+
+
+def _distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """Shared code is found once from each handler that reaches it, with that one's members."""
+    same: dict[Finding, list[Finding]] = {}
+    for finding in findings:
+        same.setdefault(finding._replace(members=()), []).append(finding)
+    return [pooled(first, others) for first, *others in same.values()]
 
 
 def _weighed(part: Skipped, rules: Iterable[Rule], config: Config) -> Skipped:

@@ -43,7 +43,8 @@ def likeness(base: Project, head: Project) -> Likeness:
         return len(before & after) >= _KEPT * min(len(before), len(after))
 
     def may_be(old: Finding, new: Finding) -> bool:
-        is_known = new.secret or new.members or (new.place and new.place == old.place)
+        says_more = any(member.fingerprint != new.fingerprint for member in new.members)
+        is_known = new.secret or says_more or (new.place and new.place == old.place)
         if old.path == new.path or is_known or new.rule not in of_one_place:
             return True
         before, after = line(base, old), line(head, new)

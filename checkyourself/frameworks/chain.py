@@ -29,7 +29,7 @@ from checkyourself.libraries import uploads, wrappers
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.checks import is_validator_name
 
 _PARAMETER = Regex(r"\[+[^\]/]*\]+|<[^>]*>|\{[^}]*\}|[:$]\w+")
 
@@ -65,7 +65,7 @@ def pass_layer(interp: Interpreter, layer: Layer) -> None:
     else:
         layer.run(interp, _for_any_route(interp.project, layer._replace(function=function)))
     interp.alive, name = True, name_of(function)
-    validates = words.is_validator_name(name) and not name.startswith("express-validator")
+    validates = is_validator_name(name) and not name.startswith("express-validator")
     if validates and "body" not in dict(interp.attached):
         # It may have dropped or checked any field.
         interp.attach("body", request_value("body", Source.TYPED))

@@ -51,7 +51,7 @@ from checkyourself.libraries import forms, responses
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.rights import is_admin_name
 
 _METHODS = {
     **{name: name.upper() for name in ("get", "post", "put", "patch", "delete")},
@@ -238,7 +238,7 @@ def _permission(interp: Interpreter, layer: Layer) -> None:
             interp.record(Action.GUARD, name, layer.site._replace(name=name), privileged=not known)
             guards = SIGNED_IN if known else guard(GuardKind.UNCONFIRMED, name)
             if not name.startswith(("IsAuthenticated", "LoginRequired")):
-                kind = GuardKind.ROLE if words.is_admin_name(name) else GuardKind.PERMISSION
+                kind = GuardKind.ROLE if is_admin_name(name) else GuardKind.PERMISSION
                 guards = guards.plus(guard(kind, name))
             interp.enforce(guards, layer.site)
 

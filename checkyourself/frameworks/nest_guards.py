@@ -28,7 +28,9 @@ from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.checks import is_guard_name, is_limiter_name
+from checkyourself.vocabulary.rights import is_role_name
+from checkyourself.vocabulary.words import Words
 
 _GLOBAL = Keywords("APP_GUARD", "useGlobalGuards(", "AuthModule.forRoot")
 _PROVIDED = Regex(r"APP_GUARD,\s*use(?:Class|Existing):\s*(\w+)|useGlobalGuards\(([^;]{1,400})")
@@ -39,7 +41,7 @@ _APPLIED = Regex(
 )
 _TARGET = Regex(r"""['"`]/?([^'"`]*)['"`](?:,\s*method:\s*RequestMethod\.(\w+))?""")
 _NAME = Regex(r"\w+")
-_is_public = words.Words("public skip anonymous unprotected no_auth")
+_is_public = Words("public skip anonymous unprotected no_auth")
 
 
 class _Applied(NamedTuple):
@@ -91,7 +93,7 @@ def _sources(project: Project, keywords: Keywords) -> Iterator[tuple[str, str]]:
 def guards(
     project: Project, controller: Class, decorators: tuple[Node, ...], site: Site
 ) -> Iterator[Layer]:
-    if any(_is_public(n) and not words.is_limiter_name(n) for n in map(dotted, decorators)):
+    if any(_is_public(n) and not is_limiter_name(n) for n in map(dotted, decorators)):
         return
     yield from (Layer(_activate, guard, site) for guard in _global_guards(project))
     for node in decorators:
@@ -105,9 +107,9 @@ def guards(
             used = _composed(classes.in_scope_of(program_of(project), controller.closure, node))
         yield from (Layer(_activate, guard, site) for guard in used)
         if (
-            words.is_role_name(name)
-            or words.is_limiter_name(name)
-            or (words.is_guard_name(name) and not name.startswith("Api"))
+            is_role_name(name)
+            or is_limiter_name(name)
+            or (is_guard_name(name) and not name.startswith("Api"))
         ):
             given = (
                 classes.in_scope_of(program_of(project), controller.closure, p)
@@ -128,11 +130,11 @@ def _composed(decorator: Value) -> list[Value]:
 def _marked(interp: Interpreter, layer: Layer) -> None:
     """A decorator of the project's own, such as `@Roles("admin")` or `@Auth()`."""
     name = name_of(layer.function)
-    if words.is_role_name(name):
+    if is_role_name(name):
         labels = authorisation.labels_in(arguments_of(layer.function))
         interp.enforce(guard(GuardKind.PERMISSION, *(labels or [name])), layer.site)
     wrappers.note_name(interp, name, layer.site)
-    if words.is_guard_name(name):
+    if is_guard_name(name):
         wrappers.enter(interp, layer.function, layer.site)
 
 

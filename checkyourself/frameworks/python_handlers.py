@@ -34,7 +34,7 @@ from checkyourself.languages.ir import Parameter
 from checkyourself.languages.lowered import function_at
 from checkyourself.libraries import forms, wrappers
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.checks import is_guard_name
 
 _PATH_PARAMETER = Regex(r"<(?:(\w+):)?(\w+)>")
 _SCHEMES = Regex(r"OAuth2|HTTPBearer|HTTPBasic|APIKey")
@@ -178,7 +178,7 @@ def _resolve(
     last = path.rpartition(".")[2]
     wrappers.note_name(interp, path, site)
     declared = last.lstrip("?") in interp.project.config.guards
-    named = words.is_guard_name(last) or "user" in last.lower() or _SIGN_IN_LIBRARY.search(path)
+    named = is_guard_name(last) or "user" in last.lower() or _SIGN_IN_LIBRARY.search(path)
     if declared or named or name_of(mark).endswith("Security"):
         interp.record(Action.GUARD, last, site)
         interp.enforce(

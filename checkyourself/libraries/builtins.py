@@ -38,7 +38,7 @@ from checkyourself.dataflow.values import (
     Value,
 )
 from checkyourself.libraries import routes, rows
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.words import Words
 
 _UNCHANGED = frozenset(
     "trim trimStart trimEnd strip lstrip rstrip toLowerCase toUpperCase lower upper toString slice "
@@ -53,7 +53,7 @@ _AFFIXES = {
     "endsWith": "suffix",
     "endswith": "suffix",
 }
-_is_password_test = words.Words("(?:check|compare|verify|match|correct|valid|validate)_password")
+_is_password_test = Words("(?:check|compare|verify|match|correct|valid|validate)_password")
 
 
 def is_plain_method(name: str) -> bool:

@@ -37,13 +37,15 @@ from checkyourself.languages.lowered import module_at
 from checkyourself.libraries import requests, settings, wrappers
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.checks import is_validator_name
+from checkyourself.vocabulary.rights import is_role_name
+from checkyourself.vocabulary.words import Words
 
 _DECORATION = Regex(
     r"^(?:npm:|jsr:|node:|https?://[^/]+/(?:x/|npm/|v\d+/)?)|(?<=.)@[^/?]*|\?.*|(?:/mod)?\.[jt]s$"
 )
-_runs_its_function = words.Words(r"transaction ^run\w* ^with ^start_(?:active_)?span atomic retry")
-_finds = words.Words(r"^h?get\w* ^has$ ^exists$ ^sismember$ find look_?up load resolve introspect")
+_runs_its_function = Words(r"transaction ^run\w* ^with ^start_(?:active_)?span atomic retry")
+_finds = Words(r"^h?get\w* ^has$ ^exists$ ^sismember$ find look_?up load resolve introspect")
 _LONGEST_NAME = 160
 _RUNTIMES = sys.stdlib_module_names | {"buffer", "crypto", "events", "path", "url", "util"}
 _FLASK_NAMES = "Flask Blueprint request session g jsonify redirect abort render_template".split()
@@ -105,7 +107,7 @@ def member(value: External, name: str) -> Value:
     if len(full) > _LONGEST_NAME:
         full = f"{full[:60]}.{full[-90:]}"
     taints = value.taints
-    if taints and words.is_role_name(name):
+    if taints and is_role_name(name):
         taints |= taint(Source.OPAQUE, name)
     return External(full, value.arguments, None, *_client(value), taints=taints, size=value.size)
 
@@ -168,7 +170,7 @@ def _note_possible_check(call: Call, name: str) -> None:
     if wrappers.may_reject(call, name):
         call.record(Action.GUARD, name)
         call.enforce(guard(GuardKind.UNCONFIRMED, name, *authorisation.labels_in(call.arguments)))
-    if words.is_validator_name(name) and any(t.source in CONTROLLED for t in taints):
+    if is_validator_name(name) and any(t.source in CONTROLLED for t in taints):
         interp.record(Action.VALUE_TEST, "call", call.site, (Field("", taints),))
 
 

@@ -6,19 +6,19 @@ from checkyourself.dataflow.models import Call, Model
 from checkyourself.dataflow.shapes import data, primary
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import External, Object, Value
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.words import Words, snake
 
-_asks_to_pay = words.Words(
+_asks_to_pay = Words(
     "checkout payment_?intents? charges? orders? payment_links? transactions? preferences? "
     "setup_intents?"
 )
-_changes_billing = words.Words(
+_changes_billing = Words(
     "refunds? transfers? payouts? subscriptions? subscription_items coupons? promotion_codes? "
     "prices? products? invoices? accounts? account_links? payment_methods? balance_transactions?"
 )
-_is_customer = words.Words("customers? portal")
-_opens_dashboard = words.Words("portal login_link account_links?")
-_reads = words.Words("^retrieve ^get ^fetch ^list ^search ^verify ^capture ^find ^auto_paging")
+_is_customer = Words("customers? portal")
+_opens_dashboard = Words("portal login_link account_links?")
+_reads = Words("^retrieve ^get ^fetch ^list ^search ^verify ^capture ^find ^auto_paging")
 _PROVIDERS = (
     r"(?i)stripe|razorpay|mercadopago|paddle|paypal|lemonsqueezy|mollie|polar-sh|braintree|square"
     r"|paystack|flutterwave|dodopayments"
@@ -27,10 +27,10 @@ _PROVIDERS = (
 
 def _provider(call: Call) -> Value | None:
     *_, owner, resource, method = ["", "", *call.name.split(".")]
-    resource = f"{owner}.{resource}" if words.snake(resource).startswith("session") else resource
+    resource = f"{owner}.{resource}" if snake(resource).startswith("session") else resource
     target = f"{resource}.{method}".lstrip("?")
     known = _asks_to_pay(resource) or _changes_billing(resource) or _is_customer(resource)
-    if not known and words.snake(resource) not in ("events", "event", "balance"):
+    if not known and snake(resource) not in ("events", "event", "balance"):
         return None
     fields = _fields(call, resource)
     if _reads(method) or method.endswith(("CaptureRequest", "GetRequest")):
@@ -43,14 +43,14 @@ def _provider(call: Call) -> Value | None:
             return External("paypal.orders")
     elif _changes_billing(resource) or method in ("del", "delete"):
         call.interp.record(Action.BILLING, target, call.site, (), fields)
-    return data(Source.PROVIDER, words.snake(resource))
+    return data(Source.PROVIDER, snake(resource))
 
 
 def _fields(call: Call, resource: str) -> tuple[Field, ...]:
     if isinstance(primary(call.argument(0)), Object) or not call.arguments:
         return call.fields()
     return (
-        as_field(f"{words.snake(resource).removesuffix('s')}_id", call.argument(0)),
+        as_field(f"{snake(resource).removesuffix('s')}_id", call.argument(0)),
         *call.fields(1),
     )
 

@@ -27,7 +27,8 @@ from checkyourself.dataflow.values import (
     replace,
 )
 from checkyourself.languages.lowered import language_of
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.secrets import is_token_column
+from checkyourself.vocabulary.words import Words, snake
 
 
 def _each(names: str, action: Action) -> dict[str, Action]:
@@ -78,7 +79,7 @@ SAVES = frozenset(("save", "asave", "commit", "flush", "bulk_update"))
 _TOTALS = frozenset(
     "count countDocuments estimatedDocumentCount aggregate groupBy exists distinct sum".split()
 )
-_increments = words.Words("increment$ ^inc")
+_increments = Words("increment$ ^inc")
 
 
 def member(row: Rows, name: str) -> Value:
@@ -139,7 +140,7 @@ def method(call: Call, row: Rows) -> Value | None:
         columns = call.option("select", "columns", "attributes", "omit")
         values = selected((columns,)) if columns else query.values
         row = _revised(call, query._replace(keys=(*query.keys, *filters(call))[:20], values=values))
-    elif call.arguments and (words.is_token_column(name) or for_caller):
+    elif call.arguments and (is_token_column(name) or for_caller):
         row = _revised(call, query._replace(keys=(*query.keys, as_field(name, first))))
     if name in _TOTALS:
         row = _column(row, "count")
@@ -207,7 +208,7 @@ def selected(arguments: Values) -> tuple[Field, ...]:
     listed = given.text.split(",") if isinstance(given, Text) else list(dict(fields_in(given)))
     # Mongoose's "-password" asks for the rest.
     names = ["?" if name.strip().startswith("-") else name.strip() for name in listed[:40]] or ["?"]
-    return () if "*" in names else tuple(Field(words.snake(name) or "?") for name in names)
+    return () if "*" in names else tuple(Field(snake(name) or "?") for name in names)
 
 
 def table_name(value: Value) -> str:

@@ -30,7 +30,8 @@ from checkyourself.dataflow.values import (
     Value,
     replace,
 )
-from checkyourself.vocabulary import callers, words
+from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.words import snake
 
 _FAILURES = frozenset(("error", "err", "is_anonymous", "isUnauthenticated"))
 
@@ -169,9 +170,7 @@ def _unsealed(call: Call) -> Value | None:
 
 
 def _account(call: Call) -> Value:
-    call.interp.record(
-        Action.ACCOUNT, words.snake(call.method), call.site, (), _account_fields(call)
-    )
+    call.interp.record(Action.ACCOUNT, snake(call.method), call.site, (), _account_fields(call))
     return Data(taints=frozenset((Taint(Source.ROW, "users.account", call.site.start),)))
 
 

@@ -29,17 +29,17 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.libraries import rows
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.words import Words
 
 # What a client for a database is called, or is made by.
 _CLIENT = (
     r"(?i:(?:^|[.?/@_]|get|create)(?:db|database|prisma\w*|drizzle|knex|kysely|tx|trx"
     r"|session(?:maker|local)?|sqlalchemy|firestore|(?:py)?mongo\w*|motor|pool|conn(?:ection)?)\b)"
 )
-_is_service_key = words.Words("service secret admin")
-_is_privileged_name = words.Words("admin service")
-_asks = words.Words("^(?:is|has|can|check)")
-_may_be_supabase = words.Words("supabase client")
+_is_service_key = Words("service secret admin")
+_is_privileged_name = Words("admin service")
+_asks = Words("^(?:is|has|can|check)")
+_may_be_supabase = Words("supabase client")
 _SYNONYMS = {
     "insertInto": "insert",
     "updateTable": "update",

@@ -16,7 +16,9 @@ from checkyourself.dataflow.sources import session
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.values import CALLABLE, External, Request, Value
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.checks import is_guard_name, is_limiter_name, is_optional_name
+from checkyourself.vocabulary.rights import is_admin_name, is_role_name
+from checkyourself.vocabulary.words import Words
 
 _GUARDS = Regex(
     r"(?:^|\.)(?:(?:fresh_)?login_required|jwt_required|auth_required|auth_token_required"
@@ -50,8 +52,8 @@ _LENIENT = (
     ("passthrough", "true"),
     ("authRequired", "false"),
 )
-_ABOUT_LIMITS = words.Words("error key state configured ^record ^set ^clear")
-_NOT_A_CHECK = words.Words(
+_ABOUT_LIMITS = Words("error key state configured ^record ^set ^clear")
+_NOT_A_CHECK = Words(
     "^(?:get|set|create|build|make|generate|init|new|sign|encode|decode|send|update|use|to|is) "
     "url uri client headers? error exception provider config ^auth$ ^o_?auth2?$ ^google_auth$ ^jwt$"
 )
@@ -70,7 +72,7 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
     if last in interp.project.config.guards:
         interp.record(Action.GUARD, last, site, privileged=False)
         interp.enforce(SIGNED_IN.plus(guard(GuardKind.DECLARED, last)), site)
-    elif words.is_limiter_name(last) or _is_optional(wrapper):
+    elif is_limiter_name(last) or _is_optional(wrapper):
         return
     elif _GUARDS.search(name):
         interp.record(Action.GUARD, last, site, privileged=False)
@@ -79,7 +81,7 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
         interp.record(Action.SIGNATURE_TEST, last, site)
         interp.enforce(SIGNED, site)
     elif not _READERS.search(name) and (
-        words.is_guard_name(last) or (of_request and not _HARMLESS.search(name))
+        is_guard_name(last) or (of_request and not _HARMLESS.search(name))
     ):
         interp.record(Action.GUARD, last, site)
         interp.enforce(guard(GuardKind.UNCONFIRMED, last, *labels), site)
@@ -87,17 +89,17 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
 
 def rights_asked(name: str, labels: list[str]) -> Guards:
     """What a library's guard asks for beyond a user, as `permission_required("blog.add")` does."""
-    if words.is_admin_name(name):
+    if is_admin_name(name):
         return guard(GuardKind.ROLE, name)
-    if words.is_role_name(name) or name.startswith(("user_passes", "UserPasses", "require")):
-        asks = words.is_role_name(name) or labels or "passes" in name.lower()
+    if is_role_name(name) or name.startswith(("user_passes", "UserPasses", "require")):
+        asks = is_role_name(name) or labels or "passes" in name.lower()
         return guard(GuardKind.PERMISSION, *(labels or [name])) if asks else UNGUARDED
     return UNGUARDED
 
 
 def note_name(interp: Interpreter, name: str, site: Site) -> None:
     """Rate limits take too many forms to tell by anything but their names."""
-    if words.is_limiter_name(name) and not _ABOUT_LIMITS(name.rpartition(".")[2]):
+    if is_limiter_name(name) and not _ABOUT_LIMITS(name.rpartition(".")[2]):
         interp.record(Action.RATE_LIMIT, name, site)
 
 
@@ -120,7 +122,7 @@ def declared_guard(call: Call) -> Value:
 
 def may_reject(call: Call, name: str) -> bool:
     """Whether an opaque call could be a check: by its name, or as it is only shown the request."""
-    named = words.is_guard_name(name) and not words.is_optional_name(name)
+    named = is_guard_name(name) and not is_optional_name(name)
     entrusted = (
         call.interp.dropped == call.site[:3]
         and isinstance(call.receiver, External)

@@ -18,7 +18,6 @@ is_ticket = Words("authorization token api_?key sid session auth admin")
 is_session_key = Words("authorization token secret api_?key session sid")
 is_signature = Words("signature sig hmac sign digest hash checksum")
 holds_tokens = Words("tokens?$ api_?keys?$ ^(?:user_|auth_)?sessions?$ secrets?$")
-is_push_token = Words("device push fcm captcha page")
 
 # Of an uploaded file: what the caller says of it, and where the server put it.
 OF_A_FILE = frozenset(
@@ -66,3 +65,5 @@ is_verdict = Words(
     r"^(?:is_)?(?:ok|success|valid|allowed|authori[sz]ed|authenticated)$ ^has_\w+ ^can"
 )
 STATUS = ("status", "statusCode", "status_code")
+# A request value that holds a whole row's fields.
+is_whole_body = Words("^body$ data$ updates? changes fields values input payload ^user$ ^profile$")

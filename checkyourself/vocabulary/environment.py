@@ -1,6 +1,8 @@
-"""What the names of environment variables say."""
+"""What settings and their values say about secrets, where code runs and which address it uses."""
 
-from checkyourself.vocabulary.words import Words, is_secret_name
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.secrets import is_secret_name
+from checkyourself.vocabulary.words import Words, containing, whole
 
 is_checked_secret = Words(
     "secret token key password webhook cron hmac signing signature auth authentication"
@@ -18,6 +20,28 @@ is_production_flag = Words("^(?:is_)?prod(?:uction)?$")
 is_bypass = Words("skip bypass disabled? debug dev testing test e2e mock demo")
 PRODUCTION = ("production", "prod")
 DEVELOPMENT = ("development", "dev", "local", "test", "testing", "preview")
+
+_ELSEWHERE = "dev|develop|development|debug|test|testing|local|localhost|demo|mock|emulator"
+_OF_A_SWITCH = "(?:_(?:mode|env|environment|build|only|enabled|data|auth|api|user|login|server))?$"
+
+# A switch that is off in production, and one that is on there.
+is_development_switch = Words(f"(?:{_ELSEWHERE})s?{_OF_A_SWITCH}")
+is_production_switch = Words(f"(?:prod|production){_OF_A_SWITCH}")
+# A variable that holds the environment's name, and one that holds it only if the value says so.
+is_environment_name = Words("env$ environment$ hostname$")
+may_name_environment = Words("mode$ stage$ host$ origin$ profile$ context$")
+is_development_value = Regex(rf"(?i)(?:https?://)?(?:{_ELSEWHERE}|staging|127\.0\.0\.1)\b").match
+is_production_value = whole(*PRODUCTION, "live")
+is_debugging = Words("debug")
+is_development_class = Words(r"dev\w* test\w* local debug")
+
+is_address_name = containing(
+    "(?:url|uri|endpoint|host|base|api|server|origin|href|redirect_to|src|action)$"
+)
+# One of several addresses, of which production takes another.
+is_alternative_name = Words(r"dev\w* local\w* test\w* fallback defaults? example placeholder mock")
+# A setting with which an operator accepts a private certificate.
+is_trust_switch = Words(r"insecure self_?signed verif\w+ reject skip allow ignore")
 
 
 def is_secret(name: str) -> bool:

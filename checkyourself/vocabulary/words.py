@@ -1,10 +1,10 @@
-"""What names suggest. A name never proves that a check exists, only what a value is for."""
+"""The one way in which names are matched: by their words, however they are spelt."""
 
 from functools import lru_cache
 
 from checkyourself.project.regex import Regex
 
-_BOUNDARY = Regex(r"(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+")
+_BOUNDARY = Regex(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+")
 
 
 @lru_cache(maxsize=2**14)
@@ -13,61 +13,36 @@ def snake(name: str) -> str:
     return _BOUNDARY.sub("_", name).strip("_").lower()
 
 
-class Words:
-    """A test for whole words in a name of any spelling. `^` and `$` anchor a word."""
+def one_of(*lists: str) -> str:
+    """A pattern for any entry of these lists. Spaces part the entries, and each is a pattern."""
+    return f"(?:{'|'.join(' '.join(lists).split())})"
 
-    def __init__(self, words: str) -> None:
-        self._pattern = Regex(rf"(?:^|_)(?:{'|'.join(words.split())})(?:_|$)")
+
+class Words:
+    """A test for whole words anywhere in a name. `^` and `$` tie an entry to its start or end."""
+
+    def __init__(self, *lists: str, form: str = "(?:^|_){}(?:_|$)") -> None:
+        self._pattern = Regex(form.format(one_of(*lists)))
 
     def __call__(self, name: str) -> bool:
         return _has_words(self._pattern, name)
 
 
+def whole(*lists: str) -> Words:
+    """An entry is the whole name."""
+    return Words(*lists, form="^{}$")
+
+
+def ending(*lists: str) -> Words:
+    """An entry is the name's last words, which say what kind of thing it is."""
+    return Words(*lists, form="(?:^|_){}$")
+
+
+def containing(*lists: str) -> Words:
+    """An entry may be part of a word, as in `superadmin`."""
+    return Words(*lists, form="{}")
+
+
 @lru_cache(maxsize=2**15)
 def _has_words(pattern: Regex[str], name: str) -> bool:
     return pattern.search(snake(name)) is not None
-
-
-is_secret_name = Words(
-    "secrets? tokens? keys? password passphrase pass pin signature hash salt auth "
-    "credentials? apikey code hmac"
-)
-is_credential_name = Words(
-    "authorization token secret api_?key signature jwt bearer access_key admin_key password "
-    "passcode cookies? hmac"
-)
-# A column whose value is hard to guess, so that knowing it is a right.
-is_token_column = Words(
-    r"\w*token secret api_?key key_hash hashed_key ^key$ otp ^code$ nonce ^hash$ code_hash ^sid$ "
-    r"password "
-    "(?:verification|reset|invite|invitation|access|confirmation|auth|otp|activation|license|licence)_(?:code|key)"
-)
-is_role_name = Words(
-    "roles? admins? is_?admin superuser super_?admin staff permissions? scopes? user_type "
-    "account_type is_owner moderators? privileges? access_level perms? groups"
-)
-# What a check of the caller is called.
-is_guard_name = Words(
-    "auth authn authed authenticated? authenticator authentication authori[sz]ed? authori[sz]ation "
-    "protect(?:ed)? guard logged_?in signed_?in jwt "
-    r"(?:login|token|admin|roles?|permissions?|staff|user|key|member|session)s?_(?:required|only) "
-    r"(?:requires?|ensure|assert|verify|check|validate|with|is|has|must_be)_(?:\w+_)?"
-    "(?:user|admin|session|login|token|roles?|permissions?|access|api_key|owner|member|secret)"
-)
-# What a check is called that has no other job than to turn strangers away.
-is_strict_guard_name = Words(
-    r"^(?:requires?|ensure|assert|verify|check|with|is)_(?:auth|authenticated|authentication|admin"
-    r"|login|logged_in|user|session|token|jwt|api_key)$ ^authenticate(?:_(?:token|jwt|request))?$ "
-    r"^protect(?:_route)?$ ^(?:login|auth|token|admin|jwt)_required$ "
-    r"^(?:auth|admin)_(?:middleware|guard)$"
-)
-is_optional_name = Words("optional maybe try soft attach guest anonymous public")
-is_limiter_name = Words(
-    r"rate_?limit\w* \w*limiter throttl\w+ slow_?down \w*captcha turnstile arcjet"
-)
-is_validator_name = Words(
-    r"celebrate valid\w* safe\w* allow\w* assert sanitiz\w+ sanitis\w+ whitelist\w* trusted ssrf"
-)
-is_admin_name = Words(r"(?:is|super)?admins? administrators? superuser ^(?:is_)?staff$ moderator")
-is_bookkeeping_helper = Words(r"^(?:log|track|capture|flush|measure)_\w+ logger audit")
-is_sign_in_route = Words("log_?in sign_?in authenticate password otp 2fa mfa ^token$")

@@ -68,12 +68,18 @@ def test_narrowing_a_matcher_blocks_and_names_only_the_routes_that_it_opened(rep
             + route("order").replace('"', "'").replace(";", "").replace("  ", "\t")
         },
         {OPEN: route("order").replace("request", "req").replace("{ id } =", "{ key: id } =")},
-        {OPEN: route("order", "await db.coupon.deleteMany({ where: { spent: true } });")},
+        {OPEN: route("order", "await db.visit.create({ data: {} });")},
     ],
     ids=["moved", "reformatted", "renamed", "edited"],
 )
 def test_an_old_open_handler_does_not_block(repo, change):
     assert gate(repo, {OPEN: route("order")}, change) == ("pass", [])
+
+
+def test_a_milder_harm_in_an_old_open_handler_is_new_and_does_not_block(repo):
+    sweep = route("order", "await db.coupon.deleteMany({ where: { spent: true } });")
+
+    assert gate(repo, {OPEN: route("order")}, {OPEN: sweep}) == ("pass", ["DELETE /api/orders"])
 
 
 def test_a_copy_of_an_old_open_handler_blocks(repo):

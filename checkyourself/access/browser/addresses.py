@@ -31,7 +31,7 @@ from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import folder_of, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import dependencies_in
-from checkyourself.vocabulary.environments import is_address_name, is_alternative_name
+from checkyourself.vocabulary.environment import is_address_name, is_alternative_name
 
 LOOPBACK_WORDS = Keywords("//localhost", "//127.0.0.1", "//0.0.0.0")
 _HOST = r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0)"

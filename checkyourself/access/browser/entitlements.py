@@ -19,8 +19,17 @@ from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import data
 from checkyourself.vocabulary import payments as words
+from checkyourself.vocabulary.money import (
+    holds_entitlements,
+    is_paid_plan,
+    is_paid_status,
+    is_plan_column,
+    is_purchase_table,
+    is_spendable,
+)
+from checkyourself.vocabulary.rights import is_admin_flag, is_kind_column, is_role_column
+from checkyourself.vocabulary.words import snake
 
 WRITE_WORDS = Keywords(".from(", "updateDoc(", "setDoc(", "addDoc(", "firestore")
 _WRITES = sign(
@@ -83,36 +92,32 @@ def _is_for_another_user(write: Write) -> bool:
 def _gain(write: Write, column: str, value: Value) -> Gain | None:
     """What users can give themselves through this field."""
     call = write.call
-    if words.is_purchase_table(write.table) and data.snake(column) in ("payment_status", "status"):
+    if is_purchase_table(write.table) and snake(column) in ("payment_status", "status"):
         status = literal_of(value.code) or ""
         is_of_payment = words.names_payment(f"{write.table} {column}") or status == "paid"
-        if not (is_of_payment and words.is_paid_status(status)):
+        if not (is_of_payment and is_paid_status(status)):
             return None
         pays = is_said_near(call, _CHECKOUT) or any(map(words.is_after_paying, screens_of(call)))
         return Gain.PURCHASE if pays else None
-    if not words.is_account_table(write.table):
+    if not holds_entitlements(write.table):
         return None
-    if words.is_balance(column):
+    if is_spendable(column):
         is_computed = write.command != "insert" and any(
             o.code.op is not Op.LITERAL for o in origins(value)
         )
         return Gain.BALANCE if is_computed and not is_said_near(call, words.BOOKKEEPING) else None
-    if (
-        data.is_a(data.PLAN_COLUMN, column)
-        and not _is_of_a_trial(column)
-        and not _returns_to_free(write)
-    ):
+    if is_plan_column(column) and not _is_of_a_trial(column) and not _returns_to_free(write):
         # A plan may also be a meal plan, and a tier a league's.
-        is_sold = any(map(words.is_paid_plan, _written(value))) or is_said_near(call, words.BILLING)
+        is_sold = any(map(is_paid_plan, _written(value))) or is_said_near(call, words.BILLING)
         return Gain.PLAN if is_sold else None
-    kinds = (data.ROLE_COLUMN, data.KIND_COLUMN, data.ADMIN_FLAG)
-    is_role = any(data.is_a(kind, column) for kind in kinds)
+    kinds = (is_role_column, is_kind_column, is_admin_flag)
+    is_role = any(kind(column) for kind in kinds)
     return Gain.ADMIN if is_role and any(map(words.is_admin_grant, _written(value))) else None
 
 
 def _is_of_a_trial(column: str) -> bool:
     """Apps start a trial from the browser, whose plan says whether anything is gained."""
-    return data.snake(column).startswith("trial_")
+    return snake(column).startswith("trial_")
 
 
 def _written(value: Value) -> set[str]:
@@ -124,5 +129,5 @@ def _written(value: Value) -> set[str]:
 
 
 def _returns_to_free(write: Write) -> bool:
-    plans = (value for name, value in write.fields if data.is_a(data.PLAN_COLUMN, name))
+    plans = (value for name, value in write.fields if is_plan_column(name))
     return any(all(map(words.is_nothing_gained, _written(plan))) for plan in plans)

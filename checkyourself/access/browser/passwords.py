@@ -31,8 +31,8 @@ from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import data
 from checkyourself.vocabulary import secrets as words
+from checkyourself.vocabulary.tables import is_about_people
 from checkyourself.vocabulary.words import snake
 
 _WORDS = (*words.PASSWORD_WORDS, *words.CODE_WORDS)
@@ -231,7 +231,7 @@ def _is_stored(values: list[Value], test: Cursor) -> bool:
     if not (look_ups or one_of_many):
         return False
     tables = (text for look_up in look_ups for text in texts_in(look_up))
-    if look_ups and (one_of_many or any(data.is_a(data.PEOPLE_TABLE, table) for table in tables)):
+    if look_ups and (one_of_many or any(is_about_people(table) for table in tables)):
         return True
     functions = (above for above in test.ancestors() if above.op is Op.FUNCTION)
     context = chain(screens_of(test), *map(labels_of, functions))

@@ -36,8 +36,8 @@ from checkyourself.languages.shapes import (
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.vocabulary import data
 from checkyourself.vocabulary import secrets as words
+from checkyourself.vocabulary.tables import is_about_people
 
 SIGN_IN_WORDS = Keywords("bcrypt", "jsonwebtoken", "SignJWT", "password", "senha", ignore_case=True)
 _SIGN = sign(
@@ -195,15 +195,15 @@ def _is_random(value: Value) -> bool:
 
 def _saves(project: Project, path: str) -> Iterator[tuple[Cursor, Work]]:
     for write in writes_in(project, path):
-        saved = (value for name, value in write.fields if words.is_stored_password(name))
-        is_typed = any(words.is_stored_password(last_name(value.code)) for value in saved)
-        if is_typed and data.is_a(data.PEOPLE_TABLE, write.table):
+        saved = (value for name, value in write.fields if words.is_password_column(name))
+        is_typed = any(words.is_password_column(last_name(value.code)) for value in saved)
+        if is_typed and is_about_people(write.table):
             yield write.call, Work.SAVES_PASSWORDS
 
 
 def _stored_passwords(project: Project, path: str) -> Iterator[tuple[Cursor, Work]]:
     for _, call in calls_named(project, path, ("eq", "where")):
-        if (column := argument(call, 0)) and words.is_stored_password(literal_of(column) or ""):
+        if (column := argument(call, 0)) and words.is_password_column(literal_of(column) or ""):
             yield column, Work.LOOKS_UP_BY_PASSWORD
     for stored in named(project, path, words.HASH_NAMES):
         given = (

@@ -21,7 +21,8 @@ from checkyourself.dataflow.effects import CHANGES, WRITES, Action, Effect, Fiel
 from checkyourself.dataflow.guards import Clause, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.project.change import Change
-from checkyourself.vocabulary import words
+from checkyourself.vocabulary.routes import is_sign_in_route
+from checkyourself.vocabulary.words import snake
 
 
 class Loss(NamedTuple):
@@ -103,7 +104,7 @@ class _Sides:
             return False, None  # Each of them has been compared.
         if not after_it:  # Whatever it does could not be seen.
             return self._keeps_its_body(clause), None
-        named = {words.snake(name) for guard in clause for name in guard.names}
+        named = {snake(name) for guard in clause for name in guard.names}
         if _sent(self.old.handler) & named - _sent(self.new.handler):
             return False, None  # The value that it checked is no longer used.
         effect = next((new for olds, new in self.pairs if id(olds[0]) in later), None)
@@ -247,7 +248,7 @@ class _Sides:
     def rate_limit(self) -> Iterator[Loss]:
         old, new = self.old.handler, self.new.handler
         limits = old.doing(Action.RATE_LIMIT)
-        guesses = new.doing(Action.PASSWORD_TEST) or words.is_sign_in_route(new.route)
+        guesses = new.doing(Action.PASSWORD_TEST) or is_sign_in_route(new.route)
         if not limits or new.doing(Action.RATE_LIMIT) or not guesses or new.admitted.signed_in:
             return
         edit = evidence.edit_at(self.change, old, limits)
@@ -273,9 +274,7 @@ _SLACK = 6
 
 def _sent(handler: Handler) -> set[str]:
     """The request values that reach its changes."""
-    return {
-        words.snake(t.last) for e in handler.doing(*CHANGES) for t in e.tainted_by(*FROM_CALLER)
-    }
+    return {snake(t.last) for e in handler.doing(*CHANGES) for t in e.tainted_by(*FROM_CALLER)}
 
 
 def _is_confined(effect: Effect) -> bool:

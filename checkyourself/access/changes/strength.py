@@ -5,7 +5,9 @@ from enum import IntEnum
 
 from checkyourself.access.protections import kinds_of
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind
-from checkyourself.vocabulary import ranks, words
+from checkyourself.vocabulary import ranks
+from checkyourself.vocabulary.rights import is_admin_name
+from checkyourself.vocabulary.words import snake
 
 _RIGHTS = frozenset((GuardKind.ROLE, GuardKind.PERMISSION))
 # Whoever passes one of these may do anything.
@@ -92,7 +94,7 @@ def _replaced_by(clause: Clause, other: Clause) -> Fate:
 
 
 def _is_for_admins(guard: Guard) -> bool:
-    named = any(words.is_admin_name(name) and not name.startswith("not ") for name in guard.names)
+    named = any(is_admin_name(name) and not name.startswith("not ") for name in guard.names)
     return guard.kind in _RIGHTS and named
 
 
@@ -104,11 +106,11 @@ def _outranks(guard: Guard, clause: Clause) -> bool:
 
 def _compared(guard: Guard, wanted: Guard, otherwise: Fate = Fate.UNCONFIRMED) -> Fate:
     """One role or permission in another's place. Only their names can put them in order."""
-    new, old = (set(map(words.snake, one.names)) for one in (guard, wanted))
+    new, old = (set(map(snake, one.names)) for one in (guard, wanted))
     if new >= old:
         return Fate.KEPT
     new_text, old_text = (
-        " ".join(name for name in one.names if words.snake(name) not in new & old)
+        " ".join(name for name in one.names if snake(name) not in new & old)
         for one in (guard, wanted)
     )
     if new_text.startswith("not ") or old_text.startswith("not "):
@@ -118,8 +120,8 @@ def _compared(guard: Guard, wanted: Guard, otherwise: Fate = Fate.UNCONFIRMED) -
         now, then = rank(new_text), rank(old_text)
         if now is not None and then is not None and now != then:
             return Fate.KEPT if now > then else Fate.WEAKENED
-    if words.is_admin_name(new_text) != words.is_admin_name(old_text):
-        return Fate.KEPT if words.is_admin_name(new_text) else Fate.WEAKENED
+    if is_admin_name(new_text) != is_admin_name(old_text):
+        return Fate.KEPT if is_admin_name(new_text) else Fate.WEAKENED
     if ranks.action_rank(new_text) == 0 and ranks.action_rank(old_text) is None:
         return Fate.WEAKENED
     return otherwise

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.database.firebase.terms import Term
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import ADMIN_WORD
+from checkyourself.vocabulary.rights import says_admin
 
 _IDENTITY = ("request.auth.uid", "request.auth.token.email", "request.auth.token.sub")
 _PRESENCE = ("request.auth", "request.auth.token", *_IDENTITY)
@@ -176,7 +176,7 @@ def _about_new_data(term: Term, negated: bool, uses_old: bool) -> Ways:
             return _marked(mark, term.args[-1].strings())
         if term.value in ("hasAny", "hasAll"):
             return _marked("any-of") if uses_old else _ALWAYS
-    is_any_role = term.value == "in" and any(map(ADMIN_WORD.search, term.args[-1].strings()))
+    is_any_role = term.value == "in" and any(map(says_admin, term.args[-1].strings()))
     if term.value == "is" or (is_any_role and not negated):
         return _ALWAYS
     if uses_old and term.kind == "op" and any(a.dotted == "resource.data" for a in term.args):

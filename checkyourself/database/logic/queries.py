@@ -31,7 +31,7 @@ from checkyourself.database.logic.ways import (
 )
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.terms import Expr, Query, Source
-from checkyourself.vocabulary.data import EVERYONE_TABLE, is_a
+from checkyourself.vocabulary.people import is_everyone_table
 
 if TYPE_CHECKING:
     from checkyourself.database.logic.evaluator import Evaluator
@@ -206,7 +206,7 @@ def _own_account(evaluator: "Evaluator", query: Query, scope: Scope) -> Name | N
     if len(query.sources) != 1 or not query.where.is_op("=") or not evaluator.logic.is_signed_in:
         return None
     table, inner = _table_of(query.sources[0]), scope.inside(query.sources, _inner)
-    if not is_a(EVERYONE_TABLE, table.name) or query.where.names() - set(scope.variables) - {
+    if not is_everyone_table(table.name) or query.where.names() - set(scope.variables) - {
         "id",
         "user_id",
     }:

@@ -4,8 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from checkyourself.database.schema.model import Column, Schema, Table
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import has_word, is_a, snake
+from checkyourself.vocabulary.people import (
+    is_account_table,
+    is_login_column,
+    is_provider_identity,
+    is_sign_in_table,
+)
+from checkyourself.vocabulary.secrets import names_password
+from checkyourself.vocabulary.words import snake
 
 # The columns that Auth.js and Better Auth require of the tables that point at their users.
 _LIBRARY_TABLES = (
@@ -32,7 +38,7 @@ def account_tables(schema: Schema, has_sign_in: bool) -> tuple[str, ...]:
         table.id
         for table in schema.tables
         if any(key.primary and key.unique for key in _keys_to(table, found))
-        and (table.id in pointed_at or is_a(words.ACCOUNT_TABLE, table.name))
+        and (table.id in pointed_at or is_account_table(table.name))
     )
     return tuple(dict.fromkeys((*found, *profiles)))
 
@@ -61,10 +67,10 @@ def _likeliest(tables: list[Table], must_have_one: bool) -> list[str]:
         logins = [column for column in own if column.unique and not column.primary]
         is_child = any(c.references and not c.nullable for c in table.columns)
         shape = 2 * pointed_at[table.id] / most + bool(logins) + (table.id in twice) / 2 - is_child
-        emails = [c for c in own if is_a(words.LOGIN_COLUMN, c.name) or "email" in c.type.lower()]
-        has_secret = any(c.hidden or has_word(words.PASSWORD_COLUMN, c.name) for c in own)
-        is_named = any(is_a(words.SIGN_IN_TABLE, name) for name in (table.name, table.stored_as))
-        has_provider = any(is_a(words.IDENTITY_COLUMN, column.name) for column in logins)
+        emails = [c for c in own if is_login_column(c.name) or "email" in c.type.lower()]
+        has_secret = any(c.hidden or names_password(c.name) for c in own)
+        is_named = any(is_sign_in_table(name) for name in (table.name, table.stored_as))
+        has_provider = any(is_provider_identity(column.name) for column in logins)
         hints = 2 * has_secret + 3 * is_named + 2 * has_provider
         hints += bool(emails) + any(column.unique for column in emails)
         # With no telling name at all, the shape must be beyond doubt.

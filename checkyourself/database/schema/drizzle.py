@@ -17,7 +17,7 @@ from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import snake
+from checkyourself.vocabulary.words import snake
 
 _DRIZZLE = Keywords("drizzle-orm", "pgTable", "mysqlTable", "sqliteTable")
 _DEFINES = Keywords("Table(", "table(", "withRLS(", "relations(")

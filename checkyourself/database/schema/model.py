@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from checkyourself.vocabulary.data import snake
+from checkyourself.vocabulary.words import snake
 
 
 class Column(NamedTuple):

@@ -11,7 +11,7 @@ from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import SECRET_COLUMN, is_a
+from checkyourself.vocabulary.secrets import is_secret_column
 
 _MONGOOSE = Keywords("mongoose", "typegoose")
 _DEFINES = Keywords("Schema(", "Schema<", "model(", "model<", "@Prop(", "@prop(")
@@ -50,7 +50,7 @@ def _table(name: str, schema: Code, variable: str, call: Code) -> Table:
     columns = [_ID, *_columns(schema.argument(0).fields, "", 0)]
     if any(map(_rewrites_json, uses)):
         columns = [
-            c._replace(hidden=c.hidden or is_a(SECRET_COLUMN, c.name.rpartition(".")[2]))
+            c._replace(hidden=c.hidden or is_secret_column(c.name.rpartition(".")[2]))
             for c in columns
         ]
     stored_as = call.argument(2).text or options["collection"].text or plural(name.lower())

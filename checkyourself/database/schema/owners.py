@@ -10,8 +10,8 @@ from checkyourself.database.schema.tenants import Membership, memberships
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import dependencies, technologies
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import is_a
+from checkyourself.vocabulary.people import is_account_key, is_actor_column, is_tenant_column
+from checkyourself.vocabulary.words import Words
 
 # Packages, by a part of their name.
 _HASHES_PASSWORDS = Regex(r"(?i)bcrypt|argon2|passlib|pwdlib|scrypt")
@@ -59,13 +59,13 @@ def ownership_of(project: Project) -> Ownership:
         tenants,
         members,
         # Whoever founded a tenant does not own all that is in it, nor the reverse.
-        _routes(schema, accounts, words.ACCOUNT_KEY, tenants),
-        _routes(schema, tenants, words.TENANT_COLUMN, ()),
+        _routes(schema, accounts, is_account_key, tenants),
+        _routes(schema, tenants, is_tenant_column, ()),
     )
 
 
 def _routes(
-    schema: Schema, goals: tuple[str, ...], named: Regex[str], barriers: tuple[str, ...]
+    schema: Schema, goals: tuple[str, ...], named: Words, barriers: tuple[str, ...]
 ) -> dict[str, tuple[Route, ...]]:
     """Direct keys first. Then each round reaches the tables whose parents the last one reached."""
     found = {t.id: routes for t in schema.tables if (routes := _direct(t, goals, named))}
@@ -80,15 +80,15 @@ def _routes(
     return found
 
 
-def _direct(table: Table, goals: tuple[str, ...], named: Regex[str]) -> tuple[Route, ...]:
+def _direct(table: Table, goals: tuple[str, ...], named: Words) -> tuple[Route, ...]:
     own = [c for c in table.columns if c.primary and table.id in goals]
     keys = [
         column
         for column in table.columns
         if column not in own
-        and (column.references in goals or (not column.references and is_a(named, column.name)))
+        and (column.references in goals or (not column.references and named(column.name)))
     ]
-    keys.sort(key=lambda key: (is_a(words.ACTOR_COLUMN, key.name), not key.cascades, key.nullable))
+    keys.sort(key=lambda key: (is_actor_column(key.name), not key.cascades, key.nullable))
     return (
         *(Route((key.name,), (table.id,), True) for key in own),
         *(Route((key.name,), (key.references,), not key.nullable) for key in keys),

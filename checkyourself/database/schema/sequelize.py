@@ -18,7 +18,8 @@ from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import SECRET_COLUMN, is_a, snake
+from checkyourself.vocabulary.secrets import is_secret_column
+from checkyourself.vocabulary.words import snake
 
 _SEQUELIZE = Keywords("sequelize", ignore_case=True)
 _DEFINES = Keywords(".define(", ".define<", ".init(", ".init<", "@Table")
@@ -72,7 +73,7 @@ def _finished(name: str, columns: list[Column], options: Fields, unique: list[li
     excluded = options["defaultScope"].fields["attributes"].fields["exclude"].texts
     hides = project.contains(path, _REWRITES_JSON)
     columns = [
-        c._replace(hidden=c.name in excluded or (hides and is_a(SECRET_COLUMN, c.name)))
+        c._replace(hidden=c.name in excluded or (hides and is_secret_column(c.name)))
         for c in columns
     ]
     if not any(column.primary for column in columns):

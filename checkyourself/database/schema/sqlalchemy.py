@@ -11,7 +11,7 @@ from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import PYTHON
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.data import snake
+from checkyourself.vocabulary.words import snake
 
 _DEFINES = Keywords("Column(", "mapped_column(", "table=True", "table = True", "__tablename__")
 _MIGRATION = Keywords("down_revision", "from alembic import op")

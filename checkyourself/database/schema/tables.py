@@ -17,7 +17,8 @@ from checkyourself.database.schema.prisma import prisma_tables
 from checkyourself.database.schema.sql import SUPABASE_USERS, sql_tables
 from checkyourself.languages.files import shipped
 from checkyourself.project.facts import Project, fact
-from checkyourself.vocabulary.data import KEY_COLUMN, snake
+from checkyourself.vocabulary.tables import KEY_COLUMN
+from checkyourself.vocabulary.words import snake
 
 # For each ORM: the files that may hold its definitions, and what one of them defines.
 _READERS: tuple[

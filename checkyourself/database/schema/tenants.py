@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.database.schema.model import Column, Schema, Table, table_key
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import is_a, snake
+from checkyourself.vocabulary.people import is_actor_column, is_member_table, is_tenant_table
+from checkyourself.vocabulary.rights import is_high_rank, is_role_column
+from checkyourself.vocabulary.tables import is_state_column
+from checkyourself.vocabulary.words import snake
 
 _MOST_DETAILS = 4
 _NOT_TEXT = ("int", "float", "decimal", "numeric", "number", "date", "time", "json", "serial")
@@ -48,7 +50,7 @@ def _is_plainly_membership(tie: Membership, tables: dict[str, Table]) -> bool:
     link = tables[tie.table]
     if not tie.tenant_key or not tie.account:
         return not tie.tenant_key or bool(link.column(tie.tenant_key))
-    return is_a(words.ROLE_COLUMN, tie.role) or _is_named_as_link(link, tie.account, tie.tenant_key)
+    return is_role_column(tie.role) or _is_named_as_link(link, tie.account, tie.tenant_key)
 
 
 def _is_named_as_link(table: Table, *keys: str) -> bool:
@@ -58,7 +60,7 @@ def _is_named_as_link(table: Table, *keys: str) -> bool:
     )
     own = sorted(map(table_key, snake(table.name).split("_")))
     is_joint = own == sorted(word for name in joined for word in name.split("_"))
-    return is_joint or any(is_a(words.MEMBER_TABLE, name) for name in (table.name, table.stored_as))
+    return is_joint or any(is_member_table(name) for name in (table.name, table.stored_as))
 
 
 def _ties(
@@ -83,7 +85,7 @@ def _ties(
     for name, other in [*lists, *((key.name, key.references) for key in people if key.is_list)]:
         if other in accounts:
             yield Membership(table.id, table.id, name, "")
-    if not people and is_a(words.MEMBER_TABLE, table.name):
+    if not people and is_member_table(table.name):
         people = [
             k
             for k in groups
@@ -99,7 +101,7 @@ def _ties(
 
 def _is_link(table: Table, person: Column, group: Column) -> bool:
     """Whether a row says little more than that the two belong together."""
-    if person.is_list or is_a(words.ACTOR_COLUMN, person.name):
+    if person.is_list or is_actor_column(person.name):
         return False
     if any({person.name, group.name} == {*key} for key in table.keys):
         return True
@@ -117,15 +119,11 @@ def _is_choice(column: Column) -> bool:
     kind = column.type.lower()
     is_text = not any(word in kind for word in _NOT_TEXT)
     is_listed = bool(column.values) or "enum" in kind or "bool" in kind
-    return (
-        is_listed
-        or is_a(words.ROLE_COLUMN, column.name)
-        or (is_text and column.default is not None)
-    )
+    return is_listed or is_role_column(column.name) or (is_text and column.default is not None)
 
 
 def _rank(table: Table) -> str:
-    named = (c.name for c in table.columns if is_a(words.ROLE_COLUMN, c.name))
+    named = (c.name for c in table.columns if is_role_column(c.name))
     choices = (c for c in table.columns if not (c.primary or c.references) and _is_choice(c))
     return next(named, "") or next((c.name for c in choices if "bool" not in c.type.lower()), "")
 
@@ -136,14 +134,11 @@ def _is_membership(
     tenant, link, held = tables[tie.tenant], tables[tie.table], holdings.get(tie.tenant, set())
     names = tenant.name, tenant.stored_as, *tenant.aliases
     role = link.column(tie.role) if tie.role else None
-    is_role = bool(
-        role
-        and (is_a(words.ROLE_COLUMN, role.name) or any(map(words.ADMIN_VALUE.search, role.values)))
-    )
-    if any(is_a(words.ROLE_COLUMN, name) for name in names):
+    is_role = bool(role and (is_role_column(role.name) or any(map(is_high_rank, role.values))))
+    if any(is_role_column(name) for name in names):
         return False
-    is_member = is_a(words.MEMBER_TABLE, link.name if tie.tenant_key else tie.account)
-    if any(is_a(words.TENANT_TABLE, name) for name in names):
+    is_member = is_member_table(link.name if tie.tenant_key else tie.account)
+    if any(is_tenant_table(name) for name in names):
         return True
     if is_member and tie.tenant_key and tie.account:
         return bool(held) or sum(bool(c.references) for c in link.columns if not c.nullable) <= 2
@@ -160,7 +155,7 @@ def _is_membership(
         )
     ]
     is_deep = any(holdings.get(table) for table in kept)
-    is_progress = bool(role and is_a(words.STATE_COLUMN, role.name))
+    is_progress = bool(role and is_state_column(role.name))
     if (tie.role and not is_progress) or not tie.account:
         return len(kept) >= 2 or is_deep
     return is_deep and len(kept) >= max(3, len(tables) // 4)

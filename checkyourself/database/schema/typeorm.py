@@ -7,7 +7,7 @@ from checkyourself.languages.ir import Op
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
-from checkyourself.vocabulary.data import snake
+from checkyourself.vocabulary.words import snake
 
 _ENTITY = Keywords("@Entity(", "@ChildEntity(")
 _RELATIONS = ("ManyToOne", "OneToOne", "OneToMany", "ManyToMany")

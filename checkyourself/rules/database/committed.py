@@ -11,7 +11,7 @@ from checkyourself.project.paths import Role, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.database.wording import in_code
-from checkyourself.vocabulary.data import SAMPLE_DATABASE, SIGN_IN_COLUMNS
+from checkyourself.vocabulary.scripts import SIGN_IN_COLUMNS, is_sample_database
 
 COMMITTED = Rule(
     id="database-committed",
@@ -59,7 +59,7 @@ def committed_dump(project: Project, path: str) -> Iterator[Finding]:
 
 
 def _is_live(project: Project, path: str) -> bool:
-    is_sample = SAMPLE_DATABASE.search(name_of(path))
+    is_sample = is_sample_database(name_of(path))
     return role_of(project, path) in (Role.SHIPPED, Role.GENERATED) and not is_sample
 
 

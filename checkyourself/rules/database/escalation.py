@@ -27,8 +27,9 @@ from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import at_most_p2, in_every_order
 from checkyourself.rules.database.wording import in_code, with_code
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import has_word, is_a
+from checkyourself.vocabulary.money import is_billing_table, is_price_column, is_provider_column
+from checkyourself.vocabulary.people import is_tenant_table
+from checkyourself.vocabulary.rights import is_role_table, is_top_rank
 
 SELF_ESCALATION = Rule(
     id="rls-self-escalation",
@@ -88,10 +89,10 @@ def _has_leftover_role(
 ) -> bool:
     """Whether policies take roles from a table of their own, and nothing reads this `role`."""
     roles = [entitlement.column.name for entitlement in guarded if entitlement.kind == "role"]
-    if roles != ["role"] or is_a(words.ROLE_TABLE, table.name.name):
+    if roles != ["role"] or is_role_table(table.name.name):
         return False
     deciding = [name for name, columns in trusted.items() if "role" in columns]
-    if not deciding or not all(is_a(words.ROLE_TABLE, name.name) for name in deciding):
+    if not deciding or not all(is_role_table(name.name) for name in deciding):
         return False
     texts = map(project.text, project.containing(_ROLE_WORD, CODE))
     read = {(found[1] or found[2]).lower() for t in texts for found in _READS_ROLE.finditer(t)}
@@ -107,8 +108,8 @@ def promotion_by_admins(project: Project) -> Iterator[Finding]:
 def _rank_tables(database: Database) -> Iterator[Finding]:
     for table in (t for t in served(database) if t.row_security and "role" in t.columns):
         ranks = database.catalog.values_of(table.columns["role"])
-        top = next((rank for rank in ranks if words.TOP_RANK.fullmatch(rank)), "")
-        if top and is_a(words.ROLE_TABLE, table.name.name) and not table.triggers:
+        top = next((rank for rank in ranks if is_top_rank(rank)), "")
+        if top and is_role_table(table.name.name) and not table.triggers:
             yield from _promotions(table, top)
 
 
@@ -192,9 +193,9 @@ def _finding(
 def _routes(database: Database, table: Relation, entitlement: Entitlement) -> _Routes:
     """The own-row policies that leave the column free. An always-true one has its own rule."""
     catalog, name = database.catalog, entitlement.column.name
-    is_joint = is_a(words.TENANT_TABLE, table.name.name) or entitlement.kind == "payment"
+    is_joint = is_tenant_table(table.name.name) or entitlement.kind == "payment"
     # Whoever places an order names its price, which checkout is there to test.
-    is_price = is_a(words.PRICE_COLUMN, name)
+    is_price = is_price_column(name)
     routes = [
         (command, policy)
         for command in (("update",) if is_price else ("update", "insert"))
@@ -227,11 +228,9 @@ def _can_start_anew(database: Database, table: Relation) -> bool:
 def _fix(table: Relation, guarded: list[Entitlement], commands: set[str]) -> str:
     writes = ", ".join(sorted(commands))
     kept = {entitlement.column.name for entitlement in guarded}
-    kept |= {column for column in table.columns if has_word(words.PROVIDER_COLUMN, column)}
+    kept |= {column for column in table.columns if is_provider_column(column)}
     sql = [f"revoke {writes} on {table.name.sql} from public, anon, authenticated;"]
-    is_ledger = is_a(words.BILLING_TABLE, table.name.name) or is_a(
-        words.ROLE_TABLE, table.name.name
-    )
+    is_ledger = is_billing_table(table.name.name) or is_role_table(table.name.name)
     if is_ledger:
         return with_code("Let only server code write this table. In a new migration:", *sql)
     for command in sorted(commands):

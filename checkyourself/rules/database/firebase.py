@@ -13,8 +13,11 @@ from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.database.wording import with_code
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import has_word, is_a
+from checkyourself.vocabulary.money import is_billing_table
+from checkyourself.vocabulary.people import names_profile
+from checkyourself.vocabulary.rights import is_role_table
+from checkyourself.vocabulary.scripts import USER_WILDCARD
+from checkyourself.vocabulary.tables import is_confidential, is_log_table, is_private_collection
 
 FIREBASE_OPEN = Rule(
     id="firebase-rules-open",
@@ -110,20 +113,20 @@ def _severity(service: str, allow: Allow, signed_in: bool, methods: set[str]) ->
         if service == "Storage" and "create" not in methods:
             return Severity.P2 if methods else None
         return Severity.P1 if methods else None
-    is_valuable = is_a(words.ROLE_TABLE, name) or is_a(words.BILLING_TABLE, name)
-    is_private = is_valuable or is_a(words.PRIVATE_COLLECTION, name)
-    if changes and has_word(words.LOG_TABLE, allow.path):
+    is_valuable = is_role_table(name) or is_billing_table(name)
+    is_private = is_valuable or is_private_collection(name)
+    if changes and is_log_table(allow.path):
         return Severity.P2
     if changes:
         return (
             Severity.P0 if service != "Storage" and (is_private or not signed_in) else Severity.P1
         )
-    if "create" in methods and is_a(words.ROLE_TABLE, name):
+    if "create" in methods and is_role_table(name):
         return Severity.P0
     if "create" in methods and service == "Storage" and not signed_in:
         return Severity.P2
-    if "list" in methods and is_private and not has_word(words.PROFILE_WORD, name):
-        is_directory = signed_in and not is_a(words.CONFIDENTIAL_COLLECTION, name)
+    if "list" in methods and is_private and not names_profile(name):
+        is_directory = signed_in and not is_confidential(name)
         return Severity.P2 if is_directory or service == "Storage" else Severity.P1
     return None
 
@@ -152,7 +155,7 @@ def _fix(service: str, allow: Allow, marks: frozenset[str]) -> str:
         )
     if not collection_of(allow):
         return "Remove this rule, and write one for each path that compares the caller's id."
-    variable = words.USER_WILDCARD.search(allow.path)
+    variable = USER_WILDCARD.search(allow.path)
     if service == "Realtime Database":
         test = (
             f"auth.uid === {variable[1]}" if variable else "auth.uid === data.child('owner').val()"

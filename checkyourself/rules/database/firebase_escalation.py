@@ -11,8 +11,20 @@ from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database.firebase import FIREBASE_OPEN, place_of
 from checkyourself.rules.database.wording import in_code, with_code
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import is_a
+from checkyourself.vocabulary.money import (
+    is_billing_table,
+    is_credit_column,
+    is_not_billing,
+    is_plan_column,
+)
+from checkyourself.vocabulary.people import is_account_table, is_tenant_column
+from checkyourself.vocabulary.rights import (
+    is_admin_flag,
+    is_approval_column,
+    is_high_rank,
+    is_kind_column,
+    is_role_column,
+)
 
 # For each collection, the fields that its owner must not write, and how bad it is if they can.
 _Guarded = dict[str, dict[str, Severity]]
@@ -38,10 +50,10 @@ def _guarded_fields(project: Project) -> _Guarded:
     """What the rules look up in the caller's document, and what server code keeps there."""
     guarded: _Guarded = {}
     for collection, field in sorted(server_written_fields(project)):
-        if is_a(words.ACCOUNT_TABLE, collection) and _is_paid_for(field):
+        if is_account_table(collection) and _is_paid_for(field):
             guarded.setdefault(collection, {})[field] = Severity.P1
     for condition in (allow.condition for r in rulesets(project) for allow in r.allows):
-        finds_admin = any(map(words.ADMIN_VALUE.search, condition.strings()))
+        finds_admin = any(map(is_high_rank, condition.strings()))
         for collection, field in sorted(trusted_fields(condition)):
             if severity := _severity(field, finds_admin):
                 fields = guarded.setdefault(collection, {})
@@ -50,15 +62,15 @@ def _guarded_fields(project: Project) -> _Guarded:
 
 
 def _is_paid_for(field: str) -> bool:
-    return is_a(words.PLAN_COLUMN, field) or is_a(words.CREDIT_COLUMN, field)
+    return is_plan_column(field) or is_credit_column(field)
 
 
 def _severity(field: str, finds_admin: bool) -> Severity | None:
-    if is_a(words.ROLE_COLUMN, field) or is_a(words.KIND_COLUMN, field):
+    if is_role_column(field) or is_kind_column(field):
         return Severity.P0 if finds_admin else Severity.P2
-    if is_a(words.ADMIN_FLAG, field) or is_a(words.TENANT_COLUMN, field):
+    if is_admin_flag(field) or is_tenant_column(field):
         return Severity.P0
-    return Severity.P1 if _is_paid_for(field) or is_a(words.APPROVAL_COLUMN, field) else None
+    return Severity.P1 if _is_paid_for(field) or is_approval_column(field) else None
 
 
 def _own_write(
@@ -96,7 +108,7 @@ def _own_write(
 
 
 def _is_unlimited_ledger(collection: str, ways: list[Way]) -> bool:
-    is_ledger = is_a(words.BILLING_TABLE, collection) and not words.NOT_BILLING.search(collection)
+    is_ledger = is_billing_table(collection) and not is_not_billing(collection)
     return is_ledger and any(
         way.marks - {"verified"} == {"own"} and not way.guarded for way in ways
     )

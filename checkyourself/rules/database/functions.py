@@ -17,8 +17,16 @@ from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order, unreadable
 from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import has_word, is_a
+from checkyourself.vocabulary.money import is_credit_column, is_plan_column, is_spending
+from checkyourself.vocabulary.people import is_account_table
+from checkyourself.vocabulary.rights import (
+    is_admin_flag,
+    is_admin_function,
+    is_role_column,
+    is_role_table,
+    says_admin,
+)
+from checkyourself.vocabulary.tables import is_fed_by_strangers, is_log_table
 
 DEFINER_OPEN = Rule(
     id="definer-function-open",
@@ -91,34 +99,32 @@ def _write_harm(catalog: Catalog, function: Function, write: Write) -> _Harm | N
     table, name = catalog.relations.get(write.table), write.table.name
     kinds = {e.column.name: e.kind for e in entitlements(catalog, table, {})} if table else {}
     valuable = [c for c in write.columns if c in kinds or _is_valuable(name, c, table is None)]
-    spends = has_word(words.SPENDING_FUNCTION, function.name.name)
+    spends = is_spending(function.name.name)
     if write.own:
         chosen = [column for column in valuable if column in write.chosen]
         return (Severity.P1, f"set their own {in_code(chosen)}") if chosen and not spends else None
     if not write.aimed:
         return None
     action = f"{VERBS[write.verb]} rows {'to' if write.verb == 'insert' else 'of'} `{write.table}`"
-    if write.table.schema == "auth" or is_a(words.ROLE_TABLE, name):
+    if write.table.schema == "auth" or is_role_table(name):
         is_default_role = write.verb == "insert" and len(write.chosen) < 2
-        is_default_role = is_default_role and not words.ADMIN_WORD.search(function.body)
+        is_default_role = is_default_role and not says_admin(function.body)
         return Severity.P2 if is_default_role else Severity.P0, action
     if valuable and (write.verb == "update" or set(valuable) & set(write.chosen)):
         is_mild = spends and set(valuable).isdisjoint(write.chosen)
         return Severity.P1 if is_mild else Severity.P0, f"set anyone's {in_code(valuable)}"
-    if is_a(words.ADMIN_FUNCTION, function.name.name):
+    if is_admin_function(function.name.name):
         return Severity.P1, action
-    is_form = write.verb == "insert" and has_word(words.INBOX_TABLE, name)
-    if write.only_counts or is_form or has_word(words.LOG_TABLE, name):
+    is_form = write.verb == "insert" and is_fed_by_strangers(name)
+    if write.only_counts or is_form or is_log_table(name):
         return Severity.P3, action
     return Severity.P2 if write.verb == "insert" or write.recomputes else Severity.P1, action
 
 
 def _is_valuable(table: str, column: str, is_unknown: bool) -> bool:
-    kinds = (words.ADMIN_FLAG, words.CREDIT_COLUMN, words.PLAN_COLUMN)
-    is_named = is_unknown and any(is_a(kind, column) for kind in kinds)
-    return is_named or (
-        is_a(words.ACCOUNT_TABLE, table) and is_a(words.ROLE_COLUMN, column) and is_unknown
-    )
+    kinds = (is_admin_flag, is_credit_column, is_plan_column)
+    is_named = is_unknown and any(kind(column) for kind in kinds)
+    return is_named or (is_account_table(table) and is_role_column(column) and is_unknown)
 
 
 def _finding(catalog: Catalog, function: Function, harms: dict[_Harm, str]) -> Finding:

@@ -31,8 +31,21 @@ from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import has_word, is_a
+from checkyourself.vocabulary.money import (
+    is_billing_table,
+    is_gift_table,
+    is_money_table,
+    is_not_billing,
+    is_perk_table,
+)
+from checkyourself.vocabulary.people import is_account_table
+from checkyourself.vocabulary.rights import (
+    is_for_owner,
+    is_for_server,
+    is_role_column,
+    is_role_table,
+)
+from checkyourself.vocabulary.tables import is_about_people, is_fed_by_strangers, is_opt_in
 
 WRITE_ALWAYS_TRUE = Rule(
     id="rls-write-always-true",
@@ -138,10 +151,8 @@ def _is_meant_to_be_shared(database: Database, opening: _Opening, is_shared: boo
     table = opening.table
     if not database.settings.open_signup:
         return is_shared
-    is_personal = owner_columns(table) or is_a(words.ROLE_TABLE, table.name.name)
-    is_for_few = _is_for_server(opening.policy) or words.POLICY_FOR_OWNER.search(
-        opening.policy.name
-    )
+    is_personal = owner_columns(table) or is_role_table(table.name.name)
+    is_for_few = _is_for_server(opening.policy) or is_for_owner(opening.policy.name)
     return is_shared and not is_personal and not is_for_few
 
 
@@ -174,7 +185,7 @@ def _open_write(database: Database, opening: _Opening) -> Finding:
 
 
 def _is_for_server(policy: Policy) -> bool:
-    return bool(words.POLICY_FOR_SERVER.search(policy.name))
+    return bool(is_for_server(policy.name))
 
 
 def _is_doubted(database: Database, opening: _Opening) -> bool:
@@ -195,14 +206,14 @@ def _write_severity(opening: _Opening, writes: list[str]) -> Severity:
     table, name = opening.table, opening.table.name.name
     if opening.filters:
         return Severity.P2
-    kinds = (words.BILLING_TABLE, words.MONEY_TABLE, words.PERK_TABLE, words.ROLE_TABLE)
-    is_form = has_word(words.INBOX_TABLE, name)
-    is_valuable = any(is_a(kind, name) for kind in kinds) and not words.NOT_BILLING.search(name)
+    kinds = (is_billing_table, is_money_table, is_perk_table, is_role_table)
+    is_form = is_fed_by_strangers(name)
+    is_valuable = any(kind(name) for kind in kinds) and not is_not_billing(name)
     if writes == ["insert"]:
         if is_valuable and (not is_form or owner_columns(table)):
             return Severity.P1
         return Severity.P3 if is_form else Severity.P2
-    is_private = is_valuable or owner_columns(table) or is_a(words.PEOPLE_TABLE, name)
+    is_private = is_valuable or owner_columns(table) or is_about_people(name)
     return Severity.P0 if opening.role == ANON or is_private else Severity.P1
 
 
@@ -248,12 +259,12 @@ def _read_finding(
 def _is_private(database: Database, opening: _Opening) -> bool:
     """A user's payments, plan or membership, or rows that the policy hides from other users."""
     table, name = opening.table, opening.table.name.name
-    if owner_columns(table) and is_a(words.MONEY_TABLE, name) and not is_a(words.GIFT_TABLE, name):
+    if owner_columns(table) and is_money_table(name) and not is_gift_table(name):
         return True
-    is_billing = owner_columns(table) and is_a(words.BILLING_TABLE, name)
+    is_billing = owner_columns(table) and is_billing_table(name)
     if is_billing and entitlements(database.catalog, table, {}):
         return True
-    if is_membership(table) and any(is_a(words.ROLE_COLUMN, c) for c in table.columns):
+    if is_membership(table) and any(is_role_column(c) for c in table.columns):
         return True
     return EVERY_ROW not in (
         through(database.catalog, table, opening.policy, SIGNED_IN, "select") or {EVERY_ROW}
@@ -265,8 +276,8 @@ def _read_severity(database: Database, opening: _Opening, columns: list[str]) ->
     if opening.role != ANON and not database.settings.open_signup:
         return Severity.P2
     if opening.filters:
-        is_chosen = any(has_word(words.OPT_IN_COLUMN, column) for column in opening.filters)
-        is_account = is_a(words.ACCOUNT_TABLE, name)
+        is_chosen = any(is_opt_in(column) for column in opening.filters)
+        is_account = is_account_table(name)
         return Severity.P1 if is_account and not is_chosen else Severity.P2
     return Severity.P0 if columns else Severity.P1
 

@@ -17,7 +17,7 @@ from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import in_code, who, with_code
-from checkyourself.vocabulary.data import PUBLIC_FILES
+from checkyourself.vocabulary.tables import is_public_files
 
 STORAGE_OPEN = Rule(
     id="storage-policy-open",
@@ -68,7 +68,7 @@ def _harmful_commands(catalog: Catalog, policy: Policy, role: str) -> list[str]:
     objects = catalog.relations[STORAGE_OBJECTS]
     named = [catalog.buckets.get(name) for name in _buckets(policy)] or catalog.buckets.values()
     is_private = "public" not in policy.name.lower() and any(
-        bucket and not bucket.public and not PUBLIC_FILES.search(bucket.name) for bucket in named
+        bucket and not bucket.public and not is_public_files(bucket.name) for bucket in named
     )
     harmful = {"select": is_private, "insert": role == ANON, "update": True, "delete": True}
     return [

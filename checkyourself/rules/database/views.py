@@ -20,8 +20,8 @@ from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import in_code, who, with_code
-from checkyourself.vocabulary import data as words
-from checkyourself.vocabulary.data import is_a
+from checkyourself.vocabulary.money import is_billing_table
+from checkyourself.vocabulary.people import is_member_table
 
 VIEW_BYPASS = Rule(
     id="view-bypasses-rls",
@@ -146,8 +146,8 @@ def _harm(catalog: Catalog, name: Name, column: str) -> Severity | None:
     if table is None:
         return None
     kinds = {e.column.name: e.kind for e in entitlements(catalog, table, {})}
-    is_membership = kinds.get(column) == "role" and is_a(words.MEMBER_TABLE, name.name)
-    is_billing = kinds.get(column) in ("plan", "credit") and is_a(words.BILLING_TABLE, name.name)
+    is_membership = kinds.get(column) == "role" and is_member_table(name.name)
+    is_billing = kinds.get(column) in ("plan", "credit") and is_billing_table(name.name)
     return Severity.P1 if is_membership or is_billing else None
 
 

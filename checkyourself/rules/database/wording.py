@@ -8,7 +8,7 @@ from checkyourself.database.sql.grammar import quoted
 from checkyourself.model.finding import Member, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
-from checkyourself.vocabulary.data import OWNING_USER, has_word
+from checkyourself.vocabulary.people import is_owning_user
 
 VERBS = {"select": "read", "insert": "add", "update": "change", "delete": "delete"}
 ROLLBACK = "Write a new migration that restores the old rule. Do not edit one that has run."
@@ -28,7 +28,7 @@ def with_code(prose: str, *lines: str) -> str:
 
 def own_row_test(table: Relation) -> str:
     """A condition for the caller's own rows. Empty if no column holds a user's id."""
-    owners = [c for c in owner_columns(table) if has_word(OWNING_USER, c)]
+    owners = [c for c in owner_columns(table) if is_owning_user(c)]
     owners += [c for c in ("id",) if c in owner_columns(table)]
     owners += [c.name for c in table.columns.values() if c.references == ("auth", "users")]
     for column in (table.columns[name] for name in owners):

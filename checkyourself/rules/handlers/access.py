@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access import purpose
 from checkyourself.access.handler import Handler
-from checkyourself.dataflow.effects import WRITES, Action, Effect, Field
-from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.access.harms import webhooks
+from checkyourself.access.harms.broken_checks import only_asks_for_token, shared_doubt
+from checkyourself.access.harms.debugging import grants_to_users, open_tools
+from checkyourself.access.harms.harm import Harm
+from checkyourself.access.harms.identity import claimed_by_strangers
+from checkyourself.access.harms.strangers import harms, paid_calls
+from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.model.finding import Finding
 from checkyourself.model.rule import Rule
-from checkyourself.rules.handlers import identity, meaning, purpose
 from checkyourself.rules.handlers.access_rules import (
     AUTH_DISABLED,
     DEBUG_ROUTE,
@@ -16,52 +21,50 @@ from checkyourself.rules.handlers.access_rules import (
     SUPPLIED_IDENTITY,
     WEBHOOK,
 )
-from checkyourself.rules.handlers.callers import is_unused_action
-from checkyourself.rules.handlers.harm import harms
-from checkyourself.rules.handlers.meaning import P0, P1, P2, Harm
-from checkyourself.rules.handlers.report import Subject, handler_check, reach, reaches
-from checkyourself.vocabulary.environment import is_secret
-from checkyourself.vocabulary.words import Words
+from checkyourself.rules.handlers.identity import supplied_identity
+from checkyourself.rules.handlers.outcomes import P0, P1, P2, outcome_of, severity_of, worst_of
+from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach, reaches
 
-_CHANGES = (*WRITES, Action.PROCEDURE, Action.ACCOUNT, Action.BILLING, Action.MESSAGE)
 # A model call that is more calls away than this is seldom what a GET is for.
 _FAR = 4
-_says_paid = Words("^(?:is_|has_)?paid$")
-_ACTIONS = {
-    Action.INSERT: "add rows to",
-    Action.UPDATE: "change rows of",
-    Action.DELETE: "delete rows from",
-}
 
 
 @handler_check(NO_AUTH, WEBHOOK, DEBUG_ROUTE, AUTH_DISABLED, SUPPLIED_IDENTITY)
 def open_handlers(subject: Subject) -> Iterator[Finding]:
-    handler = subject.handler
-    if meaning.is_webhook(handler):
+    if purpose.is_webhook(subject.handler):
         yield from _webhook(subject)
-    elif meaning.is_debug_route(handler.route) and (found := _debug_harms(subject)):
+    elif found := open_tools(*subject):
         yield _open(subject, DEBUG_ROUTE, found, "is a test route that lets anyone", "")
-    elif (found := harms(*subject)) and _only_asks_for_token(handler, found[0].effect):
+    else:
+        yield from _unguarded(subject)
+
+
+def _unguarded(subject: Subject) -> Iterator[Finding]:
+    found, claims = harms(*subject), claimed_by_strangers(*subject)
+    if found and only_asks_for_token(subject.handler, found[0].effect):
         fix = f"Verify the token instead of testing that there is one: {subject.how_to_check()}."
-        yield _open(subject, AUTH_DISABLED, found, "accepts any token, which lets anyone", fix)
-    elif (claimed := identity.claimed_by_stranger(subject)) and not (
-        found and found[0].severity < claimed.severity
-    ):
-        yield claimed
+        verb = "accepts any token, which lets anyone"
+        yield _open(subject, AUTH_DISABLED, found, verb, fix, claims)
+    elif claims and not (found and found[0].gravity < worst_of(claims).gravity):
+        yield supplied_identity(subject, claims, _hits(subject, found))
     elif found:
-        yield _open(subject, NO_AUTH, found, "lets anyone", _advice(subject))
-    if granted := _debug_grant(handler):
+        yield _open(subject, NO_AUTH, found, "lets anyone", _advice(subject), claims)
+
+
+@handler_check(DEBUG_ROUTE)
+def granting_tools(subject: Subject) -> Iterator[Finding]:
+    if found := grants_to_users(subject.handler):
+        effect = found[0].effect
         yield subject.finding(
             DEBUG_ROUTE,
-            granted,
+            effect,
             "is a test route that lets any signed-in user change their own plan, credit or role",
-            f"changes `{granted.target}` with no payment and no test of a role",
-            subject=(reach(granted),),
+            f"changes `{effect.target}` with no payment and no test of a role",
+            subject=(reach(effect),),
+            hits=(Hit.of(harm, harm.column) for harm in found),
             severity=P1,
             at_entry=True,
         )
-    if supplied := identity.supplied_by_user(subject):
-        yield supplied
 
 
 def _advice(subject: Subject) -> str:
@@ -69,30 +72,36 @@ def _advice(subject: Subject) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def _only_asks_for_token(handler: Handler, effect: Effect) -> bool:
-    return not effect.guards.attempted and any(handler.before(effect, Action.PRESENCE_TEST))
-
-
-def doubt(subject: Subject, effect: Effect) -> str:
+def _doubt(subject: Subject, effect: Effect) -> str:
     """Why an effect that no check is known to protect may be protected after all."""
     if effect.guards.plausible:
-        guards = [
-            guard.target for guard in subject.handler.before(effect, Action.GUARD) if guard.target
-        ]
-        name = f"`{guards[-1]}`" if guards else "other code"
+        names = [one.target for one in subject.handler.before(effect, Action.GUARD) if one.target]
+        name = f"`{names[-1]}`" if names else "other code"
         return f"unless {name} stops them, which could not be confirmed"
     if effect.guards.attempted:
         return "when a setting that its check depends on is empty or switched off"
-    if is_unused_action(subject):
+    if purpose.is_unused_action(*subject):
         return "if it is ever imported by browser code"
     return ""
 
 
-def _open(subject: Subject, rule: Rule, found: list[Harm], verb: str, fix: str) -> Finding:
-    certain = [harm for harm in found if not harm.effect.guards.attempted]
-    severity, effect, outcome = (certain or found)[0]
-    unless = doubt(subject, effect)
-    if shared := _doubtful_guard(subject, effect):
+def _hits(subject: Subject, found: list[Harm]) -> list[Hit]:
+    return [Hit(h.effect, P2) if _doubt(subject, h.effect) else Hit.of(h) for h in found]
+
+
+def _open(
+    subject: Subject,
+    rule: Rule,
+    found: list[Harm],
+    verb: str,
+    fix: str,
+    others: list[Harm] | None = None,
+) -> Finding:
+    """`others` are harms that another rule would have reported, had this one not."""
+    harm = next((harm for harm in found if not harm.effect.guards.attempted), found[0])
+    effect, outcome, unless = harm.effect, outcome_of(harm), _doubt(subject, harm.effect)
+    hits = _hits(subject, found + (others or []))
+    if shared := _doubtful_guard(subject, effect, hits):
         return shared
     if effect.guards.plausible:
         fix = (
@@ -105,32 +114,29 @@ def _open(subject: Subject, rule: Rule, found: list[Harm], verb: str, fix: str) 
         f"{verb} {outcome}" + (f", {unless}" if unless else ""),
         f"no check has turned a stranger away, so they can {outcome}",
         subject=reaches(harm.effect for harm in found),
-        severity=P2 if unless else severity,
+        hits=hits,
+        severity=P2 if unless else severity_of(harm),
         fix=fix,
         at_entry=True,
         cause=f"They are open, {unless}." if unless else _cause(subject.handler),
     )
 
 
-def _doubtful_guard(subject: Subject, effect: Effect) -> Finding | None:
+def _doubtful_guard(subject: Subject, effect: Effect, hits: list[Hit]) -> Finding | None:
     """Where the doubt is about shared code, all the handlers behind it have one finding."""
-    handler = subject.handler
-    tests = list(handler.before(effect, Action.GUARD, Action.SIGNATURE_TEST))
-    if not effect.guards.attempted or not tests:
+    site = shared_doubt(subject.handler, effect)
+    if site is None:
         return None
-    site = next((test.site for test in tests if test.site.path != handler.site.path), tests[0].site)
-    if not handler.admitted and site.path == handler.site.path:
-        return None
-    read = not effect.guards.plausible
     return NO_AUTH.finding(
         subject.locate(site),
         "doubtful guard",
-        title="This check lets anyone in when a setting is empty or switched off"
-        if read
-        else "It could not be confirmed that this check turns strangers away",
+        title="It could not be confirmed that this check turns strangers away"
+        if effect.guards.plausible
+        else "This check lets anyone in when a setting is empty or switched off",
         severity=P2,
         fix="Make it refuse the caller on every path. If it does, add its name to `guards` in "
         ".checkyourself.yml.",
+        members=subject.members(NO_AUTH, hits, subject.handler.label),
     )
 
 
@@ -139,64 +145,16 @@ def _cause(handler: Handler) -> str:
     return f"`{hollow[0].target}` lets every caller through." if hollow else handler.cause
 
 
-def _debug_harms(subject: Subject) -> list[Harm]:
-    found = harms(*subject)
-    for effect in filter(meaning.is_open, subject.handler.effects):
-        if effect.privileged and effect.action in _ACTIONS:
-            found.append(Harm(P1, effect, f"{_ACTIONS[effect.action]} `{effect.target}`"))
-        elif effect.action is Action.ACCOUNT and effect.target.startswith("create"):
-            found.append(Harm(P1, effect, "create user accounts"))
-        elif effect.action is Action.RESPOND and any(
-            _is_whole_secret(field) for field in effect.values
-        ):
-            found.append(Harm(P0, effect, "read your secret settings"))
-        elif effect.action is Action.READ and effect.privileged and _dumps(subject.handler, effect):
-            found.append(Harm(P1, effect, f"read whole rows of `{effect.target}`"))
-    return sorted(found, key=lambda harm: harm.severity)
-
-
-def _dumps(handler: Handler, read: Effect) -> bool:
-    return not read.tainted_by(Source.SESSION) and "" in meaning.returns(handler, read)
-
-
-def _debug_grant(handler: Handler) -> Effect | None:
-    """An account is no bar to a test route that hands out what others pay for."""
-    if (
-        not meaning.is_debug_route(handler.route)
-        or handler.doing(Action.CONFIRM)
-        or meaning.may_test_role(handler)
-    ):
-        return None
-    for effect in handler.doing(Action.UPDATE):
-        given = [field.column for field in effect.values if not field.tainted_by(Source.ROW)]
-        grants = any(meaning.is_entitlement(name) or meaning.is_privilege(name) for name in given)
-        if grants and effect.guards.signed_in and not meaning.is_trusted(handler, effect):
-            return effect
-    return None
-
-
-def _is_whole_secret(field: Field) -> bool:
-    return field.raw and any(is_secret(t.name) for t in field.tainted_by(Source.SETTING))
-
-
 def _webhook(subject: Subject) -> Iterator[Finding]:
     handler = subject.handler
-    changes = [
-        effect
-        for effect in handler.doing(*_CHANGES)
-        if meaning.is_open(effect) and not effect.guards.plausible
-        if not meaning.is_bookkeeping(effect.target) and not _is_confirmed(handler, effect)
-    ]
+    changes = webhooks.unverified_changes(handler)
     if not changes:
         return
-    effect = min(
-        changes, key=lambda effect: (not _is_about_money(effect), effect.action is Action.INSERT)
-    )
-    paid = "cron" not in handler.route and (
-        meaning.is_money(handler.route) or _is_about_money(effect)
-    )
     optional = all(change.guards.attempted for change in changes)
-    if optional and not paid and (shared := _doubtful_guard(subject, effect)):
+    severities = (P1, P2) if optional else (P0, P1)
+    hits = [Hit(one, severities[not webhooks.is_for_payments(handler, one)]) for one in changes]
+    effect, severity, _ = hits[0]
+    if severity is P2 and (shared := _doubtful_guard(subject, effect, hits)):
         yield shared
         return
     if optional:
@@ -211,61 +169,38 @@ def _webhook(subject: Subject) -> Iterator[Finding]:
         title,
         f"an unverified event reaches `{effect.target}`",
         subject=reaches(changes),
-        severity=(P0, P1, P2)[(not paid) + optional],
+        hits=hits,
+        severity=severity,
         at_entry=True,
     )
 
 
-def _is_about_money(effect: Effect) -> bool:
-    """It changes a table of payments, or marks a row of any table as paid."""
-    marks = (field for field in effect.values if field.text.lower() in ("true", "1", "paid"))
-    return meaning.is_money(effect.target) or any(
-        _says_paid(field.column) or _says_paid(field.text) for field in marks
-    )
-
-
-def _is_confirmed(handler: Handler, effect: Effect) -> bool:
-    """The provider was asked about the event, on the way to an effect that takes its word."""
-    believed = any(
-        "amount" in field.name and field.tainted_by(*CONTROLLED) for field in effect.values
-    )
-    return any(handler.before(effect, Action.CONFIRM)) and not believed
-
-
-def paid_calls(handler: Handler) -> Iterator[Effect]:
-    """The model calls that a stranger may reach, and that the project pays for."""
-    return (
-        effect
-        for effect in handler.doing(Action.LLM)
-        if effect.privileged and meaning.is_open(effect)
-    )
-
-
-def _why_minor(handler: Handler, call: Effect) -> str:
+def _why_minor(subject: Subject, call: Effect) -> str:
+    """It ends the finding's title."""
+    handler = subject.handler
+    if unless := _doubt(subject, call):
+        return f", {unless}"
     if purpose.is_health_check(handler):
-        return "to test that it answers"
+        return ", to test that it answers"
     if handler.method == "GET" and len(call.trail) > _FAR:
-        return "if the shared code that it calls takes that path"
-    return ""
+        return ", if the shared code that it calls takes that path"
+    return ", within a rate limit" if any(handler.before(call, Action.RATE_LIMIT)) else ""
 
 
 @handler_check(OPEN_MODEL)
 def open_models(subject: Subject) -> Iterator[Finding]:
-    handler = subject.handler
-    effect = next(paid_calls(handler), None)
-    if effect is None:
-        return
-    unless = doubt(subject, effect) or _why_minor(handler, effect)
-    limited = any(handler.before(effect, Action.RATE_LIMIT))
-    yield subject.finding(
-        OPEN_MODEL,
-        effect,
-        "lets anyone call a paid model"
-        + (f", {unless}" if unless else ", within a rate limit" * limited),
-        "calls the model with no check of the caller before it",
-        subject=(reach(effect),),
-        severity=P2 if unless or limited else P1,
-        fix=f"{_advice(subject)} Then limit how often each user may call it.",
-        at_entry=True,
-        cause=_cause(handler),
-    )
+    calls = paid_calls(subject.handler)
+    if hits := [Hit(call, P2 if _why_minor(subject, call) else P1) for call in calls]:
+        effect, severity, _ = min(hits, key=lambda hit: hit.severity)
+        yield subject.finding(
+            OPEN_MODEL,
+            effect,
+            f"lets anyone call a paid model{_why_minor(subject, effect)}",
+            "calls the model with no check of the caller before it",
+            subject=(reach(calls[0]),),
+            hits=hits,
+            severity=severity,
+            fix=f"{_advice(subject)} Then limit how often each user may call it.",
+            at_entry=True,
+            cause=_cause(subject.handler),
+        )

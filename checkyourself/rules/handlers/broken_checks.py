@@ -2,25 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.handler import Handler
-from checkyourself.access.handlers import entry_files, handlers_in
+from checkyourself.access.handlers import entry_files
+from checkyourself.access.harms import broken_checks as checks
+from checkyourself.access.harms.harm import GRAVE, SERIOUS
 from checkyourself.access.sites import first_line
-from checkyourself.dataflow.effects import QUERIES, Action, Site
-from checkyourself.dataflow.sources import UNVERIFIED
-from checkyourself.dataflow.taint import CONTROLLED
-from checkyourself.frameworks import next_middleware
-from checkyourself.languages.files import shipped
+from checkyourself.dataflow.effects import Action
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
-from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.access_rules import AUTH_DISABLED
-from checkyourself.rules.handlers.harm import harms
-from checkyourself.rules.handlers.meaning import P1, P2
-from checkyourself.rules.handlers.report import Subject, handler_check
-from checkyourself.vocabulary import callers, words
+from checkyourself.rules.handlers.outcomes import P0, P2, SEVERITIES
+from checkyourself.rules.handlers.report import Hit, Subject, handler_check
 
 NOT_AWAITED = Rule(
     id="check-not-awaited",
@@ -52,106 +45,70 @@ EDITABLE_ROLE = Rule(
     concept="which parts of a token the user controls",
 )
 
-_COMMENTED_OUT = Regex(
-    rb"(?m)^[ \t]*(?://|#)[ \t]*(?:\w+\.use\((?:['\"][^'\"\n]*['\"], *)?([\w.]+)[\w(), "
-    rb"]*\);?|@(\w+)(?:\(\))?)[ \t]*(?:(?://|#)[^\n]*)?$"
-    rb"|, */\* *(\w+),? *\*/",
-    linear=True,
-)
+
+@handler_check(AUTH_DISABLED)
+def hollow_guards(subject: Subject) -> Iterator[Finding]:
+    hollow = {one.site: one.target for one in subject.handler.doing(Action.HOLLOW_GUARD)}
+    if hollow and checks.exposure(*subject) in (GRAVE, SERIOUS):
+        members = [AUTH_DISABLED.member("hollow", n, subject.locate(s)) for s, n in hollow.items()]
+        _, name, _, location = members[0]
+        title = f"`{name}` lets every caller through"
+        yield AUTH_DISABLED.finding(location, "hollow", title=title, place=name, members=members)
 
 
-@handler_check(AUTH_DISABLED, NOT_AWAITED, EDITABLE_ROLE)
-def broken_checks(subject: Subject) -> Iterator[Finding]:
-    project, handler = subject
-    for effect in (
-        handler.doing(Action.HOLLOW_GUARD)[:1]
-        if handler.doing(Action.HOLLOW_GUARD) and _worst(project, handler) <= P1
-        else ()
-    ):
-        title = f"`{effect.target}` lets every caller through"
+@handler_check(AUTH_DISABLED)
+def unverified_tokens(subject: Subject) -> Iterator[Finding]:
+    handler = subject.handler
+    decoded = handler.doing(Action.UNVERIFIED_TOKEN)
+    if decoded and (hits := [Hit(query, P0) for query in checks.picked_by_claims(handler)]):
         yield AUTH_DISABLED.finding(
-            subject.locate(effect.site), "hollow", title=title, place=effect.target
-        )
-    for effect in handler.doing(Action.UNVERIFIED_TOKEN)[:1] if _trusts_claims(handler) else ():
-        yield AUTH_DISABLED.finding(
-            subject.locate(effect.site),
+            subject.locate(decoded[0].site),
             "unverified token",
             title="A token's claims are trusted without verifying its signature",
             fix="Verify the token with your key, or with the provider's own call, instead of only "
             "decoding it.",
+            members=subject.members(AUTH_DISABLED, hits, handler.label),
         )
-    for effect in handler.doing(Action.NOT_AWAITED):
-        title = (
-            f"`{effect.target}()` is not awaited, so the check on its result always goes one way"
+
+
+@handler_check(NOT_AWAITED)
+def promises(subject: Subject) -> Iterator[Finding]:
+    for effect in subject.handler.doing(Action.NOT_AWAITED):
+        name = effect.target
+        title = f"`{name}()` is not awaited, so the check on its result always goes one way"
+        yield NOT_AWAITED.finding(subject.locate(effect.site), "promise", title=title, place=name)
+
+
+@handler_check(EDITABLE_ROLE)
+def editable_roles(subject: Subject) -> Iterator[Finding]:
+    found, label = checks.editable_roles(subject.handler), subject.handler.label
+    if tests := {(name, subject.locate(test.site)): None for name, test in found}:
+        name, location = next(iter(tests))
+        yield EDITABLE_ROLE.finding(
+            location,
+            name,
+            title=f"An admin check trusts `{name}`, which users can set themselves",
+            members=(EDITABLE_ROLE.member(name, label, location) for name, location in tests),
         )
-        yield NOT_AWAITED.finding(
-            first_line(project, effect.site), "promise", title=title, place=effect.target
-        )
-    for guard, effect in handler.enforced():
-        editable = [guard.subject] if guard.subject.startswith(callers.EDITABLE) else []
-        if (
-            editable
-            and meaning.is_for_admins(guard)
-            and any(s.privileged for s in handler.doing(*QUERIES, Action.ACCOUNT, Action.BILLING))
-        ):
-            title = f"An admin check trusts `{editable[0]}`, which users can set themselves"
-            yield EDITABLE_ROLE.finding(subject.locate(effect.site), editable[0], title=title)
-            break
-
-
-def _worst(project: Project, handler: Handler) -> Severity:
-    found = [harm.severity for harm in harms(project, handler) if not harm.effect.guards.attempted]
-    paid = any(not effect.guards.attempted for effect in handler.doing(Action.LLM))
-    return min(*found, P1 if paid else Severity.P3, Severity.P3)
-
-
-def _trusts_claims(handler: Handler) -> bool:
-    """Whether decoded claims pick rows, with no call that verifies a token anywhere."""
-    if handler.doing(Action.GUARD, Action.SIGNATURE_TEST, Action.CONFIRM):
-        return False
-    keys = (key for effect in handler.doing(*QUERIES) if effect.privileged for key in effect.keys)
-    return any(
-        taint.name.startswith(UNVERIFIED) for key in keys for taint in key.tainted_by(*CONTROLLED)
-    )
 
 
 @file_check(AUTH_DISABLED, select=entry_files)
 def commented_out_guards(project: Project, path: str) -> Iterator[Finding]:
-    text = project.text(path)
-    for found in _COMMENTED_OUT.finditer(text):
-        name = (found[1] or found[2] or found[3]).decode()
-        if (
-            not words.is_guard_name(name)
-            or words.is_limiter_name(name)
-            or name.lower().endswith(("routes", "router"))
-        ):
-            continue
-        handlers = handlers_in(project, path)
-        after = [h for h in handlers if h.site.start > found.start()]
-        if found[2]:  # A decorator.
-            after = [h for h in after if text.count(b"\n", found.end(), h.site.start) < 4]
-        elif found[3]:  # One of a route's arguments.
-            line_start = text.rfind(b"\n", 0, found.start())
-            after = [h for h in handlers if line_start < h.site.start < found.start()]
-        severity = min((_worst(project, h) for h in after), default=Severity.P3)
-        if severity <= P2:
-            location = first_line(project, Site(path, found.start()))
-            title = f"The check `{name}` is commented out, and nothing replaces it"
-            yield AUTH_DISABLED.finding(
-                location, "comment", title=title, severity=severity, place=name
-            )
-
-
-def _middleware_files(project: Project) -> Iterator[str]:
-    return shipped(project, project.named("middleware.ts", "middleware.js", "proxy.ts", "proxy.js"))
-
-
-@file_check(AUTH_DISABLED, select=_middleware_files)
-def idle_middleware(project: Project, path: str) -> Iterator[Finding]:
-    middleware = next_middleware.middleware_in(project, path[: path.rfind("/") + 1])
-    if middleware and next_middleware.matches_nothing(project, middleware):
+    for site, gravity in checks.commented_guards(project, path):
         yield AUTH_DISABLED.finding(
-            first_line(project, middleware.site),
+            first_line(project, site),
+            "comment",
+            title=f"The check `{site.name}` is commented out, and nothing replaces it",
+            severity=SEVERITIES[gravity],
+            place=site.name,
+        )
+
+
+@file_check(AUTH_DISABLED, select=checks.middleware_files)
+def idle_middleware(project: Project, path: str) -> Iterator[Finding]:
+    if site := checks.idle_middleware(project, path):
+        yield AUTH_DISABLED.finding(
+            first_line(project, site),
             "matcher",
             title="The middleware checks who is signed in, but its matcher matches no page "
             "or route",

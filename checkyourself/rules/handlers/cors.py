@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.flows import tests_of
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.taint import Source
 from checkyourself.frameworks.cors import CORS_WORDS, open_cors_settings
@@ -11,7 +12,6 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON, SCRIPT
 from checkyourself.rules.checks import file_check
-from checkyourself.rules.handlers import meaning
 from checkyourself.rules.handlers.report import Subject, handler_check
 
 REFLECTED_ORIGIN = Rule(
@@ -51,7 +51,7 @@ def reflected_origins(subject: Subject) -> Iterator[Finding]:
         if (
             origin.raw
             and origin.tainted_by(Source.INPUT)
-            and not meaning.tests_of(subject.handler, effect, origin)
+            and not tests_of(subject.handler, effect, origin)
         ):
             yield REFLECTED_ORIGIN.finding(subject.locate(effect.site), "header")
             return

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files
+from checkyourself.access.harms.doubts import may_inject, may_reach_others_rows, rests_on_doubt
 from checkyourself.access.sites import first_line
+from checkyourself.access.ties import is_open
 from checkyourself.access.unread import is_bundle_in_use, unread_code
 from checkyourself.database.databases import client_databases
 from checkyourself.database.files import sql_folders
 from checkyourself.database.firebase.rulesets import rulesets
-from checkyourself.dataflow.effects import QUERIES, Action, Effect, Opacity
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.effects import QUERIES, Action, Effect
 from checkyourself.frameworks.setup import has_unfollowed_routes, setup_files
 from checkyourself.languages.bundles import why_unparsed
 from checkyourself.languages.files import file_info
@@ -23,9 +24,7 @@ from checkyourself.project.paths import Role
 from checkyourself.project.roles import default_role
 from checkyourself.project.stack import is_understood, technologies
 from checkyourself.rules.checks import file_check, survey
-from checkyourself.rules.handlers import meaning, purpose
 from checkyourself.rules.handlers.access_rules import NO_AUTH
-from checkyourself.rules.handlers.harm import harms
 from checkyourself.rules.handlers.inputs import SINK
 
 _SURFACES = ("S04", "S05", "S09")
@@ -118,21 +117,12 @@ def _examined(project: Project, found: list[Handler]) -> Iterator[Observation]:
     yield Examined(
         "S09", f"{_count(found)}, for request values that reach SQL, shells, files or URLs"
     )
-    if unsure := [handler for handler in found if _rests_on_doubt(project, handler)]:
+    if unsure := [handler for handler in found if rests_on_doubt(project, handler)]:
         yield Missing(
             "S05",
             f"Whether the code before {_named(unsure)} checks the caller. If it does, name it "
             "under `guards` in the config",
         )
-
-
-def _rests_on_doubt(project: Project, handler: Handler) -> bool:
-    """Whether its only check is unconfirmed, and strangers could do harm if that were no check."""
-    if not handler.anywhere.plausible or handler.anywhere.checked:
-        return False
-    if purpose.is_admin_tool(handler) or meaning.is_webhook(handler):
-        return True
-    return bool(handler.doing(Action.LLM, Action.UPLOAD) or harms(project, handler))
 
 
 def _opaque(project: Project, found: list[Handler]) -> Iterator[Observation]:
@@ -154,14 +144,11 @@ def _opaque(project: Project, found: list[Handler]) -> Iterator[Observation]:
 
 
 def _surfaces_in_doubt(handler: Handler, effect: Effect) -> Iterator[str]:
-    is_own_code = effect.opacity is not Opacity.NO_MODEL
-    if meaning.is_open(effect):
+    if is_open(effect):
         yield "S05"
-    if meaning.is_trusted(handler, effect):
-        return
-    if effect.guards.signed_in and not effect.tainted_by(Source.SESSION):
-        yield from () if meaning.is_tied_to_caller(handler, effect) else ("S07",)
-    if is_own_code and (effect.tainted_by(Source.INPUT) or not effect.values):
+    if may_reach_others_rows(handler, effect):
+        yield "S07"
+    if may_inject(effect):
         yield "S09"
 
 

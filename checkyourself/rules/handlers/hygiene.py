@@ -4,19 +4,18 @@ from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
-from checkyourself.database.columns import columns_of
+from checkyourself.access.harms.hygiene import (
+    has_limiter_package,
+    is_unlimited,
+    sent_hashes,
+    shows_error,
+)
 from checkyourself.dataflow.effects import EFFECTS, Action, Effect
-from checkyourself.dataflow.guards import GuardKind
-from checkyourself.dataflow.taint import Source
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.stack import dependencies
 from checkyourself.rules.checks import project_check
-from checkyourself.rules.handlers import meaning
-from checkyourself.rules.handlers.report import Subject, handler_check, reach
-from checkyourself.vocabulary import words
-from checkyourself.vocabulary.words import Words
+from checkyourself.rules.handlers.report import Hit, Subject, handler_check, plainly, reach
 
 PASSWORD_HASH = Rule(
     id="password-hash-in-response",
@@ -62,42 +61,21 @@ NO_RATE_LIMIT = Rule(
     concept="rate limiting",
 )
 
-_is_password_column = Words("^(?:hashed_|encrypted_)?password(?:_hash|_digest)?$")
-_is_quota = Words("credits? count usage quota limits? tokens balance remaining attempts? locked")
-_HOSTED = (
-    "signInWithPassword",
-    "sign_in_with_password",
-    "verifyOtp",
-    "verify_otp",
-    "exchangeCodeForSession",
-)
 _SHOWN = 5
 
 
 @handler_check(PASSWORD_HASH)
 def password_hashes(subject: Subject) -> Iterator[Finding]:
-    handler = subject.handler
-    # Python's frameworks cannot send a model as it is: a schema always stands between.
-    for effect in handler.doing(Action.RESPOND) if not handler.site.path.endswith(".py") else ():
-        whole = (
-            t
-            for f in effect.values
-            for t in f.tainted_by(Source.ROW)
-            if f.name == "*" or "." not in t.name
+    if found := list(sent_hashes(*subject)):
+        effect, table, column = found[0]
+        yield subject.finding(
+            PASSWORD_HASH,
+            effect,
+            f"returns whole rows of `{table}`, with `{column}`",
+            "sends the row as it is",
+            subject=(plainly(table),),
+            hits=(Hit(one.response, PASSWORD_HASH.severity, one.table) for one in found),
         )
-        for taint in whole if effect.target == "data" else ():
-            table, _, selected = taint.name.partition(".")
-            columns = (selected,) if selected else columns_of(subject.project, table)
-            if column := next(filter(_is_password_column, columns), None):
-                title = f"returns whole rows of `{table}`, with `{column}`"
-                yield subject.finding(
-                    PASSWORD_HASH,
-                    effect,
-                    title,
-                    "sends the row as it is",
-                    subject=(words.snake(table),),
-                )
-                return
 
 
 def _summary(
@@ -121,7 +99,7 @@ def error_details(project: Project) -> Iterator[Finding]:
     found = [
         (handler, effect)
         for handler in all_handlers(project)
-        if (effect := next(filter(_shows_error, handler.doing(Action.RESPOND)), None))
+        if (effect := next(filter(shows_error, handler.doing(Action.RESPOND)), None))
     ]
     if found:
         yield _summary(
@@ -133,35 +111,16 @@ def error_details(project: Project) -> Iterator[Finding]:
         )
 
 
-def _shows_error(effect: Effect) -> bool:
-    return bool(effect.tainted_by(Source.ERROR)) and not effect.guards.has(GuardKind.DEVELOPMENT)
-
-
 @project_check(NO_RATE_LIMIT, derived=True)
 def rate_limits(project: Project) -> Iterator[Finding]:
-    if any(
-        words.is_limiter_name(name) or name in ("slowapi", "django-axes")
-        for name in dependencies(project)
-    ):
+    if has_limiter_package(project):
         return
     kinds = {Action.PASSWORD_TEST: "password guesses", Action.LLM: "paid model calls"}
     for action, kind in kinds.items():
         found = [
             (handler, effects[0])
             for handler in all_handlers(project)
-            if (effects := handler.doing(action)) and _is_unlimited(handler, effects[0])
+            if (effects := handler.doing(action)) and is_unlimited(handler, effects[0])
         ]
         if found:
             yield _summary(NO_RATE_LIMIT, project, found, f"Nothing limits {kind} in {{}}", kind)
-
-
-def _is_unlimited(handler: Handler, effect: Effect) -> bool:
-    if (
-        handler.doing(Action.RATE_LIMIT)
-        or effect.target in _HOSTED
-        or effect.guards.has(GuardKind.SECRET, GuardKind.SIGNATURE)
-    ):
-        return False
-    if effect.action is Action.PASSWORD_TEST and effect.guards.signed_in:
-        return False
-    return not any(_is_quota(taint.name) for taint in meaning.tested_rows(handler, effect))

@@ -3,22 +3,27 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from checkyourself.access.agents import MODEL_CALLS, RUNS, answers_run_in
-from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
+from checkyourself.access.harms.inputs import (
+    Upload,
+    chosen_host,
+    free_uploads,
+    injected,
+    is_one_segment,
+)
 from checkyourself.access.sites import first_line
+from checkyourself.access.ties import is_trusted
 from checkyourself.credentials.redact import redact
 from checkyourself.dataflow.effects import Action, Effect, Field, Site
-from checkyourself.dataflow.guards import GuardKind
-from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
+from checkyourself.dataflow.taint import Source
 from checkyourself.languages.files import is_shipped
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON, SCRIPT
 from checkyourself.rules.checks import file_check
-from checkyourself.rules.handlers import meaning
-from checkyourself.rules.handlers.meaning import P0, P1, P2
-from checkyourself.rules.handlers.report import Subject, handler_check, reach
+from checkyourself.rules.handlers.outcomes import P0, P1, P2
+from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
 
 SINK = Rule(
     id="request-reaches-sink",
@@ -129,17 +134,16 @@ def _at_each_place(
 
 def _injection(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Finding | None:
     handler, field, (sink, fix) = subject.handler, effect.values[0], _SINKS[effect.action]
-    sent = [t for t in field.tainted_by(Source.INPUT) if not _is_made_safe(handler, effect, t.name)]
-    if sent and not effect.guards.has(GuardKind.DEVELOPMENT):
-        name = sent[0].last
-        trusted = meaning.is_trusted(handler, effect)
+    if sent := injected(handler, effect):
+        name = sent.last
+        is_limited = is_trusted(effect) or is_one_segment(handler, effect, sent)
         finding = subject.finding(
             SINK,
             effect,
             f"builds `{name}` into {sink}",
             f"`{name}` from the request is part of {sink}",
             subject=about,
-            severity=P2 if trusted or _is_one_segment(handler, effect, sent[0].name) else P0,
+            severity=P2 if is_limited else P0,
             fix=fix.format(name),
         )
         return _about_text(finding, SINK, field, name, sink)
@@ -165,107 +169,43 @@ def agents(project: Project, path: str) -> Iterator[Finding]:
             yield MODEL_OUTPUT.finding(first_line(project, effect.site), effect.action, title=title)
 
 
-def _is_made_safe(handler: Handler, effect: Effect, name: str) -> bool:
-    field = Field("", frozenset(t for t in effect.values[0].taints if t.name == name))
-    safe = (
-        "member",
-        "pattern",
-        "call",
-        *(("prefix", "substring") if effect.action is Action.FILE else ()),
-    )
-    if name == "file.filename" and not handler.site.path.endswith(".py"):
-        return True  # Multer made it up.
-    stored = (key for read in handler.before(effect, Action.READ) for key in read.keys)
-    if effect.action is Action.FILE and any(key.taints >= field.taints for key in stored):
-        return True  # It names a stored row.
-    tests = meaning.tests_of(handler, effect, field)
-    return any(
-        test.target in safe or (test.target == "equals" and test.values[0].text.strip("\0"))
-        for test in tests
-    )
-
-
-def _is_one_segment(handler: Handler, effect: Effect, name: str) -> bool:
-    """Python's routers let no slash into an ordinary path parameter."""
-    parameter = name.rpartition(".")[2]
-    plain = any(form.format(parameter) in handler.route for form in ("{{{}}}", "<{}>", "<str:{}>"))
-    return effect.action is Action.FILE and handler.site.path.endswith(".py") and plain
-
-
 @handler_check(CALLER_URL)
 def fetched_urls(subject: Subject) -> Iterator[Finding]:
-    effects = [s for s in subject.handler.doing(Action.FETCH) if _free_parts(subject.handler, s)]
+    handler = subject.handler
+    effects = [effect for effect in handler.doing(Action.FETCH) if chosen_host(handler, effect)]
     yield from _at_each_place(subject, effects, _forged_request, lambda effect: effect.action)
 
 
-def _free_parts(handler: Handler, effect: Effect) -> list[Taint]:
-    """The request values that decide the host."""
-    url = effect.keys[0]
-    sent = [t for t in url.tainted_by(Source.INPUT) if not t.name.startswith("headers")]
-    if not sent or not url.raw or meaning.is_trusted(handler, effect):
-        return []
-    return [] if any(map(_tests_host, meaning.tests_of(handler, effect, url))) else sent
-
-
-def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Finding:
-    name = _free_parts(subject.handler, effect)[0].last
+def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Finding | None:
+    sent = chosen_host(subject.handler, effect)
+    if sent is None:
+        return None
     finding = subject.finding(
         CALLER_URL,
         effect,
-        f"fetches whatever address is in `{name}`",
-        f"fetches `{name}` from the request with no test of its host",
+        f"fetches whatever address is in `{sent.last}`",
+        f"fetches `{sent.last}` from the request with no test of its host",
         subject=about,
     )
-    return _about_text(finding, CALLER_URL, effect.keys[0], name, "an address")
+    return _about_text(finding, CALLER_URL, effect.keys[0], sent.last, "an address")
 
 
-def _tests_host(test: Effect) -> bool:
-    part, against = test.keys[0].name, test.values[0].text if test.values else ""
-    if part in ("protocol", "scheme", "pathname") or test.target in (
-        "substring",
-        "range",
-        "file type",
-    ):
-        return False
-    if test.target == "prefix" and part not in ("hostname", "host", "netloc"):
-        return against.count("/") > 2 or "\0" in against
-    if test.target == "pattern" and part not in ("hostname", "host", "netloc"):
-        return "\\." in against and against.startswith("^")
-    return test.target != "suffix" or part in ("hostname", "host", "netloc")
-
-
-def _may_be_public_form(handler: Handler, effect: Effect) -> bool:
-    """It files what visitors send in, and only middleware that may not cover it stands before."""
-    guards = {guard.target for guard in handler.doing(Action.GUARD)}
-    files_entry = any(meaning.is_inbox(row.target) for row in handler.doing(Action.INSERT))
-    return meaning.is_open(effect) and guards == {"middleware"} and files_entry
+def _severity(upload: Upload) -> Severity:
+    return P1 if upload.by_anyone and not upload.tests_type else P2
 
 
 @handler_check(UPLOAD)
 def uploads(subject: Subject) -> Iterator[Finding]:
-    handler = subject.handler
-    for effect in handler.doing(Action.UPLOAD):
-        name = effect.values[0]
-        chosen = name.tainted_by(*CONTROLLED) or any(
-            "type" in f.name.lower() and f.tainted_by(*FROM_CALLER) for f in effect.values
+    if found := list(free_uploads(subject.handler)):
+        effect, by_anyone, perhaps, tests_type = worst = min(found, key=_severity)
+        yield subject.finding(
+            UPLOAD,
+            effect,
+            f"lets {'anyone' if by_anyone or perhaps else 'any user'} upload "
+            + ("files under a name that they choose" if tests_type else "files of any type")
+            + ", unless the middleware guards every page that uses it" * perhaps,
+            "stores the file under a name or type from the request",
+            subject=(reach(found[0].effect),),
+            hits=(Hit(upload.effect, _severity(upload)) for upload in found),
+            severity=_severity(worst),
         )
-        if not (
-            chosen and effect.privileged and effect.values[1].tainted_by(*FROM_CALLER)
-        ) or meaning.is_trusted(handler, effect):
-            continue
-        typed = any(test.target == "file type" for test in handler.doing(Action.VALUE_TEST))
-        anonymous = not effect.guards.attempted
-        perhaps = not anonymous and not typed and _may_be_public_form(handler, effect)
-        if anonymous or perhaps or (effect.target == "disk" and not typed):
-            who = "anyone" if anonymous or perhaps else "any user"
-            yield subject.finding(
-                UPLOAD,
-                effect,
-                f"lets {who} upload "
-                + ("files under a name that they choose" if typed else "files of any type")
-                + ", unless the middleware guards every page that uses it" * perhaps,
-                "stores the file under a name or type from the request",
-                subject=(reach(effect),),
-                severity=P1 if anonymous and not typed else P2,
-            )
-            return

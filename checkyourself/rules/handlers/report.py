@@ -1,18 +1,22 @@
 """What all handler rules share: running on each handler, and wording a finding."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from checkyourself.access.advice import usual_guards
+from checkyourself.access.flows import is_incidental
 from checkyourself.access.handler import Handler
-from checkyourself.access.handlers import all_handlers, entry_files, handlers_in
+from checkyourself.access.handlers import entry_files, handlers_in
+from checkyourself.access.harms.harm import Harm
 from checkyourself.access.sites import first_line
-from checkyourself.dataflow.effects import Action, Effect, Site
-from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.dataflow.effects import Effect, Site
+from checkyourself.dataflow.taint import FROM_CALLER
+from checkyourself.model.finding import Finding, Location, Member, Severity
 from checkyourself.model.rule import Rule
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project
 from checkyourself.rules.checks import FileCheck, file_check
-from checkyourself.vocabulary import words
+from checkyourself.rules.handlers.outcomes import severity_of
+from checkyourself.vocabulary.words import snake
 
 _NOUNS = {
     "server action": "The server action",
@@ -47,7 +51,19 @@ _OWN_CHECKS = {
     "Flask": "guard it with `{}`, as your other views are",
 }
 _MAX_TRAIL = 4
-_MAIN_DEPTH = 6
+
+
+class Hit(NamedTuple):
+    """One of the effects that a finding stands for."""
+
+    effect: Effect
+    severity: Severity
+    # What else tells it from another on the same table, such as a column.
+    detail: str = ""
+
+    @classmethod
+    def of(cls, harm: Harm, detail: str = "") -> "Hit":
+        return cls(harm.effect, severity_of(harm), detail)
 
 
 class Subject(NamedTuple):
@@ -92,6 +108,7 @@ class Subject(NamedTuple):
         note: str,
         *,
         subject: Iterable[str],
+        hits: Iterable[Hit] = (),
         severity: Severity | None = None,
         fix: str = "",
         at_entry: bool = False,
@@ -100,23 +117,39 @@ class Subject(NamedTuple):
         """Its identity is what the handler reaches, and failing that its route."""
         return rule.finding(
             self.locate(self.handler.site if at_entry else self.near(effect)),
-            "\n".join(sorted(set(subject))),
+            _identity(subject),
             title=f"{self.name} {title}",
             severity=severity,
             fix=fix,
             evidence=self.path_to(effect, note),
             place=self.handler.label,
+            members=self.members(rule, hits),
             cause=cause,
         )
+
+    def members(self, rule: Rule, hits: Iterable[Hit], name: str = "") -> list[Member]:
+        """One for each call and what the request gives it, however many paths lead there."""
+        worst: dict[Hashable, Member] = {}
+        for effect, severity, detail in sorted(hits, key=lambda hit: hit.severity):
+            about = _identity(filter(None, (reach(effect), detail)))
+            sent = frozenset(taint.name for taint in effect.tainted_by(*FROM_CALLER))
+            location = self.locate(self.near(effect))
+            member = rule.member(about, name or detail or effect.action.value, location, severity)
+            worst.setdefault((about, effect.site, sent), member)
+        return list(worst.values())
 
     def how_to_check(self) -> str:
         """A clause on how to require a user here, with the project's own guard if it has one."""
         framework = self.handler.framework
-        if guard := _usual_guards(self.project).get(framework):
+        if guard := usual_guards(self.project).get(framework):
             return _OWN_CHECKS.get(
                 framework, "check the caller with `{}` first, as your other handlers do"
             ).format(guard)
         return _CHECKS.get(framework, "read the session first and return 401 if there is none")
+
+
+def _identity(subject: Iterable[str]) -> str:
+    return "\n".join(sorted(set(subject)))
 
 
 def reaches(effects: Iterable[Effect]) -> list[str]:
@@ -124,44 +157,18 @@ def reaches(effects: Iterable[Effect]) -> list[str]:
     that come by the way, while there are others: more logging or a new cache is the same finding.
     """
     effects = list(effects)
-    main = [effect for effect in effects if not _is_incidental(effect)]
+    main = [effect for effect in effects if not is_incidental(effect)]
     return list(map(reach, main or effects))
-
-
-def _is_incidental(effect: Effect) -> bool:
-    helpers = (site.name for site in effect.trail[1:])
-    return len(effect.trail) > _MAIN_DEPTH or any(map(words.is_bookkeeping_helper, helpers))
 
 
 def reach(effect: Effect) -> str:
     """An effect, with nothing of where or how it is written."""
-    return f"{effect.action} {words.snake(effect.target)}"
+    return f"{effect.action} {plainly(effect.target)}"
 
 
-@fact
-def _usual_guards(project: Project) -> dict[str, str]:
-    """For each framework, the guard that most of its signed-in handlers pass."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for handler in all_handlers(project):
-        guards = handler.doing(Action.GUARD)
-        if guards and any(effect.guards.signed_in for effect in handler.effects):
-            sites = (*guards[0].trail, *([] if guards[0].privileged else [guards[0].site]))
-            names = (site.name for site in sites)
-            if name := next(
-                (n for n in names if _is_reusable_guard(n) and n != handler.route), None
-            ):
-                counts[handler.framework, name] += 1
-    return {
-        framework: name
-        for (framework, name), _ in sorted(counts.items(), key=lambda item: (item[1], item[0]))
-    }
-
-
-_gets_user = words.Words(r"^get_(?:current_|auth\w*_)(?:active_)?user")
-
-
-def _is_reusable_guard(name: str) -> bool:
-    return words.is_guard_name(name) or _gets_user(name)
+def plainly(name: str) -> str:
+    """Ids rest on this very spelling, which keeps only ASCII letters."""
+    return snake("".join(letter if letter.isascii() else "_" for letter in name))
 
 
 def handler_check(*rules: Rule) -> Callable[[Callable[[Subject], Iterable[Finding]]], FileCheck]:

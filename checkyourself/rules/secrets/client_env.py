@@ -21,6 +21,7 @@ from checkyourself.project.facts import Project
 from checkyourself.project.locations import locate
 from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT
 from checkyourself.rules.checks import project_check
+from checkyourself.vocabulary import providers
 
 SERVER_KEY_IN_CLIENT_ENV = Rule(
     id="server-key-in-client-env",
@@ -39,30 +40,6 @@ SERVER_KEY_IN_CLIENT_ENV = Rule(
     concept="Which environment variables reach the browser",
     rollback="Never restore the old secret.",
 )
-
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_MODEL_PROVIDERS = (
-    *("openai", "anthropic", "claude", "gemini", "googleai", "genai", "generativeai", "groq"),
-    *("openrouter", "deepseek", "mistral", "cohere", "perplexity", "replicate", "huggingface"),
-    *("elevenlabs", "together", "fireworks", "stability", "deepgram", "assemblyai", "chatgpt"),
-)
-_MODEL_WORDS = _set("llm gpt xai grok hf fal")
-# Every key of these providers is a server's.
-_SERVER_PROVIDERS = _set(
-    "resend sendgrid mailgun postmark brevo mailchimp twilio airtable notion pinecone telegram bot "
-    "github slack"
-)
-_PRIVILEGED = _set("secret private admin master role signing")
-_HARMLESS = _set(
-    "anon publishable site analytics ga measurement demo test sandbox preview enable enabled "
-    "disable disabled allow show hide has is use require reset forgot change"
-)
-_DATABASES = _set("postgres neon mysql mongo mongodb redis")
-_FIREBASE_KEY = ("firebase", "api", "key")
 
 
 class _Use(NamedTuple):
@@ -142,22 +119,22 @@ def _uses_of(project: Project, folder: str, expression: str, variable: str) -> I
 def harm_if_published(name: str) -> Severity | None:
     """How bad it is to publish the variable of this name. None if it is no server secret."""
     words = words_of(name)
-    if not _HARMLESS.isdisjoint(words) or "public" in words or "TEST" in name.split("_"):
+    if not providers.HARMLESS.isdisjoint(words) or "public" in words or "TEST" in name.split("_"):
         return None
     if words[-1:] in (("url",), ("uri",)):
         # A plain `DATABASE_URL` may be Firebase's, which is public.
-        return None if _DATABASES.isdisjoint(words) or "rest" in words else Severity.P0
+        return None if providers.DATABASES.isdisjoint(words) or "rest" in words else Severity.P0
     kind = kind_of(name) or ("key" if words[-2:] == ("service", "role") else "")
     if not kind:
         return None
-    if is_public(without_prefix(name)) or words[-3:] == _FIREBASE_KEY:
+    if is_public(without_prefix(name)) or words[-3:] == providers.FIREBASE_KEY:
         return None
     joined = "".join(words)
-    for_model = _MODEL_WORDS.intersection(words) or words == ("ai", "api", "key")
-    if for_model or any(provider in joined for provider in _MODEL_PROVIDERS):
+    for_model = providers.MODEL_WORDS.intersection(words) or words == ("ai", "api", "key")
+    if for_model or any(provider in joined for provider in providers.MODEL_PROVIDERS):
         return Severity.P1
-    privileged = not _PRIVILEGED.isdisjoint(words) or "supabaseservice" in joined
-    server_only = kind in ("secret", "password") or not _SERVER_PROVIDERS.isdisjoint(words)
+    privileged = not providers.PRIVILEGED.isdisjoint(words) or "supabaseservice" in joined
+    server_only = kind in ("secret", "password") or not providers.SERVER_PROVIDERS.isdisjoint(words)
     return Severity.P0 if privileged or server_only else None
 
 
@@ -165,4 +142,7 @@ def is_issued_to_servers(name: str) -> bool:
     """Whether it names a key of a provider that has none for browsers."""
     words = words_of(name)
     spelt = {*words, *map("".join, pairwise(words))}  # `sendGrid` has two.
-    return bool(spelt & {*_SERVER_PROVIDERS, *_MODEL_PROVIDERS} and _HARMLESS.isdisjoint(words))
+    return bool(
+        spelt & {*providers.SERVER_PROVIDERS, *providers.MODEL_PROVIDERS}
+        and providers.HARMLESS.isdisjoint(words)
+    )

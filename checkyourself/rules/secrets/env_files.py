@@ -28,6 +28,7 @@ from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.client_env import harm_if_published
 from checkyourself.rules.secrets.exposed import identity, severity_of
 from checkyourself.rules.secrets.locating import Locator
+from checkyourself.vocabulary import providers
 
 ENV_FILE_COMMITTED = Rule(
     id="env-file-committed",
@@ -49,13 +50,6 @@ ENV_FILE_COMMITTED = Rule(
     secret=True,
 )
 
-# With no address beside it, such a password may be for a container on the same machine.
-_LOCAL_SERVICES = frozenset(
-    "db database postgres postgresql pg pgpassword pgadmin mysql mariadb mongo mongodb redis "
-    "rabbitmq minio grafana".split()
-)
-_HOSTED = frozenset("prod production supabase neon rds atlas railway planetscale upstash".split())
-_ISSUED = (("api", "key"), ("api", "token"), ("access", "token"), ("client", "secret"))
 _WILL_LEAK = "Any secret that is put in this file is published with the next commit."
 _VARIABLE = Regex(rb"\$\{?(\w+)")
 _DIGIT = Regex(rb"\d")
@@ -134,7 +128,7 @@ def _server_secrets(project: Project, path: str, text: bytes) -> Iterator[tuple[
             yield secret, severity
         elif severity and looks_random(text[secret.start : secret.end]):
             # A provider's key is real on a developer's machine too. The app's own secrets are not.
-            issued = words_of(entry.name)[-2:] in _ISSUED and len(words_of(entry.name)) > 2
+            issued = words_of(entry.name)[-2:] in providers.ISSUED and len(words_of(entry.name)) > 2
             yield secret, severity if issued and not is_for_tests(project, path) else Severity.P2
 
 
@@ -154,7 +148,9 @@ def _severity(path: str, text: bytes, entry: Entry) -> Severity | None:
         return Severity.P0 if chosen or looks_random(value) or is_signing_secret(name) else None
     if host := host_beside(text, name, entry.start, entry.end):
         return _severity_at(host, value)
-    if _LOCAL_SERVICES.isdisjoint(words_of(name)) or _HOSTED.intersection(name.lower().split("_")):
+    if providers.LOCAL_SERVICES.isdisjoint(words_of(name)) or providers.HOSTED.intersection(
+        name.lower().split("_")
+    ):
         return Severity.P0
     if not looks_random(value, 12):
         return None

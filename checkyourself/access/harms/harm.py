@@ -1,0 +1,79 @@
+"""A harm: what someone can do through one effect, and how much that matters."""
+
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from checkyourself.dataflow.effects import Action, Effect
+
+
+class Gravity(IntEnum):
+    """Sorts worst first."""
+
+    GRAVE = 0
+    SERIOUS = 1
+    # Small, or not certain.
+    SLIGHT = 2
+
+
+GRAVE, SERIOUS, SLIGHT = Gravity
+
+
+class Outcome(Enum):
+    # Through a query.
+    ADD = auto()
+    ADD_IN_ANY_NAME = auto()
+    CHANGE = auto()
+    DELETE = auto()
+    SET_PASSWORD = auto()
+    READ = auto()
+    READ_PERSONAL = auto()
+    READ_PRIVATE = auto()
+    READ_WHOLE = auto()
+    SEE_FIGURES = auto()
+    RUN_FUNCTION = auto()
+    # Through a provider.
+    SET_ACCOUNT_PASSWORD = auto()
+    READ_ACCOUNTS = auto()
+    CREATE_ACCOUNT = auto()
+    CREATE_CONFIRMED_ACCOUNT = auto()
+    CREATE_ADMIN = auto()
+    CHANGE_ACCOUNT = auto()
+    DELETE_ACCOUNT = auto()
+    CALL_BILLING = auto()
+    OPEN_PORTAL = auto()
+    SEND = auto()
+    SEND_TO_ANYONE = auto()
+    USE_KEY = auto()
+    READ_SETTINGS = auto()
+    # By naming another user.
+    MANAGE_THEIR_BILLING = auto()
+    SEE_THEIR_BILLING = auto()
+    READ_THEIRS = auto()
+    READ_THEIR_PRIVATE = auto()
+    ADD_AS_THEM = auto()
+    CHANGE_THEIRS = auto()
+    CHANGE_THEIR_ACCOUNT = auto()
+    # By naming another user's row.
+    PICK_BY_ID = auto()
+    PICK_BY_PARENT = auto()
+    LIST_EVERYONES = auto()
+    # To what only the server should decide.
+    SET_COLUMN = auto()
+    SET_PRICE = auto()
+    CREDIT_AGAIN = auto()
+
+
+OF_A_WRITE = {
+    Action.INSERT: Outcome.ADD,
+    Action.UPDATE: Outcome.CHANGE,
+    Action.DELETE: Outcome.DELETE,
+}
+
+
+class Harm(NamedTuple):
+    gravity: Gravity
+    effect: Effect
+    outcome: Outcome
+    # The column or the parent table that it turns on, and the request value that decides it.
+    column: str = ""
+    sent: str = ""

@@ -1,0 +1,97 @@
+"""Request values that reach code, an address or stored files, with no test that holds them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from checkyourself.access import flows, ties
+from checkyourself.access.handler import Handler
+from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
+from checkyourself.project.paths import PYTHON
+from checkyourself.vocabulary.tables import is_inbox
+
+_HOST = ("hostname", "host", "netloc")
+_BESIDE_THE_HOST = ("protocol", "scheme", "pathname")
+
+
+def injected(handler: Handler, effect: Effect) -> Taint | None:
+    """The request text that SQL, a shell, `eval`, a path or a deserialiser is given."""
+    if effect.guards.has(GuardKind.DEVELOPMENT):
+        return None
+    sent = effect.values[0].tainted_by(Source.INPUT)
+    return next((taint for taint in sent if not _is_made_safe(handler, effect, taint.name)), None)
+
+
+def _is_made_safe(handler: Handler, effect: Effect, name: str) -> bool:
+    field = Field("", frozenset(t for t in effect.values[0].taints if t.name == name))
+    is_path = effect.action is Action.FILE
+    if name == "file.filename" and not handler.site.path.endswith(PYTHON):
+        return True  # Multer made it up.
+    stored = (key for read in handler.before(effect, Action.READ) for key in read.keys)
+    if is_path and any(key.taints >= field.taints for key in stored):
+        return True  # It names a stored row.
+    safe = ("member", "pattern", "call", *(("prefix", "substring") if is_path else ()))
+    return any(
+        test.target in safe or (test.target == "equals" and test.values[0].text.strip("\0"))
+        for test in flows.tests_of(handler, effect, field)
+    )
+
+
+def is_one_segment(handler: Handler, effect: Effect, sent: Taint) -> bool:
+    """Python's routers let no slash into an ordinary path parameter."""
+    plain = any(form.format(sent.last) in handler.route for form in ("{{{}}}", "<{}>", "<str:{}>"))
+    return effect.action is Action.FILE and handler.site.path.endswith(PYTHON) and plain
+
+
+def chosen_host(handler: Handler, fetch: Effect) -> Taint | None:
+    """The request value that decides where an outbound request goes."""
+    url = fetch.keys[0]
+    sent = [t for t in url.tainted_by(Source.INPUT) if not t.name.startswith("headers")]
+    if not sent or not url.raw or ties.is_trusted(fetch):
+        return None
+    return None if any(map(_tests_host, flows.tests_of(handler, fetch, url))) else sent[0]
+
+
+def _tests_host(test: Effect) -> bool:
+    part, against = test.keys[0].name, test.values[0].text if test.values else ""
+    if part in _BESIDE_THE_HOST or test.target in ("substring", "range", "file type"):
+        return False
+    if part in _HOST:
+        return True
+    if test.target == "prefix":
+        return against.count("/") > 2 or "\0" in against
+    if test.target == "pattern":
+        return "\\." in against and against.startswith("^")
+    return test.target != "suffix"
+
+
+class Upload(NamedTuple):
+    """A file that is stored under a name or a type from the request."""
+
+    effect: Effect
+    by_anyone: bool
+    # It files what visitors send in, and only middleware that may not cover it stands before.
+    perhaps_by_anyone: bool
+    tests_type: bool
+
+
+def free_uploads(handler: Handler) -> Iterator[Upload]:
+    for effect in handler.doing(Action.UPLOAD):
+        name, content, *_ = effect.values
+        types = (field for field in effect.values if "type" in field.name.lower())
+        chosen = name.tainted_by(*CONTROLLED) or any(f.tainted_by(*FROM_CALLER) for f in types)
+        is_sent = chosen and content.tainted_by(*FROM_CALLER)
+        if not is_sent or not effect.privileged or ties.is_trusted(effect):
+            continue
+        typed = any(test.target == "file type" for test in handler.doing(Action.VALUE_TEST))
+        anonymous = not effect.guards.attempted
+        perhaps = not anonymous and not typed and _may_be_public_form(handler, effect)
+        if anonymous or perhaps or (effect.target == "disk" and not typed):
+            yield Upload(effect, anonymous, perhaps, typed)
+
+
+def _may_be_public_form(handler: Handler, effect: Effect) -> bool:
+    guards = {guard.target for guard in handler.doing(Action.GUARD)}
+    files_entry = any(is_inbox(row.target) for row in handler.doing(Action.INSERT))
+    return ties.is_open(effect) and guards == {"middleware"} and files_entry

@@ -1,0 +1,101 @@
+"""Prices that the buyer sets."""
+
+from collections.abc import Iterator
+
+from checkyourself.access import flows, purpose, ties
+from checkyourself.access.columns import is_user_key
+from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
+from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.project.facts import Project, fact
+from checkyourself.vocabulary import money, people
+
+
+@fact
+def takes_payments(project: Project) -> bool:
+    return any(handler.doing(Action.CHARGE) for handler in all_handlers(project))
+
+
+def chosen_prices(project: Project, handler: Handler) -> Iterator[Harm]:
+    for effect in handler.doing(Action.CHARGE) or _own_orders(project, handler):
+        amounts = (f for f in effect.values if money.is_amount(f.column) and _sent_price(f))
+        field = next(amounts, None)
+        if field is None or ties.is_trusted(effect) or _is_by_choice(handler, effect):
+            continue
+        tests = flows.tests_of(handler, effect, field)
+        if any(_is_price_test(test) for test in tests if _sent_price(test.keys[0])):
+            continue
+        name = _sent_price(field)
+        if not money.is_price(name) and _names_nothing_bought(effect) and _tops_up(project):
+            continue
+        if effect.action is Action.CHARGE:
+            gravity = GRAVE if money.is_price(name) else SERIOUS
+        else:
+            gravity = SERIOUS if takes_payments(project) else SLIGHT
+        yield Harm(gravity, effect, Outcome.SET_PRICE, field.column, name)
+
+
+def _own_orders(project: Project, handler: Handler) -> list[Effect]:
+    """Orders that buyers place for themselves, as opposed to those that a seller enters."""
+    if handler.doing(Action.CONFIRM) or purpose.is_webhook(handler):
+        return []
+    if ties.may_test_role(handler) or purpose.is_for_admins(handler):
+        return []
+    return [
+        effect
+        for effect in handler.doing(Action.INSERT)
+        if effect.privileged and money.is_sale(effect.target)
+        if not effect.guards.attempted or _is_for_caller(project, effect)
+    ]
+
+
+def _is_for_caller(project: Project, order: Effect) -> bool:
+    keys = (f.name.partition(".")[0] for f in order.values if f.tainted_by(Source.SESSION))
+    return any(people.is_buyer(key) or is_user_key(project, order.target, key) for key in keys)
+
+
+def _is_price_test(test: Effect) -> bool:
+    """A comparison with a list of prices, or with one that is stored."""
+    stored = [taint.last for field in test.values for taint in field.tainted_by(Source.ROW)]
+    return test.target == "member" or not all(map(money.is_bound, stored))
+
+
+def _sent_price(field: Field) -> str:
+    names = (taint.last for taint in field.tainted_by(*CONTROLLED))
+    sums = (name for name in names if money.is_price(name) or money.is_sum(name))
+    return next((name for name in sums if not money.is_label(name)), "")
+
+
+def _is_by_choice(handler: Handler, charge: Effect) -> bool:
+    """A donation or a top-up, where the payer is meant to pick the amount."""
+    said = (text for f in charge.values for text in (f.name, f.text, flows.chosen_name(f)))
+    tables = (effect.target for effect in handler.doing(*QUERIES))
+    is_named = any(map(money.is_voluntary, (handler.route, *said, *tables)))
+    return is_named or _credits_what_is_paid(charge)
+
+
+def _credits_what_is_paid(charge: Effect) -> bool:
+    paid = {_sent_price(field) for field in charge.values if money.is_amount(field.column)}
+    credited = (field for field in charge.values if money.is_balance(field.column))
+    return any(flows.chosen_name(field) in paid - {""} for field in credited)
+
+
+def _names_nothing_bought(charge: Effect) -> bool:
+    sent = (taint.last for taint in charge.tainted_by(*CONTROLLED))
+    return all(money.is_sum(n) or people.is_identity(n) or n == "currency" for n in sent)
+
+
+@fact
+def _tops_up(project: Project) -> bool:
+    """Whether some handler adds what was paid to a balance."""
+    return any(
+        money.is_funds(field.column)
+        and field.tainted_by(Source.SUM)
+        and field.tainted_by(Source.PROVIDER, *CONTROLLED)
+        for handler in all_handlers(project)
+        if handler.doing(Action.CONFIRM, Action.SIGNATURE_TEST)
+        for effect in handler.doing(Action.UPDATE)
+        for field in effect.values
+    )

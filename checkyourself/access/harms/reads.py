@@ -1,0 +1,52 @@
+"""What a stranger can learn through a query."""
+
+from checkyourself.access import flows, privacy, purpose
+from checkyourself.access.columns import is_id, is_user_key
+from checkyourself.access.handler import Handler
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.taint import Source
+from checkyourself.project.facts import Project
+from checkyourself.vocabulary import people, routes, secrets, tables
+
+
+def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
+    if effect.tainted_by(Source.SESSION) or needs_secret(effect):
+        return None
+    table, columns = effect.target, flows.returns(handler, effect)
+    personal = bool(columns) and privacy.holds_personal_data(project, effect, columns)
+    if columns and purpose.is_meant_to_be_guarded(handler):
+        keys = (key.column for key in effect.keys)
+        owned = any(people.is_identity(key) or is_user_key(project, table, key) for key in keys)
+        return Harm(GRAVE if owned or personal else SLIGHT, effect, Outcome.READ)
+    if personal:
+        return _personal(project, handler, effect)
+    if purpose.is_admin_tool(handler):
+        return Harm(SERIOUS if tables.is_private(table) else SLIGHT, effect, Outcome.SEE_FIGURES)
+    return None
+
+
+def needs_secret(effect: Effect) -> bool:
+    return any(secrets.is_secret_link(key.name) for key in effect.keys)
+
+
+def _is_expected(handler: Handler, effect: Effect) -> bool:
+    """A public form may show one person their own entry, but not everyone's."""
+    lists_all = not flows.is_aimed(handler, effect) and not routes.is_entrance(handler.route)
+    shows_entries = lists_all and purpose.is_for_strangers(handler)
+    return purpose.is_expected(handler, effect) and not shows_entries
+
+
+def _is_only_rendered(handler: Handler) -> bool:
+    """A template may show little of a row."""
+    rendered = all(response.target == "page" for response in handler.doing(Action.RESPOND))
+    return rendered and not purpose.is_for_admins(handler)
+
+
+def _personal(project: Project, handler: Handler, effect: Effect) -> Harm | None:
+    if _is_expected(handler, effect):
+        return None
+    by_id = any(is_id(project, effect, key) for key in effect.keys)
+    is_fixed = by_id and not any(key.taints for key in effect.keys)
+    slight = is_fixed or _is_only_rendered(handler)
+    return Harm(SLIGHT if slight else GRAVE, effect, Outcome.READ_PERSONAL)

@@ -1,0 +1,115 @@
+"""What a handler's open effects let a stranger do. Queries are judged in `reads` and `writes`."""
+
+from checkyourself.access import flows, purpose, ties
+from checkyourself.access.handler import Handler
+from checkyourself.access.harms import reads, writes
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.project.facts import Project
+from checkyourself.vocabulary import money, routes, secrets, tables
+from checkyourself.vocabulary.environment import is_secret
+
+
+def harms(project: Project, handler: Handler) -> list[Harm]:
+    """Worst first."""
+    effects = (e for e in handler.doing(*_JUDGES) if e.privileged and ties.is_open(e))
+    found = [harm for e in effects if (harm := _JUDGES[e.action](project, handler, e))]
+    if found and (purpose.is_scheduled_job(handler) or purpose.is_first_run(handler)):
+        found = [harm._replace(gravity=SLIGHT) for harm in found]
+    return sorted(found, key=lambda harm: (harm.gravity, harm.effect.action is Action.READ))
+
+
+def paid_calls(handler: Handler) -> list[Effect]:
+    """The model calls that a stranger may reach, and that the project pays for."""
+    return [call for call in handler.doing(Action.LLM) if call.privileged and ties.is_open(call)]
+
+
+def _relay(_: Project, handler: Handler, effect: Effect) -> Harm | None:
+    """It calls another service with the project's key, on the caller's terms."""
+    (url,), method = effect.keys, effect.values[0].text
+    keys = [taint.name for taint in effect.tainted_by(Source.SETTING) if is_secret(taint.name)]
+    if not keys or not effect.values[1:] or not url.tainted_by(*CONTROLLED) or url.raw:
+        return None
+    changes = method in ("DELETE", "PUT", "PATCH")
+    as_master = method == "POST" and any(map(secrets.is_master_key, keys))
+    private = tables.is_private(handler.route) or tables.is_correspondence(handler.route)
+    private = private or routes.commands(purpose.action_of(handler))
+    if changes or as_master or (private and not purpose.is_for_strangers(handler)):
+        return Harm(SERIOUS, effect, Outcome.USE_KEY)
+    return None
+
+
+def _account(_: Project, handler: Handler, effect: Effect) -> Harm | None:
+    verb = effect.target
+    knows_code = any(secrets.is_short_code(t.last) for t in flows.compared_rows(handler, effect))
+    if knows_code and routes.is_entrance(handler.route):
+        return None
+    if verb.startswith("update") and any(secrets.is_password_column(f.name) for f in effect.values):
+        return Harm(GRAVE, effect, Outcome.SET_ACCOUNT_PASSWORD)
+    if purpose.is_for_strangers(handler) or verb.startswith(("generate", "sign", "invite")):
+        return None
+    if verb.startswith(("get", "list")):
+        shown = flows.returns(handler, effect._replace(target="users"))
+        return Harm(GRAVE, effect, Outcome.READ_ACCOUNTS) if shown else None
+    if verb in ("create_user", "create") and purpose.is_for_admins(handler):
+        return Harm(GRAVE, effect, Outcome.CREATE_ADMIN)
+    if verb in ("create_user", "create"):
+        return Harm(SERIOUS, effect, Outcome.CREATE_CONFIRMED_ACCOUNT)
+    outcome = Outcome.DELETE_ACCOUNT if verb.startswith("delete") else Outcome.CHANGE_ACCOUNT
+    return Harm(GRAVE if flows.is_aimed(handler, effect) else SLIGHT, effect, outcome)
+
+
+def _billing(_: Project, handler: Handler, effect: Effect) -> Harm | None:
+    prepares = effect.target.endswith("create") and not money.costs_money(effect.target)
+    sells = handler.doing(Action.CHARGE) or money.is_subscription(effect.target)
+    if (prepares and sells) or effect.tainted_by(Source.SESSION):
+        return None
+    return Harm(SLIGHT if prepares else GRAVE, effect, Outcome.CALL_BILLING)
+
+
+def _portal(_: Project, handler: Handler, effect: Effect) -> Harm | None:
+    """A checkout session's id is too hard to guess to count as naming a customer."""
+    asked = (e for e in handler.before(effect, Action.CONFIRM) if "session" not in e.target.lower())
+    named = flows.is_aimed(handler, effect) or any(e.tainted_by(*CONTROLLED) for e in asked)
+    if not named or effect.tainted_by(Source.SESSION):
+        return None
+    return Harm(GRAVE, effect, Outcome.OPEN_PORTAL)
+
+
+def _message(_: Project, handler: Handler, effect: Effect) -> Harm | None:
+    """Mail to anyone, saying anything, makes the project a relay for spam and phishing."""
+    contents = (field for field in effect.values if tables.is_message_part(field.name))
+    written = [taint.last for field in contents for taint in field.tainted_by(Source.INPUT)]
+    if written and (purpose.is_meant_to_be_guarded(handler) or purpose.is_admin_tool(handler)):
+        return Harm(SERIOUS, effect, Outcome.SEND)
+    if not _is_to_anyone(handler, effect) or purpose.is_expected(handler, effect):
+        return None
+    # A form that writes to the project and sends its author a copy is no relay.
+    is_copy = not all(_is_to_anyone(handler, other) for other in handler.doing(Action.MESSAGE))
+    commanded = written and routes.commands(purpose.action_of(handler))
+    free_text = any(map(tables.is_message_part, written)) or commanded
+    relays = "subject" in written or (free_text and not is_copy)
+    return Harm(SERIOUS if relays else SLIGHT, effect, Outcome.SEND_TO_ANYONE)
+
+
+def _is_to_anyone(handler: Handler, message: Effect) -> bool:
+    looked_up = any(read.tainted_by(*CONTROLLED) for read in flows.feeding(handler, message))
+    return any(
+        to.tainted_by(*CONTROLLED) or (looked_up and to.tainted_by(Source.ROW))
+        for to in message.keys
+    )
+
+
+_JUDGES = {
+    Action.READ: reads.read,
+    Action.INSERT: writes.insert,
+    Action.UPDATE: writes.change,
+    Action.DELETE: writes.change,
+    Action.PROCEDURE: writes.procedure,
+    Action.FETCH: _relay,
+    Action.ACCOUNT: _account,
+    Action.BILLING: _billing,
+    Action.PORTAL: _portal,
+    Action.MESSAGE: _message,
+}

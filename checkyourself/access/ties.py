@@ -1,0 +1,69 @@
+"""Who the caller is at an effect: a stranger, any user, the owner of its rows, or an admin."""
+
+from checkyourself.access.handler import Handler
+from checkyourself.dataflow.effects import WRITES, Action, Effect, Field, Refusal
+from checkyourself.dataflow.guards import Guard, GuardKind
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
+from checkyourself.vocabulary.rights import is_about_rights, is_admin_name
+
+
+def is_open(effect: Effect) -> bool:
+    return not effect.guards.checked and not effect.recovering
+
+
+def is_for_admins(guard: Guard) -> bool:
+    if guard.kind is GuardKind.ROLE:
+        return any(is_admin_name(name) and not name.startswith("not ") for name in guard.names)
+    return guard.kind in (GuardKind.PERMISSION, GuardKind.DECLARED)
+
+
+def is_by_admin(effect: Effect) -> bool:
+    """Whether every caller is an admin, or else is known in some other way to be entitled."""
+    return any(
+        any(map(is_for_admins, clause)) and all(g.kind is not GuardKind.SIGN_IN for g in clause)
+        for clause in effect.guards
+    )
+
+
+def may_test_role(handler: Handler) -> bool:
+    """Whether it tells one user from another by a role, or in a way that is not understood."""
+    return any(
+        guard.kind in (GuardKind.ROLE, GuardKind.PERMISSION, GuardKind.DECLARED)
+        or (guard.kind is GuardKind.NOT_UNDERSTOOD and place.refusal >= Refusal.MISSING)
+        or (guard.kind is GuardKind.UNCONFIRMED and any(map(is_about_rights, guard.names)))
+        for guard, place in handler.enforced()
+    )
+
+
+def is_trusted(effect: Effect) -> bool:
+    """Whether the caller is the operator, a provider or an admin, who may name anyone."""
+    special = effect.guards.has(GuardKind.SECRET, GuardKind.SIGNATURE, GuardKind.DEVELOPMENT)
+    machine = effect.guards.checked and not effect.guards.signed_in
+    return special or machine or is_by_admin(effect)
+
+
+def is_tied_to_caller(handler: Handler, effect: Effect) -> bool:
+    """Whether a guard relates the caller to what they name. A read may be tested after it."""
+    reads = effect.action is Action.READ
+    enforced = (guard for guard, _ in handler.enforced(None if reads else effect))
+    if any(guard.kind is GuardKind.OWNER for guard in (*effect.guards.atoms, *enforced)):
+        return True
+    writes = handler.doing(*WRITES) if reads else handler.before(effect, *WRITES)
+    return any(other.authorises for other in writes if other is not effect)
+
+
+def may_be_owner(key: Field) -> bool:
+    opaque = key.tainted_by(Source.OPAQUE) and not key.tainted_by(*FROM_CALLER)
+    return bool(opaque or key.tainted_by(Source.SESSION))
+
+
+def may_be_entitled(handler: Handler, effect: Effect) -> bool:
+    """A role was tested, or the caller's right was looked up or handed on to an unseen end."""
+    others = handler.effects if effect.action is Action.READ else handler.before(effect, *Action)
+    return may_test_role(handler) or any(
+        other.authorises
+        or (other.opacity and other.tainted_by(Source.SESSION))
+        or (other.tainted_by(*CONTROLLED) and any(map(may_be_owner, other.keys)))
+        for other in others
+        if other is not effect
+    )

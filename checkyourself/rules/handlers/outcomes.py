@@ -1,0 +1,63 @@
+"""A harm as a verdict, and in words."""
+
+from checkyourself.access.harms.harm import Harm, Outcome
+from checkyourself.model.finding import Severity
+
+P0, P1, P2 = Severity.P0, Severity.P1, Severity.P2
+# By gravity.
+SEVERITIES = P0, P1, P2
+
+# Each follows "lets anyone".
+_PHRASES = {
+    Outcome.ADD: "add rows to `{target}`",
+    Outcome.ADD_IN_ANY_NAME: "add rows to `{target}` in any user's name",
+    Outcome.CHANGE: "change rows of `{target}`",
+    Outcome.DELETE: "delete from `{target}`",
+    Outcome.SET_PASSWORD: "set anyone's password in `{target}`",
+    Outcome.READ: "read `{target}`",
+    Outcome.READ_PERSONAL: "read personal data from `{target}`",
+    Outcome.READ_PRIVATE: "read rows of `{target}` that belong to your users",
+    Outcome.READ_WHOLE: "read whole rows of `{target}`",
+    Outcome.SEE_FIGURES: "see figures from `{target}`",
+    Outcome.RUN_FUNCTION: "run the database function `{target}`",
+    Outcome.SET_ACCOUNT_PASSWORD: "set anyone's password",
+    Outcome.READ_ACCOUNTS: "read users' accounts",
+    Outcome.CREATE_ACCOUNT: "create user accounts",
+    Outcome.CREATE_CONFIRMED_ACCOUNT: "create confirmed accounts",
+    Outcome.CREATE_ADMIN: "create an admin account",
+    Outcome.CHANGE_ACCOUNT: "change user accounts",
+    Outcome.DELETE_ACCOUNT: "delete user accounts",
+    Outcome.CALL_BILLING: "call `{target}` on your payment account",
+    Outcome.OPEN_PORTAL: "open a customer's billing pages",
+    Outcome.SEND: "send messages from your account",
+    Outcome.SEND_TO_ANYONE: "send messages from your account to anyone",
+    Outcome.USE_KEY: "use your key for another service, on whatever they name",
+    Outcome.READ_SETTINGS: "read your secret settings",
+    Outcome.MANAGE_THEIR_BILLING: "manage another user's billing",
+    Outcome.SEE_THEIR_BILLING: "see another user's billing",
+    Outcome.READ_THEIRS: "read another user's `{target}`",
+    Outcome.READ_THEIR_PRIVATE: "read another user's private rows of `{target}`",
+    Outcome.ADD_AS_THEM: "add to `{target}` as another user",
+    Outcome.CHANGE_THEIRS: "change another user's `{target}`",
+    Outcome.CHANGE_THEIR_ACCOUNT: "change another user's account",
+    Outcome.PICK_BY_ID: "{verb} any row of `{target}` by its id",
+    Outcome.PICK_BY_PARENT: "{verb} any row of `{target}` by the id of its `{column}`",
+    Outcome.LIST_EVERYONES: "list every user's rows of `{target}`",
+    Outcome.SET_COLUMN: "set `{column}` in `{target}`",
+    Outcome.SET_PRICE: "choose the `{column}` that they pay",
+    Outcome.CREDIT_AGAIN: "add to `{column}` again",
+}
+
+
+def severity_of(harm: Harm) -> Severity:
+    return SEVERITIES[harm.gravity]
+
+
+def outcome_of(harm: Harm) -> str:
+    """What a caller can do, as a verb phrase: "delete from `orders`"."""
+    verb = harm.effect.action.replace("update", "change")
+    return _PHRASES[harm.outcome].format(target=harm.effect.target, column=harm.column, verb=verb)
+
+
+def worst_of(harms: list[Harm]) -> Harm:
+    return min(harms, key=lambda harm: harm.gravity)

@@ -1,0 +1,149 @@
+"""What names say about money, and about what users pay for."""
+
+from checkyourself.vocabulary.people import is_account_table
+from checkyourself.vocabulary.rights import is_role_table
+from checkyourself.vocabulary.words import Words, containing, ending, whole
+
+_PROVIDERS = "stripe paddle paypal lemon razorpay paystack flutterwave mercado_?pago mollie mpesa"
+_FUNDS = "credits? balance tokens coins wallets?"
+_ORDERS = "orders? bookings? reservations?"
+_PAID_FLAGS = "paid premium pro vip subscribed"
+
+is_about_money = Words(
+    _PROVIDERS,
+    r"pay\w* \w+pay lemon\w+ mercado\w* checkout billing subscriptions? orders? invoices? credits? "
+    "purchases? donations? transactions? wallets? balance ledger",
+)
+
+# Tables.
+is_billing_table = ending(
+    "subscriptions? subscribers? credits? wallets? entitlements? quotas? user_plans? assinaturas? "
+    "(?:user|credit|token)_balances? (?:usage|user)_limits? licenses?"
+)
+# Subscriptions that nobody pays for.
+_MAILING = "newsletter push notification mailing"
+is_not_billing = containing(_MAILING, "email")
+is_mailing_list = containing(_MAILING, "subscriber")
+is_money_table = ending(
+    "(?:payment|transaction|purchase|payout)(?:_history)?s? "
+    "invoices? donations? refunds? earnings? ledgers?"
+)
+# Who gave what is often shown on purpose.
+is_gift_table = ending("donations?")
+# A row of these is something that its owner was meant to pay for or be given.
+is_perk_table = ending(r"^(?:premium|paid|boosted|sponsored)_\w+ boosts? vouchers?")
+is_cart_table = whole("carts? cart_items")
+is_payment_table = ending("payments? purchases?")
+is_order_table = ending(_ORDERS, "jobs? enrollments?")
+# A buyer places it, it can be marked as paid, and its status says whether it was.
+is_sale = whole(_ORDERS, "purchases?")
+is_payable = Words(_ORDERS, "purchases? bills? invoices? payments?")
+is_bought = whole("orders? purchases? subscriptions?")
+is_subscription = Words("subscriptions?")
+# A new row is a second delivery, a credit, or the record that an event was seen.
+is_purchase = Words("orders?$ purchases?$ premium")
+is_ledger = Words("ledger credits? payouts? wallet_transactions?")
+is_payment_log = Words("events? payments? sessions? transactions? webhooks?")
+
+# What a user has.
+is_funds = Words(_FUNDS)
+is_balance = Words(_FUNDS, "token points minutes quota gems left remaining available")
+is_entitlement = Words(_FUNDS, _PAID_FLAGS, "points plan tier subscription quota")
+is_credit_column = whole(
+    r"(?:\w+_)?credits(?:_\w+)? credit",
+    "(?:(?:credit|token|wallet|coin|account|available)s?_)?balance",
+    r"(?:tokens|generations|uses|messages|minutes)_(?:remaining|left) (?:\w+_)?(?:quota|coins)",
+    "saldo creditos tokens",
+)
+_is_other_balance = Words("fcm push device auth access refresh leave opening initial max")
+is_credits_column = containing("credits$")
+_PLAN = (
+    "(?:(?:current|subscription|billing|pricing|membership|account|user)_)?"
+    "(?:plan|tier|plano)(?:_(?:id|type|name|tier|level))?"
+)
+# It holds the name of a plan.
+is_plan_name = whole(_PLAN, "(?:subscription|membership)(?:_type|_level)?")
+is_plan_column = whole(
+    f"{_PLAN}(?:_status|_expires_at)?",
+    "subscription(?:_(?:status|type|level|active|end|end_date|ends_at|expires_at))? subscribed",
+    "(?:is_|has_)?(?:premium|pro|vip)(?:_until|_user)? is_subscribe[dr] has_(?:paid|access)",
+    "trial_(?:end|ends_at|end_date|expires_at) membership_(?:type|level|status) lifetime_access",
+)
+names_plan = Words("plan tier price")
+is_paid_plan = Words("pro premium paid plus business enterprise gold vip")
+is_paid_flag = whole(*(f"(?:is_|has_)?{flag}" for flag in _PAID_FLAGS.split()))
+# Only the server should set it.
+is_perk = whole(
+    "(?:is|has)_(?:paid|premium|pro|vip|subscribed|featured|verified|approved)",
+    "paid premium credits creditos (?:credit_|token_)?balance saldo plan plano tier",
+    "subscription_(?:status|tier|plan) payment_status",
+)
+is_billing_column = whole(
+    "(?:stripe|paddle|paypal)_subscription_id (?:card_)?last_?(?:4|four) subscription_status",
+    "(?:membership|billing)_(?:status|tier|plan|type|level)",
+)
+is_expiry = Words("expires expiry until period_end")
+# It says how long a perk lasts, or whether it still does.
+is_term_column = whole("end_date ends_at expires_at valid_until is_active status")
+
+# A payment.
+is_paid_column = whole("payment_status is_paid paid")
+says_paid = whole("(?:is_|has_)?paid")
+is_paid_status = whole("paid success succeeded completed")
+is_waiting = Words("pending incomplete unpaid awaiting")
+# A column that says how far a payment has got.
+is_progress = Words("status state processed paid fulfilled completed credited used claimed")
+is_provider_column = containing(_PROVIDERS, "payment_intent price_id checkout_session")
+is_customer_link = Words("customer_id")
+_names_payment = Words(
+    "event session payment intent transaction reference invoice charge order checkout stripe "
+    "receipt"
+)
+_is_no_id = Words("customer status amount method type date")
+
+# Amounts.
+is_price_column = whole("(?:(?:total|final|quoted)_)?(?:amount|price|cost|total)(?:_cents)?")
+# What a provider or an order is told to charge.
+is_amount = whole(
+    "(?:unit_|total_|transaction_|order_|gross_|price_)?amount(?:_decimal|(?:_in)?_cents)?",
+    "(?:unit|total)_price value (?:grand_)?total",
+)
+# What a request calls it. Only the first says that something is sold for it.
+is_price = Words("prices? cost total subtotal fee precio prix pre[cç]o")
+is_sum = Words("amount monto montant valor")
+is_label = Words("ids? key type name")
+is_bound = Words("min max cap")
+is_voluntary = Words(
+    r"donat\w+ tips? top_?up deposit wallet recharge contribut\w+ funds? pledge giving"
+)
+is_other_way_to_pay = Words(
+    r"trials? coupons? promo\w* vouchers? redeem referrals? gifts? invit\w+ licen[sc]es? cash "
+    "manual offline"
+)
+
+# Calls to a provider or to the database.
+costs_money = Words("refunds? transfers? payouts? coupons? promotion")
+# Asking for a customer or a price says nothing about a payment.
+is_catalogue = Words("^(?:customers?|prices?|products?|coupons?|accounts?)")
+only_opens_page = Words("checkout payment_links?")
+adds = Words("add increment increase grant top_?up credit")
+# Taking from one's own balance, or a use that counts against it, gains the caller nothing.
+is_spending = Words("deduct decrement consume spend use charge debit track usage check")
+
+
+def holds_entitlements(table: str) -> bool:
+    """One whose row says what a user may do or spend."""
+    kinds = (is_account_table, is_role_table, is_billing_table)
+    return any(kind(table) for kind in kinds) and not is_not_billing(table)
+
+
+def is_purchase_table(table: str) -> bool:
+    return is_order_table(table) or is_money_table(table)
+
+
+def is_spendable(column: str) -> bool:
+    return is_credit_column(column) and not _is_other_balance(column)
+
+
+def is_payment_id(name: str) -> bool:
+    return _names_payment(name) and not _is_no_id(name)

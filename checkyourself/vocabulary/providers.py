@@ -1,0 +1,33 @@
+"""The words in a setting's name that tell whose key it holds, and for which service."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+MODEL_PROVIDERS = (
+    *("openai", "anthropic", "claude", "gemini", "googleai", "genai", "generativeai", "groq"),
+    *("openrouter", "deepseek", "mistral", "cohere", "perplexity", "replicate", "huggingface"),
+    *("elevenlabs", "together", "fireworks", "stability", "deepgram", "assemblyai", "chatgpt"),
+)
+MODEL_WORDS = _set("llm gpt xai grok hf fal")
+# Every key of these providers is a server's.
+SERVER_PROVIDERS = _set(
+    "resend sendgrid mailgun postmark brevo mailchimp twilio airtable notion pinecone telegram bot "
+    "github slack"
+)
+PRIVILEGED = _set("secret private admin master role signing")
+HARMLESS = _set(
+    "anon publishable site analytics ga measurement demo test sandbox preview enable enabled "
+    "disable disabled allow show hide has is use require reset forgot change"
+)
+DATABASES = _set("postgres neon mysql mongo mongodb redis")
+FIREBASE_KEY = ("firebase", "api", "key")
+
+# With no address beside it, such a password may be for a container on the same machine.
+LOCAL_SERVICES = frozenset(
+    "db database postgres postgresql pg pgpassword pgadmin mysql mariadb mongo mongodb redis "
+    "rabbitmq minio grafana".split()
+)
+HOSTED = frozenset("prod production supabase neon rds atlas railway planetscale upstash".split())
+ISSUED = (("api", "key"), ("api", "token"), ("access", "token"), ("client", "secret"))

@@ -1,0 +1,54 @@
+"""What the name of a route, an action or a database function says that it is for."""
+
+from checkyourself.vocabulary.words import Words, whole
+
+is_admin_route = Words("admin superadmin backoffice")
+# Where people come who have no session yet, or who give theirs up.
+is_entrance = Words(
+    "log_?in sign_?in sign_?up register registration log_?out sign_?out forgot reset recover "
+    "verify verification confirm activate otp magic o_?auth2? sso saml callback refresh "
+    "authenticate authori[sz]e passkeys? webauthn auth$ token unsubscribe resend"
+)
+is_sign_in_route = Words("log_?in sign_?in authenticate password otp 2fa mfa ^token$")
+is_public_form = Words(
+    "contact newsletter subscribe waitlist feedback inquiry enquiry lead apply track analytics "
+    "collect health$ health_?check healthz ping public guest donate donation rsvp checkout quote "
+    "sitemap rss feed"
+)
+is_health = whole("health healthz health_?check")
+sets_up = Words("setup first bootstrap init install initialize")
+
+is_webhook_route = Words("web_?hooks? hooks? ipn")
+is_callback = Words("callback notify notification")
+follows_payment = Words(
+    "success (?:confirm|verify|complete|process)_(?:payment|checkout|purchase) "
+    "(?:payments?|checkout)_(?:confirm|verify|complete|process|return|done) pay$"
+)
+sells = Words(
+    "upgrade subscribe activate premium pro buy purchase top_?up recharge deposit add_credits "
+    "credits_add add_funds"
+)
+
+# Verbs.
+creates = Words("^(?:create|add)")
+commands = Words("^(?:delete|remove|send|logout|disconnect|create|update|cancel|sync)")
+manages = Words("^(?:set|setup|create|register|update|delete|list|get|configure|add|test|send)")
+only_asks = Words("^(?:get|list|is|has|check)")
+changes_data = Words(
+    r"add increment update set delete remove create grant credit deduct insert purge reset exec\w* "
+    "promote approve transfer"
+)
+
+_is_tool = Words("debug seed fixtures? (?:sample|demo|dummy)_data reset_(?:db|database|data)")
+_is_trial = Words("test testing dev")
+_is_tried_out = Words(
+    "^(?:test|testing|dev)$ db database e?mail data users? auth connection webhook payment stripe "
+    "mock fake simulate supabase admin setup login insert account notification sms env"
+)
+
+
+def is_debug_route(route: str) -> bool:
+    """`test-email` is a tool, and `test-drives` a feature."""
+    return any(
+        _is_tool(part) or (_is_trial(part) and _is_tried_out(part)) for part in route.split("/")
+    )
