@@ -2,7 +2,15 @@
 
 from collections.abc import Iterator
 
-from checkyourself.database.catalog import CLIENTS, HOLE, Catalog, Function, Origin, Relation
+from checkyourself.database.catalog import (
+    CLIENTS,
+    HOLE,
+    Catalog,
+    Doubt,
+    Function,
+    Origin,
+    Relation,
+)
 from checkyourself.database.replay.session import Session
 from checkyourself.database.sql import changes
 from checkyourself.database.sql.grammar import Name
@@ -74,6 +82,28 @@ def may_be_revoked(catalog: Catalog, subject: Relation | Function, since: Origin
         and change.kind == kind
         and not (change.granting or change.default)
     )
+
+
+def doubt_about(catalog: Catalog, subject: Relation | Function) -> Doubt | None:
+    """The last SQL that was not followed, and that may have changed who reaches it."""
+    is_function = isinstance(subject, Function)
+    for doubt in reversed(catalog.doubts):
+        match doubt.change:
+            case changes.Grant(default=False) as grant if grant.kind != "schema":
+                names = [target.name for target in grant.targets]
+                names += (Name(schema, HOLE) for schema in grant.schemas)
+                names = names if (grant.kind == "function") == is_function else []
+            case changes.Drop(target=target) | changes.SetSecurity(target=target):
+                names = [target.name]
+            case changes.SetPolicy(table=name) | changes.AlterRelation(name=name, action="set"):
+                names = [name]
+            case changes.CreateFunction(function=function):
+                names = [function.name]
+            case _:
+                names = []
+        if any(_names(written, subject.name) for written in names):
+            return doubt
+    return None
 
 
 def _may_be_set(catalog: Catalog, relation: Relation, setting: str, since: Origin) -> bool:

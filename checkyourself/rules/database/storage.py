@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from checkyourself.database.buckets import buckets_named
 from checkyourself.database.catalog import ANON, CLIENTS, STORAGE_OBJECTS, Catalog, Policy
 from checkyourself.database.databases import Database
 from checkyourself.database.reach import through
 from checkyourself.database.replay.doubts import may_be_changed
 from checkyourself.database.sharing import is_shared_workspace
-from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import literal
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -57,16 +57,11 @@ def _open_buckets(database: Database) -> Iterator[Finding]:
         yield from graver
 
 
-def _buckets(policy: Policy) -> list[str]:
-    tests = (e for e in expression(policy.using or policy.check).walk() if e.is_op("=", "in"))
-    return sorted(
-        {name for test in tests if "bucket_id" in test.names() for name in test.strings()}
-    )
-
-
 def _harmful_commands(catalog: Catalog, policy: Policy, role: str) -> list[str]:
     objects = catalog.relations[STORAGE_OBJECTS]
-    named = [catalog.buckets.get(name) for name in _buckets(policy)] or catalog.buckets.values()
+    named = [
+        catalog.buckets.get(name) for name in buckets_named(policy)
+    ] or catalog.buckets.values()
     is_private = "public" not in policy.name.lower() and any(
         bucket and not bucket.public and not is_public_files(bucket.name) for bucket in named
     )
@@ -86,7 +81,7 @@ def _harmful_commands(catalog: Catalog, policy: Policy, role: str) -> list[str]:
 def _finding(
     database: Database, policy: Policy, role: str, commands: list[str], is_shared: bool
 ) -> Finding:
-    catalog, buckets = database.catalog, _buckets(policy)
+    catalog, buckets = database.catalog, buckets_named(policy)
     objects = catalog.relations[STORAGE_OBJECTS]
     where = in_code(buckets) or "every bucket"
     can = listed([_VERBS[command] for command in commands])
