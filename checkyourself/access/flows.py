@@ -72,4 +72,5 @@ def is_aimed(handler: Handler, effect: Effect) -> bool:
 def is_incidental(effect: Effect) -> bool:
     """It comes by the way, as logging does. That bears on a finding's id, and on no verdict."""
     helpers = (site.name for site in effect.trail[1:])
-    return len(effect.trail) > _MAIN_DEPTH or any(map(is_bookkeeping_helper, helpers))
+    is_far = len(effect.trail) > _MAIN_DEPTH
+    return bool(effect.store) or is_far or any(map(is_bookkeeping_helper, helpers))

@@ -148,6 +148,11 @@ class Effect(NamedTuple):
     unsaved: bool = False
     enforces: Guards = UNGUARDED
     refusal: Refusal = Refusal.NONE
+    # Waivers hold findings' ids, which are made from effects, so a better model must not change
+    # them. The first is how ids spell the target, if not as above. The second names the package
+    # of an effect that counts towards an id only where no other does.
+    known_as: str | None = None
+    store: str = ""
 
     @property
     def fields(self) -> tuple[Field, ...]:

@@ -17,7 +17,7 @@ def is_pending(interp: Interpreter, node: Node) -> bool:
     callee = names.look_up(interp, node.parts[0].text)
     if isinstance(callee, Function):
         return function_at(interp.project, *callee.closure.site[:3]).is_async
-    return isinstance(callee, External) and interp.models.is_async(callee)
+    return isinstance(callee, External) and interp.models.is_async(interp.frame.language, callee)
 
 
 def settled(interp: Interpreter, test: Node) -> Node:

@@ -130,7 +130,9 @@ def replay(interp: Interpreter, summary: Summary, site: Site) -> Value:
     guards, recovering, trail = interp.guards, interp.recovering, (*interp.trail, site)
     interp.fuel -= len(summary.effects) // 16
     interp.effects += [
-        Effect(*e[:6], e.guards.plus(guards), trail + e.trail, e.recovering or recovering, *e[9:])
+        Effect._make(
+            (*e[:6], e.guards.plus(guards), trail + e.trail, e.recovering or recovering, *e[9:])
+        )
         for e in summary.effects
     ]
     interp.registrations += (

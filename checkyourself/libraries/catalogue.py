@@ -1,14 +1,14 @@
 """The models, as the interpreter is handed them."""
 
 import re
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 
 from checkyourself.dataflow import classes, refusals
 from checkyourself.dataflow.effects import Action, Opacity, Site
 from checkyourself.dataflow.inertness import is_probe
 from checkyourself.dataflow.interpreter import AbstractInterpreter
-from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.models import Call, Meaning, Model
 from checkyourself.dataflow.shapes import (
     called,
     instance_of,
@@ -53,20 +53,15 @@ from checkyourself.libraries import (
     builtins,
     externals,
     forms,
-    payments,
+    loader,
     procedures,
     requests,
     responses,
     routers,
     rows,
     schemas,
-    services,
     sessions,
-    settings,
-    sinks,
-    sql,
     stores,
-    uploads,
     wrappers,
 )
 from checkyourself.project.facts import Project
@@ -74,11 +69,13 @@ from checkyourself.vocabulary import callers
 
 # `singleton("db", () => new Client())` keeps one client across reloads, in a global.
 _MAKES_ONCE = ("remember", "singleton")
+# An import that starts so and leads nowhere is the project's own, such as a generated client.
+_OWN_PATHS = (".", "@/", "~", "#", "$")
 
 
 class _Models:
     def imported(self, language: Language, specifier: str, name: str) -> Value:
-        return externals.library(specifier, name)
+        return externals.library(language.ecosystem, specifier, name)
 
     def global_name(self, program: Program, path: str, name: str) -> Value:
         return externals.global_name(program, path, name)
@@ -86,7 +83,7 @@ class _Models:
     def member(self, interp: Interpreter, value: Value, name: str) -> Value | None:
         match value:
             case External():
-                return externals.member(value, name)
+                return externals.member(interp.frame.language.ecosystem, value, name)
             case Request():
                 return requests.member(interp, value, name)
             case Session():
@@ -203,8 +200,10 @@ class _Models:
     def note_name(self, interp: Interpreter, name: str, site: Site) -> None:
         wrappers.note_name(interp, name, site)
 
-    def is_async(self, function: External) -> bool:
-        return function.name.endswith(sessions.ASYNC)
+    def is_async(self, language: Language, function: External) -> bool:
+        name, is_traced = function.name, bool(function.package)
+        models = loader.models_of(Model, language.ecosystem, name, is_traced)
+        return any(model.is_async for model in (models or loader.shapes_of(Model, name))[:1])
 
 
 _MODELS = _Models()
@@ -235,24 +234,34 @@ def _method(call: Call, receiver: Value) -> Value | None:
     return None
 
 
-@cache
-def _table() -> list[tuple[re.Pattern[str], Callable[[Call], Value | None]]]:
-    modules = (
-        *(builtins, settings, routers, procedures, schemas, requests, responses, payments),
-        *(sessions, sql, stores, services, sinks, uploads),
-    )
-    return [(re.compile(pattern), run) for module in modules for pattern, run in module.MODELS]
+def _call(call: Call) -> Value:
+    package, has_key = externals.client_of(call.receiver)
+    own = loader.models_of(Model, call.ecosystem, call.name, bool(package))
+    if found := _first_answer(call, (*_of_frameworks(call.name), *(m.meaning for m in own))):
+        return found
+    is_modelled = bool(package) and loader.has_file(call.ecosystem, call.name)
+    # A shape is only a guess at what such a package does with the server's key.
+    is_guess = has_key and not is_modelled and not package.startswith(_OWN_PATHS)
+    loose_too = not (is_modelled or is_guess or call.name.startswith("model."))
+    shapes = loader.shapes_of(Model, call.name, loose_too)
+    if found := _first_answer(call, (shape.meaning for shape in shapes)):
+        if is_guess:
+            externals.note_possible_effect(call, has_key)
+        return found
+    # The project's own class, whose base is an ORM's.
+    return (call.name.startswith("model.") and stores.by_model(call)) or externals.opaque(call)
+
+
+def _first_answer(call: Call, meanings: Iterable[Meaning]) -> Value | None:
+    for meaning in meanings:
+        if (value := meaning(call)) is not None:
+            return value
+        if call.interp.mode is Mode.PROBE:
+            raise EffectError  # With other arguments, the model might not have declined.
+    return None
 
 
 @lru_cache(maxsize=2**13)
-def _matching(name: str) -> tuple[Callable[[Call], Value | None], ...]:
-    return tuple(run for pattern, run in _table() if pattern.search(name))
-
-
-def _call(call: Call) -> Value:
-    for run in _matching(call.name):
-        if (value := run(call)) is not None:
-            return value
-        if call.interp.mode is Mode.PROBE and run not in dict(builtins.MODELS).values():
-            raise EffectError  # With other arguments, the model might not have declined.
-    return externals.opaque(call)
+def _of_frameworks(name: str) -> tuple[Meaning, ...]:
+    models = (*routers.MODELS, *procedures.MODELS)
+    return tuple(meaning for pattern, meaning in models if re.search(pattern, name))

@@ -5,25 +5,22 @@ import sys
 from checkyourself.dataflow import authorisation, names
 from checkyourself.dataflow.effects import Action, Field, Opacity, Site
 from checkyourself.dataflow.guards import GuardKind, guard
-from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.models import Attribute, Call
 from checkyourself.dataflow.shapes import (
     arguments_of,
     called,
     derived,
     fields_in,
     is_unresolved,
-    list_of,
     taints_of,
-    text,
     wrap,
 )
-from checkyourself.dataflow.sources import holds_secret, looked_up, session, setting
+from checkyourself.dataflow.sources import holds_secret, looked_up
 from checkyourself.dataflow.state import Mode, Program
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, taint
 from checkyourself.dataflow.values import (
     CALLABLE,
     NEXT,
-    REQUEST,
     Either,
     External,
     Function,
@@ -34,40 +31,30 @@ from checkyourself.dataflow.values import (
     replace,
 )
 from checkyourself.languages.lowered import module_at
-from checkyourself.libraries import requests, settings, wrappers
+from checkyourself.libraries import loader, requests, wrappers
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.checks import is_validator_name
 from checkyourself.vocabulary.rights import is_role_name
 from checkyourself.vocabulary.words import Words
 
-_DECORATION = Regex(
-    r"^(?:npm:|jsr:|node:|https?://[^/]+/(?:x/|npm/|v\d+/)?)|(?<=.)@[^/?]*|\?.*|(?:/mod)?\.[jt]s$"
+_REGISTRY = Regex(r"^(?:npm:|jsr:|node:|https?://[^/]+/(?:x/|npm/|v\d+/)?)")
+_DECORATION = Regex(r"(?<=.)@[^/?]*|\?.*|(?:/mod)?\.[jt]s$")
+_runs_its_function = Words(
+    r"transaction ^run\w* ^with ^start_(?:as_current_|active_)?span atomic retry"
 )
-_runs_its_function = Words(r"transaction ^run\w* ^with ^start_(?:active_)?span atomic retry")
 _finds = Words(r"^h?get\w* ^has$ ^exists$ ^sismember$ find look_?up load resolve introspect")
 _LONGEST_NAME = 160
-_RUNTIMES = sys.stdlib_module_names | {"buffer", "crypto", "events", "path", "url", "util"}
+_OF_A_MAPPING = ("get", "setdefault", "[]")
 _FLASK_NAMES = "Flask Blueprint request session g jsonify redirect abort render_template".split()
-_REQUESTS = frozenset(("flask.request", "flask.g", "quart.request", "bottle.request"))
-_SESSIONS = frozenset(
-    "flask.session flask_login.current_user flask_security.current_user "
-    "flask_jwt_extended.current_user flask_login.utils.current_user".split()
-)
-# PocketBase's and Netlify Identity's.
-_SESSION_ENDINGS = (
-    "authStore.isValid",
-    "authStore.model",
-    "authStore.record",
-    "clientContext.user",
-)
+_RUNTIMES = sys.stdlib_module_names | {"buffer", "crypto", "events", "path", "url", "util"}
 
 
-def library(specifier: str, name: str) -> Value:
-    path = _DECORATION.sub("", specifier)
+def library(ecosystem: str, specifier: str, name: str) -> Value:
+    path = _DECORATION.sub("", _REGISTRY.sub("", specifier))
     top = path.partition("/")[0].partition(".")[0]
-    package = External(path, package="" if top in _RUNTIMES else path)
-    return member(package, name) if name else package
+    package = External(path, package="" if top in _RUNTIMES else specifier)
+    return member(ecosystem, package, name) if name else package
 
 
 def _auto_imported(program: Program, path: str, name: str) -> Value | None:
@@ -85,34 +72,29 @@ def _scripts_in(project: Project, folder: str) -> tuple[str, ...]:
 
 
 def global_name(program: Program, path: str, name: str) -> Value:
+    """A name that nothing defines may come with `from flask import *`."""
     if name in _FLASK_NAMES and "flask" in module_at(program.project, path).stars:
-        return library("flask", name)
+        return library("pypi", "flask", name)
     return _auto_imported(program, path, name) or External(name)
 
 
-def member(value: External, name: str) -> Value:
+def member(ecosystem: str, value: External, name: str) -> Value:
     if name == "default":
         return value
-    if settings.holds_settings(value.name) and name not in ("get", "setdefault", "[]"):
-        return setting(name)
     full = f"{value.name}.{name}"
-    if full in settings.FLAGS:
-        return setting(name)
-    if full in _REQUESTS:
-        return REQUEST
-    if full == "rest_framework.permissions.SAFE_METHODS":
-        return list_of(tuple(map(text, ("GET", "HEAD", "OPTIONS"))))
-    if full in _SESSIONS or full.endswith(_SESSION_ENDINGS):
-        return session("session" if name == "session" else "user")
+    own = loader.models_of(Attribute, ecosystem, full, bool(value.package))
+    if name not in _OF_A_MAPPING and (found := own or loader.shapes_of(Attribute, full)):
+        attribute: Attribute = found[0]
+        return attribute.meaning(name)
     if len(full) > _LONGEST_NAME:
         full = f"{full[:60]}.{full[-90:]}"
     taints = value.taints
     if taints and is_role_name(name):
         taints |= taint(Source.OPAQUE, name)
-    return External(full, value.arguments, None, *_client(value), taints=taints, size=value.size)
+    return External(full, value.arguments, None, *client_of(value), taints=taints, size=value.size)
 
 
-def _client(value: Value) -> tuple[str, bool]:
+def client_of(value: Value) -> tuple[str, bool]:
     return (value.package, value.has_key) if isinstance(value, External) else ("", False)
 
 
@@ -124,7 +106,25 @@ def _is_key(value: Value, depth: int = 3) -> bool:
     return depth > 0 and any(_is_key(part, depth - 1) for part in parts)
 
 
-def opaque(call: Call) -> Value:
+def plain(call: Call) -> Value:
+    """A call that has no effect worth the name, such as a look into a cache."""
+    return opaque(call, may_act=False)
+
+
+def harmless(call: Call) -> Value:
+    """A logger, a tracer or the like. It runs what it is given, and is no check and no effect."""
+    functions = [argument for argument in call.arguments if isinstance(argument, CALLABLE)]
+    if functions and call.interp.mode is Mode.SETUP:
+        return wrap(call.name, functions[-1])
+    quiet = External(call.name, package=client_of(call.receiver)[0])
+    if functions and _runs_its_function(call.method):
+        return call.apply(functions[-1], quiet)
+    for function in functions:
+        call.perhaps(function, quiet)
+    return quiet
+
+
+def opaque(call: Call, may_act: bool = True) -> Value:
     interp, name = call.interp, call.method.lstrip("?")
     functions = [argument for argument in call.arguments if isinstance(argument, (*CALLABLE, Next))]
     others = tuple(argument for argument in call.arguments if argument not in functions)
@@ -132,7 +132,7 @@ def opaque(call: Call) -> Value:
         combined = len(functions) > 1 or any(map(wrappers.is_guard, others))
         label = f"?{name}" if combined else call.name
         return wrap(label, functions[-1], (*arguments_of(call.receiver), *others))
-    package, has_key = _client(call.receiver)
+    package, has_key = client_of(call.receiver)
     has_key = has_key or (bool(package) and any(map(_is_key, call.arguments)))
     made = called(call.name, call.arguments, call.site)
     value: Value = replace(made, package=package, has_key=has_key)
@@ -143,7 +143,8 @@ def opaque(call: Call) -> Value:
         wrappers.enter(interp, value, call.site)
         return requests.hand_on(interp, (), call.site)
     _note_possible_check(call, name)
-    _note_possible_effect(call, has_key)
+    if may_act:
+        note_possible_effect(call, has_key)
     if any(t.source is Source.SESSION for t in taints):
         taints |= authorisation.label_taints(authorisation.labels_in(others)[:3])
     value = replace(value, taints=taints | taint(Source.OPAQUE, name))
@@ -151,7 +152,8 @@ def opaque(call: Call) -> Value:
         value = looked_up(value, others)
     if functions and _runs_its_function(name):
         # A transaction's function is given a client like the one that began it.
-        return call.apply(functions[-1], External(f"{call.name.rpartition('.')[0]}.tx"))
+        client = f"{call.name.rpartition('.')[0]}.tx"
+        return call.apply(functions[-1], External(client, arguments_of(call.receiver)))
     options = (part for one in others for _, part in fields_in(one) if isinstance(part, Function))
     for function in (*functions, *(one for one in options if _is_written_in(one, call.site))):
         call.perhaps(function, value, value)
@@ -174,7 +176,7 @@ def _note_possible_check(call: Call, name: str) -> None:
         interp.record(Action.VALUE_TEST, "call", call.site, (Field("", taints),))
 
 
-def _note_possible_effect(call: Call, has_key: bool) -> None:
+def note_possible_effect(call: Call, has_key: bool) -> None:
     """It is given request data, and holds a server's key or is the project's own lost code."""
     taints, callee = taints_of(call.arguments), call.receiver
     if not isinstance(callee, External) or not any(t.source in FROM_CALLER for t in taints):

@@ -2,7 +2,7 @@
 
 from checkyourself.dataflow.effects import Action, Field
 from checkyourself.dataflow.fields import as_field
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import data, primary
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import External, Object, Value
@@ -19,13 +19,9 @@ _changes_billing = Words(
 _is_customer = Words("customers? portal")
 _opens_dashboard = Words("portal login_link account_links?")
 _reads = Words("^retrieve ^get ^fetch ^list ^search ^verify ^capture ^find ^auto_paging")
-_PROVIDERS = (
-    r"(?i)stripe|razorpay|mercadopago|paddle|paypal|lemonsqueezy|mollie|polar-sh|braintree|square"
-    r"|paystack|flutterwave|dodopayments"
-)
 
 
-def _provider(call: Call) -> Value | None:
+def provider(call: Call) -> Value | None:
     *_, owner, resource, method = ["", "", *call.name.split(".")]
     resource = f"{owner}.{resource}" if snake(resource).startswith("session") else resource
     target = f"{resource}.{method}".lstrip("?")
@@ -53,6 +49,3 @@ def _fields(call: Call, resource: str) -> tuple[Field, ...]:
         as_field(f"{snake(resource).removesuffix('s')}_id", call.argument(0)),
         *call.fields(1),
     )
-
-
-MODELS: tuple[Model, ...] = ((rf"{_PROVIDERS}", _provider),)

@@ -2,7 +2,7 @@
 
 from checkyourself.dataflow import wrapping
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call, PatternModel
 from checkyourself.dataflow.shapes import holding, one_or_many, primary
 from checkyourself.dataflow.sources import request_value
 from checkyourself.dataflow.state import Interpreter
@@ -55,7 +55,7 @@ def _builder(call: Call) -> Value | None:
     return method(call._replace(name=call.method), Procedure(framework))
 
 
-MODELS: tuple[Model, ...] = (
+MODELS: tuple[PatternModel, ...] = (
     (r"^@trpc/server.*\.(?:procedure\.\w+|middleware)$|^@orpc/server\.os\.", _builder),
     (
         r"\.(?:createSafeActionClient|createServerAction|createServerFn"

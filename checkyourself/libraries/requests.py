@@ -5,14 +5,13 @@ from checkyourself.dataflow.effects import Action, Site
 from checkyourself.dataflow.fields import is_raw
 from checkyourself.dataflow.guards import SIGNED_IN, UNGUARDED
 from checkyourself.dataflow.lattice import implied
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call, Meaning
 from checkyourself.dataflow.shapes import fields_in, is_keywords, primary
-from checkyourself.dataflow.sources import NULLABLE, input_member, request_value, session, setting
+from checkyourself.dataflow.sources import NULLABLE, input_member, request_value, session
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import CONTROLLED, Source, taint
 from checkyourself.dataflow.values import (
     NEXT,
-    NONE,
     REPLY,
     REQUEST,
     UNKNOWN,
@@ -155,26 +154,11 @@ def hand_on(interp: Interpreter, arguments: Values, site: Site) -> Value:
     return Response("next")
 
 
-def _part(name: str) -> Model:
-    def read(call: Call) -> Value:
-        key = call.argument(1).constant
-        return input_member(request_value(name), key) if key else request_value(name)
-
-    readers = {
-        "body": r"read(?:Validated|Raw)?Body|readFormData|readMultipartFormData",
-        "query": r"get(?:Validated)?Query",
-        "params": r"getRouterParams?",
-        "headers": r"get(?:Request)?Headers?|next/headers\.headers",
-        "cookies": r"getCookie|next/headers\.cookies",
-    }
-    return rf"(?:^|\.)(?:{readers[name]})$", read
-
-
-def _raw_body(call: Call) -> Value | None:
+def raw_body(call: Call) -> Value | None:
     return request_value("body") if isinstance(call.argument(0), Request) else None
 
 
-def _url(call: Call) -> Value:
+def url(call: Call) -> Value:
     first = primary(call.argument(0))
     if isinstance(first, Request):
         return first
@@ -183,21 +167,16 @@ def _url(call: Call) -> Value:
     return Data("url", is_raw(first), taints=first.taints)
 
 
-def _permissions(call: Call) -> Value | None:
-    """`super().get_permissions()` gives those that the view has just chosen, if it has."""
-    return call.interp.variables.get("self", UNKNOWN).field("permission_classes")
+def part(name: str) -> Meaning:
+    """A function that reads a part of the request, or one value of it."""
+
+    def read(call: Call) -> Value:
+        key = call.argument(1).constant
+        return input_member(request_value(name), key) if key else request_value(name)
+
+    return read
 
 
-def _config(call: Call) -> Value | None:
-    return setting("config") if call.name.endswith("config") else None
-
-
-MODELS: tuple[Model, ...] = (
-    *map(_part, ("body", "query", "params", "headers", "cookies")),
-    (r"^(?:micro\.(?:buffer|json|text)|raw-body)$", _raw_body),
-    (r"^(?:url\.)?URL$|\.url(?:parse|split)$|^url\.parse$", _url),
-    (r"^(?:django|rest_framework).*\.dispatch$", lambda call: hand_on(call.interp, (), call.site)),
-    (r"^rest_framework.*\.get_permissions$", _permissions),
-    (r"^\?reflector\.get", lambda _: NONE),
-    (r"^firebase-functions.*\.config$", _config),
-)
+def dispatch(call: Call) -> Value:
+    """A base class's way to the view's own method."""
+    return hand_on(call.interp, (), call.site)

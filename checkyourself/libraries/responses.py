@@ -3,7 +3,7 @@
 from checkyourself.dataflow import refusals
 from checkyourself.dataflow.effects import Action, Refusal, Site
 from checkyourself.dataflow.fields import as_field, fields_of
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import fields_in, is_keywords, primary, written
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source
@@ -56,7 +56,7 @@ def answer(call: Call, status: Value | None = None) -> Response:
     return Response(code, refusals.of_response(code, said))
 
 
-def _redirect(call: Call) -> Response:
+def redirect(call: Call) -> Response:
     said = (call.method, *refusals.said_by(call.arguments))
     return Response("redirect", refusals.of_response("redirect", said))
 
@@ -86,40 +86,18 @@ def method(call: Call) -> Value | None:
     if call.name in ("setHeader", "header", "set"):
         note_header(call.interp, call.argument(0).constant or "", call.argument(1), call.site)
     if call.name == "redirect":
-        return Response("redirect", replied(call.interp, _redirect(call).refusal))
+        return Response("redirect", replied(call.interp, redirect(call).refusal))
     return call.receiver
 
 
-def _page(call: Call) -> Value:
+def render(call: Call) -> Value:
     note_body(call.interp, call.arguments[-1] if call.arguments else UNKNOWN, call.site, "page")
     return Response("200")
 
 
-def _throw(call: Call) -> Value:
+def throw(call: Call) -> Value:
     note_body(call.interp, call.argument(1), call.site)
     said = (call.method, *refusals.said_by(call.arguments))
     redirects = "redirect" in call.method.lower()
-    call.interp.refuse(_redirect(call).refusal if redirects else refusals.of_error(said))
+    call.interp.refuse(redirect(call).refusal if redirects else refusals.of_error(said))
     return Response("redirect")
-
-
-MODELS: tuple[Model, ...] = (
-    (r"NextResponse\.next$", lambda _: Response("next")),
-    (r"NextResponse\.rewrite$", lambda _: Response("next")),
-    (
-        r"^next/navigation\.(?:redirect|permanentRedirect|notFound|forbidden|unauthorized)$"
-        r"|^@sveltejs/kit\.(?:error|redirect)$|^(?:flask\w*|quart|werkzeug\S*)\.abort$",
-        _throw,
-    ),
-    (
-        r"(?:\.redirect|Redirect(?:Response)?|redirectToSignIn|redirect_to_login)$",
-        _redirect,
-    ),
-    (
-        r"(?:^|\.)(?:(?!File)\w*Response(?:\.json|BadRequest|Forbidden|ServerError)?|jsonify"
-        r"|make_response|HTTPException)$|^(?:@sveltejs/kit|@remix-run/\w+"
-        r"|react-router)\.(?:json|data)$",
-        respond,
-    ),
-    (r"^flask\.render_template$|^django\.shortcuts\.render$", _page),
-)

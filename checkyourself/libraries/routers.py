@@ -1,7 +1,7 @@
 """Routers. Their set-up is walked like any code, and each call on one is a registration."""
 
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call, PatternModel
 from checkyourself.dataflow.shapes import called, name_of, unresolved, wrap
 from checkyourself.dataflow.sources import setting
 from checkyourself.dataflow.state import Interpreter, Mode, Registration
@@ -39,7 +39,7 @@ _FRAMEWORKS = {
 PYTHON = ("FastAPI", "Flask")
 
 
-def _maker(pattern: str, framework: str) -> Model:
+def _maker(pattern: str, framework: str) -> PatternModel:
     def make(call: Call) -> Value:
         kept = ((key, call.option(key)) for key in ("prefix", "url_prefix", "dependencies"))
         part = call.method.endswith(("Router", "Blueprint", "router"))
@@ -137,7 +137,7 @@ def _cloud_function(call: Call) -> Value | None:
     return wrap(call.name, last) if isinstance(last, (*CALLABLE, Router)) else None
 
 
-MODELS: tuple[Model, ...] = (
+MODELS: tuple[PatternModel, ...] = (
     *(_maker(pattern, framework) for pattern, framework in _FRAMEWORKS.items()),
     (r"^flask_rest(?:ful|x|plus)\.(?:Api|Namespace)$", _resources),
     (r"^(?:Deno|Bun|std/http\S*|@std/http\S*|sift)\.serve$|^https?\.createServer$", _serve),

@@ -56,6 +56,10 @@ VERBS = {
         "findByIdAndDelete findByIdAndRemove findOneAndDelete softDelete truncate", Action.DELETE
     ),
 }
+# The calls on a table that read from it.
+LOOK_UPS = (
+    "find findOne findById findByPk findAll findOneBy find_one findOneOrFail count aggregate"
+).split()
 _FILTERS = frozenset(
     "eq lt lte gt gte in in_ match filter filter_by where andWhere ilike like contains or or_ is "
     "doc document child equalTo get get_or_404 find findOne find_one findById findByPk findOneBy "

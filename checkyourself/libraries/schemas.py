@@ -1,12 +1,10 @@
 """Schemas such as Zod's. Parsing keeps the fields that one lists, and fixes their types."""
 
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
-    arguments_of,
     fields_in,
     holding,
     items_of,
-    name_of,
     object_of,
     primary,
 )
@@ -31,7 +29,7 @@ _PARSERS = ("parse", "parseAsync", "validateSync", "validateAsync")
 _SAFE_PARSERS = ("safeParse", "safeParseAsync", "validate")
 
 
-def _schema(accepts: str, fields: Fields = ()) -> Schema:
+def schema_of(accepts: str, fields: Fields = ()) -> Schema:
     return holding(Schema(accepts), fields)
 
 
@@ -49,11 +47,11 @@ def method(call: Call, schema: Schema) -> Value:
         fields = ("data", value), ("value", value), ("success", outcome), ("error", outcome)
         return object_of(fields)
     if name in ("extend", "merge"):
-        return _schema(schema.accepts, tuple(dict((*schema.fields, *fields_in(first))).items()))
+        return schema_of(schema.accepts, tuple(dict((*schema.fields, *fields_in(first))).items()))
     if name in ("pick", "omit"):
         kept = (field for field in schema.fields if bool(first.field(field[0])) == (name == "pick"))
-        return _schema(schema.accepts, tuple(kept))
-    return _schema(_type_of(call)) if name in _TYPED and not schema.fields else schema
+        return schema_of(schema.accepts, tuple(kept))
+    return schema_of(_type_of(call)) if name in _TYPED and not schema.fields else schema
 
 
 def _type_of(call: Call) -> str:
@@ -86,13 +84,13 @@ def _field(value: Value, key: str) -> Value | None:
     return value.field(key) or next((_field(primary(one), key) for one in spread), None)
 
 
-def _zod(call: Call) -> Value:
+def builder(call: Call) -> Value:
     first = primary(call.argument(0))
     if call.method in ("object", "strictObject"):
-        return _schema("object", fields_in(first))
+        return schema_of("object", fields_in(first))
     if call.method in ("array", "optional", "preprocess") and isinstance(first, Schema):
         return first
-    return _schema(
+    return schema_of(
         _type_of(call)
         if call.method in _TYPED
         else "text"
@@ -101,26 +99,8 @@ def _zod(call: Call) -> Value:
     )
 
 
-def _from_table(call: Call) -> Value:
-    """drizzle-zod accepts every column of a table."""
-    given = arguments_of(primary(call.argument(0)))
-    columns = fields_in(primary(given[1])) if len(given) > 1 else ()
-    return _schema("object", tuple((key, _schema(_column_type(one))) for key, one in columns))
-
-
-def _column_type(column: Value) -> str:
-    return "text" if any(kind in name_of(column) for kind in (".text", ".varchar")) else "typed"
-
-
-def _unread(call: Call) -> Value | None:
+def parsed_by_unknown(call: Call) -> Value | None:
     given = call.argument(0)
     if not given.taints or isinstance(given, CALLABLE):
         return None
-    return method(call._replace(name=call.method), _schema("object"))
-
-
-MODELS: tuple[Model, ...] = (
-    (r"^(?:zod\S*|joi|yup)\.\w+$", _zod),
-    (r"^drizzle-zod\.create(?:Insert|Update)Schema$", _from_table),
-    (r"(?i:schema|body|input)\w*\.(?:safeP|p)arse(?:Async)?$", _unread),
-)
+    return method(call._replace(name=call.method), schema_of("object"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from checkyourself.dataflow import texts
 from checkyourself.dataflow.effects import Action, Field
 from checkyourself.dataflow.fields import as_field, fields_of, is_raw
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import arguments_of, data, primary, text, written
 from checkyourself.dataflow.state import Mode
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
@@ -49,7 +49,9 @@ def _package(call: Call) -> str:
     return call.name.lstrip("?@").partition(".")[0].partition("/")[0]
 
 
-def _model(call: Call) -> Value:
+def language_model(call: Call) -> Value | None:
+    if call.interp.mode is Mode.SETUP:
+        return None
     client = (field for given in arguments_of(call.receiver) for field in fields_of(given))
     call.interp.record(
         Action.LLM, _package(call), call.site, privileged=not _has_callers_key(client)
@@ -67,7 +69,11 @@ def _has_callers_key(options: Iterable[Field]) -> bool:
     )
 
 
-def _message(call: Call, service: str, fields: tuple[Field, ...]) -> Value:
+def message(call: Call) -> Value:
+    return _sent(call, _package(call), call.fields())
+
+
+def _sent(call: Call, service: str, fields: tuple[Field, ...]) -> Value:
     to = tuple(f for f in fields if not _RECIPIENTS.isdisjoint(f.name.lower().split(".")))
     call.interp.record(
         Action.MESSAGE, service, call.site, to, tuple(f for f in fields if f not in to)
@@ -75,7 +81,7 @@ def _message(call: Call, service: str, fields: tuple[Field, ...]) -> Value:
     return data(Source.REMOTE)
 
 
-def _fetch(call: Call) -> Value:
+def fetch(call: Call) -> Value:
     verb_first = call.method == "request" and len(call.arguments) > 1 and call.argument(0).constant
     url = call.option("url") or call.argument(1 if verb_first else 0)
     if isinstance(primary(url), Request):
@@ -110,7 +116,7 @@ def _known_service(call: Call, url: Value, host: str, posts: bool) -> Value | No
         )
         return data(Source.LLM)
     if posts and _MESSAGE_API.search(address):
-        return _message(call, host, sent)
+        return _sent(call, host, sent)
     settings = " ".join(taint.name for taint in url.taints if taint.source is Source.SETTING)
     if not _PAYMENT_API.search(address + settings) or _SIGN_IN.search(address):
         return None
@@ -122,7 +128,7 @@ def _known_service(call: Call, url: Value, host: str, posts: bool) -> Value | No
     return data(Source.PROVIDER, host)
 
 
-def _upload(call: Call) -> Value:
+def upload(call: Call) -> Value:
     name = call.option("Key", "public_id", "name", "filename") or call.argument(0)
     content = call.option("Body") or call.argument(1 if call.method != "upload" else 0)
     call.record(
@@ -135,14 +141,14 @@ def _upload(call: Call) -> Value:
     return UNKNOWN
 
 
-def _upload_to_file(call: Call) -> Value:
+def upload_to_file(call: Call) -> Value:
     """Cloud Storage names the file in one call, and fills it in the next."""
     name = next(iter(arguments_of(call.receiver)), UNKNOWN)
     call.record(Action.UPLOAD, "storage", name=name, content=call.argument(0))
     return UNKNOWN
 
 
-def _remove(call: Call) -> Value:
+def remove(call: Call) -> Value:
     call.interp.record(
         Action.DELETE,
         "file storage",
@@ -152,53 +158,6 @@ def _remove(call: Call) -> Value:
     return UNKNOWN
 
 
-def _limit(call: Call) -> Value:
+def limit(call: Call) -> Value:
     call.record(Action.RATE_LIMIT)
     return data(Source.REMOTE)
-
-
-MODELS: tuple[Model, ...] = (
-    (
-        r"\.(?:completions|ChatCompletion|Completion|embeddings|transcriptions|speech|predictions"
-        r"|runs)\.(?:create\w*|parse|stream)$|(?i:openai|client|azure).*\.(?:responses\.(?:create"
-        r"|stream|parse)|images\.(?:generate|edit)|create(?:Chat)?Completion|createImage)$"
-        r"|(?i:anthropic|claude).*\.messages\.(?:create|stream)$|\.generate_?(?:[cC]ontent"
-        r"|[iI]mages|[vV]ideos)\w*$|^ai\.(?:experimental_)?(?:generate|stream|embed)\w*$"
-        r"|(?i:replicate).*\.(?:run|stream)$|fal.*\.(?:subscribe|run|submit)$|(?:generative-?ai"
-        r"|genai).*\.send_?[mM]essage\w*$|^@?langchain.*\.a?(?:invoke|stream|call|predict|run)$"
-        r"|^genkit.*\.(?:generate\w*|definePrompt)$|^litellm\.a?completion$"
-        r"|(?i:elevenlabs).*\.(?:convert|generate)\w*$|(?i:mistral|cohere).*\.chat(?:\.complete)?$"
-        r"|InvokeModel\w*Command$|\.invoke_model$|^@huggingface.*\.(?:text\w+|chatCompletion)$",
-        lambda call: None if call.interp.mode is Mode.SETUP else _model(call),
-    ),
-    (
-        r"\.[eE]mails\.send$|\.batch\.send$|\.sendMail$|^@sendgrid/mail.*\.send\w*$|(?i:twilio"
-        r"|mailgun).*\.(?:messages|calls)\.create$|\.send_(?:mass_)?mail$|^smtplib.*\.send(?:mail"
-        r"|_message)$|^flask_mail\.Message$|^sendgrid.*\.Mail$|SendEmailCommand$"
-        r"|(?i:messaging)\.send\w*$|^postmark.*\.sendEmail\w*$|^web-push\.sendNotification$"
-        r"|\.sendTransacEmail$|denomailer.*\.send$",
-        lambda call: _message(call, _package(call), call.fields()),
-    ),
-    (
-        r"^(?:fetch|node-fetch|undici\.(?:fetch|request)|\$fetch|ofetch\.ofetch"
-        r"|urllib\.request\.(?:urlopen|urlretrieve|Request))$|^(?:axios|got|ky|superagent"
-        r"|needle)(?:\.(?:get|post|put|patch|delete|head|request))?$|^(?:requests|httpx|aiohttp"
-        r"|https?)\b.*\.(?:get|post|put|patch|delete|head|request)$|(?:puppeteer"
-        r"|playwright).*\.goto$|^(?:@napi-rs/)?canvas\.loadImage$",
-        _fetch,
-    ),
-    (
-        r"^@vercel/blob\.put$|PutObjectCommand$|\.put_object$|\.upload_fileobj$"
-        r"|^cloudinary.*\.upload$|^django.*(?:default_storage|FileSystemStorage)\.save$",
-        _upload,
-    ),
-    (r"(?i:bucket)\.(?:file\.save|blob\.upload_from_(?:file|string))$", _upload_to_file),
-    (
-        r"^@vercel/blob\.del$|DeleteObjects?Command$|\.delete_object$|^cloudinary.*\.destroy$",
-        _remove,
-    ),
-    (
-        r"^@upstash/ratelimit.*\.limit$|^rate-limiter-flexible.*\.consume$|^@arcjet.*\.protect$",
-        _limit,
-    ),
-)

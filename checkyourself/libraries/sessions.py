@@ -13,7 +13,7 @@ from checkyourself.dataflow.guards import (
     guard,
 )
 from checkyourself.dataflow.lattice import condition
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import data, primary, taints_of, unresolved, written
 from checkyourself.dataflow.sources import UNVERIFIED, request_value, session
 from checkyourself.dataflow.state import Mode
@@ -23,7 +23,6 @@ from checkyourself.dataflow.values import (
     NONE,
     UNKNOWN,
     Data,
-    External,
     Object,
     Response,
     Session,
@@ -34,12 +33,6 @@ from checkyourself.vocabulary import callers
 from checkyourself.vocabulary.words import snake
 
 _FAILURES = frozenset(("error", "err", "is_anonymous", "isUnauthenticated"))
-
-
-ASYNC = (
-    *(".getServerSession", "/jwt.getToken", "/server.currentUser"),
-    *(".NextAuth.auth", "next-auth.auth"),
-)
 
 
 def member(value: Session, name: str) -> Value:
@@ -94,7 +87,7 @@ def require(call: Call) -> Value:
     return session()
 
 
-def _decode(call: Call) -> Value:
+def decode(call: Call) -> Value:
     """Only Python's `decode` verifies, and only when it is given a key."""
     options = call.option("options")
     switch = call.option("verify") or (options and options.field("verify_signature"))
@@ -109,44 +102,21 @@ def _decode(call: Call) -> Value:
     return request_value(UNVERIFIED)
 
 
-def _user_of_token(call: Call) -> Value | None:
-    """Firebase's `getUser(uid)` looks anyone up, but Supabase's takes a token."""
-    return None if "firebase" in call.name or "admin.auth." in call.name else read(call)
-
-
-def _get_auth(call: Call) -> Value | None:
-    return (
-        None
-        if "firebase" in call.name or call.name.startswith(("?admin", "google", "express-"))
-        else read(call)
-    )
-
-
-def _passport(call: Call) -> Value | None:
-    """With a callback, it is the callback that decides."""
-    done = call.arguments[-1] if call.arguments else NONE
-    if not isinstance(done, CALLABLE) or call.interp.mode is Mode.SETUP:
-        return None
-    call.record(Action.GUARD)
-    call.perhaps(done, UNKNOWN, session(), UNKNOWN)
-    return External("passport.authenticate")
-
-
-def _password(call: Call) -> Value:
+def password(call: Call) -> Value:
     call.record(Action.PASSWORD_TEST)
     if isinstance(done := call.arguments[-1] if call.arguments else NONE, CALLABLE):
         call.apply(done, UNKNOWN, condition(KNOWS_TOKEN, UNGUARDED))
     return condition(KNOWS_TOKEN, UNGUARDED)
 
 
-def _sign_in(call: Call) -> Value:
+def sign_in(call: Call) -> Value:
     call.record(Action.PASSWORD_TEST)
     if call.ecosystem == "pypi" and "django" not in call.name:
         call.enforce(KNOWS_TOKEN)
     return session()
 
 
-def _signature(call: Call) -> Value | None:
+def signature(call: Call) -> Value | None:
     if call.interp.mode is Mode.SETUP:
         return None
     call.record(Action.SIGNATURE_TEST)
@@ -154,13 +124,13 @@ def _signature(call: Call) -> Value | None:
     return data(Source.PROVIDER, "event")
 
 
-def _signature_verdict(call: Call) -> Value:
+def signature_verdict(call: Call) -> Value:
     """It answers yes or no, where the others throw."""
     call.record(Action.SIGNATURE_TEST)
     return condition(SIGNED, UNGUARDED)
 
 
-def _unsealed(call: Call) -> Value | None:
+def unsealed(call: Call) -> Value | None:
     """A signed or encrypted token that throws unless the server made it."""
     if not any(taint.source in FROM_CALLER for taint in taints_of(call.arguments)):
         return None
@@ -169,7 +139,7 @@ def _unsealed(call: Call) -> Value | None:
     return session()
 
 
-def _account(call: Call) -> Value:
+def account(call: Call) -> Value:
     call.interp.record(Action.ACCOUNT, snake(call.method), call.site, (), _account_fields(call))
     return Data(taints=frozenset((Taint(Source.ROW, "users.account", call.site.start),)))
 
@@ -183,72 +153,3 @@ def _account_fields(call: Call) -> tuple[Field, ...]:
         as_field("email" if "mail" in call.method else "user_id", call.argument(0)),
         *call.fields(1),
     )
-
-
-MODELS: tuple[Model, ...] = (
-    (
-        r"\.auth\.admin\.\w+$|clerkClient\.users\.(?:delete|update|create|ban|getUserList)\w*$"
-        r"|(?:firebase.*|admin\.auth)\.(?:createUser|updateUser|deleteUsers?|listUsers"
-        r"|setCustomUserClaims|createCustomToken|generate\w+Link|create_user|update_user"
-        r"|delete_user|set_custom_user_claims)$",
-        _account,
-    ),
-    (r"\.auth\.(?:getUser|getSession|getClaims|get_session)$", _user_of_token),
-    (r"(?:^|\.)(?:auth|getAuth)$", _get_auth),
-    (r"^passport\.authenticate$", _passport),
-    (r"^remix-auth\..*\.isAuthenticated$", read),
-    (r"^(?:node-)?appwrite\..*Account\.get$", require),
-    (
-        r"(?:^|[.?])(?:currentUser|get_current_user|(?:unstable_)?getServerSession|getSession"
-        r"|getIronSession|getUserSession|validateSession|get_jwt_identity|get_jwt"
-        r"|authenticateRequest|serverSupabaseUser|getLoggedInUser|getSignedCookie"
-        r"|get_signed_cookie)$|^next-auth/jwt\.getToken$"
-        r"|^@(?:kinde|stackframe|workos|auth0|convex).*\.(?:getUser|isAuthenticated|withAuth)$"
-        r"|^django\.contrib\.auth\.get_user$|\.getUserIdentity$",
-        read,
-    ),
-    (
-        r"^jsonwebtoken\.verify$|^hono/jwt\.verify$|^djwt\.verify$|\.auth\.(?:protect|get_user)$"
-        r"|(?:^|\.)(?:jwtVerify|jwtDecrypt|verifyIdToken|verify_id_token|verifySessionCookie"
-        r"|verify_session_cookie|verify_jwt_in_request|verify_oauth2_token|verify_firebase_token"
-        r"|requireUserSession|verifyAuthToken)$|^@clerk.*\.verifyToken$|^aws-jwt-verify.*\.verify$"
-        r"|^\??jwt(?:Service)?\.verify(?:Async)?$|simplejwt.*Token$|authenticate\.(?:admin"
-        r"|webhook)$",
-        require,
-    ),
-    (
-        r"(?:^|\.)(?:jwt|jsonwebtoken)\.decode$|^jwt-decode|\.decodeJwt$|\.get_unverified_claims$",
-        _decode,
-    ),
-    (
-        r"bcrypt\w*\.(?:compare|compareSync|checkpw)$|argon2.*\.verify$|(?:CryptContext"
-        r"|PasswordHash\w*(?:\.recommended)?)\.verify\w*$|passlib.*\.verify$"
-        r"|\.check_password(?:_hash)?$|\.check_token$|(?:otp|OTP|authenticator)\w*\.(?:verify"
-        r"|check)$|\.(?:compare|verify|match)Password$",
-        _password,
-    ),
-    (
-        r"\.(?:signInWithPassword|sign_in_with_password|verifyOtp|verify_otp"
-        r"|exchangeCodeForSession)$|^django\.contrib\.auth\.authenticate$",
-        _sign_in,
-    ),
-    (
-        r"^itsdangerous.*\.(?:loads|unsign)$|^django\.core\.signing.*\.(?:loads|unsign)$"
-        r"|\.unsealData$|createDecipheriv.*\.final$",
-        _unsealed,
-    ),
-    (
-        r"^razorpay.*\.validateWebhookSignature$|^twilio.*\.validate\w*$|crypto\.subtle\.verify$"
-        r"|^discord-interactions\.verifyKey$",
-        _signature_verdict,
-    ),
-    (
-        r"\.(?:parseThinEvent|parseEventNotification|parse_event_notification)$"
-        r"|\.construct_?[eE]vent(?:Async)?$|Webhook\.verify$|\.webhooks\.(?:unmarshal|unwrap"
-        r"|verify\w*)$|Receiver\.verify$|(?i:\.(?:verify|validate|isValid)_?\w*(?:signature"
-        r"|webhook)\w*$)|^@polar-sh.*\.validateEvent$"
-        r"|crypto\.(?:createVerify.*\.)?verify$|nacl.*\.verify$"
-        r"|\.verifyKey$|\.verifyAndDecode\w+$",
-        _signature,
-    ),
-)

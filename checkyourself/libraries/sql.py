@@ -3,7 +3,7 @@
 from checkyourself.dataflow import texts
 from checkyourself.dataflow.effects import Action, Field
 from checkyourself.dataflow.fields import as_field
-from checkyourself.dataflow.models import Call, Model
+from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import choices, primary, taints_of, written
 from checkyourself.dataflow.sources import rows_of
 from checkyourself.dataflow.taint import ADDED, Source, recast
@@ -34,7 +34,7 @@ _ACTIONS = {
 }
 
 
-def _run(call: Call) -> Value | None:
+def run(call: Call) -> Value | None:
     given = call.option("text", "sql") or call.argument(0)
     statement = _STATEMENT.match(_SUBQUERY.sub("x", _statement_text(given)))
     raw = "Unsafe" in call.method or call.method in ("raw", "unsafe")
@@ -117,19 +117,8 @@ def _parameters(
     return tuple(keys), tuple(values)
 
 
-def _fragment(call: Call) -> Value:
+def fragment(call: Call) -> Value:
     """Drizzle's sql`...`, whose values are sent apart from its text."""
     adds = "+" in written(call.argument(0))
     field = Data(taints=recast(taints_of(call.arguments), Source.TYPED))
-    return _run(call) or (replace(field, taints=field.taints | ADDED) if adds else field)
-
-
-MODELS: tuple[Model, ...] = (
-    (r"^drizzle-orm\.sql$|Prisma\.sql$", _fragment),
-    (
-        r"\.(?:query|execute|executemany|executescript|exec|run|all|get|prepare|raw|unsafe|fetch"
-        r"|fetchrow|fetchval|fetch_all|fetch_one|read_sql\w*|\$(?:query|execute)Raw(?:Unsafe)?)$"
-        r"|(?:^|[.?])(?:sql|neon|postgres|query)$",
-        _run,
-    ),
-)
+    return run(call) or (replace(field, taints=field.taints | ADDED) if adds else field)

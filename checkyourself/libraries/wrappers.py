@@ -3,7 +3,7 @@
 from checkyourself.dataflow import authorisation
 from checkyourself.dataflow.effects import Action, Site
 from checkyourself.dataflow.guards import SIGNED, SIGNED_IN, UNGUARDED, GuardKind, Guards, guard
-from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.models import Admits, Call, Middleware
 from checkyourself.dataflow.shapes import (
     arguments_of,
     fields_in,
@@ -15,37 +15,12 @@ from checkyourself.dataflow.shapes import (
 from checkyourself.dataflow.sources import session
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.values import CALLABLE, External, Request, Value
-from checkyourself.project.regex import Regex
+from checkyourself.languages.lowered import language_of
+from checkyourself.libraries import loader
 from checkyourself.vocabulary.checks import is_guard_name, is_limiter_name, is_optional_name
 from checkyourself.vocabulary.rights import is_admin_name, is_role_name
 from checkyourself.vocabulary.words import Words
 
-_GUARDS = Regex(
-    r"(?:^|\.)(?:(?:fresh_)?login_required|jwt_required|auth_required|auth_token_required"
-    r"|permissions?_required|roles?_(?:required|accepted)|staff_member_required|user_passes_test"
-    r"|admin_view|withApiAuthRequired|withPageAuthRequired|requiresAuth|requireAuth|ensureLoggedIn"
-    r"|ClerkExpressRequireAuth|expressjwt|basicAuth|bearerAuth|verifySession|AuthGuard)$"
-    r"|^(?:express-jwt|express-basic-auth|koa-jwt|hono/jwt\.jwt|hono/jwk\.jwk)$"
-    r"|^express-(?:oauth2-jwt-bearer|openid-connect)\.auth$|passport.*\.authenticate$"
-    r"|^flask_(?:allows|principal)\w*\..*requires?$"
-)
-_SIGNATURES = Regex(r"verifySignature\w*$|^twilio\.webhook$|verifyKeyMiddleware$")
-# These have guard-like names, but only read the session if there is one.
-_READERS = Regex(
-    r"clerkMiddleware|ClerkExpressWithAuth|^passport\.(?:initialize|session)|^express-session"
-    r"|^(?:next-auth|@auth/)|csrf|Csrf|CSRF"
-    r"|(?:Authentication|Session)Middleware$|authentication_classes"
-)
-_HARMLESS = Regex(
-    r"^(?:django|flask|fastapi|starlette|rest_framework|functools|contextlib|slowapi|flasgger"
-    r"|celery|asgiref|typing|express|hono|koa|react|next|helmet|morgan|compression|multer|vite"
-    r"|serverless-http|micro|h3|pydantic|@hono|@netlify|@vercel)(?:[./]|$)|^firebase|^drf_"
-    r"|^\??(?:\w+\.)*(?:doc|expect|marshal_\w+|response|param)$"
-    r"|(?i:sentry|axiom|telemetry|instrument|metric|cors|pars|cache|async|catch|error|logg|pino"
-    r"|limit|upload|valid|trace|method$|property$|json|static|session|flash|eventHandler|serve"
-    r"|sanitiz|timeout|lusca|xss|hpp|swagger|openapi|favicon|override|helmet|compress|cookie"
-    r"|intl|i18n)"
-)
 _LENIENT = (
     ("optional", "true"),
     ("credentialsRequired", "false"),
@@ -59,8 +34,18 @@ _NOT_A_CHECK = Words(
 )
 
 
+def admitted_by(name: str, *ecosystems: str) -> Admits | None:
+    """What its package says of it, or else its shape, unless that says more."""
+    own = (m for one in ecosystems for m in loader.models_of(Middleware, one, name, True))
+    said = [model.meaning for model in (*own, *loader.shapes_of(Middleware, name))]
+    return min(said, key=lambda admits: admits is Admits.ANYONE_UNLESS_NAMED, default=None)
+
+
 def is_guard(value: Value) -> bool:
-    return isinstance(value, External) and _GUARDS.search(value.name) is not None
+    return (
+        isinstance(value, External)
+        and admitted_by(value.name, *loader.ECOSYSTEMS) is Admits.SIGNED_IN
+    )
 
 
 def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = True) -> None:
@@ -68,21 +53,22 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
     name = name_of(wrapper)
     last = name.rpartition(".")[2].lstrip("?")
     note_name(interp, name, site)
+    admits = admitted_by(name, language_of(site.path).ecosystem)
     site, labels = site._replace(name=last), authorisation.labels_in(arguments_of(wrapper))
     if last in interp.project.config.guards:
         interp.record(Action.GUARD, last, site, privileged=False)
         interp.enforce(SIGNED_IN.plus(guard(GuardKind.DECLARED, last)), site)
     elif is_limiter_name(last) or _is_optional(wrapper):
         return
-    elif _GUARDS.search(name):
+    elif admits is Admits.WITHIN_LIMIT:
+        interp.record(Action.RATE_LIMIT, name, site)
+    elif admits is Admits.SIGNED_IN:
         interp.record(Action.GUARD, last, site, privileged=False)
         interp.enforce(SIGNED_IN.plus(rights_asked(last, labels)), site)
-    elif _SIGNATURES.search(name):
+    elif admits is Admits.SIGNED:
         interp.record(Action.SIGNATURE_TEST, last, site)
         interp.enforce(SIGNED, site)
-    elif not _READERS.search(name) and (
-        is_guard_name(last) or (of_request and not _HARMLESS.search(name))
-    ):
+    elif admits is not Admits.ANYONE and (is_guard_name(last) or (of_request and admits is None)):
         interp.record(Action.GUARD, last, site)
         interp.enforce(guard(GuardKind.UNCONFIRMED, last, *labels), site)
 
@@ -128,6 +114,8 @@ def may_reject(call: Call, name: str) -> bool:
         and isinstance(call.receiver, External)
         and bool(call.receiver.package or is_unresolved(call.receiver))
         and any(isinstance(argument, Request) for argument in call.arguments)
-        and not _HARMLESS.search(call.name)
+        and admitted_by(call.name, call.ecosystem) is None
     )
-    return (named or entrusted) and not _NOT_A_CHECK(call.method) and not _READERS.search(call.name)
+    if not (named or entrusted) or _NOT_A_CHECK(call.method):
+        return False
+    return admitted_by(call.name, call.ecosystem) is not Admits.ANYONE

@@ -163,7 +163,8 @@ def reaches(effects: Iterable[Effect]) -> list[str]:
 
 def reach(effect: Effect) -> str:
     """An effect, with nothing of where or how it is written."""
-    return f"{effect.action} {plainly(effect.target)}"
+    target = effect.target if effect.known_as is None else effect.known_as
+    return f"{effect.action} {plainly(target)}"
 
 
 def plainly(name: str) -> str:

@@ -1,0 +1,15 @@
+"""Vercel's SDK for models."""
+
+from checkyourself.dataflow.models import Library, Model
+from checkyourself.libraries import services
+
+LIBRARY = Library(
+    "import { generateText } from 'ai'",
+    Model(
+        "{,experimental_}{generate{Text,Object,Image,Speech,Video},transcribe} "
+        "stream{Text,Object} embed{,Many}",
+        services.language_model,
+        "generateText({ prompt: input.text })",
+        "model gives:llm",
+    ),
+)

@@ -1,0 +1,49 @@
+"""Supabase's clients."""
+
+from checkyourself.dataflow.models import Library, Model
+from checkyourself.libraries import sessions, supabase
+
+LIBRARY = Library(
+    "import { createClient } from '@supabase/supabase-js'\nconst db = createClient(url, "
+    "process.env.SERVICE_KEY)",
+    Model(
+        "**.create{,Server,Browser,RouteHandler,ServerAction,ServerComponent,PagesServer,Middleware,ServerSupabase}Client"
+        "",
+        supabase.client,
+        "db.from('notes').select()",
+        "read !unprivileged",
+    ),
+    Model(
+        "**.storage.from.{upload,update,remove,createSignedUploadUrl}",
+        supabase.in_bucket,
+        "db.storage.from('files').remove([input.name])",
+        "delete files name=input",
+    ),
+    Model(
+        "**.from",
+        supabase.from_table,
+        "db.from('notes').delete().eq('id', input.id)",
+        "delete notes id=input",
+    ),
+    Model(
+        "**.rpc", supabase.procedure, "db.rpc('pay', { id: input.id })", "procedure pay id=input"
+    ),
+    Model(
+        "**.auth.admin.*",
+        sessions.account,
+        "db.auth.admin.deleteUser(input.id)",
+        "account user_id=input",
+    ),
+    Model(
+        "**.auth.{getUser,getSession,getClaims}",
+        sessions.read,
+        "db.auth.getUser()",
+        "if:sign-in !passed:sign-in",
+    ),
+    Model(
+        "**.auth.{signInWithPassword,verifyOtp,exchangeCodeForSession}",
+        sessions.sign_in,
+        "db.auth.signInWithPassword(input)",
+        "password-test",
+    ),
+)

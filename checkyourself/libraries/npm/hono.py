@@ -1,0 +1,30 @@
+"""Hono's helpers and middleware."""
+
+from checkyourself.dataflow.models import Admits, Library, Middleware, Model
+from checkyourself.dataflow.shapes import list_of
+from checkyourself.libraries import requests, sessions
+
+LIBRARY = Library(
+    "import { every } from 'hono/combine'\nimport { getCookie, getSignedCookie } from "
+    "'hono/cookie'\nimport { etag } from 'hono/etag'\nimport { jwt, verify, decode } "
+    "from 'hono/jwt'",
+    Model("combine.every", lambda call: list_of(call.arguments), "every(etag())", "gives:List"),
+    Model("cookie.getCookie", requests.part("cookies"), "getCookie(request, 'id')", "gives:input"),
+    Model(
+        "cookie.getSignedCookie",
+        sessions.read,
+        "getSignedCookie(request, key, 'id')",
+        "if:sign-in !passed:sign-in",
+    ),
+    Model(
+        "jwt.verify", sessions.require, "verify(input.token, key)", "passed:sign-in", is_async=True
+    ),
+    Model("jwt.decode", sessions.decode, "decode(input.token)", "unverified-token"),
+    Middleware(
+        "jwt.jwt jwk.jwk basic-auth.basicAuth bearer-auth.bearerAuth",
+        Admits.SIGNED_IN,
+        "jwt({ secret })",
+        "passed:sign-in",
+    ),
+    Middleware("**", Admits.ANYONE_UNLESS_NAMED, "etag()", "!guard"),
+)

@@ -1,0 +1,10 @@
+"""Sign-in for Flask."""
+
+from checkyourself.dataflow.models import Admits, Attribute, Library, Middleware
+from checkyourself.dataflow.sources import session
+
+LIBRARY = Library(
+    "from flask_login import current_user, login_required",
+    Attribute("**.current_user", lambda _: session("user"), "current_user", "gives:Session"),
+    Middleware("**.{,fresh_}login_required", Admits.SIGNED_IN, "login_required", "passed:sign-in"),
+)

@@ -1,0 +1,9 @@
+"""Tokens for Django REST framework. Making one from text verifies it."""
+
+from checkyourself.dataflow.models import Library, Model
+from checkyourself.libraries import sessions
+
+LIBRARY = Library(
+    "from rest_framework_simplejwt.tokens import AccessToken",
+    Model("tokens.*Token", sessions.require, "AccessToken(input.token)", "passed:sign-in"),
+)
