@@ -30,6 +30,7 @@ _checkyourself() {
     case $word in
       scan|diagnostic) command=scan; break ;;
       gate) command=gate; break ;;
+      map) command=map; break ;;
       score) command=score; break ;;
       diff) command=diff; break ;;
       coverage) command=coverage; break ;;
@@ -60,6 +61,11 @@ _checkyourself() {
     gate:--junit) _checkyourself_offer files ''; return ;;
     gate:--ci-run) _checkyourself_offer files ''; return ;;
     gate:--format) _checkyourself_offer words 'text json sarif markdown github'; return ;;
+    map:--only) _checkyourself_offer words 'open unconfirmed guarded'; return ;;
+    map:--match) _checkyourself_offer nothing ''; return ;;
+    map:--limit) _checkyourself_offer nothing ''; return ;;
+    map:--offset) _checkyourself_offer nothing ''; return ;;
+    map:--format) _checkyourself_offer words 'text json markdown html'; return ;;
     score:--findings) _checkyourself_offer files ''; return ;;
     score:--coverage) _checkyourself_offer files ''; return ;;
     score:--project) _checkyourself_offer folders ''; return ;;
@@ -92,9 +98,10 @@ _checkyourself() {
     report:--junit) _checkyourself_offer files ''; return ;;
     report:--ci-run) _checkyourself_offer files ''; return ;;
     report:--history) _checkyourself_offer files ''; return ;;
+    report:--map) _checkyourself_offer files ''; return ;;
     report:--out) _checkyourself_offer files ''; return ;;
     report:--format) _checkyourself_offer words 'text json'; return ;;
-    validate:--kind) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding gate history init json-schema learning-plan next report rules scan score validation checkyourself-report dashboard next-batch score-result'; return ;;
+    validate:--kind) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result'; return ;;
     validate:--format) _checkyourself_offer words 'text json'; return ;;
     init:--from) _checkyourself_offer nothing ''; return ;;
     init:--format) _checkyourself_offer words 'text json'; return ;;
@@ -110,7 +117,7 @@ _checkyourself() {
     describe:--format) _checkyourself_offer words 'text json'; return ;;
   esac
   if [[ -z $command && $current != -* ]]; then
-    _checkyourself_offer words 'scan gate score diff coverage backlog next report validate init completions github mcp explain schema describe'
+    _checkyourself_offer words 'scan gate map score diff coverage backlog next report validate init completions github mcp explain schema describe'
     (( ${#COMPREPLY[@]} )) && return
   fi
   case ${command:-scan}:$current in
@@ -118,12 +125,14 @@ _checkyourself() {
     scan:*) _checkyourself_offer folders '' ;;
     gate:-*) _checkyourself_offer words '--base --head --staged --pushed --fail-on --min-score --trust-waivers --deep --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     gate:*) _checkyourself_offer folders '' ;;
+    map:-*) _checkyourself_offer words '--only --match --limit --offset --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    map:*) _checkyourself_offer folders '' ;;
     score:-*) _checkyourself_offer words '--findings --coverage --project --junit --ci-run --history --note --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     diff:-*) _checkyourself_offer words '--old --new --fail-on --ci --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     coverage:-*) _checkyourself_offer words '--emit --check --findings --project --out --force --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     backlog:-*) _checkyourself_offer words '--findings --coverage --project --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     next:-*) _checkyourself_offer words '--findings --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    report:-*) _checkyourself_offer words '--kind --findings --coverage --project --junit --ci-run --history --out --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    report:-*) _checkyourself_offer words '--kind --findings --coverage --project --junit --ci-run --history --map --out --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     validate:-*) _checkyourself_offer words '--kind --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     validate:*) _checkyourself_offer files '' ;;
     init:-*) _checkyourself_offer words '--workflow --pre-commit --from --force --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
@@ -136,9 +145,9 @@ _checkyourself() {
     explain:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     explain:*) _checkyourself_offer nothing '' ;;
     schema:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    schema:*) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding gate history init json-schema learning-plan next report rules scan score validation checkyourself-report dashboard next-batch score-result' ;;
+    schema:*) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result' ;;
     describe:-*) _checkyourself_offer words '--with --tui --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    describe:*) _checkyourself_offer words 'scan gate score diff coverage backlog next report validate init completions github mcp explain schema describe' ;;
+    describe:*) _checkyourself_offer words 'scan gate map score diff coverage backlog next report validate init completions github mcp explain schema describe' ;;
   esac
 }
 

@@ -1,36 +1,44 @@
 """The entry points of the access map: who may call each, and what it reaches."""
 
+from collections.abc import Collection
+
 from checkyourself.access import phrases
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
-from checkyourself.access.protections import Protections, is_check, kinds_of
+from checkyourself.access.protections import Protections, is_alternative, is_check, kinds_of
+from checkyourself.access.routine import Routine
 from checkyourself.access.sites import first_line
-from checkyourself.dataflow.effects import EFFECTS, Action, Effect
+from checkyourself.dataflow.effects import EFFECTS, Action, Effect, Field
 from checkyourself.dataflow.guards import Clause, GuardKind, Guards
 from checkyourself.model.access import EntryPoint, MappedEffect, MappedGuard, Standing
 from checkyourself.project.facts import Project
 
+_COMPARISONS = ("gt", "gte", "lt", "lte", "not", "contains", "some", "is")
+
 
 def entry_points(project: Project) -> list[EntryPoint]:
     """Open and doubtful ones first."""
-    found = (entry_point(Protections(project, handler)) for handler in all_handlers(project))
+    every = [Protections(project, handler) for handler in all_handlers(project)]
+    routine = Routine(every)
+    found = (entry_point(protections, routine.of(protections)) for protections in every)
     order = list(Standing)
     return sorted(found, key=lambda one: (order.index(one.standing), one.route, one.method))
 
 
-def entry_point(protections: Protections) -> EntryPoint:
+def entry_point(protections: Protections, routine: Collection[Effect] = ()) -> EntryPoint:
     project, handler = protections.project, protections.handler
-    guards = [
-        _guard(protections, clause, always=clause in protections.always)
-        for clause in protections.meant
-    ]
-    effects = (_effect(protections, e) for e in handler.doing(*EFFECTS) if not e.recovering)
+    always, standing = protections.always, standing_of(handler, protections.always)
+    doubts = [c for c in always if GuardKind.UNCONFIRMED in kinds_of(c) and not always.checked]
+    clauses = (*protections.meant, *sorted(doubts, key=sorted))
+    guards = [_guard(protections, clause, always=clause in always) for clause in clauses]
+    done = (effect for effect in handler.doing(*EFFECTS) if not effect.recovering)
+    effects = (_effect(protections, effect, effect in routine) for effect in done)
     return EntryPoint(
         handler.framework,
         handler.method,
         handler.route,
         first_line(project, handler.site),
-        standing_of(handler, protections.always),
+        standing,
         callers_of(protections),
         tuple(sorted(dict.fromkeys(guards), key=lambda guard: not guard.always)),
         tuple({effect[:2] + effect[3:]: effect for effect in effects}.values()),
@@ -47,6 +55,8 @@ def standing_of(handler: Handler, always: Guards) -> Standing:
 def callers_of(protections: Protections) -> str:
     always = protections.always
     who = phrases.of_callers(c for c in always if is_check(c) or c in protections.meant)
+    if not always.plausible and standing_of(protections.handler, always) is Standing.UNCONFIRMED:
+        return f"{who}, unless code that was not followed refuses them"
     if not always.plausible and any(effect.guards.plausible for effect in protections.effects):
         return f"{who}, with checks on some paths"
     return who
@@ -63,11 +73,19 @@ def _guard(protections: Protections, clause: Clause, always: bool) -> MappedGuar
     )
 
 
-def _effect(protections: Protections, effect: Effect) -> MappedEffect:
+def _effect(protections: Protections, effect: Effect, is_routine: bool) -> MappedEffect:
+    filters = protections.filters(effect).values()
     return MappedEffect(
         effect.action.value,
         effect.target,
         first_line(protections.project, effect.site),
-        tuple(sorted(key.column for key in protections.filters(effect).values())),
+        tuple(sorted({_column(key) for key in filters if not is_alternative(key)})),
         str(effect.opacity or ""),
+        is_routine,
     )
+
+
+def _column(key: Field) -> str:
+    """As the code spells it, without the comparison that follows it."""
+    names = [name for name in key.name.split(".") if name.lstrip("$") not in _COMPARISONS]
+    return Field(".".join(names)).column or key.name

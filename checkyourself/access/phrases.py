@@ -6,7 +6,7 @@ from checkyourself.access.protections import is_check, kinds_of
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards
 from checkyourself.dataflow.taint import Source
-from checkyourself.model.wording import first_few
+from checkyourself.model.wording import listed
 
 _PHRASES = {
     GuardKind.SIGN_IN: "a signed-in user",
@@ -36,34 +36,60 @@ def of_clause(clause: Clause) -> str:
 
 def _of_kind(kind: GuardKind, guards: list[Guard]) -> str:
     names = list(dict.fromkeys(" ".join(guard.names[:_SHOWN]) for guard in guards if guard.names))
-    listed = " or ".join(f"`{name}`" for name in names[:_SHOWN])
+    either = " or ".join(f"`{name}`" for name in names[:_SHOWN])
     if not names:
         return _PHRASES[kind]
     if kind is GuardKind.ROLE and names[0].startswith("not "):
         return f"a role other than `{names[0][4:]}`"
     if kind is GuardKind.OWNER:
-        subject = guards[0].subject
-        return f"a tie to the caller by `{f'{subject}.' * bool(subject)}{names[0]}`"
+        return f"a tie to the caller by {_column(next(g for g in guards if g.names))}"
     templates = {
         GuardKind.ROLE: "the role {}",
         GuardKind.PERMISSION: "{}",
         GuardKind.NOT_UNDERSTOOD: "a test of the caller's {}",
         GuardKind.UNCONFIRMED: "{}, which could not be read",
     }
-    return templates.get(kind, "{}").format(listed)
+    return templates.get(kind, "{}").format(either)
 
 
 def of_callers(clauses: Iterable[Clause]) -> str:
     """Who passes all of these: "a signed-in user with the role `ADMIN`"."""
     clauses = sorted(clauses, key=sorted)
-    checks = [c for c in clauses if is_check(c) and kinds_of(c) != {GuardKind.SKIPPED}]
-    certain = [c for c in checks if GuardKind.UNCONFIRMED not in kinds_of(c)]
-    rights = [of_clause(c) for c in clauses if kinds_of(c) <= AUTHORISING | {GuardKind.DECLARED}]
-    first = min(certain or checks, key=len, default=None)
-    who = of_clause(first) if first else "anyone"
-    if first and kinds_of(first) != {GuardKind.SIGN_IN}:
-        who = f"whoever has {who}" if certain else f"whoever passes {who}"
-    return f"{who} with {first_few(rights, 3)}" if rights else who
+    asked = [c for c in clauses if kinds_of(c) <= AUTHORISING | {GuardKind.DECLARED}]
+    ties = [c for c in asked if len(c) == 1 and min(c).kind is GuardKind.OWNER and min(c).names]
+    tests = [c for c in asked if kinds_of(c) == {GuardKind.NOT_UNDERSTOOD}]
+    rights = dict.fromkeys(_right(c) for c in asked if c not in ties and c not in tests)
+    who = _admitted([c for c in clauses if is_check(c) and kinds_of(c) != {GuardKind.SKIPPED}])
+    who += f" with {listed(list(rights), 3)}" if rights else ""
+    if columns := list(dict.fromkeys(_column(min(clause)) for clause in ties)):
+        who += f", tied to it by {listed(columns, 3)}"
+    if tests:
+        names = {f"`{g.names[0]}`" for clause in tests for g in clause if len(g.names) == 1}
+        who += (
+            f", after a test of {listed(sorted(names), 3)}" if names else ", after a further test"
+        )
+    return who
+
+
+def _admitted(checks: list[Clause]) -> str:
+    if not checks:
+        return "anyone"
+    doubts = (GuardKind.SKIPPED, GuardKind.UNCONFIRMED)
+    first = min(checks, key=lambda c: ([kind in kinds_of(c) for kind in doubts], len(c)))
+    needed = frozenset(guard for guard in first if guard.kind is not GuardKind.SKIPPED)
+    who = of_clause(needed)
+    if kinds_of(needed) != {GuardKind.SIGN_IN}:
+        who = f"whoever {'passes' if GuardKind.UNCONFIRMED in kinds_of(needed) else 'has'} {who}"
+    return who if needed == first else f"anyone while a setting is empty, and otherwise {who}"
+
+
+def _right(clause: Clause) -> str:
+    is_named = all(guard.kind is GuardKind.PERMISSION and guard.names for guard in clause)
+    return f"the permission {of_clause(clause)}" if is_named else of_clause(clause)
+
+
+def _column(owner: Guard) -> str:
+    return f"`{owner.subject}.{owner.names[0]}`" if owner.subject else f"`{owner.names[0]}`"
 
 
 def of_anyone_left(guards: Guards) -> str:

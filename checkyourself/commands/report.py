@@ -42,10 +42,13 @@ def run(call: Call) -> Outcome:
 
 def _report(call: Call) -> "Report":
     from checkyourself.assess.learning import learning_plan
+    from checkyourself.documents.access_map import read_map
     from checkyourself.documents.history import read_history
     from checkyourself.model.audit import Report
 
     audit = audit_of(call)
+    if saved := call.document("map"):
+        audit = audit._replace(access=read_map(saved))
     backlog = backlog_of(audit)
     history = call.document("history")
     return Report(audit, backlog, learning_plan(backlog), read_history(history) if history else ())
@@ -82,6 +85,7 @@ COMMAND = Command(
         FINDINGS,
         *EVIDENCE,
         document("--history", "A history that `score --history` kept, for the trend."),
+        document("--map", "What `map --format json` printed, for a dashboard without `--project`."),
         output("--out", "Write it to this file.", bare=_DEFAULT_NAME),
         formats(),
     ),

@@ -52,6 +52,7 @@ def audit(
         findings=tuple(sorted(supplied.findings, key=by_priority)),
         rows=rows if coverage or supplied.rows or receipts else (),
         score=result._replace(warnings=(*warnings, *result.warnings)),
+        access=seen.access if seen else None,
     )
     return seen.clean(audited) if seen else audited
 

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from checkyourself.assess.citations import ProjectFiles
 from checkyourself.assess.evidence import examined_surfaces
 from checkyourself.assess.waivers import Waivers
+from checkyourself.engine.access_map import map_of
 from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.scoring import own_rows
 from checkyourself.engine.settings import lenient_config
+from checkyourself.model.access import AccessMap
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Finding
 from checkyourself.project.facts import Project
@@ -26,6 +28,7 @@ class Inspection(NamedTuple):
     # What the scan saw, by surface.
     examined: dict[str, str]
     findings: list[Finding]
+    access: AccessMap
     # Hides the project's secrets in what an audit says about it.
     clean: Redactor
 
@@ -44,5 +47,6 @@ def inspect(path: Path) -> Inspection:
         findings = Waivers(config, inline_waivers(project), date.today()).apply(found)
         examined = examined_surfaces(own_rows(project, findings, skipped), findings)
         clean = Redactor(project)
+        access = clean(map_of(project, folder.name, skipped))
     files = ProjectFiles(snapshot.files, snapshot.prefix)
-    return Inspection(clean(folder.name), files, clean(examined), clean(findings), clean)
+    return Inspection(clean(folder.name), files, clean(examined), clean(findings), access, clean)

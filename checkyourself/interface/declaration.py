@@ -54,6 +54,8 @@ class Tool(NamedTuple):
     """Replaces the command's summary, for a command that gives several tools."""
     fixed: Mapping[str, str | bool] = {}
     """Values that the tool always passes, by key: `{"emit": True}`."""
+    defaults: Mapping[str, int] = {}
+    """This tool's own defaults, by key: `{"limit": 50}`."""
     without: tuple[str, ...] = ()
     """The keys of further arguments to leave out."""
     required: tuple[str, ...] = ()

@@ -37,7 +37,8 @@ def tools_of(commands: Iterable[Command]) -> list[ToolView]:
 def _view(command: Command, tool: Tool) -> ToolView:
     parameters = {
         tool.renamed.get(a.key) or a.mcp_name or a.key: a._replace(
-            required=a.required or a.key in tool.required
+            required=a.required or a.key in tool.required,
+            default=tool.defaults.get(a.key, a.default),
         )
         for a in command.command_line
         if not (a.writes or a.cli_only or a.key in tool.without or a.key in tool.fixed)
@@ -108,7 +109,7 @@ def values_of(view: ToolView, sent: Mapping[str, Any]) -> dict[str, Value]:
         if name not in known:
             takes = suggestion(name, known) or f" It takes: {', '.join(known)}."
             raise usage_error(f"{view.tool.name} has no argument '{name}'.{takes}")
-    given: dict[str, Value] = dict(view.tool.fixed)
+    given: dict[str, Value] = {**view.tool.defaults, **view.tool.fixed}
     for name, argument in view.parameters.items():
         if argument.kind == "document":
             if documents := _documents(name, sent):

@@ -87,7 +87,7 @@ def _argument_faults(command: Command) -> Iterator[str]:
         yield "an argument writes, but the effect is 'read'"
     named = {key for keys in command.exclusive for key in keys}
     for tool in command.tools:
-        named.update(tool.fixed, tool.without, tool.required, tool.renamed)
+        named.update(tool.fixed, tool.defaults, tool.without, tool.required, tool.renamed)
     for key in sorted(named - {argument.key for argument in command.arguments}):
         yield f"it names '{key}', which is not one of its arguments"
     if command.tools and (command.network or command.effect not in ("read", "local_write")):

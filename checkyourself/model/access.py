@@ -36,6 +36,8 @@ class MappedEffect(NamedTuple):
     filters: tuple[str, ...] = ()
     # Why it could not be followed, if it is opaque.
     reason: str = ""
+    # A shared check makes it for itself, as when it looks up the caller.
+    routine: bool = False
 
 
 class EntryPoint(NamedTuple):
@@ -78,8 +80,18 @@ class AccessMap(NamedTuple):
     prefix: str
     entry_points: tuple[EntryPoint, ...]
     tables: tuple[TableRights, ...]
-    # The entry points that there must be and that were not found, a sentence for each gap.
+    # What there is or must be and was not read, a sentence for each gap.
     gaps: tuple[str, ...] = ()
+
+
+class MapPage(NamedTuple):
+    """Part of a map. Entry points and then tables count as one list."""
+
+    part: AccessMap
+    whole: AccessMap
+    # How many rows the filters keep, and where the next page of them starts.
+    matching: int
+    next_offset: int | None = None
 
 
 class Shift(StrEnum):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from checkyourself.model.access import AccessMap
 from checkyourself.model.coverage import Row
 from checkyourself.model.finding import Finding
 from checkyourself.model.score import Score
@@ -15,6 +16,7 @@ class Audit(NamedTuple):
     # All 20 in order, or none if neither a scan nor a coverage file gave any.
     rows: tuple[Row, ...]
     score: Score
+    access: AccessMap | None = None
 
 
 class BacklogItem(NamedTuple):

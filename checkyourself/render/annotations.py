@@ -42,9 +42,10 @@ def _annotation(level: Level, finding: Finding, result: Result, relocate: Reloca
     # The head no longer holds a history finding, so its line there is some other line.
     shown = relocate(checked) if checked and not finding.commit else None
     where = f"At {checked}." if checked and not shown else ""
-    parts = (where, finding.cause, finding.risk, f"Fix: {finding.fix}")
-    lines = "\n".join(filter(None, parts)).split("\n")
     title = printable(f"{finding.severity} {finding.rule}: {finding.title}")
+    unclipped = finding.title if len(title) > _LONGEST_TITLE else ""
+    parts = (unclipped, where, finding.cause, finding.risk, f"Fix: {finding.fix}")
+    lines = "\n".join(filter(None, parts)).split("\n")
     message = "\n".join(map(printable, lines))
     return Annotation(
         level, clipped(title, _LONGEST_TITLE), clipped(message, _LONGEST_MESSAGE), shown

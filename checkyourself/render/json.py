@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from checkyourself import __version__
+from checkyourself.model.access import AccessChange
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.finding import Finding, Location, Member, count_unresolved
 from checkyourself.model.results import Diff, GateResult, Loosening, Pair, ScanResult, Scope, Side
@@ -47,6 +48,7 @@ def gate_json(result: GateResult) -> Json:
         "base": _side(result.base),
         "head": _side(result.head),
         "diff": diff_json(result.diff),
+        "access": [_access_change(change) for change in result.access],
         "below_min_score": result.below_min_score,
         "waivers_added": [_loosening(waiver) for waiver in result.waivers_added],
         "waivers_trusted": result.waivers_trusted,
@@ -214,6 +216,11 @@ def _side(side: Side) -> Json:
 def _scope(scope: Scope) -> Json:
     left_out = [{**entry._asdict(), "why": entry.why.value} for entry in scope.left_out]
     return {"empty": not scope.files_changed, **scope._asdict(), "left_out": left_out}
+
+
+def _access_change(change: AccessChange) -> Json:
+    location = location_json(change.location)
+    return {**change._asdict(), "shift": change.shift.value, "location": location}
 
 
 def _loosening(loosening: Loosening) -> Json:

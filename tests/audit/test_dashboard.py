@@ -1,10 +1,14 @@
 """The dashboard in headless Chromium."""
 
+from pathlib import Path
+
 import pytest
 
 from checkyourself.render.dashboard import backlog
 from tests.support.audits import coverage, finding, passed, unknown
 from tests.support.browser import CHROMIUM, DOWN, DRIVER, ENTER, TAB, chromium
+from tests.support.notes import OPEN_TABLE, notes_app, route
+from tests.support.repos import Repo
 
 HOSTILE = "</title></script><img src=x onerror=\"document.title='run'\"> `<b>` &amp;"
 FINDINGS = [
@@ -93,6 +97,64 @@ def test_supplied_text_stays_text(browser, page):
 def test_a_page_with_no_findings_has_no_errors(browser, page):
     browser.open(page([], history=[]))
     assert "There are no findings" in browser.value("document.body.innerText")
+    assert browser.console() == []
+
+
+@pytest.fixture
+def mapped(cli, tmp_path):
+    def write(edit=lambda data: data):
+        app = notes_app(route("/all"), route("/a", "door"), route("/b", "door", 'only("ADMIN")'))
+        Repo(Path.cwd(), {}).write(app | OPEN_TABLE)
+        given = ("--findings", [], "--map", edit(cli.json("map")))
+        assert cli("report", *given, "--out", tmp_path / "d.html").code == 0
+        return tmp_path / "d.html"
+
+    return write
+
+
+def rows(browser):
+    names = "[...document.querySelectorAll('.map b')].filter(e => e.checkVisibility())"
+    return [name.split()[-1] for name in browser.value(f"{names}.map(e => e.textContent)")]
+
+
+def test_the_map_is_filtered_by_keyboard(browser, mapped):
+    browser.open(mapped())
+    assert rows(browser) == ["/api/all", "/api/a", "/api/b", "posts"]
+    browser.value("document.querySelector('#access input').focus()")
+    browser.press(TAB + DOWN)
+    assert rows(browser) == ["/api/all", "posts"]
+    browser.press(DOWN)
+    browser.value("document.querySelector('#access input').focus()")
+    browser.press("admin" + ENTER)
+    assert rows(browser) == ["/api/b"]
+    browser.press(TAB * 2 + ENTER)
+    assert "src/base.js:" in browser.value("document.querySelector('.map [open]').innerText")
+    assert browser.console() == []
+
+
+def test_the_map_fits_a_phone_and_is_filtered_with_no_script(browser, mapped):
+    browser.devtools("Emulation.setScriptExecutionDisabled", value=True)
+    try:
+        browser.open(mapped(), 320)
+    finally:
+        browser.devtools("Emulation.setScriptExecutionDisabled", value=False)
+    assert count(browser, "#access .search[hidden]") == 1
+    browser.value("document.querySelector('[value=guarded]').click()")
+    assert rows(browser) == ["/api/a", "/api/b"]
+    assert browser.value("document.documentElement.scrollWidth") <= 320
+
+
+def test_a_maps_text_stays_text(browser, mapped):
+    def hostile(value, key=""):
+        if isinstance(value, dict):
+            return {name: hostile(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return list(map(hostile, value))
+        return HOSTILE if isinstance(value, str) and key not in ("standing", "action") else value
+
+    browser.open(mapped(lambda data: hostile(data | {"gaps": ["A gap"]})))
+    assert browser.value("document.querySelector('.map b').textContent") == f"{HOSTILE} {HOSTILE}"
+    assert (count(browser, "img"), count(browser, "script")) == (0, 1)
     assert browser.console() == []
 
 

@@ -13,6 +13,7 @@ from checkyourself.model.finding import Location
 from checkyourself.render.annotations import Annotation
 from tests.support.actions import NAME, NUMBER, Job, leak, run
 from tests.support.hub import Answer, Fault
+from tests.support.notes import notes_app, route
 
 PERSON = {"login": "dev", "type": "User"}
 BAD_GATEWAY = Answer(502, b"<html>Bad gateway</html>")
@@ -43,6 +44,16 @@ def test_one_comment_follows_a_pull_request_from_its_first_finding(origin, hub):
     run(origin, origin.pull_request(), hub)
     assert hub.comments == [comment]
     assert "passed" in comment["body"]
+
+
+def test_a_change_to_access_is_worth_a_comment_on_a_pass(origin, hub):
+    origin.commit(notes_app(route("/notes/:id", "door")))
+    origin.change(notes_app(route("/notes/:id", "door", 'only("ADMIN")')))
+
+    assert run(origin, origin.pull_request(), hub, comment="false").verdict == "pass"
+    assert hub.comments == []
+    run(origin, origin.pull_request(), hub)
+    assert "What this change does to access (1 tightened)" in hub.comments[0]["body"]
 
 
 def test_a_check_run_has_every_annotation_and_is_on_the_branch(origin, hub):

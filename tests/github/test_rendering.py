@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from checkyourself.engine.scan import scan
+from checkyourself.model.access import AccessChange, Shift
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Location, Severity, Status, by_priority
 from checkyourself.model.results import LeftOut, Loosening, Omission, Scope
@@ -77,6 +78,7 @@ def saying(result, text):
         skipped=(Skipped(text, text),),
         scope=Scope(1, 1, 0, (LeftOut(text, Omission.EXCLUDED, changed=True),)),
         notes=(text,),
+        access=(AccessChange(Shift.OPENED, text, text, at),),
         reproduce=text,
     )
 

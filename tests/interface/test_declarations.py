@@ -45,7 +45,7 @@ def calls_in(shell_line):
 
 def test_the_contract_s_commands_have_its_effects():
     by_effect = {
-        "read": "gate diff backlog next validate schema explain describe completions mcp",
+        "read": "gate map diff backlog next validate schema explain describe completions mcp",
         "local_write": "scan score coverage report init",
         "remote_write": "github",
     }

@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 
 from tests.support.agents import mcp_session
+from tests.support.notes import notes_app, route
 from tests.support.repos import Repo, clean_environment
 from tests.support.systems import WINDOWS
 from tests.support.terminals import Terminal
@@ -41,7 +42,7 @@ def agent(app):
 
 
 def test_the_tools_only_read_and_say_what_they_return(agent):
-    assert sorted(agent.tools) == sorted([*TOOLS.split(), "describe"])
+    assert sorted(agent.tools) == sorted([*TOOLS.split(), "describe", "map"])
     for tool in agent.tools.values():
         hints = tool.annotations
         assert hints.read_only_hint and not (hints.destructive_hint or hints.open_world_hint)
@@ -78,6 +79,19 @@ def test_documents_may_be_json_or_text_and_may_repeat(agent):
     assert (score["counts"]["P0"], score["counts"]["P1"]) == (1, 1)
     assert score["raw_score"] > agent.result("score", findings=[P1, second])["raw_score"]
     assert agent.result("score", findings=[])["score"] == 29
+
+
+def test_the_map_comes_in_pages(tmp_path, env):
+    repo = Repo.create(tmp_path / "app", env)
+    repo.write(notes_app(*(route(f"/notes/{n}", *["door"] * (n % 2)) for n in range(60))))
+
+    with mcp_session(repo.path, env) as agent:
+        first = agent.result("map", only=["open"])
+        rest = agent.result("map", only=["open"], offset=first["next_offset"])
+        default = agent.tools["map"].input_schema["properties"]["limit"]["default"]
+
+    assert (len(first["entry_points"]), first["matching"]) == (default, 30)
+    assert (len(rest["entry_points"]), rest["next_offset"]) == (30 - default, None)
 
 
 def test_look_ups(agent):

@@ -27,6 +27,7 @@ from checkyourself.documents.schemas.shapes import (
     one_of,
     record,
 )
+from checkyourself.model.access import Shift
 from checkyourself.model.config import FAIL_ON_CHOICES
 from checkyourself.model.results import Omission
 
@@ -139,6 +140,15 @@ _SCOPE = record(
     }
 )
 
+_ACCESS_CHANGE = record(
+    {
+        "shift": one_of(Shift),
+        "subject": described(TEXT, "An entry point or a table."),
+        "detail": described(TEXT, "The rest of a sentence that starts with the subject."),
+        "location": LOCATION | {"description": "In the head. Null for what is gone."},
+    }
+)
+
 _GATE = document(
     "Whether a change makes the project worse.",
     "gate",
@@ -156,6 +166,7 @@ _GATE = document(
     {
         "version": TEXT,
         "project": TEXT,
+        "access": described(each(_ACCESS_CHANGE), "What the change does to access, worst first."),
         "below_min_score": described(nullable(PERCENT), "The minimum, if the head misses it."),
         "waivers_trusted": FLAG,
         "scope": _SCOPE,

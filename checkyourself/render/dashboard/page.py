@@ -4,12 +4,15 @@ import base64
 import hashlib
 from importlib.resources import files
 
+from checkyourself.model.access import MapPage
 from checkyourself.model.audit import Audit, Report
 from checkyourself.model.coverage import Row, RowStatus
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE, SURFACES, is_critical
 from checkyourself.model.score import CategoryScore, Score, ScoreMode
 from checkyourself.model.wording import in_tenths
+from checkyourself.render.access import extent, overview
 from checkyourself.render.dashboard import charts
+from checkyourself.render.dashboard.access import access_card
 from checkyourself.render.dashboard.backlog import backlog_card
 from checkyourself.render.dashboard.markup import Html, card, facts, inline, listed, tag
 from checkyourself.render.report import verdict
@@ -23,22 +26,8 @@ _TREND_NOTES = 3
 def dashboard_html(report: Report) -> str:
     audit = report.audit
     name = audit.project or "Project"
-    style, script = _asset("style.css"), _asset("filters.js")
-    policy = (
-        f"default-src 'none'; style-src '{_hash(style)}'; script-src '{_hash(script)}'; "
-        "img-src data:; base-uri 'none'; form-action 'none'"
-    )
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", http_equiv="Content-Security-Policy", content=policy),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", f"{name}: {audit.score.score}/100, checkyourself"),
-        tag("link", rel="icon", href="data:,"),
-        tag("style", style),
-    )
-    main = tag(
-        "main",
+    return _page(
+        f"{name}: {audit.score.score}/100",
         tag("header", tag("p.muted", "checkyourself · production readiness"), tag("h1", name)),
         tag(
             "div.columns",
@@ -49,8 +38,35 @@ def dashboard_html(report: Report) -> str:
         backlog_card(report.backlog),
         _surfaces(audit),
         _learning(report),
+        access_card(audit.access),
     )
-    page = tag("html", head, tag("body", main, tag("script", script)), lang="en")
+
+
+def map_html(shown: MapPage) -> str:
+    name = shown.whole.project
+    return _page(
+        f"{name}: access",
+        tag("header", tag("p.muted", "checkyourself · access"), tag("h1", name)),
+        access_card(shown.part, (*overview(shown.whole), extent(shown))),
+    )
+
+
+def _page(title: str, *parts: str) -> str:
+    style, script = _asset("style.css"), _asset("filters.js")
+    policy = (
+        f"default-src 'none'; style-src '{_hash(style)}'; script-src '{_hash(script)}'; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{title}, checkyourself"),
+        tag("link", rel="icon", href="data:,"),
+        tag("style", style),
+    )
+    page = tag("html", head, tag("body", tag("main", *parts), tag("script", script)), lang="en")
     return f"<!doctype html>\n{page}\n"
 
 

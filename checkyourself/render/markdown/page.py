@@ -78,6 +78,7 @@ def _gate_blocks(result: GateResult, sections: Sections) -> tuple[list[Block], l
     mild = sections.in_full("New findings that do not block", found.mild)
     fixed, waivers = sections.fixed(result), sections.waivers(result)
     old, skipped, notes = sections.old(found.old), sections.skipped(), sections.notes()
+    access = sections.access(result)
     before, after = result.base.score, result.head.score
     blocks: list[Block] = [
         _heading(result, *_gate_verdict(result)),
@@ -85,6 +86,7 @@ def _gate_blocks(result: GateResult, sections: Sections) -> tuple[list[Block], l
         "<br>".join(scope_sentences(result, _NAMED, lambda path: code(clipped(path, _PATH)))),
         blocking,
         _how_to_waive(result),
+        access,
         mild,
         fixed,
         waivers,
@@ -93,7 +95,7 @@ def _gate_blocks(result: GateResult, sections: Sections) -> tuple[list[Block], l
         old,
         skipped,
     ]
-    return blocks, [blocking, waivers, notes, mild, skipped, fixed, old]
+    return blocks, [blocking, waivers, notes, access, mild, skipped, fixed, old]
 
 
 def _scan_blocks(result: ScanResult, sections: Sections) -> tuple[list[Block], list[Section]]:

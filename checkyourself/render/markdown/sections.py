@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple, TypeVar
 
+from checkyourself.model.access import AccessChange, Shift
 from checkyourself.model.config import WAIVER_LABEL
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, Severity, count_unresolved
 from checkyourself.model.results import GateResult, Loosening
 from checkyourself.model.wording import counted
+from checkyourself.render.access import CHANGE_TITLE, shift_tally
 from checkyourself.render.markdown.site import Site
 from checkyourself.render.markdown.text import code, code_block, folded, prose, table
 from checkyourself.render.review import Result, in_repository, split_fix
@@ -18,6 +20,15 @@ T = TypeVar("T")
 
 _MARKS = {Severity.P0: "🔴", Severity.P1: "🟠", Severity.P2: "🟡", Severity.P3: "⚪"}
 _PLACES_IN_A_CELL = 10
+_SHIFTS = {
+    Shift.OPENED: "🔓",
+    Shift.UNCONFIRMED: "❔",
+    Shift.ADDED: "🆕",
+    Shift.TIGHTENED: "🔒",
+    Shift.REMOVED: "🗑️",
+}
+# How many changes to access are in plain view, and how many are listed at all.
+_UNFOLDED_SHIFTS, _MOST_SHIFTS = 15, 150
 
 
 class Section(NamedTuple):
@@ -74,6 +85,11 @@ class Sections(NamedTuple):
             lambda shown: table(("Kind", "Waives", "Reason", "Location"), map(self._waiver, shown)),
         )
 
+    def access(self, result: GateResult) -> Section:
+        heading = f"### {CHANGE_TITLE} ({shift_tally(result.access)})"
+        section = _section(result.access, lambda body: f"{heading}\n\n{body}", self._shifts)
+        return section._replace(size=min(section.size, _MOST_SHIFTS))
+
     def old(self, findings: Sequence[Finding]) -> Section:
         title = f"Already there, so not blocking: {counts_in_words(count_unresolved(findings))}"
         return _section(findings, lambda body: folded(title, body), self._short_table)
@@ -115,6 +131,19 @@ class Sections(NamedTuple):
             for f in findings
         )
         return table(("Level", "Rule", "Location", "Finding"), rows)
+
+    def _shifts(self, changes: Sequence[AccessChange]) -> str:
+        heads = ("Change", "What", "Location")
+        rows = [
+            (
+                f"{_SHIFTS[change.shift]}&nbsp;{change.shift.capitalize()}",
+                f"{code(change.subject)} {prose(change.detail)}",
+                self._place(change.location, narrow=True) if change.location else "",
+            )
+            for change in changes
+        ]
+        first, rest = table(heads, rows[:_UNFOLDED_SHIFTS]), rows[_UNFOLDED_SHIFTS:]
+        return f"{first}\n\n{folded(f'{len(rest):,} more', table(heads, rest))}" if rest else first
 
     def _waiver(self, waiver: Loosening) -> Sequence[str]:
         return waiver.kind, code(waiver.target), prose(waiver.reason), self._place(waiver.location)

@@ -1,10 +1,12 @@
 """A gate's result for a person: the verdict, the score's change, and what is new."""
 
+from checkyourself.model.access import Shift
 from checkyourself.model.config import WAIVER_LABEL
 from checkyourself.model.finding import count_unresolved
 from checkyourself.model.results import GateResult, Side
 from checkyourself.model.rubric import FLOOR_NOTICE
-from checkyourself.model.wording import counted
+from checkyourself.model.wording import counted, printable
+from checkyourself.render.access import CHANGE_TITLE, shift_tally
 from checkyourself.render.scope import scope_sentences
 from checkyourself.render.terminal.findings import (
     by_cause,
@@ -15,11 +17,19 @@ from checkyourself.render.terminal.findings import (
     write_rows,
     write_skipped,
 )
-from checkyourself.render.terminal.page import Page
+from checkyourself.render.terminal.page import Page, Tone
 
 _IN_FULL = 5
 _ROWS = 8
 _NAMED = 3
+_SHIFTS = 12
+_TONES: dict[Shift, Tone] = {
+    Shift.OPENED: "red",
+    Shift.UNCONFIRMED: "yellow",
+    Shift.ADDED: "cyan",
+    Shift.TIGHTENED: "green",
+    Shift.REMOVED: "dim",
+}
 
 
 def gate_text(result: GateResult, page: Page, *, verbose: bool = False, quiet: bool = False) -> str:
@@ -28,6 +38,7 @@ def gate_text(result: GateResult, page: Page, *, verbose: bool = False, quiet: b
         for sentence in scope_sentences(result, len(result.scope.left_out) if verbose else _NAMED):
             page.prose(sentence, tone="dim")
         _write_changes(page, result, verbose)
+        _write_access(page, result, verbose)
         _write_waivers(page, result, verbose)
         write_skipped(page, result.skipped, verbose)
         write_notes(page, result.notes, verbose)
@@ -98,6 +109,19 @@ def _write_changes(page: Page, result: GateResult, verbose: bool) -> None:
         page.gap()
         words = f"Already there, so not blocking: {counts_in_words(old)}."
         page.prose(f"{words} `checkyourself scan` lists them.", tone="dim")
+
+
+def _write_access(page: Page, result: GateResult, verbose: bool) -> None:
+    if not result.access:
+        return
+    page.heading(f"{CHANGE_TITLE} ({shift_tally(result.access)})")
+    shown = result.access if verbose else result.access[:_SHIFTS]
+    width = max(len(change.shift) for change in shown) + 2
+    for shift, subject, detail, location in shown:
+        text = printable(f"`{subject}` {detail}" + (f" ({location})" if location else ""))
+        page.prose(text, indent=2, label=shift.ljust(width), label_tone=_TONES[shift])
+    if left := len(result.access) - len(shown):
+        page.line("  ", (f"and {left:,} more (-v shows each)", "dim"))
 
 
 def _write_waivers(page: Page, result: GateResult, verbose: bool) -> None:

@@ -67,7 +67,7 @@ def _named(handlers: list[Handler]) -> str:
 @survey
 def handlers(project: Project) -> Iterator[Observation]:
     found = list(all_handlers(project))
-    gaps = list(_gaps(project, found))
+    gaps = list(missed_handlers(project, found))
     yield from (Missing(surface, text) for text in gaps for surface in _SURFACES)
     if found:
         yield from _examined(project, found)
@@ -79,7 +79,7 @@ def handlers(project: Project) -> Iterator[Observation]:
     yield from _models(project, found)
 
 
-def _gaps(project: Project, found: list[Handler]) -> Iterator[str]:
+def missed_handlers(project: Project, found: list[Handler]) -> Iterator[str]:
     """The handlers that there are, or must be, and that were not examined."""
     for name in technologies(project, "server"):
         if name not in _FOLLOWED:
