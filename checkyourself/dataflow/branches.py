@@ -101,6 +101,7 @@ def _with_guard(
         admits = taken[0] if sides[0] or not sides[1] else taken[1]
         always = sometimes = sides[0].beyond(sides[1]).plus(sides[1].beyond(sides[0]))
         always = _admission(node, value) if not always and admits.outcome else UNGUARDED
+    interp.denials += refusal is Refusal.DENIED
     if refusal is Refusal.THROTTLED:
         interp.record(Action.RATE_LIMIT, "", site)
     interp.record_enforcement(sometimes.plus(always).beyond(before), site, refusal)

@@ -41,7 +41,6 @@ def call(interp: Interpreter, callee: Value, arguments: Values, site: Site) -> V
             return _any_of(interp, own, lambda one: call(interp, one, arguments, site))
     callee = members.default_export(interp.program, primary(callee))
     if isinstance(callee, Function):
-        interp.models.note_name(interp, callee.name or site.name, site)
         may_wrap = interp.mode is Mode.SETUP and not interp.is_summary
         wrapped = wrapping.apply(interp, callee, arguments, site) if may_wrap else None
         return wrapped or functions.invoke(interp, callee, arguments, site)
@@ -60,7 +59,6 @@ def call(interp: Interpreter, callee: Value, arguments: Values, site: Site) -> V
 
 def _call_wrapped(interp: Interpreter, callee: Wrapped, arguments: Values, site: Site) -> Value:
     if callee.outer:
-        interp.models.note_name(interp, callee.name, site)
         return wrapping.call(interp, callee, callee.outer, arguments, site)
     of_request = not (interp.is_summary or interp.trail) or Request in map(type, arguments)
     interp.models.enter(interp, callee, of_request, site)

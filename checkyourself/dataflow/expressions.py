@@ -9,6 +9,7 @@ from checkyourself.dataflow import (
     members,
     names,
     patterns,
+    promises,
     texts,
     wrapping,
 )
@@ -147,7 +148,9 @@ def _call(interp: Interpreter, node: Node) -> Value:
     name = dotted(callee).rpartition(".")[2] if callee.op is Op.CALL else callee.text
     site = Site(interp.frame.path, node.start, node.end, name)
     if callee.op not in (Op.MEMBER, Op.SAFE_MEMBER):
-        return calls.call(interp, interp.evaluate(callee), _arguments(interp, node), site)
+        function = interp.evaluate(callee)
+        node = promises.handed_on(interp, function, node)
+        return calls.call(interp, function, _arguments(interp, node), site)
     receiver = interp.evaluate(callee.parts[0])
     arguments = _arguments(interp, node)
     if changed := members.mutated(receiver, callee.text, arguments):

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable
 
-from checkyourself.dataflow import classes, inertness, patterns, summaries
-from checkyourself.dataflow.effects import Action, Opacity, Refusal, Site
+from checkyourself.dataflow import classes, hollow, inertness, patterns, summaries
+from checkyourself.dataflow.effects import Opacity, Refusal, Site
 from checkyourself.dataflow.guards import meet_all
-from checkyourself.dataflow.lattice import assuming, either, implied
+from checkyourself.dataflow.lattice import assuming, either
 from checkyourself.dataflow.shapes import (
     derived,
     fields_in,
@@ -18,7 +18,6 @@ from checkyourself.dataflow.sources import input_member, named_argument
 from checkyourself.dataflow.state import Activation, Exit, Frame, Interpreter, Mode
 from checkyourself.dataflow.taint import Source, taint
 from checkyourself.dataflow.values import (
-    CALLABLE,
     NONE,
     UNKNOWN,
     Data,
@@ -34,15 +33,14 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.languages.ir import Op, Parameter
 from checkyourself.languages.lowered import function_at
-from checkyourself.vocabulary.checks import is_strict_guard_name
 
 
 def invoke(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
-    site, first = site._replace(name=function.name or site.name), len(interp.effects)
+    site, before = site._replace(name=function.name or site.name), hollow.Before.of(interp)
     value = follow(interp, function, arguments, site)
     if isinstance(value, Function) and (not value.name or value.closure.scope):
         return replace(value, name=site.name)  # What a factory returns goes by the factory's name.
-    note_hollow(interp, function, first, value)
+    hollow.note(interp, function, before, value)
     return value
 
 
@@ -89,29 +87,6 @@ def _widened(value: Value) -> Value:
     if isinstance(value, Object):
         return object_of(tuple((k, _widened(v)) for k, v in value.fields), value.spread, value.role)
     return Data("value", taints=value.taints) if isinstance(value, Literal | Text) else value
-
-
-def note_hollow(interp: Interpreter, function: Function, first: int, value: Value) -> None:
-    """Records a function that is named as a guard and has just tested nothing at all."""
-    if interp.guards or interp.mode is not Mode.OPEN:
-        return
-    if not is_strict_guard_name(function.name):
-        return
-    if any(effect.guards or effect.action in _TESTS for effect in interp.effects[first:]):
-        return
-    if value.comes_from(Source.ROW, Source.OPAQUE, Source.REMOTE) or (
-        isinstance(value, Data) and function.name.startswith("is")
-    ):
-        return  # It answers a question about something that it was given, or that it looked up.
-    decides = implied(value, True) or implied(value, False)
-    if not decides and not isinstance(value, (Either, *CALLABLE)):
-        interp.record(Action.HOLLOW_GUARD, function.name, function.closure.site)
-
-
-_TESTS = (
-    *(Action.GUARD, Action.PRESENCE_TEST, Action.HOLLOW_GUARD),
-    *(Action.PASSWORD_TEST, Action.STATE_TEST),
-)
 
 
 def _run(interp: Interpreter, function: Function, arguments: Values) -> Value:

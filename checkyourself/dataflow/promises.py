@@ -1,33 +1,91 @@
 """A check that is never awaited: its promise is truthy whatever the answer."""
 
+from collections.abc import Iterator
+
 from checkyourself.dataflow import names
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.state import Interpreter, Mode
-from checkyourself.dataflow.values import External, Function
-from checkyourself.languages.ir import Node, Op
+from checkyourself.dataflow.values import External, Function, Value
+from checkyourself.languages.ir import Node, Op, dotted
 from checkyourself.languages.lowered import function_at
+
+_LOGIC = (Op.NOT, Op.AND, Op.OR)
+_TRUE = Node(Op.LITERAL, "true")
+
+
+def _is_bare_call(node: Node) -> bool:
+    return node.op is Op.CALL and not node.text and _is_path(node.parts[0])
+
+
+def _is_path(node: Node) -> bool:
+    return node.op is Op.NAME or (node.op is Op.MEMBER and _is_path(node.parts[0]))
 
 
 def is_pending(interp: Interpreter, node: Node) -> bool:
     """Whether it calls an async function with no `await`."""
-    if node.op is not Op.CALL or node.text or node.parts[0].op is not Op.NAME:
+    if interp.mode is Mode.SETUP or not _is_bare_call(node):
         return False
-    if interp.mode is Mode.SETUP:
+    callee = interp.evaluate(node.parts[0])
+    is_known = node.parts[0].op is Op.NAME or isinstance(callee, Function)
+    return is_known and _gives_promise(interp, callee, ())
+
+
+def _gives_promise(interp: Interpreter, callee: Value, through: tuple[Value, ...]) -> bool:
+    """It is async, or does nothing but return the promise of one that is."""
+    if not isinstance(callee, Function) or callee in through:
+        return isinstance(callee, External) and interp.models.is_async(
+            interp.frame.language, callee
+        )
+    code = function_at(interp.project, *callee.closure.site[:3])
+    only = code.body.parts[0] if code.body.op is Op.BLOCK and code.body.parts else code.body
+    if code.is_async or only.op is not Op.RETURN or only.text or callee.closure.scope:
+        return code.is_async
+    call, own = only.parts[0], [parameter.pattern.text for parameter in code.parameters]
+    if not _is_bare_call(call) or call.parts[0].op is not Op.NAME or call.parts[0].text in own:
         return False
-    callee = names.look_up(interp, node.parts[0].text)
-    if isinstance(callee, Function):
-        return function_at(interp.project, *callee.closure.site[:3]).is_async
-    return isinstance(callee, External) and interp.models.is_async(interp.frame.language, callee)
+    inner = names.module_name(interp.program, callee.closure.site.path, call.parts[0].text)
+    return _gives_promise(interp, inner, (*through, callee))
+
+
+def _call_behind(interp: Interpreter, node: Node) -> Node:
+    return interp.frame.last_calls.get(node.text, node) if node.op is Op.NAME else node
 
 
 def settled(interp: Interpreter, test: Node) -> Node:
     """A condition, with `true` in place of each promise that it tests."""
-    if test.op in (Op.NOT, Op.AND, Op.OR):
+    if test.op in _LOGIC:
         parts = tuple(settled(interp, part) for part in test.parts)
         same = all(a is b for a, b in zip(parts, test.parts, strict=True))
         return test if same else test._replace(parts=parts)
-    call = interp.frame.last_calls.get(test.text) if test.op is Op.NAME else test
-    if call is None or not is_pending(interp, call):
+    call = _call_behind(interp, test)
+    if not is_pending(interp, call):
         return test
-    interp.record(Action.NOT_AWAITED, call.parts[0].text, interp.site(call))
-    return Node(Op.LITERAL, "true")
+    interp.record(Action.NOT_AWAITED, dotted(call.parts[0]), interp.site(call))
+    return _TRUE
+
+
+def handed_on(interp: Interpreter, callee: Value, call: Node) -> Node:
+    """A call, with `true` in place of each promise that its function does nothing with but test."""
+    if not isinstance(callee, Function):
+        return call
+    parts = list(call.parts)
+    for position, argument in enumerate(parts[1:]):
+        if is_pending(interp, _call_behind(interp, argument)):
+            code = function_at(interp.project, *callee.closure.site[:3])
+            for parameter in code.parameters[position : position + 1]:
+                uses = set(_uses(code.body, parameter.pattern.text, False))
+                if uses == {True} and parameter.pattern.op is Op.NAME:
+                    parts[position + 1] = settled(interp, argument)
+                    call = call._replace(parts=tuple(parts))
+    return call
+
+
+def _uses(node: Node, name: str, is_test: bool) -> Iterator[bool]:
+    """For each place that may use a variable, whether it is a condition."""
+    if node.op is Op.NAME and node.text == name:
+        yield is_test
+    elif node.op in (Op.FUNCTION, Op.CLASS, Op.LATER):
+        yield False
+    for position, part in enumerate(node.parts):
+        is_first_of_if = node.op is Op.IF and not position
+        yield from _uses(part, name, is_first_of_if or (is_test and node.op in _LOGIC))

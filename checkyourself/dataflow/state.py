@@ -95,8 +95,6 @@ class Models(Protocol):
     def enter(self, interp: "Interpreter", wrapper: Wrapped, of_request: bool, site: Site) -> None:
         """Passes through a library's wrapper, on the way to the function inside."""
 
-    def note_name(self, interp: "Interpreter", name: str, site: Site) -> None: ...
-
     def is_async(self, language: Language, function: External) -> bool: ...
 
 
@@ -241,6 +239,8 @@ class Interpreter(ABC):
         self.refusal = Refusal.NONE
         # Whether any path has ended in an error.
         self.throws = False
+        # How many branches have turned the caller away with 401 or 403, for whatever reason.
+        self.denials = 0
         # The call whose result is about to be dropped.
         self.dropped: Span | None = None
         self.fuel = _FUEL

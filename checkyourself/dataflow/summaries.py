@@ -50,6 +50,7 @@ class Summary(NamedTuple):
     entered: frozenset[Span]
     cost: int
     throws: bool
+    denials: int
     refusal: Refusal
 
 
@@ -118,6 +119,7 @@ def _summary(
         frozenset(interp.entered),
         fuel - interp.fuel,
         interp.throws,
+        interp.denials,
         interp.refusal,
     )
 
@@ -141,6 +143,7 @@ def replay(interp: Interpreter, summary: Summary, site: Site) -> Value:
     if summary.attached:
         interp.attached = tuple(dict((*interp.attached, *summary.attached)).items())
     interp.throws |= summary.throws
+    interp.denials += summary.denials
     interp.refusal = max(interp.refusal, summary.refusal)
     interp.alive = summary.guards is not None
     interp.guards = guards.plus(summary.guards or UNGUARDED)

@@ -4,7 +4,7 @@ A wrapper such as `withAuth(handler)` is followed once with a stand-in for the h
 middleware that calls `next`. Every handler that it wraps then shares that one summary.
 """
 
-from checkyourself.dataflow import conditions, functions
+from checkyourself.dataflow import conditions, functions, hollow
 from checkyourself.dataflow.effects import Action, Site
 from checkyourself.dataflow.guards import UNCONFIRMED, Guards, meet_all
 from checkyourself.dataflow.shapes import items_of, list_of, primary, wrap
@@ -76,13 +76,13 @@ def _given_to(interp: Interpreter, stand_in: Next) -> Value | None:
 def call(
     interp: Interpreter, wrapped: Wrapped, outer: Function, arguments: Values, site: Site
 ) -> Value:
-    first, before = len(interp.effects), interp.guards
+    first, before, start = len(interp.effects), interp.guards, hollow.Before.of(interp)
     functions.follow(interp, outer, arguments, site._replace(name=wrapped.name))
     guards, passed = _reached(interp, _HANDLER, first), _given_to(interp, _HANDLER)
     # If it was not seen to call the handler, what it checks is not known either.
     interp.guards = before.plus(UNCONFIRMED) if guards is None else guards
     conditions.allow_for_route_tests(interp, first)
-    functions.note_hollow(interp, outer, first, UNKNOWN)
+    hollow.note(interp, outer, start, UNKNOWN)
     given = items_of(passed) if passed else arguments
     return interp.call(wrapped.function, given, site._replace(name=""))
 

@@ -49,8 +49,13 @@ def _is_any_origin(key: str, value: Cursor) -> bool:
 
 
 def _always_approves(callback: Cursor) -> bool:
-    """Such as `(origin, done) => done(null, true)`."""
-    body = list(callback.part(1).walk())
+    """Such as `(origin, done) => done(null, true)`, also through the project's helpers."""
+    body: list[Cursor] = []
+    functions = [callback]
+    for function in functions:
+        body += (own := list(function.part(1).walk()))
+        called = (value_of(code.part(0)) for code in own if code.op is Op.CALL)
+        functions += {one: None for one in called if one.op is Op.FUNCTION and one not in functions}
     answers = (
         code for code in body if code.op is Op.CALL and is_literal(argument(code, 0), "null")
     )

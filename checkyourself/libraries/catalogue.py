@@ -197,9 +197,6 @@ class _Models:
     def enter(self, interp: Interpreter, wrapper: Wrapped, of_request: bool, site: Site) -> None:
         wrappers.enter(interp, wrapper, site, of_request)
 
-    def note_name(self, interp: Interpreter, name: str, site: Site) -> None:
-        wrappers.note_name(interp, name, site)
-
     def is_async(self, language: Language, function: External) -> bool:
         name, is_traced = function.name, bool(function.package)
         models = loader.models_of(Model, language.ecosystem, name, is_traced)

@@ -13,6 +13,7 @@ from checkyourself.dataflow.sources import UNVERIFIED
 from checkyourself.dataflow.taint import CONTROLLED
 from checkyourself.frameworks import next_middleware
 from checkyourself.languages.files import shipped
+from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.callers import EDITABLE
@@ -25,7 +26,9 @@ _COMMENTED_OUT = Regex(
     rb"|, */\* *(\w+),? *\*/",
     linear=True,
 )
-_MAX_DECORATOR_LINES = 3
+_CODE_LINE = Regex(rb"\n[ \t]*[^\s#/]")
+_PAST_ARGUMENTS = Regex(rb"[;{]|=>|\)\s*\n")
+_DECORATORS = 3
 
 
 def exposure(project: Project, handler: Handler) -> Gravity | None:
@@ -88,14 +91,23 @@ def commented_guards(project: Project, path: str) -> Iterator[CommentedGuard]:
         handlers = handlers_in(project, path)
         behind = [handler for handler in handlers if handler.site.start > start]
         if found[2]:
-            behind = [
-                h for h in behind if text.count(10, end, h.site.start) <= _MAX_DECORATOR_LINES
-            ]
+            behind = [h for h in behind if _lines_of_code(text[end : h.site.start]) <= _DECORATORS]
         elif found[3]:
-            behind = [h for h in handlers if text.rfind(10, 0, start) < h.site.start < start]
+            nearest = max((h.site.start for h in handlers if h.site.start < start), default=0)
+            behind = [h for h in handlers if h.site.start == nearest]
+            behind = behind if _is_among_arguments(text[nearest:start]) else []
         gravities = (exposure(project, handler) for handler in behind)
         if exposed := [gravity for gravity in gravities if gravity is not None]:
             yield CommentedGuard(Site(path, start, name=name), min(exposed))
+
+
+def _lines_of_code(text: bytes) -> int:
+    return len(_CODE_LINE.findall(text + b"."))
+
+
+def _is_among_arguments(code: bytes) -> bool:
+    """Whether code from the start of a route's call ends within it, before any function's body."""
+    return not _PAST_ARGUMENTS.search(without_comments(code))
 
 
 def middleware_files(project: Project) -> Iterator[str]:
