@@ -1,17 +1,26 @@
 """Which tables have owners, as the project's handlers and schema show between them."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from checkyourself.access import flows, purpose, ties
-from checkyourself.access.columns import is_holder_key, is_id
+from checkyourself.access.columns import (
+    holds_accounts,
+    is_holder_key,
+    is_id,
+    routes_to_tenants,
+    routes_to_users,
+)
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.database.columns import columns_of, table_key
+from checkyourself.database.schema.owners import Route
+from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import QUERIES, Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import Source
 from checkyourself.project.facts import Project, fact
-from checkyourself.vocabulary.people import is_sole_owner
+from checkyourself.vocabulary.people import is_record_of_who, is_sole_owner
 from checkyourself.vocabulary.words import snake
 
 
@@ -26,26 +35,45 @@ class Habits(NamedTuple):
     stamped: frozenset[str]
     # Some handler shows everyone's rows to any caller.
     listed: frozenset[str]
+    # Those whose rows more handlers show to their owners alone than to others, or as many.
+    hidden: frozenset[str]
     # The columns by which callers are kept to their own rows.
     owner_columns: frozenset[str]
 
 
 @fact
 def habits(project: Project) -> Habits:
-    limited, for_admins, stamped, listed, columns = (set[str]() for _ in Habits._fields)
+    limited, for_admins, stamped, listed, hidden, columns = (set[str]() for _ in Habits._fields)
+    to_owners, to_others = Counter[str](), Counter[str]()
     for handler in all_handlers(project):
         limits = _limits(project, handler)
         limited.update(table_key(table) for table, _ in limits)
         columns.update(snake(name) for table, name in limits if is_holder_key(project, table, name))
         if purpose.is_for_admins(handler):
             for_admins.update(table_key(table) for table, _ in limits)
+        for table, is_kept in _shown(handler):
+            (to_owners if is_kept else to_others)[table] += 1
         for effect in handler.doing(*QUERIES):
             marks = (field.column for field in effect.values if field.tainted_by(Source.SESSION))
             if any(is_holder_key(project, effect.target, column) for column in marks):
                 stamped.add(table_key(effect.target))
             elif _lists_for_anyone(project, handler, effect):
                 listed.add(table_key(effect.target))
-    return Habits(*map(frozenset, (limited, for_admins, stamped, listed, columns)))
+    hidden.update(table for table, count in to_owners.items() if count >= to_others[table])
+    return Habits(*map(frozenset, (limited, for_admins, stamped, listed, hidden, columns)))
+
+
+def _shown(handler: Handler) -> set[tuple[str, bool]]:
+    """Each table whose rows it sends to ordinary callers, and whether they are their own."""
+    return {
+        (table_key(read.target), _is_own(handler, read))
+        for read in handler.doing(Action.READ)
+        if read.privileged and not ties.is_trusted(read) and flows.returns(handler, read)
+    }
+
+
+def _is_own(handler: Handler, read: Effect) -> bool:
+    return bool(read.tainted_by(Source.SESSION)) or ties.is_tied_to_caller(handler, read)
 
 
 def _limits(project: Project, handler: Handler) -> list[tuple[str, str]]:
@@ -73,9 +101,22 @@ def _lists_for_anyone(project: Project, handler: Handler, effect: Effect) -> boo
 
 
 def has_owner(project: Project, table: str) -> bool:
-    """Whether its rows are kept to their owners, or it has a column by which others' rows are."""
+    """Whether handlers keep its rows to their owners, or its keys say whose each one is."""
     known = habits(project)
-    return table_key(table) in known.limited or any(
+    if table_key(table) in known.limited or any(
         is_sole_owner(name) or snake(name) in known.owner_columns
         for name in columns_of(project, table)
-    )
+    ):
+        return True
+    if holds_accounts(project, table):
+        return False
+    to_users = (route for route in routes_to_users(project, table) if _is_owning(project, route))
+    return any(route.is_required for route in (*to_users, *routes_to_tenants(project, table)))
+
+
+def _is_owning(project: Project, route: Route) -> bool:
+    """Who wrote or approved a row does not own it, unless handlers keep its parent to them."""
+    parents = (schema_of(project).table(table) for table in route.tables[:-1])
+    if any(parent and table_key(parent.name) in habits(project).limited for parent in parents):
+        return True
+    return not is_record_of_who(route.columns[-1])

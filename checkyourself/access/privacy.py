@@ -1,12 +1,78 @@
 """Whether the rows that a query reads are private."""
 
-from checkyourself.access.columns import holds_accounts
-from checkyourself.database.columns import columns_of
+from enum import IntEnum
+
+from checkyourself.access.columns import (
+    column_of,
+    holds_accounts,
+    routes_to_tenants,
+    routes_to_users,
+)
+from checkyourself.access.owners import habits, has_owner
+from checkyourself.database.catalog import CLIENTS
+from checkyourself.database.columns import columns_of, table_key
+from checkyourself.database.databases import client_databases
+from checkyourself.database.logic.ways import open_ways
+from checkyourself.database.reach import existing_rows
+from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import Effect
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import Project, fact
 from checkyourself.vocabulary import people, tables
 from checkyourself.vocabulary.secrets import is_password_column
 from checkyourself.vocabulary.words import snake
+
+
+class Privacy(IntEnum):
+    """What shows that a table's rows are for their owners alone, weakest first."""
+
+    NONE = 0
+    # Each has an owner, and nothing suggests that others see it.
+    KEY = 1
+    # And the app's other entry points show them to their owners only.
+    HABIT = 2
+    # Row security lets no one else read them.
+    POLICY = 3
+
+
+@fact
+def privacy_of(project: Project, table: str) -> Privacy:
+    """By structure alone, so in any human language."""
+    if table_key(table) in _kept_by_policies(project):
+        return Privacy.POLICY
+    if not has_owner(project, table) or _is_made_to_be_shown(project, table):
+        return Privacy.NONE
+    is_hidden = table_key(table) in habits(project).hidden and not _is_profile(project, table)
+    return Privacy.HABIT if is_hidden else Privacy.KEY
+
+
+def _is_profile(project: Project, table: str) -> bool:
+    """Each user has one row at most, and loads their own whether or not others may see it."""
+    keys = (column_of(project, table, r.columns[0]) for r in routes_to_users(project, table))
+    return any(key and key.unique for key in keys)
+
+
+@fact
+def _kept_by_policies(project: Project) -> frozenset[str]:
+    kept = set()
+    for catalog in (database.catalog for database in client_databases(project)):
+        for table in (table for table in catalog.relations.values() if table.row_security):
+            ways = [w for role in CLIENTS for w in existing_rows(catalog, table, role, "select")]
+            if any(way.owners or way.linked for way in ways) and not open_ways(frozenset(ways)):
+                kept.add(table_key(table.name.name))
+    return frozenset(kept)
+
+
+def _is_made_to_be_shown(project: Project, name: str) -> bool:
+    """It says who may see it, or other users add rows to it, as with likes and replies."""
+    schema = schema_of(project)
+    table = schema.table(name)
+    if table is None:
+        return False
+    if any(tables.is_visibility(column.name) or column.name == "slug" for column in table.columns):
+        return True
+    children = (t for t in schema.tables if any(c.references == table.id for c in t.columns))
+    routes = (route for child in children for route in routes_to_users(project, child.id))
+    return not routes_to_tenants(project, name) and any(route.is_direct for route in routes)
 
 
 def holds_personal_data(project: Project, read: Effect, columns: list[str]) -> bool:

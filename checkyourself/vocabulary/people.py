@@ -70,10 +70,11 @@ is_account_key = ending(
 is_provider_identity = whole(
     "(?:clerk|auth0?|firebase|supabase|google|external)_(?:user_)?u?id token_identifier"
 )
-# The user whom a row is about, and one who only acted on it.
+# The user whom a row is about, one who only acted on it, and either that one or its maker.
 is_user_column = whole("(?:user|owner|profile)_id owner")
 is_owning_user = containing("^(?:user|owner|author)")
 is_actor_column = whole(r"(?!created_)\w+_by(?:_id)?")
+is_record_of_who = Words("by creator editor reporter assignee reviewer approver actor")
 
 # Their details.
 is_login_column = whole("e_?mail(?:_address)? user_?name login correo")

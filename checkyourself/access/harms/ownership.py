@@ -4,6 +4,7 @@ from checkyourself.access import flows, owners, privacy, purpose, ties
 from checkyourself.access.columns import holds_accounts, is_holder_key, is_id, parent_of
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.privacy import Privacy
 from checkyourself.database.columns import columns_of, table_key
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
@@ -98,6 +99,7 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
         return False
     known = owners.habits(project)
     hidden = table_key(picked) in known.limited - known.listed and not tables.is_published(picked)
+    hidden = hidden or privacy.privacy_of(project, picked) is Privacy.POLICY
     if picked != read.target:
         return hidden and "" in columns and tables.is_correspondence(read.target)
     if privacy.holds_personal_data(project, read, columns):
@@ -109,8 +111,12 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
 
 
 def _listing(project: Project, handler: Handler, read: Effect) -> Harm | None:
-    """A query with no filter at all, of personal data that has owners."""
+    """A query with no filter at all, of private rows that have owners."""
     if _is_profile(project, read.target) or not _is_kept_to_owner(project, handler, read.target):
         return None
-    personal = privacy.holds_personal_data(project, read, flows.returns(handler, read))
-    return Harm(SERIOUS, read, Outcome.LIST_EVERYONES) if personal else None
+    columns = flows.returns(handler, read)
+    evidence = privacy.privacy_of(project, read.target) if "" in columns else Privacy.NONE
+    if evidence is Privacy.POLICY or privacy.holds_personal_data(project, read, columns):
+        return Harm(SERIOUS, read, Outcome.LIST_EVERYONES)
+    is_hidden = evidence is Privacy.HABIT and not tables.is_published(read.target)
+    return Harm(SLIGHT, read, Outcome.LIST_EVERYONES) if is_hidden else None

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 
 from checkyourself.access import flows, owners, purpose, ties
-from checkyourself.access.columns import holds_accounts
+from checkyourself.access.columns import column_of, holds_accounts
 from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, Gravity, Harm, Outcome
 from checkyourself.access.harms.prices import takes_payments
 from checkyourself.database.columns import columns_of, table_key
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
 from checkyourself.dataflow.guards import AUTHORISING, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, Source
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import Project, fact
 from checkyourself.vocabulary import money, people, rights
-from checkyourself.vocabulary.callers import is_whole_body
+from checkyourself.vocabulary.callers import is_self, is_whole_body
+from checkyourself.vocabulary.words import snake
 
 
 def chosen_privileges(project: Project, handler: Handler) -> Iterator[Harm]:
@@ -64,12 +66,27 @@ def _gravity(
     of_account = holds_accounts(project, table) or people.holds_standing(table)
     if effect.action is Action.ACCOUNT:
         of_account = "app_meta" in field.name or "claims" in table
-    if of_account and rights.is_privilege(name):
+    if of_account and (rights.is_privilege(name) or _ranks_users(project, table, name)):
         return GRAVE
     if money.is_perk(name) and (of_account or name.startswith(("is", "has"))):
         return None if handler.doing(Action.CONFIRM, Action.CHARGE) else SERIOUS
     is_sold = name == "status" and money.is_bought(table) and takes_payments(project)
     return SERIOUS if is_sold and not ties.may_test_role(handler) else None
+
+
+def _ranks_users(project: Project, table: str, name: str) -> bool:
+    """One of its values is an admin's, or the app's own tests for an admin read it."""
+    column = column_of(project, table, name)
+    has_admin = bool(column and any(map(rights.is_admin_name, column.values)))
+    return has_admin or snake(name) in _tested_for_admins(project)
+
+
+@fact
+def _tested_for_admins(project: Project) -> frozenset[str]:
+    guards = (guard for handler in all_handlers(project) for guard, _ in handler.enforced())
+    roles = (g for g in guards if g.kind is GuardKind.ROLE and ties.is_for_admins(g))
+    attributes = (guard.subject.rpartition(".")[2] for guard in roles)
+    return frozenset(snake(name) for name in attributes if name and not is_self(name))
 
 
 def admin_work(project: Project, handler: Handler) -> list[Effect]:

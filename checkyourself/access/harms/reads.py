@@ -1,9 +1,10 @@
 """What a stranger can learn through a query."""
 
 from checkyourself.access import flows, privacy, purpose
-from checkyourself.access.columns import is_id, is_user_key
+from checkyourself.access.columns import holds_accounts, is_id, is_user_key
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.privacy import Privacy
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.taint import Source
 from checkyourself.project.facts import Project
@@ -21,9 +22,10 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return Harm(GRAVE if owned or personal else SLIGHT, effect, Outcome.READ)
     if personal:
         return _personal(project, handler, effect)
-    if purpose.is_admin_tool(handler):
+    harm = _owned(project, handler, effect) if "" in columns else None
+    if purpose.is_admin_tool(handler) and not (harm and harm.gravity < SLIGHT):
         return Harm(SERIOUS if tables.is_private(table) else SLIGHT, effect, Outcome.SEE_FIGURES)
-    return None
+    return harm
 
 
 def needs_secret(effect: Effect) -> bool:
@@ -41,6 +43,22 @@ def _is_only_rendered(handler: Handler) -> bool:
     """A template may show little of a row."""
     rendered = all(response.target == "page" for response in handler.doing(Action.RESPOND))
     return rendered and not purpose.is_for_admins(handler)
+
+
+def _owned(project: Project, handler: Handler, effect: Effect) -> Harm | None:
+    """Whole rows that have owners. A filter or an id may pick those that are meant to be seen."""
+    evidence = privacy.privacy_of(project, effect.target)
+    if not evidence or _is_expected(handler, effect) or holds_accounts(project, effect.target):
+        return None
+    is_named_public = tables.is_published(effect.target) or tables.is_published(handler.route)
+    doubts = bool(effect.keys) + is_named_public + _is_only_rendered(handler)
+    if evidence is Privacy.POLICY:
+        return Harm(SLIGHT if doubts else GRAVE, effect, Outcome.READ_PRIVATE)
+    is_search = effect.keys and not any(is_id(project, effect, key) for key in effect.keys)
+    if is_named_public or is_search or (doubts and evidence is Privacy.KEY):
+        return None
+    is_certain = evidence is Privacy.HABIT and not doubts
+    return Harm(SERIOUS if is_certain else SLIGHT, effect, Outcome.READ_PRIVATE)
 
 
 def _personal(project: Project, handler: Handler, effect: Effect) -> Harm | None:

@@ -5,6 +5,8 @@ from checkyourself.access.columns import holds_accounts, is_id, is_user_key
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, OF_A_WRITE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.harms.reads import needs_secret
+from checkyourself.access.owners import has_owner
+from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import WRITES, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
@@ -23,10 +25,24 @@ def change(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return None
     if _sets_any_password(effect) and not handler.doing(Action.PASSWORD_TEST):
         return Harm(GRAVE, effect, Outcome.SET_PASSWORD)
-    if _is_trivial(handler, effect) or purpose.is_expected(handler, effect):
+    is_excused = _is_trivial(handler, effect) or purpose.is_expected(handler, effect)
+    if is_excused and not _takes_owned_row(project, handler, effect):
         return None
     gravity = GRAVE if _is_grave(project, handler, effect) else SLIGHT
     return Harm(gravity, effect, OF_A_WRITE[effect.action])
+
+
+def _takes_owned_row(project: Project, handler: Handler, effect: Effect) -> bool:
+    """It deletes or overwrites some user's row for its id alone. No name excuses that."""
+    overwrites = any(field.raw and field.tainted_by(*CONTROLLED) for field in effect.values)
+    if effect.action is Action.UPDATE and (not overwrites or _only_counts(effect)):
+        return False
+    if purpose.records_payment(handler, effect) or flows.compared_rows(handler, effect):
+        return False
+    if not _picks_by_id(project, effect) or needs_secret(effect):
+        return False
+    table = effect.target
+    return not secrets.is_token_column(table_key(table)) and has_owner(project, table)
 
 
 def _sets_any_password(effect: Effect) -> bool:
