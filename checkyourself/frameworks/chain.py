@@ -27,6 +27,7 @@ from checkyourself.dataflow.values import (
 from checkyourself.languages.ir import NOTHING
 from checkyourself.libraries import uploads, wrappers
 from checkyourself.libraries.catalogue import program_of
+from checkyourself.libraries.schemas import VALIDATED
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.checks import is_validator_name
@@ -64,16 +65,24 @@ def pass_layer(interp: Interpreter, layer: Layer) -> None:
         uploads.note_multer(interp, function, layer.site)
     else:
         layer.run(interp, _for_any_route(interp.project, layer._replace(function=function)))
-    interp.alive, name = True, name_of(function)
-    validates = is_validator_name(name) and not name.startswith("express-validator")
-    if validates and "body" not in dict(interp.attached):
-        # It may have dropped or checked any field.
-        interp.attach("body", request_value("body", Source.TYPED))
+    interp.alive = True
+    _keep_validated_body(interp, function)
     conditions.allow_for_route_tests(interp, first)
     if layer.arguments and fields_in(layer.arguments[0]):
         # What site-wide middleware reads and writes is not this handler's doing.
         effects = interp.effects[first:]
         interp.effects[first:] = [e for e in effects if e.action not in EFFECTS or e.authorises]
+
+
+def _keep_validated_body(interp: Interpreter, middleware: Value) -> None:
+    """A library's validator goes by its name, and the project's own by what it calls."""
+    attached, name = dict(interp.attached), name_of(middleware)
+    validated = attached.pop(VALIDATED, None)
+    is_opaque = isinstance(middleware, External | Data) and not name.startswith("express-validator")
+    if is_opaque and is_validator_name(name):
+        validated = request_value("body", Source.TYPED)
+    if validated:
+        interp.attached = tuple({"body": validated, **attached}.items())
 
 
 def _for_any_route(project: Project, layer: Layer) -> Layer:

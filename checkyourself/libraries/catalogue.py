@@ -70,7 +70,6 @@ from checkyourself.vocabulary import callers
 # `singleton("db", () => new Client())` keeps one client across reloads, in a global.
 _MAKES_ONCE = ("remember", "singleton")
 # An import that starts so and leads nowhere is the project's own, such as a generated client.
-_OWN_PATHS = (".", "@/", "~", "#", "$")
 
 
 class _Models:
@@ -238,7 +237,7 @@ def _call(call: Call) -> Value:
         return found
     is_modelled = bool(package) and loader.has_file(call.ecosystem, call.name)
     # A shape is only a guess at what such a package does with the server's key.
-    is_guess = has_key and not is_modelled and not package.startswith(_OWN_PATHS)
+    is_guess = has_key and not is_modelled and not package.startswith(externals.OWN_PATHS)
     loose_too = not (is_modelled or is_guess or call.name.startswith("model."))
     shapes = loader.shapes_of(Model, call.name, loose_too)
     if found := _first_answer(call, (shape.meaning for shape in shapes)):

@@ -32,6 +32,7 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.languages.lowered import module_at
 from checkyourself.libraries import loader, requests, wrappers
+from checkyourself.libraries.schemas import note_validation
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.checks import is_validator_name
@@ -40,6 +41,10 @@ from checkyourself.vocabulary.words import Words
 
 _REGISTRY = Regex(r"^(?:npm:|jsr:|node:|https?://[^/]+/(?:x/|npm/|v\d+/)?)")
 _DECORATION = Regex(r"(?<=.)@[^/?]*|\?.*|(?:/mod)?\.[jt]s$")
+# An import that starts so names a file of the project's, though it was not found.
+_OWN_FILES = (".", "@/", "~/", "$lib/")
+# These may also be a framework's virtual modules.
+OWN_PATHS = (*_OWN_FILES, "~", "#", "$")
 _runs_its_function = Words(
     r"transaction ^run\w* ^with ^start_(?:as_current_|active_)?span atomic retry"
 )
@@ -172,6 +177,8 @@ def _note_possible_check(call: Call, name: str) -> None:
     if wrappers.may_reject(call, name):
         call.record(Action.GUARD, name)
         call.enforce(guard(GuardKind.UNCONFIRMED, name, *authorisation.labels_in(call.arguments)))
+    if is_validator_name(name):
+        note_validation(call)
     if is_validator_name(name) and any(t.source in CONTROLLED for t in taints):
         interp.record(Action.VALUE_TEST, "call", call.site, (Field("", taints),))
 
@@ -181,7 +188,7 @@ def note_possible_effect(call: Call, has_key: bool) -> None:
     taints, callee = taints_of(call.arguments), call.receiver
     if not isinstance(callee, External) or not any(t.source in FROM_CALLER for t in taints):
         return
-    if is_unresolved(callee):
-        call.interp.record_opaque(Opacity.UNRESOLVED, call.name[1:], call.site, taints)
+    if is_unresolved(callee) or callee.package.startswith(_OWN_FILES):
+        call.interp.record_opaque(Opacity.UNRESOLVED, call.name.lstrip("?"), call.site, taints)
     elif has_key:
         call.interp.record_opaque(Opacity.NO_MODEL, call.name, call.site, taints)

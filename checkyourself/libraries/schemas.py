@@ -8,7 +8,7 @@ from checkyourself.dataflow.shapes import (
     object_of,
     primary,
 )
-from checkyourself.dataflow.sources import input_member
+from checkyourself.dataflow.sources import input_member, request_value
 from checkyourself.dataflow.taint import CONTROLLED, Source, recast
 from checkyourself.dataflow.values import (
     CALLABLE,
@@ -17,14 +17,18 @@ from checkyourself.dataflow.values import (
     Fields,
     Input,
     Object,
+    Request,
     Schema,
     Value,
     replace,
 )
 
 _TYPED = frozenset(
-    "number int boolean date bigint uuid cuid cuid2 enum nativeEnum literal regex refine".split()
+    "number int boolean date bigint uuid cuid cuid2 enum nativeEnum literal regex refine "
+    "valid oneOf alphanum pattern matches guid integer".split()
 )
+# Its name among what middleware has put on the request.
+VALIDATED = "validated body"
 _PARSERS = ("parse", "parseAsync", "validateSync", "validateAsync")
 _SAFE_PARSERS = ("safeParse", "safeParseAsync", "validate")
 
@@ -39,6 +43,8 @@ def member(schema: Schema, name: str) -> Value:
 
 def method(call: Call, schema: Schema) -> Value:
     name, first = call.name, primary(call.argument(0))
+    if name in (*_PARSERS, *_SAFE_PARSERS):
+        note_validation(call, schema)
     if name in _PARSERS:
         return parsed(schema, call.argument(0))
     if name in _SAFE_PARSERS:
@@ -52,6 +58,19 @@ def method(call: Call, schema: Schema) -> Value:
         kept = (field for field in schema.fields if bool(first.field(field[0])) == (name == "pick"))
         return schema_of(schema.accepts, tuple(kept))
     return schema_of(_type_of(call)) if name in _TYPED and not schema.fields else schema
+
+
+def note_validation(call: Call, schema: Schema | None = None) -> None:
+    """Remembers what the body is once it has passed, for middleware that then hands it on."""
+    for given in map(primary, call.arguments):
+        is_inside = isinstance(given, Object)  # As in `{ body: req.body, query: req.query }`.
+        body = primary(given.field("body") or UNKNOWN) if is_inside else given
+        if isinstance(body, Request) or body == request_value("body"):
+            own = schema.field("body") if schema and is_inside else schema
+            listed = fields_in(parsed(own, body)) if own and isinstance(body, Input) else ()
+            # Of any other field, it cannot be told whether the schema lets it in.
+            others = request_value("body", Source.TYPED)
+            call.interp.attach(VALIDATED, object_of(listed, (others,)) if listed else others)
 
 
 def _type_of(call: Call) -> str:

@@ -1,4 +1,4 @@
-"""The words in a setting's name that tell whose key it holds, and for which service."""
+"""The names of providers and services, and the words that tell whose key a setting holds."""
 
 
 def _set(words: str) -> frozenset[str]:
@@ -31,3 +31,10 @@ LOCAL_SERVICES = frozenset(
 )
 HOSTED = frozenset("prod production supabase neon rds atlas railway planetscale upstash".split())
 ISSUED = (("api", "key"), ("api", "token"), ("access", "token"), ("client", "secret"))
+
+# Images whose job needs the host, and Terraform providers that host nothing.
+HOST_TOOLS = frozenset(
+    "traefik nginx-proxy acme-companion caddy-docker-proxy watchtower portainer portainer-ce "
+    "cadvisor node-exporter promtail alloy vector dozzle autoheal netdata agent".split()
+)
+HOST_NOTHING = frozenset("random null local time tls archive terraform template".split())

@@ -22,6 +22,7 @@ from checkyourself.project.paths import folders_above
 from checkyourself.project.purposes import is_development_image
 from checkyourself.rules.checks import Outcome, file_check
 from checkyourself.rules.delivery.skipped import one_part, whole_file
+from checkyourself.vocabulary.providers import HOST_TOOLS
 
 CONTAINER_PRIVILEGED = Rule(
     id="container-privileged",
@@ -67,10 +68,6 @@ _PRIVILEGES = {
     ),
     "capability": ("has the `{}` capability", "Remove it, and add only the narrow capabilities"),
 }
-_HOST_TOOLS = frozenset(
-    "traefik nginx-proxy acme-companion caddy-docker-proxy watchtower portainer portainer-ce "
-    "cadvisor node-exporter promtail alloy vector dozzle autoheal netdata agent".split()
-)
 
 
 @file_check(CONTAINER_PRIVILEGED, select=compose_files)
@@ -110,7 +107,7 @@ def _privileged(path: str, file: ContainerFile, *surfaces: str) -> Iterator[Outc
     for cause, line in file.problems:
         yield (one_part if file.containers else whole_file)(path, cause, line, *surfaces)
     for container in file.containers:
-        expected = container.is_node_agent or container.image in _HOST_TOOLS
+        expected = container.is_node_agent or container.image in HOST_TOOLS
         for kind, location, detail in (
             () if "socket-proxy" in container.image else container.privileges
         ):

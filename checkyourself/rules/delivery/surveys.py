@@ -21,12 +21,12 @@ from checkyourself.project.manifests import packages
 from checkyourself.project.purposes import is_development_image
 from checkyourself.project.stack import ci_files, technologies
 from checkyourself.rules.checks import survey
+from checkyourself.vocabulary.providers import HOST_NOTHING
 
 _CI_RECEIPT = (
     "save it with `gh api repos/{owner}/{repo}/actions/runs/RUN_ID > run.json` (`gh run list` "
     "shows the ids), and pass `--ci-run run.json` to `checkyourself score`"
 )
-_HOST_NOTHING = frozenset("random null local time tls archive terraform template".split())
 _ROLLBACKS = {
     "Vercel": "`vercel rollback`",
     "Netlify": "publishing an earlier deploy",
@@ -91,7 +91,7 @@ def infrastructure(project: Project) -> Iterator[Observation]:
     if unread := _counted({"Terraform module": len(set(sources) - TYPES)}):
         yield Missing("S14", f"A review of `terraform plan` for {unread} from other repositories")
     providers = {type.partition("_")[0] for file in outlines for type in file.resources}
-    if others := sorted(providers - {type.partition("_")[0] for type in TYPES} - _HOST_NOTHING):
+    if others := sorted(providers - {type.partition("_")[0] for type in TYPES} - HOST_NOTHING):
         names = listed([f"`{name}`" for name in others])
         yield Missing("S14", f"A review of the resources of {names}, which no rule reads")
     for kind in unread_infrastructure(project):
