@@ -16,7 +16,7 @@ from checkyourself.engine.scan import anchor, rules_behind
 from checkyourself.engine.scope import scope_of
 from checkyourself.engine.scoring import score_side
 from checkyourself.engine.settings import lenient_config, valid_config
-from checkyourself.engine.sides import Examined, compare
+from checkyourself.engine.sides import Examined, compare, prepared
 from checkyourself.engine.unread import refuse_code, refuse_files
 from checkyourself.model.coverage import Row
 from checkyourself.model.finding import by_priority
@@ -54,7 +54,7 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
     scored = options.scored or options.min_score is not None
     fail_on = threshold(options.fail_on or config.fail_on)
 
-    compared = compare(comparison, config, rules, options.trust_waivers)
+    compared = compare(prepared(comparison, config, rules), rules, options.trust_waivers)
     head, base, pairing = compared.head, compared.olds[0], compared.pairing
     projects = [side.project for side in (head, *compared.olds)]
     clean = Redactor(*projects)

@@ -43,11 +43,9 @@ class Compared(NamedTuple):
     change: Change
 
 
-def compare(
-    comparison: Comparison, config: Config, rules: Collection[str], approved: bool
-) -> Compared:
-    """`approved` lets the change's own waivers count."""
-    head, *olds = _examine_sides(comparison, config, rules)
+def compare(sides: Sequence[Project], rules: Collection[str], approved: bool) -> Compared:
+    """The head is the first side. `approved` lets the change's own waivers count."""
+    head, *olds = (_examined(side, rules) for side in sides)
     pairings = [
         pair(old.findings, head.findings, likeness(old.project, head.project)) for old in olds
     ]
@@ -90,15 +88,13 @@ def _shown(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.rule != UNREADABLE]
 
 
-def _examine_sides(
-    comparison: Comparison, config: Config, rules: Collection[str]
-) -> list[Examined]:
+def prepared(comparison: Comparison, config: Config, rules: Collection[str]) -> list[Project]:
     """The head first: a work tree is the quickest to read, and the others reuse its facts."""
     head = Project(comparison.head.snapshot, config)
     olds = (Project(old.snapshot, config, head) for old in (comparison.base, *comparison.also_old))
     sides = [head, *(made_legible(old, head) for old in olds)]
     prepare(sides, rules)
-    return [_examined(side, rules) for side in sides]
+    return sides
 
 
 def _examined(project: Project, rules: Collection[str]) -> Examined:
