@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from checkyourself.access.handler import Handler
-from checkyourself.dataflow.effects import CHANGES, Action, Effect, Field, Refusal
+from checkyourself.database.schema.model import table_key
+from checkyourself.database.schema.owners import Route, ownership_of
+from checkyourself.database.schema.tables import schema_of
+from checkyourself.dataflow.effects import CHANGES, WRITES, Action, Effect, Field, Refusal
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards, meet_all
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.project.facts import Project
@@ -117,6 +120,38 @@ class Protections:
         """The keys that keep a query to the caller, their team, or something they may reach."""
         return {_column(key): key for key in query.keys if self._confines(query, key)}
 
+    def is_confined(self, query: Effect) -> bool:
+        """Whether a filter, a test of the owner or an earlier query keeps it to their rows."""
+        tested = (self.handler.anywhere if query.action is Action.READ else query.guards).kinds
+        has_filter = not all(map(is_alternative, self.filters(query).values()))
+        return has_filter or GuardKind.OWNER in tested or self.is_picked_safely(query)
+
+    def is_picked_safely(self, query: Effect) -> bool:
+        """Its rows are picked by other rows, or by a value that a filtered query has found."""
+        picks = [key for key in query.keys if key.taints and not is_alternative(key)]
+        if picks and all(
+            key.tainted_by(Source.ROW) and not key.tainted_by(*FROM_CALLER) for key in picks
+        ):
+            return True
+        by_id = (key for key in picks if key.column in ("id", "pk"))
+        sent = {taint.name for key in by_id for taint in key.tainted_by(*FROM_CALLER)}
+        return query.action is not Action.READ and any(
+            table_key(other.target) == table_key(query.target)
+            and not sent.isdisjoint(taint.name for taint in other.tainted_by(*FROM_CALLER))
+            and self.filters(other)
+            for other in self.handler.before(query, Action.READ, *WRITES)
+        )
+
+    def is_vague(self, query: Effect) -> bool:
+        """Whether some of what picks its rows could not be read."""
+        return any(key.name in ("?", "*") or not key.name.isprintable() for key in query.keys)
+
+    @cached_property
+    def private_rows(self) -> list[Effect]:
+        """The queries that show or change rows of a table that has an owner or a tenant."""
+        reaching = (q for q in self.queries if q.action is not Action.READ or self.is_shown(q))
+        return [query for query in reaching if _routes(self.project, query.target)]
+
     def _confines(self, query: Effect, key: Field) -> bool:
         column = snake(key.column)
         if not key.taints:
@@ -164,8 +199,21 @@ def common_guards(effects: Iterable[Effect], otherwise: Guards) -> Guards:
     return meet_all(sorted(distinct, key=lambda guards: guards.atoms)) if distinct else otherwise
 
 
+def _routes(project: Project, table: str) -> tuple[Route, ...]:
+    """The keys that lead from its rows to their owners and tenants."""
+    found, ownership = schema_of(project).table(table), ownership_of(project)
+    return (
+        (*ownership.tenancy.get(found.id, ()), *ownership.owners.get(found.id, ())) if found else ()
+    )
+
+
 def is_scope_column(project: Project, table: str, name: str) -> bool:
-    return any(map(_is_owner, name.split(".")[-2:]))
+    """Whether the schema, or else its name, says that it holds a row's owner or tenant."""
+    own = (route.columns[0] for route in _routes(project, table) if route.is_direct)
+    keys = {words.snake(column).removesuffix("_id") for column in own}
+    return words.snake(name).removesuffix("_id") in keys or any(
+        map(_is_owner, name.split(".")[-2:])
+    )
 
 
 _is_owner = Words(

@@ -4,7 +4,7 @@ A waiver was approved for what it covered then. One that the change stretches ov
 is as new as one that the change writes.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from checkyourself.assess.diff import Pairing, is_graver
@@ -14,6 +14,8 @@ from checkyourself.assess.waivers import Waivers, waived_by
 from checkyourself.model.config import InlineWaiver, Waiver
 from checkyourself.model.finding import Finding, Location, Status
 from checkyourself.model.results import Loosening, Pair
+
+ACCESS_SURFACES = ("S05", "S07")
 
 
 class Request(NamedTuple):
@@ -42,6 +44,23 @@ def settled(
 
     pairs = [Pair(old, settle(old, new)) for old, new in pairing.pairs]
     return Pairing(pairs, pairing.gone, [settle(None, new) for new in pairing.added]), requests
+
+
+def with_consequences(added: Sequence[Finding], of_change: Collection[str]) -> list[Finding]:
+    """Whoever may open an entry point need not waive the finding that it is open, too.
+
+    That finding is still reported by later scans, where it is old and blocks nothing.
+    """
+    opened = {(f.path, f.place): f for f in added if f.rule in of_change and f.waiver and f.place}
+    return [
+        finding._replace(status=cause.status, waiver=cause.waiver)
+        if (cause := opened.get((finding.path, finding.place)))
+        and finding.surface in ACCESS_SURFACES
+        and finding.rule not in of_change
+        and finding.status.unresolved
+        else finding
+        for finding in added
+    ]
 
 
 def of_comment(comment: InlineWaiver) -> Loosening:

@@ -10,7 +10,7 @@ from checkyourself.assess.loosening import config_loosenings, is_covered
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import enabled_rules
 from checkyourself.engine.settings import lenient_config, valid_config
-from checkyourself.engine.sides import Compared, compare
+from checkyourself.engine.sides import Compared, compare, prepared
 from checkyourself.model.config import Config
 from checkyourself.model.finding import Finding, Location
 from checkyourself.model.results import Loosening
@@ -36,7 +36,8 @@ def terms(comparison: Comparison, deep: bool) -> Counter[Hashable]:
     with closing(comparison):
         head = valid_config(comparison.head.snapshot)
         base, _ = lenient_config(comparison.base.snapshot)
-        compared = compare(comparison, base, enabled_rules(base, deep), approved=False)
+        rules = enabled_rules(base, deep)
+        compared = compare(prepared(comparison, base, rules), rules, approved=False)
         return Counter(_terms(compared, base, head))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from checkyourself.assess.approval import Request, settled
+from checkyourself.assess.approval import Request, settled, with_consequences
 from checkyourself.assess.diff import Pairing, pair
 from checkyourself.assess.inheritance import inherit
 from checkyourself.assess.loosening import added_comments
@@ -58,7 +58,7 @@ def compare(sides: Sequence[Project], rules: Collection[str], approved: bool) ->
     pairing = Pairing(
         [both for both in whole.pairs if both.new.rule != UNREADABLE],
         _shown(whole.gone),
-        _shown(whole.added),
+        _shown(with_consequences(whole.added, _of_change())),
     )
     return Compared(
         head._replace(findings=[*(both.new for both in pairing.pairs), *pairing.added]),
@@ -71,9 +71,13 @@ def compare(sides: Sequence[Project], rules: Collection[str], approved: bool) ->
     )
 
 
+def _of_change() -> set[str]:
+    return {id for id, rule in all_rules().items() if rule.of_change}
+
+
 def _counting(head: Examined, added: Collection[InlineWaiver]) -> Waivers:
     """A comment that let one change open something does not let the next open it further."""
-    spent = {id for id, rule in all_rules().items() if rule.of_change}
+    spent = _of_change()
     comments = (c for c in inline_waivers(head.project) if c.rule not in spent or c in added)
     return Waivers(head.project.config, comments, date.today())
 

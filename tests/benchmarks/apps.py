@@ -46,7 +46,7 @@ class _Edited(Snapshot):
 
 
 def edited(project, edits):
-    """Each edit replaces `old`, which is empty for a new file, with `new`. None deletes the file."""
+    """Each edit replaces `old`, empty for a new file, with `new`. None deletes the file."""
     texts = {}
     for edit in edits:
         path, old, new = edit["path"], edit["old"].encode(), edit["new"]

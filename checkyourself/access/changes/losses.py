@@ -16,8 +16,8 @@ from checkyourself.access.protections import (
     is_check,
     kinds_of,
 )
-from checkyourself.database.columns import table_key
-from checkyourself.dataflow.effects import CHANGES, WRITES, Action, Effect, Field, Opacity, Site
+from checkyourself.database.schema.model import table_key
+from checkyourself.dataflow.effects import CHANGES, Action, Effect, Field, Opacity, Site
 from checkyourself.dataflow.guards import Clause, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.project.change import Change
@@ -198,15 +198,14 @@ class _Sides:
         kept, had = new.filters(query), old.filters(before)
         if kept.keys() - had.keys() or any(GuardKind.OWNER in kinds_of(c) for c in self.gained):
             return  # Another filter, or a test of the owner, does its work.
-        if self._is_otherwise_confined(query):
+        if new.is_picked_safely(query):
             return
         edit = evidence.edit_of_filter(change, before, key)
         if edit is None:
             return
         others = [k for k in kept.values() if k.name != key.name and not is_alternative(k)]
-        vague = any(k.name in ("?", "*") or not k.name.isprintable() for k in query.keys)
         unsure = (
-            (vague and len(query.keys) >= len(before.keys))
+            (new.is_vague(query) and len(query.keys) >= len(before.keys))
             or any(k.tainted_by(Source.SESSION) for k in others)
             or any(not is_check(c) for c in self.gained)
         )
@@ -223,27 +222,6 @@ class _Sides:
             effect=query,
             is_grave=not others,
         )
-
-    def _is_otherwise_confined(self, query: Effect) -> bool:
-        """Its rows are picked by others that were kept to the caller, or by the same value."""
-        picks = [key for key in query.keys if key.taints and not is_alternative(key)]
-        if picks and all(
-            k.tainted_by(Source.ROW) and not k.tainted_by(*FROM_CALLER) for k in picks
-        ):
-            return True
-        sent = {
-            t.name
-            for key in picks
-            if key.column in ("id", "pk")
-            for t in key.tainted_by(*FROM_CALLER)
-        }
-        for other in self.new.handler.before(query, Action.READ, *WRITES) if sent else ():
-            if table_key(other.target) != table_key(query.target) or not self.new.filters(other):
-                continue
-            same = not sent.isdisjoint(t.name for t in other.tainted_by(*FROM_CALLER))
-            if same and query.action is not Action.READ:
-                return True
-        return False
 
     def rate_limit(self) -> Iterator[Loss]:
         old, new = self.old.handler, self.new.handler
