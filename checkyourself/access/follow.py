@@ -34,7 +34,7 @@ def follow(project: Project, entry: Entry) -> Handler:
         responses.note_body(interp, result, last.site)
     effects = distinct(_saved(interp.effects))
     anywhere = Guards(returned.union(*(e.guards for e in effects), *(r.given for r in results)))
-    return Handler(*entry[:4], effects, admitted, anywhere, entry.cause)
+    return Handler(*entry[:4], effects, admitted, anywhere, entry.cause, frozenset(interp.entered))
 
 
 def _saved(effects: list[Effect]) -> Iterator[Effect]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.dataflow.effects import Action, Effect, Site
-from checkyourself.dataflow.guards import UNGUARDED, Guard, Guards
+from checkyourself.dataflow.guards import UNGUARDED, Guard, GuardKind, Guards
 
 
 class Handler(NamedTuple):
@@ -21,6 +21,8 @@ class Handler(NamedTuple):
     anywhere: Guards = UNGUARDED
     # A reason for being open that it shares with other handlers.
     cause: str = ""
+    # The path, start and end of each function that it runs.
+    runs: frozenset[tuple[str, int, int]] = frozenset()
 
     @property
     def label(self) -> str:
@@ -32,7 +34,12 @@ class Handler(NamedTuple):
     def enforced(self, before: Effect | None = None) -> Iterator[tuple[Guard, Effect]]:
         """The guards on any of its paths, each with the place that enforces it."""
         places = self.before(before, Action.ENFORCE) if before else self.doing(Action.ENFORCE)
-        return ((guard, place) for place in places for guard in place.enforces.atoms)
+        return (
+            (guard, place)
+            for place in places
+            for guard in place.enforces.atoms
+            if guard.kind is not GuardKind.DENIAL or guard.subject
+        )
 
     def before(self, effect: Effect, *actions: Action) -> Iterator[Effect]:
         for earlier in self.effects:

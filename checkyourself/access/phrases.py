@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from checkyourself.access.protections import is_check, kinds_of
+from checkyourself.access.protections import as_deployed, is_check, kinds_of
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards
 from checkyourself.dataflow.taint import Source
@@ -20,6 +20,7 @@ _PHRASES = {
     GuardKind.PERMISSION: "a permission",
     GuardKind.OWNER: "the owner or a member",
     GuardKind.NOT_UNDERSTOOD: "a test of the caller",
+    GuardKind.DENIAL: "a test of the caller",
     GuardKind.UNCONFIRMED: "a check that could not be read",
     GuardKind.DECLARED: "a declared guard",
 }
@@ -29,7 +30,7 @@ _SHOWN = 4
 def of_clause(clause: Clause) -> str:
     """What a caller needs, as a noun phrase: "the role `ADMIN` or `OWNER`"."""
     by_kind: dict[GuardKind, list[Guard]] = {}
-    for guard in sorted(clause, key=lambda guard: (guard.kind is GuardKind.SKIPPED, guard)):
+    for guard in sorted(as_deployed(clause)):
         by_kind.setdefault(guard.kind, []).append(guard)
     return " or ".join(_of_kind(kind, guards) for kind, guards in by_kind.items())
 
@@ -37,6 +38,8 @@ def of_clause(clause: Clause) -> str:
 def _of_kind(kind: GuardKind, guards: list[Guard]) -> str:
     names = list(dict.fromkeys(" ".join(guard.names[:_SHOWN]) for guard in guards if guard.names))
     either = " or ".join(f"`{name}`" for name in names[:_SHOWN])
+    if kind is GuardKind.DENIAL:
+        return f"a test by `{guards[0].subject}`{f' of {either}' * bool(names)}"
     if not names:
         return _PHRASES[kind]
     if kind is GuardKind.ROLE and names[0].startswith("not "):

@@ -11,11 +11,12 @@ from checkyourself.dataflow.effects import CHANGES, WRITES, Action, Effect, Fiel
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards, meet_all
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import callers
+from checkyourself.vocabulary import callers, people, words
 from checkyourself.vocabulary.checks import is_guard_name
 from checkyourself.vocabulary.words import Words, snake
 
 _OF_STRANGERS = frozenset(GuardKind) - AUTHORISING
+_WAYS_ROUND = (GuardKind.DEVELOPMENT, GuardKind.SKIPPED)
 
 
 def is_check(clause: Clause) -> bool:
@@ -25,6 +26,15 @@ def is_check(clause: Clause) -> bool:
 
 def kinds_of(clause: Clause) -> frozenset[GuardKind]:
     return frozenset(guard.kind for guard in clause)
+
+
+def as_deployed(clause: Clause) -> Clause:
+    """Without the ways round it in development, or while a setting is empty."""
+    return frozenset(guard for guard in clause if guard.kind not in _WAYS_ROUND) or clause
+
+
+def deployed(guards: Guards) -> Guards:
+    return Guards(map(as_deployed, guards))
 
 
 class Protections:
@@ -59,13 +69,30 @@ class Protections:
     def anywhere(self) -> frozenset[Clause]:
         return frozenset(self.places).union(self.handler.anywhere)
 
+    @cached_property
+    def effective(self) -> frozenset[Clause]:
+        """Those that refuse someone or stand before an effect. The rest only pick a branch."""
+        refusing = (c for c, places in self.places.items() if any(p.refusal for p in places))
+        return self.always.union(refusing, *{effect.guards for effect in self.effects})
+
+    def effects_after(self, place: Effect) -> list[Effect]:
+        start = self._order[id(place)]
+        later = (effect for effect in self.effects if self._order[id(effect)] > start)
+        return [e for e in later if not (e.case and place.case) or e.case == place.case]
+
+    @cached_property
+    def _order(self) -> dict[int, int]:
+        return {id(effect): position for position, effect in enumerate(self.handler.effects)}
+
     def is_meant(self, clause: Clause, on_every_path: bool) -> bool:
         """Whether it is there to keep someone out, and is not merely a branch or a validation."""
-        places, kinds = self.places_of(clause), kinds_of(clause)
+        places, kinds = self.places_of(clause), kinds_of(as_deployed(clause))
         if not places or kinds == {GuardKind.SKIPPED}:
             return False
         refusal = places[0].refusal
-        if kinds <= {GuardKind.NOT_UNDERSTOOD, GuardKind.SKIPPED}:
+        if kinds == {GuardKind.DENIAL}:
+            return any(guard.subject for guard in clause)
+        if kinds == {GuardKind.NOT_UNDERSTOOD}:
             names = (name for guard in clause for name in guard.names)
             if refusal is Refusal.DENIED:
                 return True
@@ -142,6 +169,11 @@ class Protections:
             for other in self.handler.before(query, Action.READ, *WRITES)
         )
 
+    def is_personal(self, query: Effect, key: Field) -> bool:
+        """Whether the filter keeps rows to the caller alone, and not to their team."""
+        names = key.name.split(".")[-2:]
+        return bool(key.tainted_by(Source.SESSION)) and any(map(people.names_person, names))
+
     def is_vague(self, query: Effect) -> bool:
         """Whether some of what picks its rows could not be read."""
         return any(key.name in ("?", "*") or not key.name.isprintable() for key in query.keys)
@@ -158,11 +190,11 @@ class Protections:
             return False
         if any(t.name != "row" for t in key.tainted_by(Source.SESSION)):
             return True
+        sent = {snake(t.last) for t in key.tainted_by(*FROM_CALLER)}
         if column in ("id", "pk", "uuid") and "." not in key.name.removesuffix(".in"):
-            return False
+            return not self._vouched.isdisjoint(sent - {"id", "pk", "uuid"})
         if is_scope_column(self.project, query.target, key.name):
             return True
-        sent = (snake(t.last) for t in key.tainted_by(*FROM_CALLER))
         is_reference = column.endswith("id")
         return is_reference and (
             bool(key.tainted_by(Source.SESSION)) or not self._vouched.isdisjoint(sent)
@@ -210,13 +242,9 @@ def _routes(project: Project, table: str) -> tuple[Route, ...]:
 def is_scope_column(project: Project, table: str, name: str) -> bool:
     """Whether the schema, or else its name, says that it holds a row's owner or tenant."""
     own = (route.columns[0] for route in _routes(project, table) if route.is_direct)
-    keys = {words.snake(column).removesuffix("_id") for column in own}
-    return words.snake(name).removesuffix("_id") in keys or any(
-        map(_is_owner, name.split(".")[-2:])
+    keys = {snake(column).removesuffix("_id") for column in own}
+    return snake(name).removesuffix("_id") in keys or any(
+        map(people.names_holder, name.split(".")[-2:])
     )
 
 
-_is_owner = Words(
-    r"(?:user|owner|author|creator|company|org|organi[sz]ation|team|tenant|workspace|space|project"
-    r"|account)(?:_id)?$ created_by"
-)

@@ -166,7 +166,8 @@ def contains(interp: Interpreter, whole: Value, part: Value, site: Site) -> Valu
         return condition(granted.plus(SIGNED_IN), UNGUARDED, _undecided(whole, part).taints)
     if key is not None and holder.constant is not None:
         return decided(key in holder.constant)
-    if key is not None and isinstance(holder, List) and holder.items and holder.exact:
+    is_known = key is not None or written(part) == "null"
+    if is_known and isinstance(holder, List) and holder.items and holder.exact:
         listed = [item.constant for item in holder.items]
         if None not in listed:
             return decided(key in listed)

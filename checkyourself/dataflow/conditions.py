@@ -4,6 +4,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from checkyourself.dataflow import authorisation
+from checkyourself.dataflow.denials import denial
 from checkyourself.dataflow.effects import Action, Field, Refusal, Site
 from checkyourself.dataflow.guards import (
     KNOWS_SECRET,
@@ -60,7 +61,9 @@ def passage(
     operands = interp.frame.operands
     if test.op not in (Op.NOT, Op.AND, Op.OR) or id(test.parts[0]) not in operands:
         guards = _of_operand(interp, value, outcome, refusal, site)
-        return Passage(guards, guards)
+        is_told = guards.kinds & (_UNDERSTOOD - {GuardKind.UNCONFIRMED}) or truth(value) is not None
+        unread = UNGUARDED if is_told else denial(interp, test, value, guards, refusal)
+        return Passage(guards, guards.plus(unread))
     inner = outcome != (test.op is Op.NOT)
     found = [(part, operands[id(part)]) for part in test.parts if id(part) in operands]
     parts = [

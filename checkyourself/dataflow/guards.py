@@ -27,6 +27,8 @@ class GuardKind(StrEnum):
     OWNER = "owner"
     # A refusal that depends on something else about the caller.
     NOT_UNDERSTOOD = "not understood"
+    # A refusal that could not even be traced to the caller. No path is said to have passed it.
+    DENIAL = "denial"
     # Opaque code, which may be a check.
     UNCONFIRMED = "unconfirmed"
     # The path on which a setting is empty or switched off, so that a check is skipped.
@@ -49,7 +51,10 @@ _CHECKS = (
 )
 # These tell one signed-in caller from another.
 AUTHORISING = frozenset(
-    (GuardKind.ROLE, GuardKind.PERMISSION, GuardKind.OWNER, GuardKind.NOT_UNDERSTOOD)
+    (
+        *(GuardKind.ROLE, GuardKind.PERMISSION, GuardKind.OWNER),
+        *(GuardKind.NOT_UNDERSTOOD, GuardKind.DENIAL),
+    )
 )
 # Past these, a join keeps the kinds of its guards and drops their names.
 _MAX_CLAUSES = 24

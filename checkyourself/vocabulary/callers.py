@@ -43,6 +43,12 @@ is_right = Words(
     r"(?:is|super)?admins? superuser ^is_(?:staff|moderator|owner|root|manager)$ ^can_\w+"
 )
 asks_for_right = Words(r"^(?:has|can|may|is_allowed|check)\w* ^roles?_\w+")
+is_about_access = Words(
+    r"^(?:user_)?(?:can|cannot|may)\w* permissions? permitted perms? roles? admins? superuser "
+    r"^(?:is|has)_(?:\w+_)?(?:owner|member|staff|moderator|rights?|scopes?) ^owns access "
+    r"allowed authori[sz]ed? abilit(?:y|ies) acl"
+)
+may_be_caller = Words(r"^(?:current_)?user$ ^req(?:uest)?$ ^session$ ^auth\w* ^ctx$ ^viewer$ ^me$")
 is_standing = Words(
     "banned suspended blocked disabled locked verified approved accepted roles? permissions? "
     r"admins? owner ^can_\w+"

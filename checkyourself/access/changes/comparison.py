@@ -4,8 +4,11 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from checkyourself.access.changes.evidence import edit_of
-from checkyourself.access.changes.losses import Loss, losses
+from checkyourself.access.changes.loss import Loss
+from checkyourself.access.changes.lost_filters import lost_filters
+from checkyourself.access.changes.lost_guards import lost_guards, lost_rate_limit
 from checkyourself.access.changes.pairing import Paired, pair_handlers
+from checkyourself.access.changes.versions import Versions
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sites import line_of
@@ -37,6 +40,16 @@ def compared(change: Change) -> Compared:
         ]
         _KNOWN[change] = Compared(paired, lost, vanished)
     return _KNOWN[change]
+
+
+def losses(change: Change, before: Handler, after: Handler) -> list[Loss]:
+    """Each protection once, the gravest first."""
+    both = Versions(change, before, after)
+    found = (*lost_guards(both), *lost_filters(both), *lost_rate_limit(both))
+    once: dict[tuple[str, str], Loss] = {}
+    for loss in sorted(found, key=lambda loss: (-loss.fate, not loss.is_grave)):
+        once.setdefault((loss.kind, loss.needed), loss)
+    return list(once.values())
 
 
 def still_at(change: Change, handler: Handler) -> tuple[str, int] | None:

@@ -18,7 +18,7 @@ from checkyourself.project.paths import CODE
 from checkyourself.project.regex import Regex
 
 # How far a statement's, a call's and a handler's opening lines are taken to reach.
-_LONGEST_TEST = 30
+LONGEST_TEST = 30
 _LONGEST_CALL = 12
 _LONGEST_HEADER = 25
 _OPENS_BODY = (b"{", b":", b"=>")
@@ -68,7 +68,7 @@ def _opens_body(line: bytes) -> bool:
 def edit_at(change: Change, handler: Handler, places: Sequence[Effect]) -> Edit | None:
     """An edit of a refusal, of a call on the way to it, or of the entry point's own first lines."""
     for place in places:
-        sites = ((place.site, _LONGEST_TEST), *((s, _LONGEST_CALL) for s in reversed(place.trail)))
+        sites = ((place.site, LONGEST_TEST), *((s, _LONGEST_CALL) for s in reversed(place.trail)))
         if edit := next(filter(None, (edit_of(change, *site) for site in sites)), None):
             return edit
     path = handler.site.path
@@ -94,6 +94,13 @@ def edit_near(change: Change, places: Sequence[Effect]) -> Edit | None:
             line = line_of(change.base, site)
             return Edit(site.path, min(hunks, key=lambda hunk: abs(hunk.old.start - line)))
     return None
+
+
+def edit_within(change: Change, handler: Handler) -> Edit | None:
+    """An edit inside any function that the handler ran, the smallest first."""
+    edited = (Site(*span) for span in handler.runs if span[0] in change.paths)
+    spans = sorted(edited, key=lambda site: (site.end - site.start, site))
+    return next(filter(None, (edit_of(change, site, site.end) for site in spans)), None)
 
 
 def edit_naming(
@@ -131,7 +138,7 @@ def _names(handler: Handler, clause: Clause, places: Sequence[Effect]) -> Iterat
 
 def edit_of_filter(change: Change, query: Effect, key: Field) -> Edit | None:
     """An edit of a query, or one on the way to it that takes out the column or its value."""
-    if edit := edit_of(change, query.site, 4 * _LONGEST_TEST):
+    if edit := edit_of(change, query.site, 4 * LONGEST_TEST):
         return edit
     wanted = {key.column, *(t.last for t in key.tainted_by(Source.SESSION, *FROM_CALLER))}
     wanted -= {"id", "row", ""}

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable
 from enum import IntEnum
 
-from checkyourself.access.protections import kinds_of
+from checkyourself.access.protections import as_deployed, kinds_of
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind
 from checkyourself.vocabulary import ranks
 from checkyourself.vocabulary.rights import is_admin_name
 from checkyourself.vocabulary.words import snake
 
 _RIGHTS = frozenset((GuardKind.ROLE, GuardKind.PERMISSION))
+# A filter may do the work of these.
+_OF_ROWS = frozenset((GuardKind.OWNER, GuardKind.NOT_UNDERSTOOD, GuardKind.DENIAL))
 # Whoever passes one of these may do anything.
 _TRUSTED = frozenset(
     (GuardKind.SECRET, GuardKind.SIGNATURE, GuardKind.DEVELOPMENT, GuardKind.DECLARED)
@@ -55,7 +57,7 @@ def fate_of(
     """For a guard that is no longer covered, given those that are new. Also what replaced it."""
     found = [(_replaced_by(clause, other), sorted(other), other) for other in gained]
     fate, _, other = min(found, default=(Fate.REMOVED, [], None))
-    if has_new_filter and kinds_of(clause) <= {GuardKind.OWNER, GuardKind.NOT_UNDERSTOOD}:
+    if has_new_filter and kinds_of(clause) <= _OF_ROWS:
         return Fate.KEPT, None
     return fate, None if fate is Fate.REMOVED else other
 
@@ -68,10 +70,16 @@ def _replaced_by(clause: Clause, other: Clause) -> Fate:
         if all(g.kind in _TRUSTED or _outranks(g, clause) for g in added):
             return Fate.KEPT
         return Fate.UNCONFIRMED if GuardKind.UNCONFIRMED in kinds_of(added) else Fate.WEAKENED
-    if GuardKind.UNCONFIRMED in new:
-        return Fate.UNCONFIRMED
-    if GuardKind.SKIPPED in new:
+    if old == new == {GuardKind.DENIAL} and min(clause).subject == min(other).subject:
+        return _compared(min(other), min(clause))
+    if GuardKind.UNCONFIRMED in new or GuardKind.DENIAL in new:
+        return (
+            Fate.UNCONFIRMED if min(other).subject or GuardKind.DENIAL not in new else Fate.REMOVED
+        )
+    if GuardKind.SKIPPED in new - old:
         return Fate.REMOVED
+    clause, other = as_deployed(clause), as_deployed(other)
+    old, new = kinds_of(clause), kinds_of(other)
     if GuardKind.UNCONFIRMED in old:
         return Fate.KEPT
     if not old & AUTHORISING:

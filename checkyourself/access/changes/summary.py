@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from checkyourself.access import phrases
-from checkyourself.access.changes.comparison import compared
-from checkyourself.access.changes.losses import Loss, losses, sentence
+from checkyourself.access.changes.comparison import compared, losses
+from checkyourself.access.changes.loss import Loss, sentence
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.entry_points import callers_of
 from checkyourself.access.handler import Handler

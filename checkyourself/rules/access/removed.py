@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from checkyourself.access import phrases
 from checkyourself.access.changes.comparison import compared, still_at
 from checkyourself.access.changes.evidence import header_of
-from checkyourself.access.changes.losses import Loss, sentence
+from checkyourself.access.changes.loss import Loss, sentence
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.handler import Handler
 from checkyourself.access.sites import first_line

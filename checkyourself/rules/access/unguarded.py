@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from checkyourself.access import phrases
 from checkyourself.access.changes.neighbours import Oddity, oddities
+from checkyourself.access.purpose import is_for_strangers
 from checkyourself.access.sites import first_line
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.change import Change
 from checkyourself.rules.access.removed import comment_on
 from checkyourself.rules.checks import change_check
-from checkyourself.rules.handlers.purpose import is_for_strangers
 
 UNGUARDED = Rule(
     id="unguarded-among-guarded",

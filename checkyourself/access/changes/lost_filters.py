@@ -1,0 +1,68 @@
+"""The owner and tenant filters that a query had in the base, and lacks in the head."""
+
+from collections.abc import Iterator
+
+from checkyourself.access import phrases
+from checkyourself.access.changes import evidence
+from checkyourself.access.changes.loss import Loss
+from checkyourself.access.changes.pairing import counterparts
+from checkyourself.access.changes.strength import Fate
+from checkyourself.access.changes.versions import Versions
+from checkyourself.access.protections import deployed, is_alternative, is_check, kinds_of
+from checkyourself.dataflow.effects import Effect, Field
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import CONTROLLED, Source
+
+
+def lost_filters(both: Versions) -> Iterator[Loss]:
+    old, new = both.old, both.new
+    for olds, query in counterparts(both.change, old.queries, new.queries):
+        now = new.filters(query)
+        for column, key in old.filters(olds[0]).items():
+            was_on_all = all(column in old.filters(one) for one in olds)
+            if was_on_all and _is_lost(key, query, now.get(column)):
+                yield from _judged(both, olds[0], key, query)
+
+
+def _is_lost(key: Field, query: Effect, now: Field | None) -> bool:
+    """It is gone, has become one of several alternatives, or now takes the caller's word."""
+    same = now or next((k for k in query.keys if k.name == key.name and k.taints), None)
+    if same is None or (is_alternative(same) and not is_alternative(key)):
+        return True
+    was_theirs = key.tainted_by(Source.SESSION) and not key.tainted_by(*CONTROLLED)
+    return bool(was_theirs and same.tainted_by(*CONTROLLED) and same.raw)
+
+
+def _judged(both: Versions, before: Effect, key: Field, query: Effect) -> Iterator[Loss]:
+    old, new = both.old, both.new
+    kept = new.filters(query)
+    ties = [clause for clause in both.added if GuardKind.OWNER in kinds_of(clause)]
+    if kept.keys() - old.filters(before).keys() or ties:
+        return  # Another filter, or a test of the owner, does its work.
+    # Rows that a team shares are still not each member's.
+    was_personal = old.is_personal(before, key)
+    if not was_personal and new.is_picked_safely(query):
+        return
+    edit = evidence.edit_of_filter(both.change, before, key)
+    if edit is None:
+        return
+    others = [k for k in kept.values() if k.name != key.name and not is_alternative(k)]
+    narrower = (k for k in others if not was_personal or new.is_personal(query, k))
+    names = {k.name for k in before.keys}
+    unsure = (
+        (new.is_vague(query) and len(query.keys) >= len(before.keys))
+        or any(k.taints and k.name not in names for k in query.keys)
+        or any(k.tainted_by(Source.SESSION) for k in narrower)
+        or any(not is_check(clause) for clause in both.added)
+    )
+    yield Loss(
+        new.handler,
+        Fate.UNCONFIRMED if unsure else Fate.REMOVED,
+        "filter",
+        f"`{key.column}`",
+        before.site,
+        edit,
+        query,
+        gainers=phrases.of_anyone_left(deployed(query.guards)),
+        is_grave=not others,
+    )

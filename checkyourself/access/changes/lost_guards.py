@@ -1,0 +1,163 @@
+"""The guards that stood before an effect in the base, and that the head has the effect without."""
+
+from collections.abc import Collection, Iterator
+
+from checkyourself.access import phrases
+from checkyourself.access.changes import evidence
+from checkyourself.access.changes.evidence import Edit
+from checkyourself.access.changes.loss import Loss
+from checkyourself.access.changes.strength import Fate, fate_of, is_covered
+from checkyourself.access.changes.versions import Versions
+from checkyourself.access.handler import Handler
+from checkyourself.access.protections import (
+    as_deployed,
+    common_guards,
+    deployed,
+    is_alternative,
+    is_check,
+    kinds_of,
+)
+from checkyourself.dataflow.effects import CHANGES, Action, Effect, Refusal
+from checkyourself.dataflow.guards import Clause, GuardKind
+from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.vocabulary.routes import is_sign_in_route
+from checkyourself.vocabulary.words import snake
+
+# The lines that an edit may touch besides a check, and leave the handler what it was.
+_SLACK = 6
+
+
+def lost_guards(both: Versions) -> Iterator[Loss]:
+    old, new, seen = both.old, both.new, set[object]()
+    for olds, effect in both.pairs:
+        before = frozenset(one.guards for one in olds)
+        if (key := (before, effect.guards, _is_confined(effect), effect.privileged)) in seen:
+            continue
+        seen.add(key)
+        for clause in sorted(olds[0].guards - effect.guards, key=sorted):
+            if all(is_covered(clause, guards) for guards in before):
+                yield from _judged(both, clause, effect, effect.guards, on_every_path=True)
+    for clause in sorted(old.effective.intersection(old.places) - new.effective, key=sorted):
+        survives, survivor = _survivor(both, clause)
+        if survives:
+            yield from _judged(both, clause, survivor, new.effective, on_every_path=False)
+
+
+def lost_rate_limit(both: Versions) -> Iterator[Loss]:
+    old, new = both.old.handler, both.new.handler
+    limits = old.doing(Action.RATE_LIMIT)
+    guesses = new.doing(Action.PASSWORD_TEST) or is_sign_in_route(new.route)
+    if not limits or new.doing(Action.RATE_LIMIT) or not guesses or new.admitted.signed_in:
+        return
+    edit = evidence.edit_at(both.change, old, limits)
+    if edit and (both.pairs or not both.old.effects):
+        fate = Fate.UNCONFIRMED if both.added else Fate.REMOVED
+        yield Loss(new, fate, "rate limit", "a rate limit", limits[0].site, edit)
+
+
+def _survivor(both: Versions, clause: Clause) -> tuple[bool, Effect | None]:
+    """For a guard that not every path passed: whether the head still does what came next."""
+    old = both.old
+    if any(clause in effect.guards for effect in old.effects):
+        return False, None  # Each of those has been compared.
+    named = {snake(name) for guard in clause for name in guard.names}
+    if _sent(old.handler) & named - _sent(both.new.handler):
+        return False, None  # The value that it checked is no longer used.
+    for place in old.places_of(clause):
+        later = old.effects_after(place)
+        if not later:  # Whatever it does could not be seen.
+            return _keeps_its_body(both, place), None
+        next_up = next((effect for effect in later if effect.action in CHANGES), later[0])
+        if survivor := both.survivors.get(id(next_up)):
+            return True, survivor
+    return False, None
+
+
+def _keeps_its_body(both: Versions, place: Effect) -> bool:
+    edit = evidence.edit_at(both.change, both.old.handler, [place])
+    if edit is None or edit.path != both.old.handler.site.path:
+        return True
+    first, last = evidence.lines_of(both.change.base, place.site, evidence.LONGEST_TEST)
+    return len(edit.hunk.old) <= last - first + _SLACK and len(edit.hunk.new) <= _SLACK
+
+
+def _judged(
+    both: Versions,
+    clause: Clause,
+    effect: Effect | None,
+    held: Collection[Clause],
+    on_every_path: bool,
+) -> Iterator[Loss]:
+    old, new = both.old, both.new
+    if is_covered(clause, held) or not old.is_meant(clause, on_every_path):
+        return
+    is_tie, places = kinds_of(as_deployed(clause)) == {GuardKind.OWNER}, old.places_of(clause)
+    if _went_with_its_effects(both, places) or (effect and is_tie and _is_confined(effect)):
+        return
+    successors = [c for c in both.successors(places) if c in held or not is_check(c)]
+    fate, other = fate_of(clause, successors, both.has_new_filter)
+    if fate is Fate.KEPT:
+        return
+    edit = _edit(both, clause, places, fate)
+    if edit is None or both.has_new_opaque_code:
+        fate, edit = Fate.UNCONFIRMED, edit or evidence.edit_near(both.change, places)
+    if edit is None:
+        return
+    left = deployed(effect.guards if effect else common_guards(new.effects, new.handler.anywhere))
+    opens = on_every_path and not left.plausible
+    yield Loss(
+        new.handler,
+        fate,
+        "guard",
+        phrases.of_clause(clause),
+        places[0].site,
+        edit,
+        effect,
+        gainers=phrases.of_anyone_left(left),
+        replacement=phrases.of_clause(other) if other else "",
+        is_grave=bool(effect and effect.privileged) and (opens or (is_tie and not other)),
+    )
+
+
+def _edit(both: Versions, clause: Clause, places: list[Effect], fate: Fate) -> Edit | None:
+    change, handler = both.change, both.old.handler
+    look_ups = handler.doing(Action.GUARD, Action.SIGNATURE_TEST) if is_check(clause) else []
+    edit = evidence.edit_at(change, handler, [*places, *look_ups])
+    if edit is None and (clause in both.new.effective or fate is Fate.WEAKENED):
+        edit = evidence.edit_near(change, places)  # It is still seen, and covers less.
+    if edit is None and (fate is Fate.WEAKENED or _can_no_longer_refuse(both, places)):
+        edit = evidence.edit_within(change, handler)
+    return edit or evidence.edit_naming(change, handler, clause, places)
+
+
+def _can_no_longer_refuse(both: Versions, places: list[Effect]) -> bool:
+    """A denial is recorded however little of its test is understood, unless it cannot happen."""
+    denials = both.spots([place for place in places if place.refusal is Refusal.DENIED])
+    tests = map(both.spot, both.new.handler.doing(Action.ENFORCE))
+    return bool(denials) and denials.isdisjoint(tests)
+
+
+def _went_with_its_effects(both: Versions, places: list[Effect]) -> bool:
+    """It was a helper's check before its own work, and the helper is called no more."""
+
+    def is_gone(place: Effect) -> bool:
+        depth = len(place.trail)
+        later = (e for e in both.old.effects_after(place) if e.action in CHANGES)
+        inside = [effect for effect in later if effect.trail[:depth] == place.trail]
+        return bool(inside) and not any(id(effect) in both.survivors for effect in inside)
+
+    return all(map(is_gone, places))
+
+
+def _sent(handler: Handler) -> set[str]:
+    """The request values that reach its changes."""
+    return {snake(t.last) for e in handler.doing(*CHANGES) for t in e.tainted_by(*FROM_CALLER)}
+
+
+def _is_confined(effect: Effect) -> bool:
+    """Whether it is a query that the caller's own id picks the rows of."""
+    return any(
+        taint.name != "row" and not is_alternative(key)
+        for key in effect.keys
+        for taint in key.tainted_by(Source.SESSION)
+    )
