@@ -11,9 +11,9 @@ from checkyourself.dataflow.effects import CHANGES, WRITES, Action, Effect, Fiel
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards, meet_all
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import callers, people, words
+from checkyourself.vocabulary import callers, people
 from checkyourself.vocabulary.checks import is_guard_name
-from checkyourself.vocabulary.words import Words, snake
+from checkyourself.vocabulary.words import snake
 
 _OF_STRANGERS = frozenset(GuardKind) - AUTHORISING
 _WAYS_ROUND = (GuardKind.DEVELOPMENT, GuardKind.SKIPPED)
@@ -246,5 +246,3 @@ def is_scope_column(project: Project, table: str, name: str) -> bool:
     return snake(name).removesuffix("_id") in keys or any(
         map(people.names_holder, name.split(".")[-2:])
     )
-
-
