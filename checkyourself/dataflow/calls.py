@@ -17,9 +17,11 @@ from checkyourself.dataflow.values import (
     Either,
     Function,
     Instance,
+    Native,
     Next,
     Object,
     Request,
+    Router,
     Super,
     Value,
     Values,
@@ -46,6 +48,8 @@ def call(interp: Interpreter, callee: Value, arguments: Values, site: Site) -> V
         return wrapped or functions.invoke(interp, callee, arguments, site)
     if isinstance(callee, Class):
         return instantiate(interp, callee, arguments, site)
+    if isinstance(callee, Native):
+        return callee.run(Call(interp, callee.name, arguments, site, callee), *callee.bound)
     if isinstance(callee, Super):
         return callee
     if isinstance(callee, Wrapped):
@@ -58,10 +62,11 @@ def call(interp: Interpreter, callee: Value, arguments: Values, site: Site) -> V
 
 
 def _call_wrapped(interp: Interpreter, callee: Wrapped, arguments: Values, site: Site) -> Value:
+    attached = callee.site._replace(name=site.name) if callee.site else site
     if callee.outer:
         return wrapping.call(interp, callee, callee.outer, arguments, site)
     of_request = not (interp.is_summary or interp.trail) or Request in map(type, arguments)
-    interp.models.enter(interp, callee, of_request, site)
+    interp.models.enter(interp, callee, of_request, attached)
     return call(interp, callee.function, arguments, site._replace(name=""))
 
 
@@ -91,7 +96,11 @@ def call_method(
     receiver = primary(holder)
     if isinstance(receiver, (*CALLABLE, Next)) and name in ("bind", "call", "apply"):
         given = arguments[1:] if name == "call" or not arguments[1:] else items_of(arguments[1])
-        return receiver if name == "bind" else call(interp, receiver, given, site)
+        return (
+            _bound(receiver, arguments) if name == "bind" else call(interp, receiver, given, site)
+        )
+    if provided := _provided(interp, receiver, name):
+        return call(interp, provided, arguments, site)
     if modelled := interp.models.method(interp, holder, name, arguments, site):
         return modelled
     method = members.member(interp, replace(receiver, given=UNGUARDED), name)
@@ -100,7 +109,24 @@ def call_method(
     return call(interp, method, arguments, site)
 
 
+def _provided(interp: Interpreter, receiver: Value, name: str) -> Value | None:
+    """A method that a framework gives an object, or that middleware has put on the request."""
+    if isinstance(native := receiver.field(name), Native):
+        return native
+    attached = dict(interp.attached).get(name) if isinstance(receiver, Request) else None
+    return attached if isinstance(attached, Function) else None
+
+
+def _bound(function: Value, arguments: Values) -> Value:
+    """`controller.update.bind(this)`."""
+    if isinstance(function, Function) and arguments and isinstance(arguments[0], Instance):
+        return replace(function, receiver=arguments[0])
+    return function
+
+
 def _defines(interp: Interpreter, value: Value, method: str) -> bool:
+    if isinstance(value, Router):
+        return True
     if isinstance(value, Instance):
         return isinstance(classes.declared(interp.program, value, method), CALLABLE)
     return isinstance(value, Object) and isinstance(value.field(method), CALLABLE)

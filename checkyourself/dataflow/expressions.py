@@ -6,6 +6,7 @@ from checkyourself.dataflow import (
     calls,
     comparisons,
     conditions,
+    elements,
     members,
     names,
     patterns,
@@ -180,7 +181,7 @@ def _decorated(interp: Interpreter, node: Node) -> Value:
         return original
     for decorator in reversed(node.parts[1:]):
         if isinstance(original, Function):
-            site = original.closure.site._replace(name=dotted(decorator).rpartition(".")[2])
+            site = interp.site(decorator, dotted(decorator).rpartition(".")[2])
             value = wrapping.decorate(interp, interp.evaluate(decorator), value, original, site)
         elif dotted(decorator).endswith(".route"):
             calls.call(interp, interp.evaluate(decorator), (original,), original.closure.site)
@@ -235,5 +236,6 @@ EXPRESSIONS: dict[Op, Callable[[Interpreter, Node], Value]] = {
     Op.ASSIGN: _assign,
     Op.SPREAD: lambda interp, node: interp.evaluate(node.parts[0]),
     Op.UNREADABLE: _unreadable,
-    **dict.fromkeys((Op.OTHER, Op.FIELD, Op.DEFAULT, Op.ELEMENT), _other),
+    Op.ELEMENT: elements.render,
+    **dict.fromkeys((Op.OTHER, Op.FIELD, Op.DEFAULT), _other),
 }

@@ -18,6 +18,7 @@ from checkyourself.dataflow.values import (
     Function,
     List,
     Module,
+    Native,
     Next,
     Object,
     Reply,
@@ -59,7 +60,7 @@ def _is_plain(value: Value) -> bool:
         return all(_is_plain(v) for _, v in value.fields) and all(map(_is_plain, value.spread))
     if isinstance(value, List | Either):
         return all(map(_is_plain, value.items if isinstance(value, List) else value.choices))
-    return not isinstance(value, (*CALLABLE, Class, Module, Next, Request, Reply))
+    return not isinstance(value, (*CALLABLE, Class, Module, Native, Next, Request, Reply))
 
 
 def _outline(scope: Scope | None) -> _Outline:

@@ -22,10 +22,12 @@ from checkyourself.dataflow.values import (
     List,
     Literal,
     Module,
+    Native,
     Object,
     Reply,
     Request,
     Response,
+    Router,
     Session,
     Text,
     Value,
@@ -34,7 +36,7 @@ from checkyourself.dataflow.values import (
 )
 
 _MAX_CHOICES = 8
-_ALWAYS_TRUE = (*CALLABLE, Class, Instance, Module, Request, Reply, Response)
+_ALWAYS_TRUE = (*CALLABLE, Class, Instance, Module, Native, Request, Reply, Response, Router)
 
 
 def assuming(value: Value, guards: Guards) -> Value:
@@ -68,6 +70,8 @@ def _code(value: Value) -> Site | None:
     """Values that run different code are never merged, or some of it would go unread."""
     if isinstance(value, Wrapped):
         return _code(value.function)
+    if isinstance(value, Router):
+        return (*value.trail, value.site)[0]
     return value.closure.site if isinstance(value, Function | Class | Instance) else None
 
 

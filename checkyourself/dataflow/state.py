@@ -210,6 +210,10 @@ class Path(NamedTuple):
     guards: Guards
 
 
+# The verb of the registration that makes a router.
+MAKE = "new"
+
+
 class Registration(NamedTuple):
     """A call that adds a route, middleware or another router to a router."""
 
@@ -218,6 +222,8 @@ class Registration(NamedTuple):
     arguments: Values
     site: Site
     guards: Guards
+    # The calls that lead here, outermost first.
+    trail: tuple[Site, ...] = ()
 
 
 class Interpreter(ABC):

@@ -22,6 +22,8 @@ def execute(interp: Interpreter, node: Node) -> None:
             interp.dropped = interp.frame.path, node.start, node.end
         endings = len(interp.frame.endings)
         interp.evaluate(node)
+        if node.op is Op.CALL and interp.mode is Mode.SETUP:
+            interp.alive = True  # An app does start, so what seems always to throw was misread.
         if not interp.alive and len(interp.frame.endings) == endings:  # A call that throws.
             interp.frame.endings.append(interp.refusal)
         return

@@ -12,6 +12,7 @@ from checkyourself.dataflow.effects import Effect, Refusal, Site, distinct
 from checkyourself.dataflow.guards import UNGUARDED, Guards
 from checkyourself.dataflow.shapes import choices, fields_in, items_of
 from checkyourself.dataflow.state import (
+    MAKE,
     Interpreter,
     Mode,
     Program,
@@ -62,7 +63,9 @@ class _CycleError(Exception):
 def summary_of(
     interp: Interpreter, function: Function, arguments: Values, run: Runner
 ) -> Summary | None:
-    """None if the function leads back to one that this interpreter is inside."""
+    """None if the function leads back to one that this interpreter is inside, or if it makes a
+    router, since each caller gets its own.
+    """
     span, inside = function.closure.site[:3], [call.span for call in interp.stack]
     if span in inside:
         return None
@@ -75,6 +78,8 @@ def summary_of(
     except _CycleError as cycle:
         if cycle.function not in inside:
             raise
+        return None
+    if any(one.verb == MAKE for one in summary.registrations):
         return None
     return summary if summary.entered.isdisjoint(inside) else None
 
@@ -138,7 +143,8 @@ def replay(interp: Interpreter, summary: Summary, site: Site) -> Value:
         for e in summary.effects
     ]
     interp.registrations += (
-        r._replace(guards=r.guards.plus(guards)) for r in summary.registrations
+        r._replace(guards=r.guards.plus(guards), trail=trail + r.trail)
+        for r in summary.registrations
     )
     if summary.attached:
         interp.attached = tuple(dict((*interp.attached, *summary.attached)).items())

@@ -3,10 +3,19 @@
 from collections.abc import Iterable
 
 from checkyourself.dataflow.fields import is_raw
-from checkyourself.dataflow.shapes import list_of, name_of, one_or_many, primary, taints_of, text
+from checkyourself.dataflow.shapes import (
+    called,
+    list_of,
+    name_of,
+    one_or_many,
+    primary,
+    taints_of,
+    text,
+)
 from checkyourself.dataflow.taint import ADDED, Source, parts_of_rows, recast
 from checkyourself.dataflow.values import (
     HOLE,
+    Class,
     Data,
     Either,
     External,
@@ -37,6 +46,11 @@ def concatenate(parts: Iterable[Value]) -> Value:
     return replace(joined, raw_start=True) if raw and "\0." not in joined.text[:10] else joined
 
 
+def _is_kind(value: Value) -> bool:
+    is_named = isinstance(value, External) and value.site is None and not value.taints
+    return is_named or isinstance(value, Class)
+
+
 def combine(operator: str, left: Value, right: Value) -> Value:
     types = type(primary(left)), type(primary(right))
     if operator == "+" and List in types:
@@ -45,6 +59,8 @@ def combine(operator: str, left: Value, right: Value) -> Value:
         return concatenate((left, right))
     if operator in "|&" and Object in types:
         return list_of((left, right))
+    if operator in "|&" and _is_kind(left) and _is_kind(right):  # `IsOwner | IsAdminUser`
+        return called(operator, (left, right))
     taints = taints_of((left, right))
     if operator == "+":
         stored = any(

@@ -1,5 +1,6 @@
 """Abstract values: what is known of a value, where it came from and what its truth implies."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -177,6 +178,18 @@ class Wrapped(_Abstract):
     # For a wrapper of the project's own, the function that it returned.
     outer: Function | None = None
     original: "Value | None" = None
+    # The decorator or the call that put it there.
+    site: Site | None = None
+
+
+@dataclass(eq=False)
+class Native(_Abstract):
+    """A function that a framework hands to the project's code, such as a socket's `on`."""
+
+    name: str
+    # It is given the `Call`, and then the bound values.
+    run: Callable[..., "Value"]
+    bound: Values = ()
 
 
 @dataclass(eq=False)
@@ -286,6 +299,18 @@ class Router(_Record):
     framework: str
     # Where it was made. The name there is "app", "part" or "parameter".
     site: Site
+    # The calls that led there, and how many routers they had made before. A factory makes many.
+    trail: tuple[Site, ...] = ()
+    serial: int = 0
+
+    @property
+    def identity(self) -> tuple[Site, tuple[Site, ...], int]:
+        return self.site, self.trail, self.serial
+
+    @property
+    def home(self) -> str:
+        """The file whose code asked for it."""
+        return (*self.trail, self.site)[0].path
 
 
 @dataclass(eq=False)
@@ -294,7 +319,8 @@ class RouteBuilder(_Abstract):
 
     router: Router
     verb: str
-    arguments: Values = ()
+    arguments: Values
+    site: Site
 
 
 @dataclass(eq=False)
@@ -305,6 +331,10 @@ class Procedure(_Abstract):
     layers: Values = ()
     input: "Value | None" = None
     site: Site | None = None
+    # Where each of its middleware was added.
+    sites: tuple[Site, ...] = ()
+    # What it declares about itself, for its middleware to read.
+    meta: Fields = ()
 
 
 @dataclass(eq=False)
@@ -323,6 +353,7 @@ Value = (
     | Either
     | Function
     | Wrapped
+    | Native
     | Class
     | Instance
     | Super

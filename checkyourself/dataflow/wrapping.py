@@ -11,6 +11,7 @@ from checkyourself.dataflow.shapes import items_of, list_of, primary, wrap
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.values import (
     CALLABLE,
+    NEXT,
     UNKNOWN,
     External,
     Function,
@@ -36,7 +37,8 @@ def apply(interp: Interpreter, wrapper: Function, arguments: Values, site: Site)
     if len(interp.registrations) > registered:
         del interp.registrations[registered:]
         return None
-    return _around(outer, handlers[0], wrapper.name or site.name)
+    wrapped = _around(outer, handlers[0], wrapper.name or site.name)
+    return wrapped and replace(wrapped, site=site)
 
 
 def _around(outer: Value, handler: Value, name: str) -> Wrapped | None:
@@ -77,7 +79,7 @@ def call(
     interp: Interpreter, wrapped: Wrapped, outer: Function, arguments: Values, site: Site
 ) -> Value:
     first, before, start = len(interp.effects), interp.guards, hollow.Before.of(interp)
-    functions.follow(interp, outer, arguments, site._replace(name=wrapped.name))
+    functions.follow(interp, outer, arguments, (wrapped.site or site)._replace(name=wrapped.name))
     guards, passed = _reached(interp, _HANDLER, first), _given_to(interp, _HANDLER)
     # If it was not seen to call the handler, what it checks is not known either.
     interp.guards = before.plus(UNCONFIRMED) if guards is None else guards
@@ -87,15 +89,17 @@ def call(
     return interp.call(wrapped.function, given, site._replace(name=""))
 
 
-def pass_through(interp: Interpreter, middleware: Value, arguments: Values, site: Site) -> None:
+def pass_through(
+    interp: Interpreter, middleware: Value, arguments: Values, site: Site, stand_in: Next = NEXT
+) -> None:
     """Runs middleware. What follows it has the guards of every path that calls `next`."""
     before, first = interp.guards, len(interp.effects)
     interp.call(middleware, arguments, site)
-    if (guards := _reached(interp, Next(), first)) is not None:
+    if (guards := _reached(interp, stand_in, first)) is not None:
         interp.guards = guards
     elif not interp.alive:
         interp.guards = before
-    interp.alive = True
+    _given_to(interp, stand_in)
 
 
 def decorate(
@@ -109,6 +113,8 @@ def decorate(
         value = wrap(site.name, function)
     if value == function or not isinstance(value, Function | Wrapped):
         return value
+    if isinstance(value, Wrapped):
+        value = replace(value, site=site)
     return replace(value, original=original)
 
 

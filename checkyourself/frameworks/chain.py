@@ -1,17 +1,18 @@
 """An entry point, and the ways in which frameworks run what stands before its handler."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from checkyourself.dataflow import conditions, members, wrapping
-from checkyourself.dataflow.effects import EFFECTS, Action, Refusal, Site
-from checkyourself.dataflow.guards import UNGUARDED, Guards, meet_all
+from checkyourself.dataflow.effects import EFFECTS, Action, Opacity, Refusal, Site
+from checkyourself.dataflow.guards import UNGUARDED, GuardKind, Guards, guard, meet_all
 from checkyourself.dataflow.shapes import choices, data, fields_in, name_of, primary, text
 from checkyourself.dataflow.sources import request_value
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.dataflow.values import (
     CALLABLE,
+    HOLE,
     REQUEST,
     Class,
     Data,
@@ -42,8 +43,11 @@ class Layer(NamedTuple):
 
     run: Runner
     function: Value
+    # The code that attaches it: a decorator, an argument of `use`, a list's item, a matcher.
     site: Site
     arguments: Values = ()
+    # False if it could not be told whether it runs before this entry point.
+    is_certain: bool = True
 
 
 class Entry(NamedTuple):
@@ -57,7 +61,40 @@ class Entry(NamedTuple):
     cause: str = ""
 
 
+def by_file(entries: Iterable[Entry]) -> dict[str, tuple[Entry, ...]]:
+    grouped: dict[str, list[Entry]] = {}
+    for entry in entries:
+        grouped.setdefault(entry.site.path, []).append(entry)
+    return {path: tuple(found) for path, found in grouped.items()}
+
+
 def pass_layer(interp: Interpreter, layer: Layer) -> None:
+    first, before = len(interp.effects), interp.guards
+    _pass(interp, layer)
+    if not layer.is_certain:
+        doubt_guards(interp, layer, first, before)
+
+
+def doubt_guards(interp: Interpreter, layer: Layer, first: int, before: Guards) -> None:
+    """Whatever a layer has just enforced may not hold, so it is an unconfirmed guard."""
+    gained, interp.guards = interp.guards.beyond(before), before
+    interp.effects[first:] = [e for e in interp.effects[first:] if e.action is Action.RATE_LIMIT]
+    if gained:
+        unconfirmed(interp, layer)
+
+
+def unconfirmed(interp: Interpreter, layer: Layer) -> None:
+    """Something that may be a check, and that cannot be followed."""
+    name = (layer.function.constant or name_of(layer.function)).rpartition(".")[2].lstrip("?")
+    interp.record(Action.GUARD, name, layer.site)
+    interp.enforce(guard(GuardKind.UNCONFIRMED, name), layer.site)
+
+
+def doubt(name: str, site: Site) -> Layer:
+    return Layer(unconfirmed, text(name), site)
+
+
+def _pass(interp: Interpreter, layer: Layer) -> None:
     first = len(interp.effects)
     function = members.default_export(interp.program, primary(layer.function))
     if isinstance(function, External | Data) and layer.run in (until_next, unless_answered):
@@ -65,7 +102,7 @@ def pass_layer(interp: Interpreter, layer: Layer) -> None:
         uploads.note_multer(interp, function, layer.site)
     else:
         layer.run(interp, _for_any_route(interp.project, layer._replace(function=function)))
-    interp.alive = True
+    interp.alive, interp.refusal = True, Refusal.NONE
     _keep_validated_body(interp, function)
     conditions.allow_for_route_tests(interp, first)
     if layer.arguments and fields_in(layer.arguments[0]):
@@ -141,14 +178,21 @@ def handle(interp: Interpreter, layer: Layer) -> Value:
     return interp.call(layer.function, layer.arguments, layer.site)
 
 
+def unfollowed(interp: Interpreter, layer: Layer) -> Value:
+    """A handler whose definition was not found."""
+    return interp.skip(Opacity.UNRESOLVED, name_of(layer.function).lstrip("?"), layer.site)
+
+
 def is_handler(value: Value) -> bool:
     return isinstance(primary(value), CALLABLE)
 
 
 def request_to(route: str, method: str = "", **fields: str) -> Request:
     """A request whose path is known, for middleware that decides by the path."""
-    taints = data(Source.TYPED, "route.path").taints
-    path = _PARAMETER.sub("1", route)
-    paths = dict.fromkeys(("path", "pathname", "path_info", "originalUrl"), path) | fields
-    known = [(name, text(value, taints)) for name, value in paths.items()]
+    some = data(Source.TYPED, "route.path")
+    paths = dict.fromkeys(("path", "pathname", "path_info", "originalUrl"), route) | fields
+    known = [
+        (name, some if HOLE in path else text(_PARAMETER.sub("1", path), some.taints))
+        for name, path in paths.items()
+    ]
     return Request(fields=(*known, *([("method", text(method))] if method else [])))

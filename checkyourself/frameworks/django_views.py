@@ -1,285 +1,289 @@
-"""Django's and Django REST framework's views: functions, classes, mixins and permissions."""
+"""Django's and Django REST framework's views: functions, classes, their mixins and decorators."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from checkyourself.dataflow import classes, comparisons, wrapping
-from checkyourself.dataflow.effects import Action, Site
-from checkyourself.dataflow.fields import as_field
-from checkyourself.dataflow.guards import SIGNED_IN, GuardKind, Guards, guard
-from checkyourself.dataflow.lattice import truth
+from checkyourself.dataflow import authorisation, classes
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.guards import GuardKind, Guards, guard
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
+    called,
     instance_of,
     items_of,
+    list_of,
     name_of,
-    object_of,
-    one_or_many,
     primary,
     text,
     wrap,
     written,
 )
-from checkyourself.dataflow.sources import request_value, rows_of
-from checkyourself.dataflow.state import Interpreter
+from checkyourself.dataflow.sources import request_value
+from checkyourself.dataflow.state import Interpreter, Program
 from checkyourself.dataflow.values import (
-    NEXT,
     REQUEST,
     UNKNOWN,
     Class,
-    Either,
     External,
-    Function,
     Instance,
-    List,
+    Native,
     Request,
-    Rows,
     Value,
-    Values,
-    Wrapped,
+    replace,
 )
-from checkyourself.frameworks import python_handlers
+from checkyourself.frameworks import django_generics, python_views, rest_framework
 from checkyourself.frameworks.chain import (
     Entry,
     Layer,
+    Runner,
     handle,
     if_permitted,
-    request_to,
+    unconfirmed,
     until_next,
 )
+from checkyourself.frameworks.python_views import AS_VIEW, HAND_ON, site_of, unwrapped
+from checkyourself.frameworks.rest_framework import Listed
+from checkyourself.frameworks.search import site_in
 from checkyourself.languages.ir import Op, dotted
-from checkyourself.libraries import forms, responses
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.rights import is_admin_name
 
+_REST = "Django REST framework"
 _METHODS = {
     **{name: name.upper() for name in ("get", "post", "put", "patch", "delete")},
     "list": "GET",
     "retrieve": "GET",
     "create": "POST",
     "update": "PUT",
+    "partial_update": "PATCH",
     "destroy": "DELETE",
 }
-# The word in a generic view's name that gives it each action.
+# The words in a generic view's name that give it each action.
 _GENERIC = {
     "list": ("List", "ModelViewSet"),
-    "retrieve": ("Retrieve", "ModelViewSet"),
+    "retrieve": ("Retrieve", "DetailView", "ModelViewSet"),
     "create": ("Create", ".ModelViewSet"),
     "update": ("Update", ".ModelViewSet"),
     "destroy": ("Destroy", "Delete", ".ModelViewSet"),
+    "get": ("TemplateView", "RedirectView"),
+    "post": ("FormView",),
 }
-_OF_ONE_ROW = ("retrieve", "update", "destroy")
-_MIXINS = (
-    "LoginRequiredMixin",
-    "PermissionRequiredMixin",
-    "UserPassesTestMixin",
-    "StaffuserRequiredMixin",
-)
+_OF_ONE_ROW = ("retrieve", "update", "partial_update", "destroy")
 _GUARD_MIXIN = Regex(r"(?:(?:[uU]ser|Login|Permissions?|Group|Role|OTP)Required|PassesTest)Mixin$")
 _OPEN_BY_DEFAULT = "The REST framework's default permission lets anyone in."
+# Their `dispatch` calls the handler, and no other class's `dispatch`.
+_API_VIEW, _VIEW = External("APIView"), External("View")
+_REST_OF_VIEW = wrap(AS_VIEW, HAND_ON)
 
 
-def _unwrapped(view: Value) -> tuple[Value, list[Wrapped]]:
-    outside = []
-    while isinstance(view, Wrapped):
-        outside.append(view)
-        view = view.function
-    return view, outside
+class Mounted(NamedTuple):
+    route: str
+    view: Value
+    site: Site
+    guards: Guards
 
 
-def site_of(view: Value) -> Site | None:
-    inner = _unwrapped(wrapping.signature_of(view))[0]
-    site = inner.closure.site if isinstance(inner, Function | Class) else None
-    return site and site._replace(end=site.start)
+class _Action(NamedTuple):
+    name: str
+    method: str
+    suffix: str = ""
+    permissions: Listed | None = None
 
 
-def is_exempt(entry: Entry) -> bool:
-    """Whether the view opts out of Django's `LoginRequiredMiddleware`."""
-    around = (w for layer in entry.layers for w in (layer.function, *_unwrapped(layer.function)[1]))
-    return any(name_of(wrapper).endswith("login_not_required") for wrapper in around)
+def is_exempt(project: Project, entry: Entry, view: Value) -> bool:
+    """Whether `LoginRequiredMiddleware` passes it over, as it does all of the REST framework's."""
+    inner = unwrapped(view)[0]
+    bases = classes.library_bases(program_of(project), inner) if isinstance(inner, Class) else []
+    around = (wrapper for layer in entry.layers for wrapper in unwrapped(layer.function)[1])
+    return (
+        entry.framework == _REST
+        or any(wrapper.name.endswith("login_not_required") for wrapper in around)
+        or any(".auth.views." in base and ("Login" in base or "Reset" in base) for base in bases)
+    )
 
 
-def entries(
-    project: Project, route: str, view: Value, site: Site, guards: Guards, defaults: Values
-) -> Iterator[Entry]:
-    inner, outside = _unwrapped(view)
+def entries(project: Project, mounted: Mounted, defaults: Listed) -> Iterator[Entry]:
+    route, view, site, guards = mounted
+    inner, outside = unwrapped(view)
+    interp = program_of(project).start(site.path)
     if isinstance(inner, Class):
-        before = tuple(Layer(until_next, External(w.name), site) for w in outside)
-        given = (option for w in outside for option in w.options)
-        if passed := next(filter(None, (g.field("permission_classes") for g in given)), None):
-            defaults = items_of(passed)
-        interp = program_of(project).start(site.path)
-        for entry in _class_entries(interp, route, inner, site, defaults):
+        around = (replace(w, function=_REST_OF_VIEW) for w in outside if w.name != AS_VIEW)
+        before = tuple(Layer(until_next, w, w.site or site, (REQUEST,)) for w in around)
+        given = (o.field("permission_classes") for w in outside for o in w.options)
+        passed = next((tuple((p, site) for p in items_of(one)) for one in given if one), None)
+        for entry in _class_entries(interp, mounted, inner, passed, defaults):
             yield entry._replace(layers=(*before, *entry.layers), guards=guards)
         return
-    options = {w.name.rpartition(".")[2]: w.options for w in outside}
-    methods = [written(m).upper() for value in options.get("api_view", ()) for m in items_of(value)]
-    method = methods[0] if len(methods) == 1 else ""
-    last = Layer(handle, view, site, (REQUEST, python_handlers.path_arguments(route)))
-    if "api_view" not in options:
+    last = Layer(handle, view, site, (REQUEST, python_views.path_arguments(route)))
+    names = [wrapper.name.rpartition(".")[2] for wrapper in outside]
+    if "api_view" not in names:
         yield Entry("Django", "", route, site, (last,), guards)
         return
-    own = options.get("permission_classes")
-    checks = _permissions(items_of(own[0]) if own else defaults, route, method, site)
-    cause = "" if own else _OPEN_BY_DEFAULT
-    yield Entry("Django REST framework", method, route, site, (*checks, last), guards, cause)
+    # `api_view` reads the permissions as it is applied, so one that is written above it is lost.
+    api_view, *below = outside[names.index("api_view") :]
+    methods = [written(m).upper() for value in api_view.options for m in items_of(value)]
+    method = methods[0] if len(methods) == 1 else ""
+    own = next((w for w in below if w.name.endswith(".permission_classes") and w.options), None)
+    listed = rest_framework.listed(own.options[0], own.site or site) if own else defaults
+    checks = rest_framework.layers(listed, route, method, UNKNOWN)
+    yield Entry(
+        _REST, method, route, site, (*checks, last), guards, "" if own else _OPEN_BY_DEFAULT
+    )
 
 
 def _class_entries(
-    interp: Interpreter, route: str, view: Class, site: Site, defaults: Values
+    interp: Interpreter, mounted: Mounted, view: Class, passed: Listed | None, defaults: Listed
 ) -> Iterator[Entry]:
-    bases = classes.library_bases(interp.program, view)
-    rest = any(base.startswith("rest_framework") for base in bases)
-    for action, method, suffix, own in _actions(interp, view, bases):
-        request = Request(fields=(("method", text(method)),))
-        fields = ("request", request), ("action", text(action)), ("kwargs", request_value("params"))
-        instance = instance_of(view, fields)
-        function = classes.declared(interp.program, view, action)
-        where = site_of(function) if function else None
+    route, site, bases = mounted.route, mounted.site, classes.library_bases(interp.program, view)
+    is_rest = _API_VIEW in _order(interp.program, view)
+    for action in _actions(interp, view, bases):
+        request = Request(fields=(("method", text(action.method)),))
+        fields = ("request", request), ("action", text(action.name))
+        instance = instance_of(view, (*fields, ("kwargs", request_value("params"))))
+        where = site_of(classes.declared(interp.program, view, action.name) or UNKNOWN)
         where = where if where and where.path == site.path else site
-        layers = list(_class_guards(interp, instance, bases, where))
-        listed = own or _listed_permissions(interp, instance) if rest else None
-        permissions = one_or_many(listed) if listed else defaults * rest
-        layers += _permissions(permissions, route, method, where, action)
-        if function:
-            given = REQUEST, python_handlers.path_arguments(f"{route}/<pk>")
-            layers.append(Layer(handle, classes.member(interp, instance, action), where, given))
-        else:
-            layers.append(Layer(_generic, instance, where))
-        framework = "Django REST framework" if rest else "Django"
-        cause = _OPEN_BY_DEFAULT * (rest and not listed)
-        yield Entry(framework, method, route + suffix, where, tuple(layers), cause=cause)
+        own = action.permissions or passed if is_rest else ()
+        own = rest_framework.chosen_by(interp, instance) if own is None else own
+        permissions = defaults if own is None else own
+        served = django_generics.with_inherited(instance, _kept(permissions), bases)
+        given = REQUEST, python_views.path_arguments(f"{route}/<pk>")
+        layers = (
+            *_class_guards(interp, served, action.method.lower()),
+            *rest_framework.layers(permissions, route, action.method, instance),
+            Layer(handle, classes.member(interp, served, action.name), where, given),
+        )
+        cause = _OPEN_BY_DEFAULT * (own is None)
+        framework = _REST if is_rest else "Django"
+        yield Entry(framework, action.method, route + action.suffix, where, layers, cause=cause)
 
 
-def _actions(
-    interp: Interpreter, view: Class, bases: list[str]
-) -> Iterator[tuple[str, str, str, Value | None]]:
-    """Each action with its HTTP method, the end of its route and its own permissions."""
+def _kept(permissions: Listed) -> Value:
+    return list_of(tuple(called("permission", (one,), site) for one, site in permissions))
+
+
+def _actions(interp: Interpreter, view: Class, bases: list[str]) -> Iterator[_Action]:
     program = interp.program
     allowed = classes.declared(program, view, "http_method_names")
     is_set = any("ViewSet" in base for base in bases)
-    for action, method in _METHODS.items():
-        inherited = any(word in base for word in _GENERIC.get(action, ()) for base in bases)
+    for name, method in _METHODS.items():
+        inherited = any(word in base for word in _GENERIC.get(name, ()) for base in bases)
         served = not allowed or method.lower() in map(written, items_of(allowed))
-        if served and (inherited or classes.declared(program, view, action)):
-            yield action, method, "/<pk>" if is_set and action in _OF_ONE_ROW else "", None
-    for name, node in classes.definition(program, view.closure).members.items():
-        if node.op is Op.DECORATED and any(dotted(part) == "action" for part in node.parts[1:]):
-            outside = _unwrapped(classes.declared(program, view, name) or UNKNOWN)[1]
-            given = tuple(option for wrapper in outside for option in wrapper.options)
-            options = Call(interp, name, given, view.closure.site)
-            methods = items_of(options.option("methods"))
-            method = written(methods[0]).upper() if methods else "GET"
-            yield name, method, f"/{name}", options.option("permission_classes")
+        if name == "update" and not served:  # PATCH calls it too.
+            served, method = "patch" in map(written, items_of(allowed)), "PATCH"
+        if served and (inherited or classes.declared(program, view, name)):
+            yield _Action(name, method, "/<pk>" if is_set and name in _OF_ONE_ROW else "")
+    owners = (
+        classes.definition(program, one.closure) for one in classes.own_lineage(program, view)
+    )
+    decorated = (
+        n for code in owners for n, node in code.members.items() if node.op is Op.DECORATED
+    )
+    for name in dict.fromkeys(decorated) if is_set else ():
+        outside = unwrapped(classes.declared(program, view, name) or UNKNOWN)[1]
+        for wrapper in (one for one in outside if one.name.endswith("decorators.action")):
+            options = Call(interp, name, wrapper.options, wrapper.site or view.closure.site)
+            methods = [written(one).upper() for one in items_of(options.option("methods"))]
+            own = options.option("permission_classes")
+            for method in _worth_telling_apart(methods or ["GET"]):
+                yield _Action(
+                    name,
+                    method,
+                    f"/{name}",
+                    rest_framework.listed(own, options.site) if own else None,
+                )
 
 
-def _listed_permissions(interp: Interpreter, instance: Instance) -> Value | None:
-    if classes.declared(interp.program, instance, "get_permissions"):
-        method = classes.member(interp, instance, "get_permissions")
-        chosen = interp.call(method, (), instance.closure.site)
-        if not name_of(chosen).endswith(".get_permissions"):  # Else its parent chooses.
-            settled = isinstance(chosen, List) and Either not in map(type, chosen.items)
-            return chosen if settled else UNKNOWN
-    return classes.declared(interp.program, instance, "permission_classes")
+def _worth_telling_apart(methods: list[str]) -> list[str]:
+    """Permissions treat reading and writing differently."""
+    other = next((one for one in methods if (one == "GET") != (methods[0] == "GET")), None)
+    return [methods[0], other] if other else methods[:1]
 
 
-def _class_guards(
-    interp: Interpreter, instance: Instance, bases: list[str], site: Site
-) -> Iterator[Layer]:
+def _order(program: Program, kind: Value, depth: int = 0) -> list[Value]:
+    """Python's order of resolution, with each of a library's views standing on the common ones."""
+    if isinstance(kind, External):
+        is_view, last = kind.name.endswith(("View", "ViewSet")), kind.name.rpartition(".")[2]
+        is_rest = is_view and kind.name.startswith("rest_framework")
+        own = [] if last in ("View", "APIView") else [External(kind.name)]
+        is_rest = is_rest or kind.name.endswith(("ViewSet", "APIView", "ObtainAuthToken"))
+        return [*own, *[_API_VIEW] * is_rest, *[_VIEW] * (is_view or is_rest)]
+    if not isinstance(kind, Class) or depth > _MAX_DEPTH:
+        return []
+    nodes = classes.definition(program, kind.closure).bases
+    bases = (primary(classes.in_scope_of(program, kind.closure, node)) for node in nodes)
+    lines = [line for base in bases if base != kind and (line := _order(program, base, depth + 1))]
+    lines.append([line[0] for line in lines])
+    order: list[Value] = [kind]
+    while lines := [line for line in lines if line]:
+        free = (line[0] for line in lines if not any(line[0] in other[1:] for other in lines))
+        order.append(next(free, lines[0][0]))
+        lines = [[one for one in line if one != order[-1]] for line in lines]
+    return order
+
+
+_MAX_DEPTH = 8
+
+
+def _class_guards(interp: Interpreter, instance: Instance, method: str) -> Iterator[Layer]:
+    """A mixin, or a `dispatch`, runs only if it comes before the view class that ends the chain."""
     program = interp.program
-    for base in bases:
-        if _GUARD_MIXIN.search(base):
-            yield Layer(_permission, External(base), site, (REQUEST,))
-    for owner in classes.own_lineage(program, instance):
-        for node in classes.definition(program, owner.closure).decorators:
-            if dotted(node).endswith("method_decorator") and len(node.parts) > 1:
-                given = classes.in_scope_of(program, owner.closure, node.parts[1])
-                for decorator in one_or_many(given):
-                    guarded = wrapping.decorate(interp, decorator, _HAND_ON, _HAND_ON, site)
-                    yield Layer(until_next, guarded, site, (REQUEST,))
-    for scheme in items_of(classes.declared(program, instance, "authentication_classes")):
+    order = _order(program, Class(instance.name, instance.closure))
+    end = next((n for n, one in enumerate(order) if one in (_API_VIEW, _VIEW)), len(order))
+    owners = [
+        (one.closure, classes.definition(program, one.closure))
+        for one in order
+        if isinstance(one, Class)
+    ]
+    written_at = {
+        dotted(node).rpartition(".")[2]: site_in(scope.site.path, node)
+        for scope, code in owners
+        for node in code.bases
+    }
+    running = [one.closure for one in order[:end] if isinstance(one, Class)]
+    for scope, code in owners:
+        for node in code.decorators if scope in running else ():
+            decorator = classes.in_scope_of(program, scope, node)
+            named = (
+                f.parts[0].text for part in node.parts[2:] for f in part.parts if f.op is Op.FIELD
+            )
+            target = next(named, node.parts[2].text if node.parts[2:] else "")
+            if isinstance(decorator, Native) and target in ("dispatch", method):
+                site = site_in(scope.site.path, node)
+                yield Layer(
+                    until_next, interp.call(decorator, (_REST_OF_VIEW,), site), site, (REQUEST,)
+                )
+    for base in order[:end]:
+        if isinstance(base, External) and _GUARD_MIXIN.search(base.name):
+            site = written_at.get(base.name.rpartition(".")[2], instance.closure.site)
+            yield Layer(_mixin, base, site, (instance,))
+    if any("dispatch" in code.members for scope, code in owners if scope in running):
+        yield _own_layer(interp, until_next, instance, "dispatch")
+    for scheme, site in python_views.listed(interp, instance, "authentication_classes"):
         if isinstance(scheme, Class) and classes.declared(program, scheme, "authenticate"):
             function = classes.member(interp, instance_of(scheme), "authenticate")
             yield Layer(handle, function, site, (REQUEST,))
-    for name in ("initial", "check_permissions"):
+    for name in ("initial", "check_permissions") if _API_VIEW in order else ():
         if classes.declared(program, instance, name):
-            yield Layer(handle, classes.member(interp, instance, name), site, (REQUEST,))
-    if classes.declared(program, instance, "dispatch"):
-        yield Layer(until_next, classes.member(interp, instance, "dispatch"), site, (REQUEST,))
+            yield _own_layer(interp, handle, instance, name)
 
 
-_HAND_ON = wrap("django.as_view", NEXT)
-_KNOWN = ("IsAuthenticated", "IsAdminUser", "DjangoModel", "DjangoObject", "HasAPIKey", *_MIXINS)
+def _own_layer(interp: Interpreter, run: Runner, instance: Instance, name: str) -> Layer:
+    function = classes.member(interp, instance, name)
+    return Layer(run, function, site_of(function) or instance.closure.site, (REQUEST,))
 
 
-def _permissions(
-    listed: Values, route: str, method: str, site: Site, action: str = ""
-) -> list[Layer]:
-    view = object_of((("action", text(action)),), (UNKNOWN,))
-    return [Layer(_permission, one, site, (request_to(route, method), view)) for one in listed]
-
-
-def _permission(interp: Interpreter, layer: Layer) -> None:
-    permission = layer.function
-    if isinstance(permission, Class | Instance):
-        for name in ("has_permission", "has_object_permission"):
-            if classes.declared(interp.program, permission, name):
-                method = classes.member(interp, instance_of(permission), name)
-                given = (*layer.arguments, UNKNOWN)
-                if_permitted(interp, layer._replace(function=method, arguments=given))
-        names = classes.library_bases(interp.program, permission)
-    else:
-        names = [name_of(permission)]
-    for name in (name.rpartition(".")[2] for name in names):
-        lets_read = "ReadOnly" in name and _reads(interp, layer)
-        if name not in ("AllowAny", "BasePermission") and not lets_read:
-            known = name.startswith(_KNOWN)
-            interp.record(Action.GUARD, name, layer.site._replace(name=name), privileged=not known)
-            guards = SIGNED_IN if known else guard(GuardKind.UNCONFIRMED, name)
-            if not name.startswith(("IsAuthenticated", "LoginRequired")):
-                kind = GuardKind.ROLE if is_admin_name(name) else GuardKind.PERMISSION
-                guards = guards.plus(guard(kind, name))
-            interp.enforce(guards, layer.site)
-
-
-def _generic(interp: Interpreter, layer: Layer) -> None:
-    """What a generic view does with its queryset and its serializer."""
-    view, site = layer.function, layer.site
+def _mixin(interp: Interpreter, layer: Layer) -> None:
+    view, name, before = layer.arguments[0], name_of(layer.function), interp.guards
     assert isinstance(view, Instance)
-    action = written(view.field("action"))
-
-    def own(name: str, *arguments: Value) -> Value | None:
-        declared = classes.declared(interp.program, view, name)
-        if not isinstance(declared, Function | Wrapped):
-            return declared
-        return primary(interp.call(classes.member(interp, view, name), arguments, site))
-
-    form = own("get_serializer_class") or own("serializer_class") or own("form_class") or UNKNOWN
-    found = own("get_object") or own("get_queryset") or own("queryset") or own("model") or UNKNOWN
-    if isinstance(found, Class):
-        found = rows_of(interp.record(Action.READ, found.name, site))
-    given: Values = (request_value("body"),)
-    if action != "create":
-        if not isinstance(found, Rows):
-            return
-        keys = found.query.keys + (as_field("id", request_value("params.pk")),) * (action != "list")
-        rows = rows_of(interp.record(Action.READ, found.query.target, site, keys))
-        if action == "destroy":
-            if own("perform_destroy", rows) is None:
-                interp.record(Action.DELETE, rows.query.target, site, keys)
-            return
-        given = (rows,) if action in ("list", "retrieve") else (rows, *given)
-    if not isinstance(form, Class):
+    if name.endswith("PassesTestMixin") and classes.declared(interp.program, view, "test_func"):
+        test = classes.member(interp, view, "test_func")
+        if_permitted(interp, Layer(if_permitted, test, layer.site))
+        if interp.guards == before:
+            unconfirmed(interp, layer)
         return
-    call = Call(interp, "save", given, site)
-    bound = forms.bind(call, form)
-    if action in ("list", "retrieve"):
-        responses.note_body(interp, bound.field("data") or UNKNOWN, site)
-    elif own(f"perform_{action}", bound) is None and own("form_valid", bound) is None:
-        forms.save(call._replace(arguments=()), bound)
-
-
-def _reads(interp: Interpreter, layer: Layer) -> bool:
-    method = interp.member(layer.arguments[0], "method")
-    return truth(comparisons.equals(interp, method, text("GET"), layer.site)) is True
+    interp.enforce(rest_framework.of_library(interp, name, layer.site), layer.site)
+    asked = classes.declared(interp.program, view, "permission_required") or UNKNOWN
+    if "Permission" in name and (labels := authorisation.labels_in((asked,))):
+        site = python_views.attribute_site(interp, view, "permission_required")
+        interp.enforce(guard(GuardKind.PERMISSION, *labels), site)

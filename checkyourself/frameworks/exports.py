@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from checkyourself.dataflow import names
 from checkyourself.dataflow.effects import Site
 from checkyourself.dataflow.shapes import primary
-from checkyourself.dataflow.values import CALLABLE, UNKNOWN, Value
+from checkyourself.dataflow.values import CALLABLE, NEXT, REQUEST, UNKNOWN, External, Value
+from checkyourself.frameworks.chain import Entry, Layer, handle, until_next
 from checkyourself.languages.files import is_shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
@@ -63,3 +64,33 @@ def url_of(folders: str) -> str:
     """A route from a path, less its groups, its slots, its suffix and a last "index"."""
     segments = [s for s in folders.split("/") if s and not s.startswith(("(", "@"))]
     return "/" + "/".join(segments[:-1] if segments[-1:] == ["index"] else segments)
+
+
+def exported_handlers(
+    project: Project, path: str, host: str, route: str, second: Value, *wanted: str
+) -> Iterator[Entry]:
+    for name, function, site in exported(project, path, *wanted):
+        method = name.removeprefix("onRequest").upper()
+        layers = (Layer(handle, function, site, (REQUEST, second)),)
+        yield Entry(host, method if method in HTTP_METHODS else "", route, site, layers)
+
+
+def hooks_in(project: Project, stem: str, name: str, request: Value) -> list[Layer]:
+    """One function, or those given to `sequence`."""
+    path = script_at(project, stem) or script_at(project, f"{stem}/index")
+    hook = export_of(project, path, name) if path else None
+    if path is None or hook is None:
+        return []
+    hooks = (
+        hook.arguments if isinstance(hook, External) and hook.name.endswith("sequence") else (hook,)
+    )
+    site = span_of(project, path, name)
+    return [Layer(until_next, one, site, (request, NEXT)) for one in hooks]
+
+
+def span_of(project: Project, path: str, name: str) -> Site:
+    """As `site_of`, with all of the expression that defines it."""
+    module, site = module_at(project, path), site_of(project, path, name)
+    node = module.exports.get(name)
+    node = module.names.get(node.text) if node and node.op is Op.NAME else node
+    return site._replace(end=max(node.end, site.start)) if node else site

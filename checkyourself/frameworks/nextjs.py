@@ -5,36 +5,55 @@ from collections.abc import Iterable, Iterator
 from checkyourself.dataflow.effects import Site
 from checkyourself.dataflow.shapes import name_of
 from checkyourself.dataflow.sources import ARGUMENT
-from checkyourself.dataflow.values import REPLY, REQUEST, Closure, Function, Value
+from checkyourself.dataflow.state import Interpreter
+from checkyourself.dataflow.values import REPLY, REQUEST, UNKNOWN, Closure, Function, Value
 from checkyourself.frameworks import next_middleware
 from checkyourself.frameworks.chain import Entry, Layer, handle
 from checkyourself.frameworks.exports import HTTP_METHODS, exported, scripts_matching, url_of
+from checkyourself.frameworks.search import find
 from checkyourself.languages.files import shipped
-from checkyourself.languages.javascript.expressions import FUNCTIONS
+from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
-from checkyourself.languages.syntax import ancestors, parse
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import SCRIPT
+from checkyourself.project.paths import SCRIPT, folder_of
 from checkyourself.project.regex import Regex
+from checkyourself.project.stack import dependencies_in
 
 _ROUTE = Regex(r"^((?:.*?/)??)app/((?:[^_/][^/]*/)*)route\.\w+$")
 _API_PAGE = Regex(r"^((?:.*?/)??)pages/(api/.*)\.(?:[jt]sx?)$")
+_PAGE = Regex(r"^((?:.*?/)??)app/((?:[^_/][^/]*/)*)page\.[jt]sx?$")
+_OLD_PAGE = Regex(r"^((?:.*?/)??)pages/(.*)\.[jt]sx?$")
+_SERVER_PROPS = Keywords("getServerSideProps")
+_DIRECTIVE = Regex(rb"[\"'](use server)[\"']")
 USE_SERVER = Keywords('"use server"', "'use server'")
 
 
 def files(project: Project) -> Iterator[str]:
     yield from scripts_matching(project, _ROUTE)
     yield from scripts_matching(project, _API_PAGE)
+    yield from (path for path in scripts_matching(project, _PAGE) if _is_server_page(project, path))
+    yield from (
+        p for p in scripts_matching(project, _OLD_PAGE) if project.contains(p, _SERVER_PROPS)
+    )
     yield from shipped(project, project.containing(USE_SERVER, SCRIPT))
 
 
+def _is_server_page(project: Project, path: str) -> bool:
+    is_next = "next" in dependencies_in(project, folder_of(path))
+    return is_next and module_at(project, path).directive != "use client"
+
+
 def entries(project: Project, path: str) -> Iterator[Entry]:
+    if (found := _PAGE.search(path)) and _is_server_page(project, path):
+        yield from _pages(project, path, found[1], url_of(found[2]), "default")
+    elif (found := _OLD_PAGE.search(path)) and project.contains(path, _SERVER_PROPS):
+        yield from _pages(project, path, found[1], url_of(found[2]), "getServerSideProps")
     if found := _ROUTE.search(path):
         yield from _routes(project, path, found[1], url_of(found[2]), HTTP_METHODS)
     elif found := _API_PAGE.search(path):
         yield from _routes(project, path, found[1], url_of(found[2]), ("default",))
-    elif module_at(project, path).directive == "use server":
+    elif module_at(project, path).directive == "use server" and not _PAGE.search(path):
         yield from _actions(project, path, exported(project, path))
     elif project.contains(path, USE_SERVER):
         yield from _actions(project, path, _inline_actions(project, path))
@@ -50,21 +69,35 @@ def _routes(
         yield Entry("Next.js", method, route, site, (*before, last), cause=cause)
 
 
+def before_route(project: Project, path: str) -> tuple[Layer, ...]:
+    """The middleware before a file, if it is a route, as one that serves procedures may be."""
+    found = _ROUTE.search(path) or _API_PAGE.search(path)
+    return next_middleware.layers(project, found[1], url_of(found[2]), "")[0] if found else ()
+
+
+def _pages(project: Project, path: str, root: str, route: str, name: str) -> Iterator[Entry]:
+    """A layout is no layer of a page: a request can ask for the page's part alone."""
+    for _, function, site in exported(project, path, name):
+        before, cause = next_middleware.layers(project, root, route, "GET")
+        last = Layer(_render, function, site, (REQUEST,))
+        yield Entry("Next.js page", "GET", route, site, (*before, last), cause=cause)
+
+
+def _render(interp: Interpreter, layer: Layer) -> Value:
+    """What a page is made from is not what it shows, so its result is not taken for a response."""
+    interp.call(layer.function, layer.arguments, layer.site)
+    return UNKNOWN
+
+
 def _inline_actions(project: Project, path: str) -> Iterator[tuple[str, Value, Site]]:
     """Functions that start with the directive. The checks of the page around one do not run."""
-    source = parse(project, path)
-    for directive in source.nodes_at(USE_SERVER.words) if source else ():
-        node = next((n for n in ancestors(directive) if n.type in FUNCTIONS), None)
-        if source and node and node.parent:
-            named = node.child_by_field_name("name") or node.parent.child_by_field_name("name")
-            site = Site(
-                path, node.start_byte, node.end_byte, source.text_of(named) if named else "inline"
-            )
-            yield (
-                site.name,
-                Function(site.name, Closure(site)),
-                site._replace(end=site.start),
-            )
+    for directive in find(project, path, _DIRECTIVE):
+        for node in directive.inside(Op.FUNCTION)[-1:]:
+            position = directive.above.index(node)
+            holder = directive.above[position - 1] if position else node
+            name = node.text or (holder.parts[0].text if holder.op is Op.DECLARE else "inline")
+            site = Site(path, node.start, node.end, name)
+            yield name, Function(name, Closure(site)), site._replace(end=site.start)
 
 
 def _actions(

@@ -1,42 +1,65 @@
-"""Express, Hono, Fastify, Koa, Flask, FastAPI and plain servers: routers mounted on routers."""
+"""The entry points of every framework whose routes are registered on a router."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.dataflow import shapes
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.guards import UNCONFIRMED, UNGUARDED, Guards
-from checkyourself.dataflow.shapes import written
+from checkyourself.dataflow.guards import UNCONFIRMED, UNGUARDED
+from checkyourself.dataflow.shapes import name_of
 from checkyourself.dataflow.state import Registration
-from checkyourself.dataflow.values import REPLY, REQUEST, Router, Value
-from checkyourself.frameworks import router_styles
-from checkyourself.frameworks.chain import Entry, Layer, handle
-from checkyourself.frameworks.router_styles import Hook, Mount, Route
-from checkyourself.frameworks.serverless import edge_function
-from checkyourself.frameworks.setup import registrations_in, setup_files
-from checkyourself.libraries.routers import PYTHON
+from checkyourself.dataflow.values import REPLY
+from checkyourself.frameworks import (
+    convex,
+    express,
+    fastapi,
+    fastify,
+    flask,
+    hono,
+    koa,
+    sockets,
+    supabase,
+)
+from checkyourself.frameworks.chain import Entry, Layer, by_file, is_handler, unfollowed
+from checkyourself.frameworks.routing import census, paths
+from checkyourself.frameworks.routing.parts import Mount, is_gateway, is_lost
+from checkyourself.frameworks.routing.setup import (
+    is_reached,
+    places_in,
+    registrations,
+    registrations_in,
+    setup_files,
+)
+from checkyourself.frameworks.routing.tree import Descent, Node, Placed, nodes_of
+from checkyourself.frameworks.search import Found
+from checkyourself.languages.files import file_info
+from checkyourself.languages.importers import importers_of
+from checkyourself.languages.ir import Op
+from checkyourself.languages.lowered import is_python
+from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import name_of
-from checkyourself.project.regex import Regex
 
-_LOADS_BY_FOLDER = Keywords("readdir", "utoload", "importlib", "iter_modules", "glob", "pluggy")
-_MAX_MOUNTS = 5000
-_PARAMETER = Regex(r":(\w+)")
+_STYLES = {
+    "Express": express.STYLE,
+    "Hono": hono.STYLE,
+    "Koa": koa.STYLE,
+    "Fastify": fastify.STYLE,
+    "FastAPI": fastapi.STYLE,
+    "Flask": flask.STYLE,
+    "Socket.IO": sockets.STYLE,
+    "WebSocket": sockets.STYLE,
+    "Convex": convex.STYLE,
+}
 
-Part = Hook | Mount | Route
 
-
-class _Tree(NamedTuple):
-    project: Project
-    parts: dict[Site, list[tuple[Part, Guards]]]
-    entries: list[Entry]
-    mounts: list[Site]
+class _Served(NamedTuple):
+    entries: dict[str, tuple[Entry, ...]]
+    # Each library's handler that serves procedures or resolvers, with the layers before it.
+    gateways: tuple[tuple[str, tuple[Layer, ...]], ...]
 
 
 def files(project: Project) -> Iterator[str]:
     yield from setup_files(project)
-    yield from _by_file(project)
+    yield from _served(project).entries
 
 
 def entries(project: Project, path: str) -> Iterator[Entry]:
@@ -45,150 +68,123 @@ def entries(project: Project, path: str) -> Iterator[Entry]:
     yield from _in_file(project, path)
 
 
+def unreached(project: Project) -> Iterator[Site]:
+    for found in _unreached(project):
+        is_route = found.node.text in census.ADDS_ROUTE
+        if is_route and not file_info(project, found.path).is_in_interface:
+            yield found.site
+
+
+@fact
+def before_gateway(project: Project, *libraries: str) -> tuple[Layer, ...]:
+    """The middleware before a library's handler. If it is served in several ways, any may apply."""
+    found = {
+        layers
+        for name, layers in _served(project).gateways
+        if any(library in name.lower() for library in libraries)
+    }
+    ways = [layers for _, layers in _served(project).gateways if layers in found]
+    if len(found) == 1:
+        return ways[0]
+    return tuple(dict.fromkeys(one._replace(is_certain=False) for way in ways for one in way))
+
+
+@fact
+def _unreached(project: Project) -> tuple[Found, ...]:
+    places = places_in(one for run in registrations(project) for one in run.registrations)
+    return tuple(
+        found
+        for path in census.candidate_files(project)
+        for found in census.registrations_written(project, path)
+        if not is_reached(found, places)
+    )
+
+
 @fact
 def _in_file(project: Project, path: str) -> tuple[Entry, ...]:
-    return _by_file(project).get(path, ())
+    return _served(project).entries.get(path, ())
 
 
 @fact
-def _by_file(project: Project) -> dict[str, tuple[Entry, ...]]:
-    tree, routers = _Tree(project, {}, [], []), {}
-    for one in _registrations(project):
-        if one.verb == "serve":
-            tree.entries.append(_server(one))
+def _served(project: Project) -> _Served:
+    runs = registrations(project)
+    found = [_server(one) for run in runs for one in run.registrations if one.verb == "serve"]
+    gateways = []
+    for one in _placed(project):
+        style, handler = _STYLES[one.router.framework], one.route.handler
+        *before, last = style.layers(one.hooks, one.route, one.path, one.router)
+        if is_gateway(handler):
+            gateways.append((name_of(handler), tuple(before)))
+        elif is_handler(handler) or is_lost(handler):
+            last = last if is_handler(handler) else last._replace(run=unfollowed)
+            found.append(_entry(one, (*before, last)))
+    return _Served(by_file(_distinct(found)), tuple(gateways))
+
+
+def _placed(project: Project) -> Iterator[Placed]:
+    """A router that nothing mounts is not served, unless the mounting could not be followed."""
+    nodes = nodes_of(program_of(project), registrations(project), _STYLES)
+    mounts = (part for node in nodes.values() for part in node.parts() if isinstance(part, Mount))
+    mounted = {mount.router.identity for mount in mounts if mount.router}
+    roots = [node for identity, node in nodes.items() if identity not in mounted]
+    descents = [(root, Descent(nodes, _STYLES).run(root)) for root in roots]
+    losers = [root for root, descent in descents if descent.has_lost_mount]
+    has_app = any(node.router.site.name == "app" for node in nodes.values())
+    for root, descent in descents:
+        if root.router.site.name == "app":
+            holders = (one for one in losers if one.router.framework == root.router.framework)
+            is_stray = any(holders) or _has_unreached_mount(project, root)
+            is_sure = root.is_served or descent.has_lost_mount or not is_stray
+        elif has_app and not (losers or _may_be_mounted(project, root)):
             continue
-        routers[one.router.site] = one.router
-        parts = router_styles.parts_of(project, one)
-        tree.parts.setdefault(one.router.site, []).extend((part, one.guards) for part in parts)
-    mounted = {
-        p.router.site for parts in tree.parts.values() for p, _ in parts if isinstance(p, Mount)
-    }
-    apps = [site for site in routers if site.name == "app"]
-    for site, router in routers.items():
-        if site not in mounted and (
-            site.name != "part" or not apps or _may_be_mounted(project, site.path)
-        ):
-            _descend(
-                tree,
-                router,
-                "",
-                [],
-                UNGUARDED if site.name == "app" or not apps else UNCONFIRMED,
-                (),
-            )
-    grouped: dict[str, dict[object, Entry]] = {}
-    for entry in tree.entries:  # Two routes to one handler through the same middleware are one.
-        same = entry.site, entry.method, tuple(layer.function for layer in entry.layers)
-        grouped.setdefault(entry.site.path, {}).setdefault(same, entry)
-    return {path: tuple(found.values()) for path, found in grouped.items()}
+        else:
+            is_sure = not has_app
+        doubt = UNGUARDED if is_sure else UNCONFIRMED
+        yield from (one._replace(guards=one.guards.plus(doubt)) for one in descent.placed)
 
 
-def _registrations(project: Project) -> list[Registration]:
-    """Each one once. The file that makes a router knows the order of its middleware best."""
-    found: list[tuple[bool, Registration]] = []
-    for path in setup_files(project):
-        try:
-            found += (
-                (one.router.site.path != path, one) for one in registrations_in(project, path)
-            )
-        except RecursionError:
-            continue
-    placed = {one.site for _, one in found if one.router.site.name != "parameter"}
-    unique: dict[tuple[Site, Site, tuple[str, ...]], Registration] = {}
-    for _, one in sorted(found, key=lambda pair: pair[0]):
-        if one.router.site.name != "parameter" or one.site not in placed:
-            unique.setdefault(
-                (
-                    one.router.site,
-                    one.site,
-                    tuple(written(a) or shapes.name_of(a) for a in one.arguments),
-                ),
-                one,
-            )
-    return list(unique.values())
+def _has_unreached_mount(project: Project, node: Node) -> bool:
+    """Whether code in its language that was not followed may mount it."""
+    return any(
+        found.node.text in ("use", "route", "include_router", "register_blueprint")
+        and not found.inside(Op.DECORATED)
+        and is_python(found.path) == is_python(node.router.home)
+        for found in _unreached(project)
+    )
 
 
-def _may_be_mounted(project: Project, path: str) -> bool:
-    """A router that nothing mounts is not shipped, unless the mounting could not be followed."""
-    stem = name_of(path).rpartition(".")[0].encode()
-    others = (other for other in setup_files(project) if other != path)
-    return any(project.contains(t, _LOADS_BY_FOLDER) or stem in project.text(t) for t in others)
+def _may_be_mounted(project: Project, node: Node) -> bool:
+    router = node.router
+    is_local = router.site.name == "parameter" or bool(router.trail)
+    return (
+        is_local or any(importers_of(project, router.home)) or _has_unreached_mount(project, node)
+    )
+
+
+def _entry(one: Placed, layers: tuple[Layer, ...]) -> Entry:
+    site, framework, route = one.route.site, one.router.framework, paths.shown(one.path)
+    if not route.startswith("/functions"):
+        route = (supabase.edge_function(site.path) + route).rstrip("/") or "/"
+    method = one.route.method
+    if _STYLES[framework] is sockets.STYLE:
+        method, route = "", route.removeprefix("/") if route.count("/") == 1 else route
+    return Entry(framework, method, route, site._replace(end=site.start), layers, one.guards)
 
 
 def _server(one: Registration) -> Entry:
-    route, site = edge_function(one.site.path), one.site._replace(end=one.site.start)
-    last = Layer(handle, one.arguments[0], site, (REQUEST, REPLY))
-    return Entry("Supabase" if route else "server", "", route or "/", site, (last,), one.guards)
+    route, site = supabase.edge_function(one.site.path), one.site._replace(end=one.site.start)
+    layers = supabase.layers(one.arguments[0], site, REPLY)
+    return Entry("Supabase" if route else "server", "", route or "/", site, layers, one.guards)
 
 
-def _descend(
-    tree: _Tree,
-    router: Router,
-    prefix: str,
-    hooks: list[Hook],
-    guards: Guards,
-    above: tuple[Site, ...],
-) -> None:
-    """`hooks` grows as middleware is met. In Express it stays in force after a router ends."""
-    if router.site in above or len(tree.mounts) > _MAX_MOUNTS:
-        return
-    tree.mounts.append(router.site)
-    prefix = _joined(prefix, router_styles.own_prefix(router))
-    hooks += router_styles.own_hooks(router)
-    parts = tree.parts.get(router.site, [])
-    if router.framework in (*PYTHON, "Fastify"):
-        parts = sorted(parts, key=lambda pair: not isinstance(pair[0], Hook))
-    callbacks = [part for part, _ in parts if isinstance(part, Hook) and part.parameter]
-    for part, condition in parts:
-        if part in callbacks:
-            continue
-        path = _joined(prefix, part.path)
-        called = [hook._replace(path=path) for hook in _called_for(part, router, callbacks)]
-        if isinstance(part, Hook):
-            hooks += (hook._replace(methods=part.methods) for hook in called)
-            hooks.append(
-                part._replace(path=path if part.path or router.framework != "Flask" else "")
-            )
-        elif isinstance(part, Mount):
-            hooks += called
-            inner = hooks if router.framework in ("Express", "Hono") else [*hooks, *part.hooks]
-            _descend(tree, part.router, path, inner, guards.plus(condition), (*above, router.site))
-        else:
-            route = (
-                edge_function(part.site.path) + path if not path.startswith("/functions") else path
-            )
-            before = [
-                hook
-                for hook in hooks
-                if _applies(hook.path, path) and (not hook.methods or part.method in hook.methods)
-            ]
-            layers = router_styles.layers(router.framework, [*before, *called], part, path)
-            site = part.site._replace(end=part.site.start)
-            tree.entries.append(
-                Entry(
-                    router.framework,
-                    part.method,
-                    route or "/",
-                    site,
-                    layers,
-                    guards.plus(condition),
-                )
-            )
-
-
-def _called_for(part: Part, router: Value, callbacks: list[Hook]) -> list[Hook]:
-    """The `router.param` callbacks that its path sets off, wherever they were registered."""
-    names = _PARAMETER.findall(_joined(router_styles.own_prefix(router), part.path))
-    return [hook for name in names for hook in callbacks if hook.parameter == name]
-
-
-def _joined(prefix: str, path: str) -> str:
-    return "/".join((prefix, path.strip("/"))).rstrip("/")
-
-
-def _applies(prefix: str, route: str) -> bool:
-    wanted, actual = prefix.partition("*")[0].split("/"), route.split("/")
-    if "*" in prefix and wanted[-1]:
-        return route.startswith(prefix.partition("*")[0])
-    pairs = zip(filter(None, wanted), (*filter(None, actual), *[""] * len(wanted)), strict=False)
-    return all(a == b or "\0" in a or (a.startswith(":") and b) for a, b in pairs)
+def _distinct(found: list[Entry]) -> Iterator[Entry]:
+    """Two routes to one handler through the same middleware are one."""
+    seen: set[object] = set()
+    for entry in sorted(found, key=lambda entry: len(entry.guards)):
+        same = {
+            (entry.site, entry.method, *((one.function, one.is_certain) for one in entry.layers)),
+            (entry.site, entry.method, entry.route, *(one.site for one in entry.layers)),
+        }
+        if seen.isdisjoint(same):
+            yield entry
+        seen |= same

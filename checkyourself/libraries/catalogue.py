@@ -97,11 +97,15 @@ class _Models:
                 return responses.member(value, name)
             case Router():
                 return routers.member(value, name)
+            case Procedure():  # A part of an oRPC contract.
+                return value
         return None
 
     def class_member(
         self, value: Class | Instance, name: str, declared: Value | None, bases: list[str]
     ) -> Value | None:
+        if isinstance(declared, Router):
+            return routers.inherited(value, declared)
         if any(base.endswith("BaseSettings") for base in bases):
             return setting(name)
         plain = isinstance(declared, Text | Literal | Class | List)
@@ -181,6 +185,8 @@ class _Models:
         self, interp: Interpreter, kind: Class, bases: list[str], arguments: Values, site: Site
     ) -> Value | None:
         call = Call(interp, kind.name, arguments, site)
+        if made := routers.instantiate(call, kind, bases):
+            return made
         if stores.is_model(bases):
             return stores.insert(call, kind.name)
         if any(base.endswith(("HTTPException", "APIException")) for base in bases):

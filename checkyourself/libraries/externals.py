@@ -136,7 +136,8 @@ def opaque(call: Call, may_act: bool = True) -> Value:
     if functions and interp.mode is Mode.SETUP:
         combined = len(functions) > 1 or any(map(wrappers.is_guard, others))
         label = f"?{name}" if combined else call.name
-        return wrap(label, functions[-1], (*arguments_of(call.receiver), *others))
+        wrapped = wrap(label, functions[-1], (*arguments_of(call.receiver), *others))
+        return replace(wrapped, site=call.site)
     package, has_key = client_of(call.receiver)
     has_key = has_key or (bool(package) and any(map(_is_key, call.arguments)))
     made = called(call.name, call.arguments, call.site)

@@ -1,5 +1,9 @@
 """Matching a handler's own route against the patterns that middleware tests."""
 
+import re
+from functools import lru_cache
+from typing import cast
+
 import re2
 
 from checkyourself.dataflow.effects import Action
@@ -17,14 +21,27 @@ _EXCLUDING = Regex(r"^([^(]*)\(?\(\?!(.*)\)\.[*+]\)?\??$")
 _LONGEST_PATTERN = 2000
 
 
-def search(pattern: str, text: str) -> bool | None:
-    """Whether a pattern from the scanned code matches, in linear time. None if it cannot be run."""
+@lru_cache(maxsize=2**10)
+def _compiled(pattern: str) -> re.Pattern[str] | None:
     options = re2.Options()
     options.log_errors = False
     try:
-        return re2.search(pattern, text, options) is not None
+        return cast(re.Pattern[str], re2.compile(pattern, options))
     except re2.error:
         return None
+
+
+def search(pattern: str, text: str) -> bool | None:
+    """Whether a pattern from the scanned code matches, in linear time. None if it cannot be run."""
+    compiled = _compiled(pattern)
+    return compiled and compiled.search(text) is not None
+
+
+def rest_after(pattern: str, path: str) -> str | None:
+    """The segments of a path that follow those which a pattern matches."""
+    compiled = _compiled(f"^(?:{pattern})(?P<rest>/.*|)$")
+    found = compiled and compiled.search(path)
+    return found["rest"] if found else None
 
 
 def covers(pattern: str, path: str) -> bool | None:

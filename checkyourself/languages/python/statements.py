@@ -26,9 +26,7 @@ from checkyourself.languages.python.patterns import case_test
 
 FUNCTIONS = frozenset(("function_definition", "lambda"))
 CLASSES = frozenset(("class_definition",))
-_NO_CODE = frozenset(
-    "comment line_continuation pass_statement future_import_statement type_alias_statement".split()
-)
+_NO_CODE = frozenset("comment line_continuation pass_statement future_import_statement".split())
 _IMPORTS = ("import_statement", "import_from_statement")
 
 
@@ -170,6 +168,12 @@ def _delete(node: Syntax) -> Node:
     return block(*(spanning(node, Op.ASSIGN, "", (one, NULL)) for one in targets))
 
 
+def _alias(node: Syntax) -> Node:
+    """`type User = Annotated[...]` may carry a dependency."""
+    target, value = map(expression, children(node))
+    return spanning(node, Op.ASSIGN, "", (target, value)) if target.op is Op.NAME else NOTHING
+
+
 def _global(node: Syntax) -> Node:
     return spanning(node, Op.OTHER, "global", tuple(map(expression, children(node))))
 
@@ -266,6 +270,7 @@ _LOWER: dict[str, Callable[[Syntax], Node]] = {
     **dict.fromkeys(("block", "ERROR"), _block),
     **dict.fromkeys(("global_statement", "nonlocal_statement"), _global),
     "delete_statement": _delete,
+    "type_alias_statement": _alias,
     "else_clause": _body,
     "expression_statement": _expression_statement,
     "function_definition": _definition,

@@ -1,6 +1,5 @@
 """What was examined, and what could not be."""
 
-import contextlib
 from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
@@ -13,7 +12,7 @@ from checkyourself.database.databases import client_databases
 from checkyourself.database.files import sql_folders
 from checkyourself.database.firebase.rulesets import rulesets
 from checkyourself.dataflow.effects import QUERIES, Action, Effect
-from checkyourself.frameworks.setup import has_unfollowed_routes, setup_files
+from checkyourself.frameworks.catalogue import unreached
 from checkyourself.languages.bundles import why_unparsed
 from checkyourself.languages.files import file_info
 from checkyourself.languages.importers import unparsed_files
@@ -29,7 +28,10 @@ from checkyourself.rules.handlers.inputs import SINK
 
 _SURFACES = ("S04", "S05", "S09")
 # Servers whose every handler is registered in code, so that finding none means missing them.
-_ROUTERS = ("Express", "Hono", "Fastify", "Koa", "NestJS", "tRPC", "FastAPI", "Flask", "Django")
+_ROUTERS = (
+    *("Express", "Hono", "Fastify", "Koa", "NestJS", "tRPC", "FastAPI", "Flask", "Django"),
+    *("Convex", "GraphQL server"),
+)
 _FOLLOWED = (
     *_ROUTERS,
     *("Next.js", "Nuxt", "SvelteKit", "Remix", "React Router", "TanStack Start", "Astro"),
@@ -84,21 +86,18 @@ def missed_handlers(project: Project, found: list[Handler]) -> Iterator[str]:
     for name in technologies(project, "server"):
         if name not in _FOLLOWED:
             yield f"A review of the {name} request handlers, which the scan cannot follow"
-        elif name in _ROUTERS and not found:
+        elif name in _ROUTERS and not any(_is_of(name, handler) for handler in found):
             yield f"A review of the {name} request handlers, since none could be found"
-    if unfollowed := _unfollowed_files(project, found):
-        files = ", ".join(unfollowed[:_SHOWN])
-        yield f"A review of the routes in {files}, whose router could not be followed"
+    if missed := unreached(project):
+        places = first_few([str(first_line(project, site)) for site in missed], _SHOWN)
+        yield f"A review of {counted(len(missed), 'route')} that could not be followed, at {places}"
 
 
-def _unfollowed_files(project: Project, found: list[Handler]) -> list[str]:
-    followed = {handler.site.path for handler in found}
-    unfollowed = []
-    for path in setup_files(project):
-        with contextlib.suppress(RecursionError):  # That file is listed as skipped.
-            if path not in followed and has_unfollowed_routes(project, path):
-                unfollowed.append(path)
-    return unfollowed
+def _is_of(technology: str, handler: Handler) -> bool:
+    """One router may stand on another, as NestJS does on Express. These two stand on none."""
+    return technology not in ("Convex", "GraphQL server") or technology.startswith(
+        handler.framework
+    )
 
 
 def _no_handlers(project: Project) -> Iterator[Observation]:

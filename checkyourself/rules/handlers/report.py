@@ -23,6 +23,10 @@ _NOUNS = {
     "server function": "The server function",
     "tRPC": "The procedure",
     "Firebase": "The function",
+    "Convex": "The function",
+    "GraphQL": "The resolver",
+    "Socket.IO": "The event",
+    "WebSocket": "The event",
 }
 _CHECKS = {
     "Supabase": "call `supabase.auth.getUser(token)` with the caller's token and return 401 if "
@@ -35,6 +39,11 @@ _CHECKS = {
     "Firebase": "throw `unauthenticated` unless `request.auth` is set, or verify the caller's "
     "ID token",
     "tRPC": "build it on a procedure whose middleware throws `UNAUTHORIZED` without a session",
+    "Convex": "throw unless `ctx.auth.getUserIdentity()` gives a user, or make it internal",
+    "GraphQL": "throw unless the context holds a signed-in user",
+    "Socket.IO": "refuse the connection in `io.use` unless the caller is signed in",
+    "Next.js page": "check the session in the page itself. A layout's check does not cover it, "
+    "since a request can ask for the page's part alone",
     "NestJS": "add `@UseGuards(...)` with your auth guard",
     "React Router": "check the session in this loader or action itself. A layout's loader does "
     "not cover it, since a request can ask for one route's data alone",

@@ -1,0 +1,54 @@
+"""Cloud Functions for Firebase."""
+
+from collections.abc import Iterator
+
+from checkyourself.dataflow.sources import request_value
+from checkyourself.dataflow.values import (
+    REPLY,
+    REQUEST,
+    Function,
+    Router,
+    Values,
+    Wrapped,
+)
+from checkyourself.frameworks.chain import Entry, Layer, handle
+from checkyourself.frameworks.exports import (
+    exported,
+)
+from checkyourself.languages.files import shipped
+from checkyourself.languages.lowered import function_at
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import SCRIPT
+
+_FIREBASE = Keywords("onCall(", "onRequest(", "onCall<")
+
+
+def files(project: Project) -> Iterator[str]:
+    return shipped(project, project.containing(_FIREBASE, SCRIPT))
+
+
+def is_firebase(project: Project, path: str) -> bool:
+    return project.contains(path, _FIREBASE) and b"firebase-functions" in project.text(path)
+
+
+def entries(project: Project, path: str) -> Iterator[Entry]:
+    for name, function, site in exported(project, path) if is_firebase(project, path) else ():
+        if not isinstance(function, Wrapped) or not function.name.endswith(("onCall", "onRequest")):
+            continue
+        inner = function.function
+        if isinstance(inner, Router):
+            continue
+        arguments: Values = (REQUEST, REPLY)
+        if function.name.endswith("onCall") and _takes_data_first(project, function):
+            arguments = (request_value("body"), REQUEST)
+        yield Entry("Firebase", "", name, site, (Layer(handle, inner, site, arguments),))
+
+
+def _takes_data_first(project: Project, function: Wrapped) -> bool:
+    """The first generation passes `(data, context)`, and the second one request."""
+    inner = function.function
+    if "v2" in function.name or not isinstance(inner, Function):
+        return "v2" not in function.name
+    parameters = function_at(project, *inner.closure.site[:3]).parameters
+    return len(parameters) != 1 or parameters[0].pattern.text == "data"
