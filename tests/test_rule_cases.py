@@ -3,6 +3,7 @@ import codecs
 import pytest
 
 from checkyourself.engine.checking import run_checks
+from checkyourself.model.config import CONFIG_NAMES
 from checkyourself.rules.catalogue import all_rules
 from tests.support.cases import all_cases
 from tests.support.projects import findings_between, findings_in, project_of
@@ -47,7 +48,7 @@ def test_facts_reused_from_the_other_side_change_nothing(case):
     files = case.files
     alone = findings_in(files, case.rule)
 
-    for path in files:
+    for path in files.keys() - CONFIG_NAMES:  # Both sides of a gate have one config.
         base = project_of({**files, path: ""})
         run_checks(base, [case.rule])
         assert run_checks(project_of(files, base), [case.rule]).findings == alone

@@ -6,7 +6,7 @@ from checkyourself.access.handler import Handler
 from checkyourself.dataflow.effects import Action, Effect, Opacity, distinct
 from checkyourself.dataflow.guards import Guards
 from checkyourself.dataflow.shapes import choices
-from checkyourself.dataflow.state import Mode
+from checkyourself.dataflow.state import Mode, Program
 from checkyourself.dataflow.values import UNKNOWN, Values
 from checkyourself.frameworks.chain import Entry, pass_layer
 from checkyourself.libraries import responses
@@ -16,7 +16,11 @@ from checkyourself.project.facts import Project, fact
 
 @fact
 def follow(project: Project, entry: Entry) -> Handler:
-    interp = program_of(project).start(entry.site.path, Mode.OPEN)
+    return followed(program_of(project), entry)
+
+
+def followed(program: Program, entry: Entry) -> Handler:
+    interp = program.start(entry.site.path, Mode.OPEN)
     interp.enforce(entry.guards)
     *middleware, last = entry.layers
     admitted, results = interp.guards, Values()

@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
-from checkyourself.model.config import FAIL_ON_CHOICES, Config, InlineWaiver, Waiver
+from checkyourself.model.config import (
+    EVERY_TABLE,
+    FAIL_ON_CHOICES,
+    Config,
+    InlineWaiver,
+    Requirement,
+    Waiver,
+)
 from checkyourself.model.finding import Location
 from checkyourself.model.results import Loosening
 from checkyourself.model.rule import Rule
@@ -36,8 +43,34 @@ def _changes(
     for guard in head.guards:
         if guard not in base.guards:
             yield "guards", guard, "Trusted as an auth check"
+    for old in base.require:
+        for part in [old._replace(tables=(table,)) for table in old.tables] or [old]:
+            if not any(_asks_as_much(new, part) for new in head.require):
+                yield "require", _described(part), "No longer required in full"
     if _STRICT_FIRST.index(head.fail_on) > _STRICT_FIRST.index(base.fail_on):
         yield "fail_on", head.fail_on, f"Was {base.fail_on}"
+
+
+def _asks_as_much(new: Requirement, old: Requirement) -> bool:
+    new_paths, old_paths = (_with_start(requirement.paths) for requirement in (new, old))
+    return (
+        set(new.guards) <= set(old.guards)
+        and set(new.columns) <= set(old.columns)
+        and (EVERY_TABLE in new.tables or set(new.tables) >= set(old.tables))
+        and (not new.methods or (bool(old.methods) and set(new.methods) >= set(old.methods)))
+        and (not new.paths or not any(_widenings(new_paths, old_paths)))
+    )
+
+
+def _with_start(paths: tuple[str, ...]) -> tuple[str, ...]:
+    """With no pattern but exceptions, a team rule starts from every entry point."""
+    return ("**", *paths) if all(path.startswith("!") for path in paths) else paths
+
+
+def _described(requirement: Requirement) -> str:
+    what = " or ".join(requirement.guards or requirement.columns)
+    scope = ", ".join((*requirement.tables, *requirement.methods, *requirement.paths))
+    return f"{what} for {scope or 'every entry point'}"
 
 
 def _widenings(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Calls: which of the project's functions one means, or else what a model says of it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from checkyourself.dataflow import classes, functions, members, wrapping
 from checkyourself.dataflow.effects import Site
@@ -31,9 +32,13 @@ from checkyourself.dataflow.values import (
 from checkyourself.languages.lowered import language_of
 
 
-def call(interp: Interpreter, callee: Value, arguments: Values, site: Site) -> Value:
+def call(
+    interp: Interpreter, callee: Value, arguments: Values, site: Site, is_watched: bool = False
+) -> Value:
     if not interp.alive:
         return UNKNOWN
+    if interp.watcher and not is_watched:
+        return interp.watcher(callee, site, partial(call, interp, callee, arguments, site, True))
     interp.fuel -= 1
     if known := interp.models.intercept(interp, arguments, site):
         return known

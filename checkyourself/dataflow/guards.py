@@ -33,6 +33,8 @@ class GuardKind(StrEnum):
     UNCONFIRMED = "unconfirmed"
     # The path on which a setting is empty or switched off, so that a check is skipped.
     SKIPPED = "skipped"
+    # The guard that a team rule names. Only the pass that checks that rule has it.
+    NAMED = "named"
 
 
 class Guard(NamedTuple):

@@ -255,6 +255,8 @@ class Interpreter(ABC):
         self.registrations: list[Registration] = []
         # What middleware has put on the request, such as `user`.
         self.attached: Fields = ()
+        # Is handed each call to run: its callee, its site, and a function that makes it.
+        self.watcher: Callable[[Value, Site, Callable[[], Value]], Value] | None = None
 
     @abstractmethod
     def evaluate(self, node: Node) -> Value:

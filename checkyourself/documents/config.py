@@ -8,8 +8,15 @@ from typing import Any, TypeVar
 
 import webencodings
 
-from checkyourself.documents.schemas.config import CONFIG, LEVELS, VERSION, WAIVER
-from checkyourself.model.config import FAIL_ON_CHOICES, Config, Waiver
+from checkyourself.documents.schemas.config import (
+    CONFIG,
+    LEVELS,
+    METHODS,
+    REQUIREMENT,
+    VERSION,
+    WAIVER,
+)
+from checkyourself.model.config import FAIL_ON_CHOICES, Config, Requirement, Waiver
 from checkyourself.model.errors import suggestion
 from checkyourself.model.finding import Severity, Status
 
@@ -23,6 +30,9 @@ _SLIPS = {
     "```": "Remove the Markdown fence",
     "\N{NO-BREAK SPACE}": "Type the spaces again: pasting left a no-break space there",
     "\t": "Indent with spaces, not tabs",
+    " *": "Put quotes around a value that starts with `*`",
+    "[*": "Put quotes around a value that starts with `*`",
+    " !": "Put quotes around a pattern that starts with `!`",
 }
 
 
@@ -106,6 +116,7 @@ class _Reader:
             guards=self.attempt(_texts, data.get("guards"), "guards") or (),
             coverage=self.attempt(_text, data.get("coverage", ""), "coverage") or "",
             suppress=self.attempt(self._waivers, data.get("suppress", [])) or (),
+            require=self.attempt(self._requirements, data.get("require", [])) or (),
         )
 
     def _known(self, data: dict[str, Any], keys: Collection[str], where: str) -> dict[str, Any]:
@@ -152,6 +163,43 @@ class _Reader:
             Status(status),
             _date(entry["expires"], f"{where}.expires") if "expires" in entry else None,
         )
+
+    def _requirements(self, value: object) -> tuple[Requirement, ...]:
+        if not isinstance(value, list):
+            raise _Invalid(
+                "require must be a list. Start each entry with `- paths:` or `- tables:`."
+            )
+        read = (self.attempt(self._requirement, v, f"require[{n}]") for n, v in enumerate(value))
+        return tuple(filter(None, read))
+
+    def _requirement(self, value: object, where: str) -> Requirement | None:
+        written = _mapping(value, where)
+        entry = self._known(written, REQUIREMENT["properties"], f" in {where}")
+        if not set(written) <= set(REQUIREMENT["properties"]):
+            return None  # With `paths` misspelt it would cover every entry point.
+        lists = {
+            key: _texts(entry.get(key), f"{where}.{key}") for key in written.keys() - {"reason"}
+        }
+        if empty := sorted(key for key, texts in lists.items() if not texts or not all(texts)):
+            advice = "Fill it in, and put quotes around a pattern that starts with `!`"
+            raise _Invalid(f"{where}.{empty[0]} is or has an empty value. {advice}.")
+        if lists.keys() - {"paths", "methods"} not in ({"guard"}, {"tables", "filter"}):
+            raise _Invalid(f"{where} needs either `guard`, or both `tables` and `filter`.")
+        return Requirement(
+            tuple(_guard(name, f"{where}.guard") for name in lists.get("guard", ())),
+            lists.get("tables", ()),
+            lists.get("filter", ()),
+            lists.get("paths", ()),
+            tuple(_choice(name, f"{where}.methods", METHODS) for name in lists.get("methods", ())),
+            _text(entry.get("reason", ""), f"{where}.reason"),
+        )
+
+
+def _guard(text: str, where: str) -> str:
+    if not (name := re.fullmatch(r"@?(?:[\w$]+\.)*([\w$]+)(?:\(\))?", text)):
+        advice = "To require certain arguments, give that call a name in the code"
+        raise _Invalid(f"{where} is '{text}'. Write a name alone, or a list of names. {advice}.")
+    return name[1]
 
 
 def _mapping(value: object, where: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from checkyourself.engine.access import access_changes
 from checkyourself.engine.checking import enabled_rules
 from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.history import history_findings
-from checkyourself.engine.requests import loosenings
+from checkyourself.engine.requests import loosenings, unmatched_rules
 from checkyourself.engine.scan import anchor, rules_behind
 from checkyourself.engine.scope import scope_of
 from checkyourself.engine.scoring import score_side
@@ -68,6 +68,7 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
         clean(_score(side, options, trusted)) if scored else None for side in (base, head)
     )
     skipped_config = (f"Skipped in the base's config: {problem}" for problem in problems)
+    slips = unmatched_rules(compared, base_config, head_config)
     result = GateResult(
         project=clean(comparison.repository.project_name),
         prefix=clean(comparison.repository.prefix),
@@ -83,7 +84,7 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
         rules=rules_behind([*findings, *pairing.gone]),
         anchor=clean(anchor(head.project)),
         reproduce=clean(_command(comparison, options)),
-        notes=clean((*skipped_config, *(after.warnings if after else ()))),
+        notes=clean((*skipped_config, *slips, *(after.warnings if after else ()))),
         access=clean(access_changes(compared.change)),
     )
     if not result.blocked:

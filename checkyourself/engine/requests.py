@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import closing
 from datetime import date
 
+from checkyourself.access.required.unmatched import unmatched
 from checkyourself.assess.approval import of_comment
 from checkyourself.assess.loosening import config_loosenings, is_covered
 from checkyourself.assess.waivers import Waivers
@@ -31,6 +32,15 @@ def loosenings(compared: Compared, base: Config, head: Config) -> list[Loosening
     return list(dict.fromkeys(found))
 
 
+def unmatched_rules(compared: Compared, base: Config, head: Config) -> Iterator[str]:
+    """A team rule that a change writes does not count yet, but a slip in it is told now."""
+    for requirement in head.require:
+        for one in (
+            () if requirement in base.require else unmatched(compared.head.project, requirement)
+        ):
+            yield f"Under `require`, {one.sentence} That part of the rule will check nothing."
+
+
 def terms(comparison: Comparison, deep: bool) -> Counter[Hashable]:
     """All that approving this change approves, in a form that outlasts unrelated commits."""
     with closing(comparison):
@@ -44,7 +54,7 @@ def terms(comparison: Comparison, deep: bool) -> Counter[Hashable]:
 def _terms(compared: Compared, base: Config, head: Config) -> Iterator[Hashable]:
     for kind, target, reason, _ in config_loosenings(base, head, all_rules()):
         # The order of patterns and each `!` among them decide what one excludes.
-        yield kind, target, head.exclude if kind == "exclude" else reason
+        yield kind, target, {"exclude": head.exclude, "require": head.require}.get(kind, reason)
     entries = [entry for entry in head.suppress if entry not in base.suppress]
     yield from entries
     for loosening in _coverage_loosenings(compared, base, head):

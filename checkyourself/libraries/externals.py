@@ -184,12 +184,19 @@ def _note_possible_check(call: Call, name: str) -> None:
         interp.record(Action.VALUE_TEST, "call", call.site, (Field("", taints),))
 
 
+def is_lost(value: Value) -> bool:
+    """Whether it is the project's own code, whose definition was not found."""
+    if not isinstance(value, External):
+        return False
+    return is_unresolved(value) or value.package.startswith(_OWN_FILES)
+
+
 def note_possible_effect(call: Call, has_key: bool) -> None:
     """It is given request data, and holds a server's key or is the project's own lost code."""
     taints, callee = taints_of(call.arguments), call.receiver
     if not isinstance(callee, External) or not any(t.source in FROM_CALLER for t in taints):
         return
-    if is_unresolved(callee) or callee.package.startswith(_OWN_FILES):
+    if is_lost(callee):
         call.interp.record_opaque(Opacity.UNRESOLVED, call.name.lstrip("?"), call.site, taints)
     elif has_key:
         call.interp.record_opaque(Opacity.NO_MODEL, call.name, call.site, taints)

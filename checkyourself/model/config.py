@@ -12,6 +12,8 @@ FAIL_ON_CHOICES = ("P0", "P1", "P2", "P3", "never")
 WAIVER_LABEL = "checkyourself:waivers-approved"
 # What an ignore comment names, in place of a rule, to settle code that could not be read.
 UNREADABLE = "unreadable"
+# In `require`, it stands for each table that has the column.
+EVERY_TABLE = "*"
 
 
 class Waiver(NamedTuple):
@@ -33,6 +35,18 @@ class InlineWaiver(NamedTuple):
     reason: str
 
 
+class Requirement(NamedTuple):
+    """A `require` entry. It has either `guards`, or `tables` and `columns`. Any one will do."""
+
+    guards: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    # The entry points that it is about. With none, all are.
+    paths: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
+    reason: str = ""
+
+
 class Config(NamedTuple):
     # Where it was read from, relative to the project. Empty if there is no file.
     path: str = ""
@@ -45,6 +59,7 @@ class Config(NamedTuple):
     guards: tuple[str, ...] = ()
     coverage: str = ""
     suppress: tuple[Waiver, ...] = ()
+    require: tuple[Requirement, ...] = ()
 
     @property
     def coverage_path(self) -> str:

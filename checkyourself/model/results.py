@@ -85,8 +85,8 @@ class Side(NamedTuple):
 class Loosening(NamedTuple):
     """Something that a change does to make the gate more lenient.
 
-    `kind` is `inline`, or the config key: `suppress`, `exclude`, `rules`, `guards`, `fail_on`
-    or `coverage`.
+    `kind` is `inline`, or the config key: `suppress`, `exclude`, `rules`, `guards`, `require`,
+    `fail_on` or `coverage`.
     """
 
     kind: str

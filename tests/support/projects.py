@@ -3,7 +3,8 @@
 import hashlib
 
 from checkyourself.engine.checking import run_change_checks, run_checks
-from checkyourself.model.config import Config
+from checkyourself.engine.settings import valid_config
+from checkyourself.model.config import CONFIG_NAMES, Config
 from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.rules.catalogue import all_rules
@@ -22,7 +23,9 @@ class MemorySnapshot(Snapshot):
 
 
 def project_of(files, other=None, **settings):
-    return Project(MemorySnapshot(files), Config(**settings), other)
+    snapshot = MemorySnapshot(files)
+    config = valid_config(snapshot) if CONFIG_NAMES[0] in files else Config()
+    return Project(snapshot, config._replace(**settings), other)
 
 
 def change_of(base, head, **settings):

@@ -3,6 +3,7 @@
 from checkyourself.documents.schemas.shapes import (
     ONE_OR_MORE,
     TEXT,
+    Schema,
     by_name,
     closed,
     described,
@@ -26,6 +27,18 @@ WAIVER = closed(
         "reviewed_at": TEXT,
     },
 )
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+REQUIREMENT: Schema = closed(
+    {},
+    {
+        "paths": described(ONE_OR_MORE, "URLs, files or procedures. `!` makes an exception."),
+        "methods": described(ONE_OR_MORE, f"Some of {', '.join(METHODS)}. By default, all."),
+        "guard": described(ONE_OR_MORE, "The name of a guard. Of several, any will do."),
+        "tables": described(ONE_OR_MORE, "Tables or models, or `*` for all with the column."),
+        "filter": described(ONE_OR_MORE, "A column. Of several, any will do."),
+        "reason": TEXT,
+    },
+) | {"oneOf": [{"required": ["guard"]}, {"required": ["tables", "filter"]}]}
 CONFIG = closed(
     {},
     {
@@ -36,6 +49,7 @@ CONFIG = closed(
         "guards": described(ONE_OR_MORE, "The names of the project's own auth checks."),
         "coverage": described(TEXT, "The path of the committed coverage file."),
         "suppress": each(WAIVER),
+        "require": described(each(REQUIREMENT), "The team's own access rules."),
         "$schema": TEXT,
     },
 )
