@@ -8,7 +8,7 @@ from checkyourself.access.handlers import all_handlers
 from checkyourself.access.protections import Protections, is_alternative, is_check, kinds_of
 from checkyourself.access.routine import Routine
 from checkyourself.access.sites import first_line
-from checkyourself.dataflow.effects import EFFECTS, Action, Effect, Field
+from checkyourself.dataflow.effects import CHANGES, EFFECTS, Action, Effect, Field
 from checkyourself.dataflow.guards import Clause, GuardKind, Guards
 from checkyourself.model.access import EntryPoint, MappedEffect, MappedGuard, Standing
 from checkyourself.project.facts import Project
@@ -21,8 +21,14 @@ def entry_points(project: Project) -> list[EntryPoint]:
     every = [Protections(project, handler) for handler in all_handlers(project)]
     routine = Routine(every)
     found = (entry_point(protections, routine.of(protections)) for protections in every)
-    order = list(Standing)
-    return sorted(found, key=lambda one: (order.index(one.standing), one.route, one.method))
+    return sorted(found, key=_rank)
+
+
+def _rank(entry: EntryPoint) -> tuple[int, int, str, str]:
+    """Of those that strangers may reach, the ones that change something lead."""
+    actions = {effect.action for effect in entry.effects if not effect.routine}
+    mildness = 0 if entry.standing is Standing.GUARDED or actions & CHANGES else 2 - bool(actions)
+    return list(Standing).index(entry.standing), mildness, entry.route, entry.method
 
 
 def entry_point(protections: Protections, routine: Collection[Effect] = ()) -> EntryPoint:
@@ -57,7 +63,10 @@ def callers_of(protections: Protections) -> str:
     who = phrases.of_callers(c for c in always if is_check(c) or c in protections.meant)
     if not always.plausible and standing_of(protections.handler, always) is Standing.UNCONFIRMED:
         return f"{who}, unless code that was not followed refuses them"
-    if not always.plausible and any(effect.guards.plausible for effect in protections.effects):
+    if not always.plausible and (
+        any(effect.guards.plausible for effect in protections.effects)
+        or any(is_check(clause) for clause in protections.meant if clause not in always)
+    ):
         return f"{who}, with checks on some paths"
     return who
 
@@ -74,7 +83,7 @@ def _guard(protections: Protections, clause: Clause, always: bool) -> MappedGuar
 
 
 def _effect(protections: Protections, effect: Effect, is_routine: bool) -> MappedEffect:
-    filters = protections.filters(effect).values()
+    filters = list(protections.filters(effect).values()) if effect.guards.signed_in else []
     return MappedEffect(
         effect.action.value,
         effect.target,

@@ -14,7 +14,7 @@ from checkyourself.model.access import (
     Standing,
     TableRights,
 )
-from checkyourself.model.wording import counted, first_few
+from checkyourself.model.wording import counted, first_few, listed
 
 CHANGE_TITLE = "What this change does to access"
 GAPS_TITLE = "Not on this map"
@@ -75,7 +75,8 @@ def overview(found: AccessMap) -> list[str]:
     if entries := found.entry_points:
         sentences = [f"{counted(len(entries), 'entry point')}: {standing_tally(entries)}."]
     if tables := found.tables:
-        what = counted(len(tables), "table or the like", "tables and the like")
+        kinds = Counter(table.kind for table in tables).most_common()
+        what = listed([counted(count, kind) for kind, count in kinds], len(kinds))
         sentences.append(f"Browsers reach {what} directly: {standing_tally(tables)}.")
     return sentences
 
@@ -102,12 +103,12 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def reach(entry: EntryPoint, *, in_full: bool = False) -> list[str]:
-    """A phrase for each thing that it does. In brief, lists are cut and routine is left out."""
+def reach(entry: EntryPoint, *, in_full: bool = False, routine: bool = False) -> list[str]:
+    """A phrase for each thing that it does: "reads `notes` (by `teamId`)"."""
     most = len(entry.effects) if in_full else _TARGETS
     done: dict[str, list[MappedEffect]] = {}
     for effect in entry.effects:
-        if in_full or not effect.routine or entry.standing is Standing.UNCONFIRMED:
+        if routine or not effect.routine or entry.standing is Standing.UNCONFIRMED:
             done.setdefault(effect.action, []).append(effect)
     phrases = [
         f"{verb} {first_few(_targets(done[action]), most)}"
@@ -145,5 +146,6 @@ def table_label(table: TableRights) -> str:
 
 def rights(table: TableRights) -> list[str]:
     """What each of `RIGHT_HOLDERS` may do."""
+    none = "?" if table.doubt else "-"
     every = (table.visitor, table.user, table.owner)
-    return ["all" if set(verbs) >= _ALL_RIGHTS else ", ".join(verbs) or "-" for verbs in every]
+    return ["all" if set(verbs) >= _ALL_RIGHTS else ", ".join(verbs) or none for verbs in every]

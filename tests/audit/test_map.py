@@ -49,9 +49,10 @@ def test_every_format_tells_the_same_story(cli, format):
 
     text = cli("map", "--format", format).out
 
-    story = ("5 entry points", "Not on this map", "/api/z", "/api/y", "/api/c", "/api/b", "posts")
+    story = ("5 entry points", "Not on this map", "/api/z", "/api/y", "/api/c", "/api/b")
     positions = [text.index(part) for part in story]
     assert positions == sorted(positions)
+    assert positions[3] < text.index("posts")
 
 
 def test_a_checks_own_look_up_is_shown_only_on_request(cli):
@@ -59,6 +60,20 @@ def test_a_checks_own_look_up_is_shown_only_on_request(cli):
 
     assert "reads `user`" not in cli("map").out
     assert "reads `user`" in cli("map", "-v").out
+
+
+def test_a_right_that_is_not_known_is_not_shown_as_none(cli):
+    client = "import { createClient } from '@supabase/supabase-js';\n"
+    query = "createClient(url, key).from('made_by_hand').select();\n"
+    manifest = '{"dependencies": {"@supabase/supabase-js": "2", "vite": "6"}}'
+    write(OPEN_TABLE | {"package.json": manifest, "src/main.js": client + query})
+
+    rows = {
+        line.split()[1]: line.split()[2:] for line in cli("map").out.splitlines() if "   " in line
+    }
+
+    assert rows["posts"] == ["read", "read", "delete"]
+    assert rows["made_by_hand"] == ["?", "?", "?", "[1]"]
 
 
 def test_filters_and_pages(cli):

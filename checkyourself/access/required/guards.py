@@ -22,7 +22,6 @@ from checkyourself.libraries.loader import ECOSYSTEMS
 from checkyourself.libraries.wrappers import admitted_by
 from checkyourself.project.facts import Project, fact
 
-_PRIVATE = (Source.ROW, Source.LLM, Source.PROVIDER, Source.REMOTE)
 _DEPTH = 3
 
 
@@ -45,7 +44,7 @@ def bypass_of(project: Project, entry: Entry, names: tuple[str, ...]) -> Bypass 
     *middleware, last = entry.layers
     layers = (*(one for layer in middleware for one in _noting(layer, watched)), last)
     handler = followed(program, entry._replace(layers=layers))
-    deeds = [effect for effect in handler.effects if _is_deed(effect)]
+    deeds = [effect for effect in handler.effects if _is_deed(handler, effect)]
     is_met = _holds(handler.anywhere)
     calls = [e for e in handler.doing(Action.GUARD) if e.target in (KEPT, DROPPED)]
     bare = [e for e in deeds if not _holds(e.guards) and not (is_met and _prepares(handler, e))]
@@ -125,10 +124,16 @@ def _holds(guards: Guards) -> bool:
     return mark(PASSED) <= guards
 
 
-def _is_deed(effect: Effect) -> bool:
-    if effect.action is Action.RESPOND:
-        return not effect.recovering and bool(effect.tainted_by(*_PRIVATE))
-    return not effect.recovering and effect.action in (*CHANGES, Action.OPAQUE)
+def _is_deed(handler: Handler, effect: Effect) -> bool:
+    """An answer is one only if it holds what was looked up without the guard."""
+    if effect.recovering:
+        return False
+    if effect.action is not Action.RESPOND:
+        return effect.action in (*CHANGES, Action.OPAQUE)
+    bare = [one for one in handler.doing(Action.READ, Action.CONFIRM) if not _holds(one.guards)]
+    if effect.tainted_by(Source.PROVIDER) and any(one.action is Action.CONFIRM for one in bare):
+        return True
+    return any(one.is_source_of(taint) for one in bare for taint in effect.tainted_by(Source.ROW))
 
 
 def _prepares(handler: Handler, effect: Effect) -> bool:

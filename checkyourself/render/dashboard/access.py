@@ -12,6 +12,7 @@ from checkyourself.render.dashboard.markup import Html, card, inline, joined, li
 MOST_ROWS = 3000
 _GAPS = 50
 _UNFOLDED_GAPS = 3
+_ORDER = {standing: position for position, standing in enumerate(Standing)}
 _TITLE = "Who can do what"
 
 
@@ -29,14 +30,19 @@ def access_card(found: AccessMap | None, summary: Iterable[str] = ()) -> Html:
     left = len(found.entry_points) + len(found.tables) - len(entries) - len(tables)
     rest = f"{left:,} more are not on this page. `checkyourself map` has all."
     sentences = " ".join((*(summary or words.overview(found)), words.CAUTION))
+    grids = [
+        _table("Entry points", words.ENTRY_HEADS, list(map(_entry, entries))),
+        _table(words.TABLES_TITLE, ("Name", *words.RIGHT_HOLDERS), list(map(_rights, tables))),
+    ]
+    if entries and tables and _ORDER[tables[0].standing] < _ORDER[entries[0].standing]:
+        grids.reverse()
     return card(
         _TITLE,
         tag("p.muted", inline(sentences)),
         _gaps(found.gaps),
         _filters([row.standing for rows in (entries, tables) for row in rows]),
         tag("p.muted.shown", role="status"),
-        _table("Entry points", words.ENTRY_HEADS, list(map(_entry, entries))),
-        _table(words.TABLES_TITLE, ("Name", *words.RIGHT_HOLDERS), list(map(_rights, tables))),
+        *grids,
         tag("p.muted", inline(rest)) if left else "",
         id="access",
     )
@@ -108,7 +114,7 @@ def _entry(entry: EntryPoint) -> Html:
     if full != short:
         does = tag(
             "details",
-            tag("summary", tag("span", does or "Only what its checks need")),
+            tag("summary", tag("span", does)),
             listed(full),
         )
     return _row(entry.standing, entry.label, entry.location, tag("td", who, " "), tag("td", does))

@@ -14,8 +14,10 @@ def map_markdown(shown: MapPage) -> str:
         f"# Who can do what in {prose(found.project)}",
         " ".join(filter(None, (*words.overview(shown.whole), words.extent(shown), words.CAUTION))),
         section(words.GAPS_TITLE, bullets(map(prose, found.gaps))),
-        *(_entries(standing, found.entry_points) for standing in Standing),
+        _entries(Standing.OPEN, found.entry_points),
+        _entries(Standing.UNCONFIRMED, found.entry_points),
         _tables(found.tables),
+        _entries(Standing.GUARDED, found.entry_points),
     )
 
 

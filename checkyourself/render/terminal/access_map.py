@@ -13,7 +13,7 @@ _TONES: dict[Standing, Tone] = {
     Standing.GUARDED: "green",
 }
 _GAPS = 8
-_NAME_WIDTH = 36
+_NAME_WIDTH = 46
 
 
 def map_text(shown: MapPage, page: Page, *, verbose: bool = False, quiet: bool = False) -> str:
@@ -25,12 +25,12 @@ def map_text(shown: MapPage, page: Page, *, verbose: bool = False, quiet: bool =
     if quiet:
         return page.text()
     for standing, heading in words.HEADINGS.items():
+        if standing is Standing.GUARDED and found.tables:
+            _write_tables(page, found.tables)
         if entries := [entry for entry in found.entry_points if entry.standing is standing]:
             page.gap()
             page.line((f"{heading} ({len(entries):,})", _TONES[standing]))
             _write_entries(page, entries, verbose)
-    if found.tables:
-        _write_tables(page, found.tables)
     if found.entry_points or found.tables:
         page.gap()
         more = (
@@ -62,7 +62,7 @@ def _write_entries(page: Page, entries: Sequence[EntryPoint], verbose: bool) -> 
             page.prose(printable(title), indent=2, tone="bold")
         for entry in group:
             page.line("    ", (entry.label, "cyan"), (f"  {entry.location}", "dim"))
-            does = words.reach(entry, in_full=verbose)
+            does = words.reach(entry, in_full=verbose, routine=verbose)
             page.prose(printable("; ".join(does)), indent=8)
             for guard in entry.guards if verbose or entry.standing is Standing.UNCONFIRMED else ():
                 where = f" at {guard.location}" if guard.location else ""
@@ -80,6 +80,10 @@ def _write_tables(page: Page, tables: Sequence[TableRights]) -> None:
         return "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
 
     page.line("  ", " " * margin, (cells(heads), "dim"))
+    doubts = dict.fromkeys(table.doubt for table in tables if table.doubt)
+    notes = {doubt: f"[{number}] " for number, doubt in enumerate(doubts, 1)}
     for table, row in zip(tables, rows, strict=True):
-        page.line("  ", (table.standing.ljust(margin), _TONES[table.standing]), cells(row))
-        page.prose(printable(table.doubt), indent=margin + 4, tone="dim")
+        standing = table.standing.ljust(margin), _TONES[table.standing]
+        page.line("  ", standing, cells(row), "  ", (notes.get(table.doubt, "").strip(), "dim"))
+    for doubt, note in notes.items():
+        page.prose(printable(doubt), indent=2, label=note, label_tone="dim", tone="dim")
