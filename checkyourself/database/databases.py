@@ -1,5 +1,6 @@
 """The project's databases: which SQL builds each, and the catalogue that results."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.database.catalog import Catalog
@@ -65,6 +66,10 @@ class Database(NamedTuple):
     is_unlikely: bool = False
 
 
+# One database after each order of its SQL, the likeliest first.
+Outcomes = tuple[Database, ...]
+
+
 @fact
 def client_databases(project: Project) -> tuple[Database, ...]:
     return tuple(outcomes[0] for outcomes in client_outcomes(project))
@@ -80,6 +85,28 @@ def client_outcomes(project: Project) -> tuple[tuple[Database, ...], ...]:
 def databases(project: Project) -> tuple[Database, ...]:
     """Those that clients query, and those built by PostgreSQL migrations that a person wrote."""
     return tuple(_replayed(project, plan)[0] for plan in _plans(project))
+
+
+def paired_outcomes(base: Project, head: Project) -> Iterator[tuple[Outcomes, Outcomes]]:
+    """Each database on both sides of a change. SQL that clients reach on one side counts on both.
+
+    A side that has none of its SQL has an empty database.
+    """
+    olds, news = ({p.root: p for p in _plans(side) if p.has_clients} for side in (base, head))
+    gone, added = olds.keys() - news.keys(), news.keys() - olds.keys()
+    if len(gone) == len(added) == 1:
+        olds[added.pop()] = olds.pop(gone.pop())
+    for root in sorted(olds | news):
+        plans = [side[root] for side in (olds, news) if root in side]
+        yield _as_taught(base, plans[0], plans), _as_taught(head, plans[-1], plans)
+
+
+def _as_taught(project: Project, plan: Plan, both: list[Plan]) -> Outcomes:
+    paths = {folder.path for each in both for folder in each.folders}
+    folders = tuple(folder for folder in sql_folders(project) if folder.path in paths)
+    auto_grant = any(each.settings.auto_grant for each in both)
+    found = settings(project, plan.root)._replace(auto_grant=auto_grant)
+    return _replayed(project, plan._replace(folders=folders, settings=found))
 
 
 @fact

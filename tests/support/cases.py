@@ -5,9 +5,9 @@ expects a finding of the rule there, and text after the severity must appear in 
 A prose line `Expect: P2` expects a finding with no location. A case with neither stays quiet.
 `{{token:FORMAT}}` becomes a made-up credential of that format.
 
-Files under a `#` heading belong to every case below it. For a rule that reads both sides of a
-change, a `diff` block holds both: a line that starts with `-` is the base's, one with `+` the
-head's, and the first character of every line is dropped.
+The file is `RULE.md`, or `RULE.PART.md`. Files under a `#` heading belong to every case below it.
+For a rule that reads both sides of a change, a `diff` block holds both: a line that starts with `-`
+is the base's, one with `+` the head's, and the first character of every line is dropped.
 """
 
 import re
@@ -60,13 +60,14 @@ def _side(body, other):
 
 
 def read_cases(file):
-    cases, common = [], Case(file.stem, "", {}, [], {})
+    rule = file.name.partition(".")[0]
+    cases, common = [], Case(rule, "", {}, [], {})
     case = common
     for part in _PART.finditer(file.read_text(encoding="utf-8")):
         if part["level"] == "#":
-            case = common = Case(file.stem, "", {}, [], {})
+            case = common = Case(rule, "", {}, [], {})
         elif part["title"]:
-            cases.append(case := Case(file.stem, part["title"], dict(common.templates), [], {}))
+            cases.append(case := Case(rule, part["title"], dict(common.templates), [], {}))
         elif part["severity"]:
             case.expected.append(Expected("", 0, part["severity"], part["words"]))
         else:

@@ -9,6 +9,7 @@ from checkyourself.project.regex import Regex
 _MATCH_PATH = Regex(r"(?:/(?:\{[^{}\s]*\}|[^\s/{}])+)+")
 _PREFIX = Regex(r"^/databases/[^/]+/documents|^/b/[^/]+/o(?=/|$)")
 _PATTERN = Regex(r"matches\(\s*/(.{0,500}?)/i?\s*\)")
+_COMMENT = Regex(r"(?m)(?:^|\s)//.*")
 _METHODS = {"read": ("get", "list"), "write": ("create", "update", "delete")}
 _SERVICES = {"cloud.firestore": "Firestore", "firebase.storage": "Storage"}
 # The Realtime Database's variables, as the other services spell them.
@@ -25,18 +26,27 @@ _MAX_TERMS = 50_000
 _MAX_DEPTH = 100
 
 
+class Helper(NamedTuple):
+    name: str
+    parameters: tuple[str, ...]
+    bindings: tuple[tuple[str, Term], ...]
+    result: Term
+    line: int
+
+
 class Allow(NamedTuple):
     # Below the database or bucket, as in `/users/{userId}`.
     path: str
     methods: tuple[str, ...]
     condition: Term
     line: int
-
-
-class _Helper(NamedTuple):
-    parameters: tuple[str, ...]
-    bindings: tuple[tuple[str, Term], ...]
-    result: Term
+    # The condition as it is written, and the helpers that it runs.
+    text: str = ""
+    helpers: tuple[Helper, ...] = ()
+    # The `.validate` rule beside a `.write` of the Realtime Database.
+    validation: Term | None = None
+    # Those that the rule names, though its validation may keep strangers from some.
+    named: tuple[str, ...] = ()
 
 
 def read_rules(text: str) -> tuple[str, tuple[Allow, ...]]:
@@ -59,7 +69,7 @@ class _Block:
     def __init__(self, reader: Reader, path: str, closer: str = "") -> None:
         self.path = path
         self.service = ""
-        self.helpers: dict[str, _Helper] = {}
+        self.helpers: dict[str, Helper] = {}
         self.allows: list[Allow] = []
         self.inner: list[_Block] = []
         while reader.token != closer:
@@ -83,35 +93,38 @@ class _Block:
                 reader.expect("{")
                 self.inner.append(_Block(reader, self.path + path[0], "}"))
             case "function":
-                name = reader.next()
-                self.helpers[name] = _helper(reader)
+                helper = _helper(reader, line)
+                self.helpers[helper.name] = helper
             case "allow":
-                self.allows.append(Allow(_PREFIX.sub("", self.path), *_allow(reader), line))
+                self.allows.append(_allow(reader, _PREFIX.sub("", self.path), line))
             case _:
                 raise RulesError(line)
 
-    def resolved(self, outer: dict[str, _Helper]) -> Iterator[Allow]:
+    def resolved(self, outer: dict[str, Helper]) -> Iterator[Allow]:
         helpers = outer | self.helpers
         for allow in self.allows:
-            yield allow._replace(
-                condition=_Resolver(helpers, allow.line).resolve(allow.condition, {})
-            )
+            resolver = _Resolver(helpers, allow.line)
+            condition = resolver.resolve(allow.condition, {})
+            yield allow._replace(condition=condition, helpers=tuple(resolver.used.values()))
         for block in self.inner:
             yield from block.resolved(helpers)
 
 
-def _allow(reader: Reader) -> tuple[tuple[str, ...], Term]:
+def _allow(reader: Reader, path: str, line: int) -> Allow:
     names = [reader.next()]
     while reader.take(","):
         names.append(reader.next())
     methods = tuple(method for name in names for method in _METHODS.get(name, (name,)))
     if not reader.take(":"):
-        return methods, Term("name", "true")
+        return Allow(path, methods, Term("name", "true"), line, "true", named=methods)
     reader.expect("if")
-    return methods, reader.expression()
+    start, condition = reader.start, reader.expression()
+    text = _COMMENT.sub("", reader.text[start : reader.start])
+    return Allow(path, methods, condition, line, text, named=methods)
 
 
-def _helper(reader: Reader) -> _Helper:
+def _helper(reader: Reader, line: int) -> Helper:
+    called = reader.next()
     reader.expect("(")
     parameters = tuple(term.value for term in reader.listed(")"))
     reader.expect("{")
@@ -125,16 +138,17 @@ def _helper(reader: Reader) -> _Helper:
     result = reader.expression()
     reader.take(";")
     reader.expect("}")
-    return _Helper(parameters, tuple(bindings), result)
+    return Helper(called, parameters, tuple(bindings), result, line)
 
 
 class _Resolver:
     """Puts helpers' bodies in place of their calls, and gives up on a result that is too large."""
 
-    def __init__(self, helpers: dict[str, _Helper], line: int) -> None:
+    def __init__(self, helpers: dict[str, Helper], line: int) -> None:
         self.helpers = helpers
         self.line = line
         self.room = _MAX_TERMS
+        self.used: dict[str, Helper] = {}
 
     def resolve(self, term: Term, values: dict[str, Term], depth: int = 0) -> Term:
         if depth > _MAX_DEPTH:
@@ -150,6 +164,7 @@ class _Resolver:
             return Term("field", args[1].value, args[:1]) if is_claim else term._replace(args=args)
         if helper is None:
             return Term(term.kind, term.value, args)
+        self.used[helper.name] = helper
         inner = dict(zip(helper.parameters, args, strict=False))
         for name, bound in helper.bindings:
             inner[name] = self.resolve(bound, inner, depth + 1)
@@ -165,16 +180,28 @@ def _realtime(node: Term, path: str) -> Iterator[Allow]:
     entries = {entry.value: entry for entry in node.args if entry.kind == "entry"}
     for key, entry in entries.items():
         if key in (".read", ".write"):
-            condition = _realtime_condition(entry)
             check = entries.get(".validate") if key == ".write" else None
-            if check and "auth" in check.args[0].value:
+            check = check if check and "auth" in check.args[0].value else None
+            yield Allow(
+                path or "/{all=**}",
                 # A deletion is never validated.
-                yield Allow(path or "/{all=**}", ("delete",), condition, entry.line)
-            else:
-                yield Allow(path or "/{all=**}", _METHODS[key[1:]], condition, entry.line)
+                ("delete",) if check else _METHODS[key[1:]],
+                _realtime_condition(entry),
+                entry.line,
+                entry.args[0].value,
+                validation=_validation(check) if check else None,
+                named=_METHODS[key[1:]],
+            )
         elif not key.startswith("."):
             segment = f"{{{key}}}" if key.startswith("$") else key
             yield from _realtime(entry.args[0], f"{path}/{segment}")
+
+
+def _validation(entry: Term) -> Term:
+    try:
+        return _realtime_condition(entry)
+    except RulesError:
+        return Term("call", entry.args[0].value)
 
 
 def _realtime_condition(entry: Term) -> Term:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from checkyourself.database.firebase.grants import Allow
 from checkyourself.database.firebase.rulesets import Ruleset
+from checkyourself.project.regex import Regex
 
+_WILDCARD = Regex(r"\{[^}=]*")
 ANY, REST = "{}", "{**}"
 # A path's segments, with `ANY` and `REST` for its wildcards.
 Shape = tuple[str, ...]
@@ -15,6 +17,11 @@ Bindings = dict[str, range]
 def shape_of(path: str) -> Shape:
     parts = filter(None, path.split("/"))
     return tuple(REST if p.endswith("**}") else ANY if p.startswith("{") else p for p in parts)
+
+
+def place_of(ruleset: Ruleset, allow: Allow) -> str:
+    """The service and path, without the names of wildcards."""
+    return f"{ruleset.service} {_WILDCARD.sub('{', allow.path)}"
 
 
 def paths_of(ruleset: Ruleset) -> dict[Shape, Allow]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from checkyourself.database.firebase.conditions import Way, ways_through
 from checkyourself.database.firebase.grants import Allow
+from checkyourself.database.firebase.paths import place_of
 from checkyourself.database.firebase.rulesets import Ruleset, collection_of, rulesets
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
-from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.database.wording import with_code
 from checkyourself.vocabulary.money import is_billing_table
@@ -40,7 +40,6 @@ FIREBASE_OPEN = Rule(
 )
 
 _VERBS = {"list": "read", "get": "read", "create": "create", "update": "change", "delete": "delete"}
-_WILDCARD = Regex(r"\{[^}=]*")
 
 
 @project_check(FIREBASE_OPEN)
@@ -169,8 +168,3 @@ def _fix(service: str, allow: Allow, marks: frozenset[str]) -> str:
         f"allow {', '.join(methods) or 'create'}: if request.auth != null",
         f"  && request.auth.uid == {variable[1] if variable else stored};",
     )
-
-
-def place_of(ruleset: Ruleset, allow: Allow) -> str:
-    """The service and path, without the names of wildcards."""
-    return f"{ruleset.service} {_WILDCARD.sub('{', allow.path)}"

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from checkyourself.database.firebase.conditions import Way, trusted_fields, ways_through
 from checkyourself.database.firebase.grants import Allow
+from checkyourself.database.firebase.paths import place_of
 from checkyourself.database.firebase.rulesets import Ruleset, collection_of, covers, rulesets
 from checkyourself.database.firebase.server_fields import server_written_fields
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
-from checkyourself.rules.database.firebase import FIREBASE_OPEN, place_of
+from checkyourself.rules.database.firebase import FIREBASE_OPEN
 from checkyourself.rules.database.wording import in_code, with_code
 from checkyourself.vocabulary.money import (
     is_billing_table,

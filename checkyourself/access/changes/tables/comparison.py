@@ -1,0 +1,98 @@
+"""All that a change does to the data that browsers reach."""
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from checkyourself.access.changes.tables.causes import Causes
+from checkyourself.access.changes.tables.differences import Differences, Widening
+from checkyourself.access.changes.tables.firebase import firebase_differences
+from checkyourself.access.changes.tables.gains import Fate
+from checkyourself.access.changes.tables.pairing import Sides
+from checkyourself.access.changes.tables.policies import COMMANDS, TableComparison
+from checkyourself.access.changes.tables.routines import function_widenings, view_widenings
+from checkyourself.access.tables.relations import bucket_rights, function_rights, relation_rights
+from checkyourself.database.buckets import known_buckets
+from checkyourself.database.catalog import CLIENTS, STORAGE_OBJECTS
+from checkyourself.database.databases import Outcomes, paired_outcomes
+from checkyourself.database.reach import is_granted, served
+from checkyourself.project.change import Change
+
+_COMPARED: WeakKeyDictionary[Change, Differences] = WeakKeyDictionary()
+
+
+def differences(change: Change) -> Differences:
+    if change not in _COMPARED:
+        found = Differences([], [], set())
+        for olds, news in paired_outcomes(change.base, change.head):
+            sides = Sides(olds[0], news[0])
+            _take_stock(sides, found)
+            if olds[0].catalog is not news[0].catalog:
+                found.widenings.extend(_in_every_order(change, olds, news))
+        firebase_differences(change, found)
+        _COMPARED[change] = found
+    return _COMPARED[change]
+
+
+def _take_stock(sides: Sides, found: Differences) -> None:
+    base, head = sides.base, sides.head
+    for relation in (r for r in served(head) if r.name != STORAGE_OBJECTS):
+        old = sides.earlier.get(relation.name)
+        if old and old.name.schema in base.settings.schemas:
+            found.kept.add(relation.name.sql)
+        elif any(is_granted(head, relation, r, c) for r in CLIENTS for c in COMMANDS.values()):
+            found.added.append(relation_rights(head, relation))
+    known = known_buckets(base.catalog)
+    for name, origin in known_buckets(head.catalog).items():
+        if name in known:
+            found.kept.add(f"bucket {name}")
+        else:
+            found.added.append(bucket_rights(head.catalog, name, origin))
+    for function in (
+        f for overloads in head.catalog.functions.values() for f in overloads.values()
+    ):
+        earlier = sides.earlier_function(function)
+        if earlier and earlier.name.schema in base.settings.schemas:
+            found.kept.add(function.name.sql)
+        elif function.definer and (rights := function_rights(head, function)):
+            found.added.append(rights)
+
+
+def _in_every_order(change: Change, olds: Outcomes, news: Outcomes) -> Iterator[Widening]:
+    """Nothing says when a loose script ran. What the base may have had open already is a doubt."""
+    for new in (outcome for outcome in news if not outcome.is_unlikely):
+        first, *others = (list(_widenings(change, Sides(old, new))) for old in olds)
+        for found in first:
+            fates = [
+                max((w.fate for w in other if w[:2] == found[:2]), default=None) for other in others
+            ]
+            likely = (
+                fate for fate, old in zip(fates, olds[1:], strict=True) if not old.is_unlikely
+            )
+            if all(likely):
+                worst = min([found.fate, *(fate or Fate.UNCONFIRMED for fate in fates)])
+                yield found._replace(fate=worst)
+
+
+def _widenings(change: Change, sides: Sides) -> Iterator[Widening]:
+    base, head, causes = sides.base, sides.head, Causes(change, sides)
+    for new in served(head):
+        old = sides.earlier.get(new.name)
+        if (
+            old is None
+            or old.name.schema not in base.settings.schemas
+            or new.name == STORAGE_OBJECTS
+        ):
+            continue
+        if new.kind != "table":
+            yield from view_widenings(sides, old, new)
+        elif old.kind == "table":
+            yield from TableComparison(sides, causes, old, new).widenings()
+    before, after = (side.catalog.relations.get(STORAGE_OBJECTS) for side in (base, head))
+    for bucket in known_buckets(base.catalog) if before and after else ():
+        assert before and after
+        yield from TableComparison(sides, causes, before, after, bucket).widenings()
+    for function in (
+        f for overloads in head.catalog.functions.values() for f in overloads.values()
+    ):
+        if earlier := sides.earlier_function(function):
+            yield from function_widenings(sides, earlier, function)
