@@ -9,7 +9,7 @@ from checkyourself.dataflow.shapes import choices
 from checkyourself.dataflow.state import Mode, Program
 from checkyourself.dataflow.values import UNKNOWN, Values
 from checkyourself.frameworks.chain import Entry, pass_layer
-from checkyourself.libraries import responses
+from checkyourself.libraries import redis, responses
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
 
@@ -36,7 +36,7 @@ def followed(program: Program, entry: Entry) -> Handler:
     for result in results:
         interp.guards = returned.plus(result.given)
         responses.note_body(interp, result, last.site)
-    effects = distinct(_saved(interp.effects))
+    effects = distinct(redis.without_evictions(list(_saved(interp.effects))))
     anywhere = Guards(returned.union(*(e.guards for e in effects), *(r.given for r in results)))
     return Handler(*entry[:4], effects, admitted, anywhere, entry.cause, frozenset(interp.entered))
 

@@ -102,7 +102,10 @@ class Opacity(StrEnum):
     UNREADABLE = "has a syntax error"
 
 
-_OPERATORS = ("increment", "set", "equals", "in", "connect", "$set", "$inc", "$in")
+_OPERATORS = frozenset(
+    "increment set equals in connect $set $inc $in $eq or not exact iexact lt lte gt gte $lt $lte "
+    "$gt $gte contains icontains startsWith endsWith has hasSome isnull $like $iLike $regex".split()
+)
 
 
 class Field(NamedTuple):
@@ -120,6 +123,11 @@ class Field(NamedTuple):
         """The column that it names in a query, without operators such as `increment`."""
         names = [name for name in self.name.split(".") if name not in _OPERATORS]
         return names[-1] if names else self.name
+
+    @property
+    def always_applies(self) -> bool:
+        """Whether every row that a query finds has this value: it is in no OR, and no NOT."""
+        return {"or", "not"}.isdisjoint(self.name.split("."))
 
     def tainted_by(self, *sources: Source) -> list[Taint]:
         return sorted(taint for taint in self.taints if taint.source in sources)

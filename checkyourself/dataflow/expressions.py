@@ -17,7 +17,15 @@ from checkyourself.dataflow import (
 from checkyourself.dataflow.effects import Opacity, Refusal, Site
 from checkyourself.dataflow.guards import SIGNED_IN, Guards
 from checkyourself.dataflow.lattice import assuming, condition, either, implied, narrowed
-from checkyourself.dataflow.shapes import list_of, made_from, object_of, primary, text
+from checkyourself.dataflow.shapes import (
+    filter_of,
+    is_filter,
+    list_of,
+    made_from,
+    object_of,
+    primary,
+    text,
+)
 from checkyourself.dataflow.sources import implied_by_reading
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source, of_column, parts_of_rows, recast
@@ -89,6 +97,8 @@ def _object(interp: Interpreter, node: Node) -> Value:
 
 def _not(interp: Interpreter, node: Node) -> Value:
     value = interp.frame.operands[id(node.parts[0])] = interp.evaluate(node.parts[0])
+    if node.parts[0].op is Op.COMPARE and is_filter(value):  # `Note.owner != user`
+        return filter_of((value,), "not")
     taints = parts_of_rows(value.taints)
     if node.parts[0].op is Op.NOT:  # `!!user.password` tells only that there is one.
         taints = of_column(taints, "?")
@@ -203,7 +213,9 @@ def _unreadable(interp: Interpreter, node: Node) -> Value:
 def _other(interp: Interpreter, node: Node) -> Value:
     if node.text == "global" and node.parts:
         interp.frame.outer_names.update(part.text for part in node.parts)
-    return made_from(*evaluate_all(interp, node.parts))
+    parts = evaluate_all(interp, node.parts)
+    is_negation = node.op is Op.OTHER and len(parts) == 1 and is_filter(parts[0])  # `~Q(...)`
+    return filter_of(parts, "not") if is_negation else made_from(*parts)
 
 
 def _later(interp: Interpreter, node: Node) -> Value:

@@ -1,6 +1,7 @@
 """The types that a library's model is written in."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -105,7 +106,8 @@ PatternModel = tuple[str, Meaning]
 Paths = str | Regex[str]
 
 
-class Does(NamedTuple):
+@dataclass(frozen=True)
+class Does:
     """A meaning as data: an effect, and the roles of the arguments, as `Call.pick` finds them."""
 
     action: Action

@@ -192,3 +192,17 @@ def arguments_of(value: Value | None) -> Values:
 
 def is_keywords(value: Value) -> bool:
     return isinstance(value, Object) and value.role == "keywords"
+
+
+def is_filter(value: Value) -> bool:
+    return isinstance(value, Object) and value.role == "filter"
+
+
+def filter_of(parts: Iterable[Value], joined_by: str = "") -> Object:
+    """One condition of a query from several. They all apply, unless joined by "or" or "not"."""
+    parts = tuple(parts)
+    objects = [part for part in parts if isinstance(part, Object)]
+    spread: list[Value] = [part for part in parts if not isinstance(part, Object | Literal)]
+    spread += (inner for part in objects for inner in part.spread)
+    whole = object_of(tuple(f for part in objects for f in part.fields), tuple(spread), "filter")
+    return object_of(((joined_by, whole),), role="filter") if joined_by else whole

@@ -252,6 +252,7 @@ class Interpreter(ABC):
         self.fuel = _FUEL
         self.trail: tuple[Site, ...] = ()
         self.effects: list[Effect] = []
+        self.revisions: list[tuple[Effect, Effect]] = []
         self.registrations: list[Registration] = []
         # What middleware has put on the request, such as `user`.
         self.attached: Fields = ()
@@ -339,12 +340,26 @@ class Interpreter(ABC):
             self.enforce(UNCONFIRMED, site)
         return Data(taints=derived(given) | taint(Source.OPAQUE, name))
 
-    def revise(self, effect: Effect) -> None:
-        """Replaces the latest effect from the same site, as when a query gains a filter."""
+    def revise(self, before: Effect, after: Effect) -> None:
+        """Changes an earlier effect, as when a query gains a filter.
+
+        It keeps the filters that it gained meanwhile, on another branch or through another
+        variable. One that a summary did not make is revised by whoever replays the summary.
+        """
+        latest = None
         for index in range(len(self.effects) - 1, -1, -1):
-            if (old := self.effects[index]).site == effect.site:
-                self.effects[index] = effect._replace(guards=old.guards, trail=old.trail)
-                return
+            effect = self.effects[index]
+            if effect.site == after.site and effect.action is after.action:
+                latest = index if latest is None or effect.keys == before.keys else latest
+                if effect.keys == before.keys:
+                    break
+        if latest is None:
+            self.revisions += [(before, after)] * self.is_summary
+            return
+        old = self.effects[latest]
+        gained = (key for key in old.keys if key not in before.keys and key not in after.keys)
+        keys = (*gained, *after.keys)
+        self.effects[latest] = after._replace(keys=keys, guards=old.guards, trail=old.trail)
 
     def snapshot(self) -> Path | None:
         return Path(dict(self.variables), self.guards) if self.alive else None

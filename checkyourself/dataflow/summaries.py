@@ -53,6 +53,8 @@ class Summary(NamedTuple):
     throws: bool
     denials: int
     refusal: Refusal
+    # What it makes of its caller's queries.
+    revisions: tuple[tuple[Effect, Effect], ...]
 
 
 class _CycleError(Exception):
@@ -126,6 +128,7 @@ def _summary(
         interp.throws,
         interp.denials,
         interp.refusal,
+        tuple(dict.fromkeys(interp.revisions)),
     )
 
 
@@ -136,6 +139,8 @@ def replay(interp: Interpreter, summary: Summary, site: Site) -> Value:
         interp.fuel -= summary.cost
     guards, recovering, trail = interp.guards, interp.recovering, (*interp.trail, site)
     interp.fuel -= len(summary.effects) // 16
+    for before, after in summary.revisions:
+        interp.revise(before, after)
     interp.effects += [
         Effect._make(
             (*e[:6], e.guards.plus(guards), trail + e.trail, e.recovering or recovering, *e[9:])

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from checkyourself.dataflow.fields import is_raw
 from checkyourself.dataflow.shapes import (
     called,
+    filter_of,
+    is_filter,
     list_of,
     name_of,
     one_or_many,
@@ -57,6 +59,8 @@ def combine(operator: str, left: Value, right: Value) -> Value:
         return list_of((*one_or_many(left), *one_or_many(right)))
     if operator in "+%/" and (types[0] is Text or (types[1] is Text and operator == "+")):
         return concatenate((left, right))
+    if operator in "|&" and any(is_filter(primary(side)) for side in (left, right)):
+        return filter_of((left, right), "or" if operator == "|" else "")
     if operator in "|&" and Object in types:
         return list_of((left, right))
     if operator in "|&" and _is_kind(left) and _is_kind(right):  # `IsOwner | IsAdminUser`

@@ -269,6 +269,8 @@ class Rows(_Abstract):
 
     query: Effect
     column: str = ""
+    # Its conditions so far end in an OR, which takes in any that follow.
+    is_disjunctive: bool = False
 
 
 @dataclass(eq=False)

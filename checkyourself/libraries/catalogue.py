@@ -12,8 +12,8 @@ from checkyourself.dataflow.models import Call, Meaning, Model
 from checkyourself.dataflow.shapes import (
     called,
     instance_of,
+    is_filter,
     list_of,
-    object_of,
     primary,
     text,
     written,
@@ -52,6 +52,7 @@ from checkyourself.languages.language import Language
 from checkyourself.libraries import (
     builtins,
     externals,
+    filters,
     forms,
     loader,
     procedures,
@@ -130,8 +131,9 @@ class _Models:
             responses.note_header(interp, name, value, site)
 
     def compare(self, left: Value, right: Value) -> Value | None:
-        if isinstance(left, External) and left.name.startswith("model."):
-            return object_of(((left.name.rpartition(".")[2], right),), role="filter")
+        for one, other in ((left, right), (right, left)):
+            if column := filters.column_of(one):
+                return filters.condition_on(column, other)
         return None
 
     def intercept(self, interp: Interpreter, arguments: Values, site: Site) -> Value | None:
@@ -174,6 +176,8 @@ class _Models:
         defines_it = isinstance(receiver, Object) and receiver.field(name)
         if defines_it or isinstance(receiver, External | Module | Super):
             return None
+        if is_filter(receiver):
+            return filters.build(call)
         call_on_any = call._replace(receiver=holder)
         if found := _method(call, receiver) or builtins.method(call_on_any):
             return found
@@ -237,6 +241,8 @@ def _method(call: Call, receiver: Value) -> Value | None:
 
 
 def _call(call: Call) -> Value:
+    if call.name.startswith(filters.BUILDER):
+        return filters.build(call)
     package, has_key = externals.client_of(call.receiver)
     own = loader.models_of(Model, call.ecosystem, call.name, bool(package))
     if found := _first_answer(call, (*_of_frameworks(call.name), *(m.meaning for m in own))):

@@ -28,7 +28,7 @@ from checkyourself.dataflow.values import (
     Value,
 )
 from checkyourself.languages.ir import Node, Op, dotted
-from checkyourself.libraries import rows
+from checkyourself.libraries import tables
 
 _FREE_TEXT = frozenset(
     ("str", "Any", "dict", "Dict", "HttpUrl", "AnyUrl", "AnyHttpUrl", "bytes", "")
@@ -102,7 +102,7 @@ def _declared_fields(program: Program, form: Class) -> tuple[list[str], str]:
     )
     model = classes.declared(program, meta, "model") or UNKNOWN
     names = listed("fields") or _editable_columns(program, model)
-    return [name for name in names if name not in fixed], rows.table_name(model)
+    return [name for name in names if name not in fixed], tables.table_name(model)
 
 
 def _editable_columns(program: Program, model: Value) -> list[str]:

@@ -7,83 +7,62 @@ from checkyourself.dataflow.fields import as_field, fields_of
 from checkyourself.dataflow.guards import ROW_SECURED, UNGUARDED
 from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import data, fields_in, is_keywords, name_of, primary
+from checkyourself.dataflow.shapes import (
+    data,
+    filter_of,
+    is_keywords,
+    items_of,
+    primary,
+)
 from checkyourself.dataflow.sources import right_named, rows_of
 from checkyourself.dataflow.state import Interpreter
-from checkyourself.dataflow.taint import ADDED, PASSING, Source, of_column
+from checkyourself.dataflow.taint import PASSING, Source, of_column
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
-    NONE,
-    Class,
-    External,
-    List,
-    Object,
     Rows,
     Session,
-    Text,
     Value,
-    Values,
     replace,
 )
 from checkyourself.languages.lowered import language_of
+from checkyourself.libraries import clauses, filters, tables, writes
+from checkyourself.project.keywords import Keywords
 from checkyourself.vocabulary.secrets import is_token_column
-from checkyourself.vocabulary.words import Words, snake
 
-
-def _each(names: str, action: Action) -> dict[str, Action]:
-    return dict.fromkeys(names.split(), action)
-
-
-VERBS = {
-    **_each(
-        "insert insertOne insertMany insert_one insert_many create createMany add push",
-        Action.INSERT,
-    ),
-    **_each(
-        "bulk_create bulkCreate get_or_create findOrCreate create_user create_superuser",
-        Action.INSERT,
-    ),
-    **_each(
-        "update updateOne updateMany update_one update_many upsert set increment", Action.UPDATE
-    ),
-    **_each(
-        "update_or_create findByIdAndUpdate findOneAndUpdate find_one_and_update", Action.UPDATE
-    ),
-    **_each("replaceOne save set_password", Action.UPDATE),
-    **_each("delete deleteOne deleteMany delete_one delete_many destroy del remove", Action.DELETE),
-    **_each(
-        "findByIdAndDelete findByIdAndRemove findOneAndDelete softDelete truncate", Action.DELETE
-    ),
-}
 # The calls on a table that read from it.
 LOOK_UPS = (
-    "find findOne findById findByPk findAll findOneBy find_one findOneOrFail count aggregate"
+    "find findOne findById findByPk findAll findOneBy findBy find_one findOneOrFail count countBy "
+    "findOneByOrFail findAndCount findAndCountAll aggregate groupBy createQueryBuilder"
 ).split()
 _FILTERS = frozenset(
-    "eq lt lte gt gte in in_ match filter filter_by where andWhere ilike like contains or or_ is "
-    "doc document child equalTo get get_or_404 find findOne find_one findById findByPk findOneBy "
-    "findUnique findFirst findMany findAll findUniqueOrThrow findFirstOrThrow findOneOrFail "
-    "exists count countDocuments".split()
+    (
+        *filters.COMPARISONS,
+        *LOOK_UPS,
+        *"doc document child get aget get_or_404 findUnique findFirst findMany".split(),
+        *"findUniqueOrThrow findFirstOrThrow countDocuments count_documents".split(),
+    )
+) - {"createQueryBuilder", "on", "search"}
+_JOINS = frozenset(
+    "join innerJoin leftJoin rightJoin fullJoin outerjoin innerJoinAndSelect leftJoinAndSelect "
+    "leftOuterJoin".split()
 )
-# These take what picks the rows first, and what to write second.
-_FILTER_THEN_VALUES = frozenset(
-    "updateOne updateMany update_one update_many findByIdAndUpdate findOneAndUpdate "
-    "find_one_and_update replaceOne".split()
+# These give a prepared statement its values.
+_BINDS = frozenset(
+    "get all run bind iterate execute params bindparams setParameter setParameters".split()
 )
 _MUST_EXIST = frozenset(
-    "get_or_404 first_or_404 findUniqueOrThrow findFirstOrThrow findOneOrFail one".split()
+    "get_or_404 first_or_404 findUniqueOrThrow findFirstOrThrow findOneOrFail one "
+    "findOneByOrFail getOneOrFail executeTakeFirstOrThrow scalar_one".split()
 )
-_SERIALISERS = frozenset(
-    "to_dict toJSON serialize as_dict to_json values values_list only exclude".split()
-)
-_PRISMA_OPTIONS = frozenset("where data create update select include skipDuplicates omit".split())
-_UNREAD_FILTER = Field("?")
+_SERIALISERS = frozenset("to_dict toJSON serialize as_dict to_json values values_list only".split())
 SAVES = frozenset(("save", "asave", "commit", "flush", "bulk_update"))
 _TOTALS = frozenset(
     "count countDocuments estimatedDocumentCount aggregate groupBy exists distinct sum".split()
 )
-_increments = Words("increment$ ^inc")
+_CONVEX = Keywords("_generated/server")
+# The text of a key whose column has been named, and whose value is still to come.
+_NAMED = HOLE * 2
 
 
 def member(row: Rows, name: str) -> Value:
@@ -110,7 +89,8 @@ def assign(interp: Interpreter, row: Rows | Session, name: str, value: Value, si
     if query.action is not Action.INSERT:
         query = query._replace(action=Action.UPDATE, site=site)
     here = interp.guards, interp.trail, interp.recovering
-    interp.add(Effect(*query[:4], values, query.privileged, *here, unsaved=True))
+    effect = Effect(*query[:4], values, query.privileged, *here, unsaved=True)
+    interp.add(effect._replace(known_as=query.known_as, store=query.store))
 
 
 def _own_row(user: Session, site: Site) -> Effect | None:
@@ -122,111 +102,105 @@ def _own_row(user: Session, site: Site) -> Effect | None:
 
 def method(call: Call, row: Rows) -> Value | None:
     name, query, first = call.name, row.query, call.argument(0)
-    if isinstance(first, CALLABLE) or (row.column and name not in (*VERBS, "filter", "get")):
+    if row.column and name not in (*writes.VERBS, "filter", "exclude", "get"):
         return None
+    if name in ("withIndex", "withSearchIndex") or (name == "filter" and is_convex(call)):
+        keys = filters.of_callback(call, call.arguments[-1]) if call.arguments else []
+        return with_keys(call, row, keys) if keys or name != "filter" else None
+    if isinstance(first, CALLABLE) and "here" not in name:
+        return None
+    if name in _BINDS and call.arguments and any(map(clauses.is_waiting, query.fields)):
+        return _bound(call, row)
     if (name == "values" and query.action in (Action.INSERT, Action.UPDATE)) or (
         name == "set" and query.action is Action.UPDATE and not query.values
     ):
-        return _revised(call, query._replace(values=call.fields()))
-    if name in VERBS:
-        return _write(call, query)
+        return revised(call, row, query._replace(values=call.fields()))
+    if name in writes.VERBS:
+        return writes.write(call, row)
     if name == "get" and first.constant is not None:
         return member(row, first.constant)
     if name in ("from", "into", "collection", "select_from") and call.arguments:
-        return _revised(call, query._replace(target=table_name(first)))
+        return revised(
+            call,
+            row,
+            query._replace(target=tables.table_name(first), known_as=tables.alias_of(first)),
+        )
     if name in ("select", "returning", "with_entities") and query.action is Action.READ:
-        return _revised(call, query._replace(values=selected(call.arguments)))
-    # A query's own method, such as `visible_to(user)`, may be given the caller.
-    for_caller = query.action is Action.READ and first.comes_from(Source.SESSION)
-    if name in _SERIALISERS:
-        row = _column(row, "?")
-    elif name in _FILTERS and call.arguments:
-        columns = call.option("select", "columns", "attributes", "omit")
-        values = selected((columns,)) if columns else query.values
-        row = _revised(call, query._replace(keys=(*query.keys, *filters(call))[:20], values=values))
-    elif call.arguments and (is_token_column(name) or for_caller):
-        row = _revised(call, query._replace(keys=(*query.keys, as_field(name, first))))
+        return revised(call, row, query._replace(values=tables.selected(call.arguments)))
+    row = _column(row, "?") if name in _SERIALISERS else _narrowed(call, row)
     if name in _TOTALS:
         row = _column(row, "count")
-    if name in _MUST_EXIST or (name == "get" and is_keywords(first)):
+    if name in _MUST_EXIST or (name in ("get", "aget") and is_keywords(first)):
         call.enforce(row.if_true)
     return None if name in ("includes", "has") or "password" in name.lower() else row
 
 
-def _revised(call: Call, query: Effect) -> Rows:
-    call.interp.revise(query)
-    return rows_of(query, call.receiver.if_true.meet(ROW_SECURED))
+def is_convex(call: Call) -> bool:
+    """Its functions are given their database, and import only the types of that."""
+    return call.interp.project.contains(call.site.path, _CONVEX)
 
 
-def _write(call: Call, query: Effect) -> Value:
-    if call.name == "save" and not call.arguments:
-        return call.receiver  # Its assignments are effects already.
-    action, (keys, values) = VERBS[call.name], _keys_and_values(call)
-    marked = (f._replace(taints=f.taints | ADDED) if _increments(f.name) else f for f in values)
-    if query.site.start == call.site.start and query in call.interp.effects[-1:]:
-        call.interp.effects.pop()  # It only looked like a read until its verb came.
-    effect = call.interp.record(
-        action, query.target, call.site, (*query.keys, *keys), tuple(marked), query.privileged
+def _narrowed(call: Call, row: Rows) -> Rows:
+    name, query, first = call.name, row.query, call.argument(0)
+    if not call.arguments or _is_lost(call):
+        return row
+    if name in _JOINS:
+        return with_keys(call, row, filters.of_join(call))
+    if name in ("aggregate", "groupBy") and not call.option("where"):
+        stages = (primary(stage).field("$match") for stage in items_of(primary(first)))
+        return with_keys(call, row, filters.keys_of(filter_of(filter(None, stages))))
+    if name in _FILTERS:
+        return _filtered(call, row)
+    # A query's own method, such as `visible_to(user)`, may be given the caller.
+    for_caller = query.action is Action.READ and first.comes_from(Source.SESSION)
+    if is_token_column(name) or for_caller:
+        return with_keys(call, row, [as_field(name, first)])
+    return row
+
+
+def _is_lost(call: Call) -> bool:
+    """Django and SQLAlchemy give a new query, so a filter whose result is dropped does nothing."""
+    is_dropped = call.ecosystem == "pypi" and call.interp.dropped == call.site[:3]
+    return is_dropped and call.name in ("filter", "filter_by", "where", "exclude", "join")
+
+
+def _filtered(call: Call, row: Rows) -> Rows:
+    query, first, is_alone = row.query, call.argument(0), len(call.arguments) == 1
+    if is_alone and query.keys[-1:] and query.keys[-1] == Field(query.keys[-1].name, text=_NAMED):
+        # Mongoose's `where("owner").equals(user)`.
+        added = filters.within(
+            filters.connective_of(call.name), [as_field(query.keys[-1].name, first)]
+        )
+        return revised(call, row, query._replace(keys=(*query.keys[:-1], *added)))
+    if is_alone and call.name == "where" and first.constant and not filters.is_sql(call):
+        return with_keys(call, row, [Field(first.constant, text=_NAMED)])
+    if call.name.startswith("or") and "Where" in call.name:
+        row = replace(row, is_disjunctive=True)
+    # TypeORM's `where` starts again.
+    restarts = call.name == "where" and call.ecosystem == "npm" and filters.is_sql(call)
+    keys = (*(() if restarts else query.keys), *filters.of_call(call))
+    columns = call.option("select", "columns", "attributes", "omit")
+    keys = tuple(dict.fromkeys(filters.within("or" * row.is_disjunctive, keys)))
+    values = (
+        tables.selected((columns,)) if columns and query.action is Action.READ else query.values
     )
-    return rows_of(effect, call.receiver.if_true if action is not Action.INSERT else UNGUARDED)
+    return revised(call, row, query._replace(keys=keys, values=values))
 
 
-def _keys_and_values(call: Call) -> tuple[Sequence[Field], Sequence[Field]]:
-    """Each ORM has its own way to say which rows to change, and what to put in them."""
-    first, where = primary(call.argument(0)), call.option("where")
-    if (
-        isinstance(first, Object)
-        and first.fields
-        and _PRISMA_OPTIONS.issuperset(dict(first.fields))
-    ):
-        given = filter(None, map(first.field, ("data", "create", "update")))
-        return fields_of(where or NONE), [field for value in given for field in fields_of(value)]
-    if where:  # Sequelize
-        return fields_of(where), fields_of(first) if len(call.arguments) > 1 else ()
-    if call.name in _FILTER_THEN_VALUES or (VERBS[call.name] is Action.DELETE and call.arguments):
-        return filters(call._replace(arguments=call.arguments[:1])), call.fields(1)
-    if call.name == "set_password":
-        return (), (as_field("password", first),)
-    values = call.fields()
-    return [f for f in values if call.name == "upsert" and f.name in ("id", "user_id")], values
+def _bound(call: Call, row: Rows) -> Rows:
+    given, query = call.arguments, row.query
+    if call.name == "setParameter":
+        given = (filters.condition_on(call.argument(0).constant or "", call.argument(1)),)
+    keys = clauses.bound((key for key in query.keys if key != Field("id")), given)
+    return revised(call, row, query._replace(keys=keys, values=clauses.bound(query.values, given)))
 
 
-def filters(call: Call) -> list[Field]:
-    """What picks the rows: `eq("id", x)`, `where({ id: x })` or `findById(x)`."""
-    if where := call.option("where"):  # Related rows may be limited to the caller, too.
-        related = fields_of(call.option("include", "select", "with") or where, depth=7)
-        own = fields_of(where, depth=7) or ([] if isinstance(where, Object) else [_UNREAD_FILTER])
-        return list(dict.fromkeys((*own, *(f for f in related if f.tainted_by(Source.SESSION)))))
-    column = call.argument(0).constant
-    if column is not None and len(call.arguments) > 1:
-        return [as_field(column, call.arguments[-1])]
-    if call.option("select", "include", "orderBy", "take", "with"):
-        return []
-    whole = isinstance(primary(call.argument(0)), Object | List)
-    return list(call.fields()) if whole else [as_field("id", call.argument(0))]
+def with_keys(call: Call, row: Rows, keys: Sequence[Field]) -> Rows:
+    query = row.query._replace(keys=tuple(dict.fromkeys((*row.query.keys, *keys))))
+    return revised(call, row, query) if keys else row
 
 
-def selected(arguments: Values) -> tuple[Field, ...]:
-    """The columns that are asked for. Empty if all are."""
-    given = primary(arguments[0]) if arguments else Text("*")
-    listed = given.text.split(",") if isinstance(given, Text) else list(dict(fields_in(given)))
-    # Mongoose's "-password" asks for the rest.
-    names = ["?" if name.strip().startswith("-") else name.strip() for name in listed[:40]] or ["?"]
-    return () if "*" in names else tuple(Field(snake(name) or "?") for name in names)
-
-
-def table_name(value: Value) -> str:
-    """The name of a table, from a string, a model or a Drizzle definition."""
-    value = primary(value)
-    if isinstance(value, External) and value.arguments and value.arguments[0].constant:
-        return value.arguments[0].constant
-    if isinstance(value, External) and value.name.startswith("model."):
-        return value.name.split(".")[1]
-    if isinstance(value, Rows):
-        return value.query.target
-    if isinstance(value, Text):
-        segments = value.text.strip("/").split("/")
-        name = segments[(len(segments) - 1) // 2 * 2]
-        return name.replace(HOLE, "").replace(".", "_") or "a table"
-    named = isinstance(value, Class | External)
-    return name_of(value).rpartition(".")[2].lstrip("?") if named else "a table"
+def revised(call: Call, row: Rows, query: Effect) -> Rows:
+    call.interp.revise(row.query, query)
+    found = rows_of(query, row.if_true.meet(ROW_SECURED))
+    return replace(found, is_disjunctive=True) if row.is_disjunctive else found

@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from checkyourself.dataflow import texts
 from checkyourself.dataflow.effects import Action, Field
 from checkyourself.dataflow.fields import as_field, fields_of, is_raw
-from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.models import Call, Does
 from checkyourself.dataflow.shapes import arguments_of, data, primary, text, written
+from checkyourself.dataflow.sources import request_value
 from checkyourself.dataflow.state import Mode
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
-from checkyourself.dataflow.values import HOLE, UNKNOWN, Data, Request, Text, Value
+from checkyourself.dataflow.values import HOLE, UNKNOWN, Data, External, Request, Text, Value
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.words import Words
+from checkyourself.vocabulary.words import Words, snake
 
+FILES = "file storage"
+# Findings' ids name no package for these.
+_SCOPED_AT_A_REGISTRY = Regex(r"(?:npm:|jsr:|https?://.*/)@")
 _HOST = Regex(r"https?://([^/?\0]+)")
 _MODEL_API = Regex(
     r"api\.(?:openai|anthropic|groq|mistral|cohere|together|deepseek|perplexity|replicate|stability"
@@ -53,9 +57,11 @@ def language_model(call: Call) -> Value | None:
     if call.interp.mode is Mode.SETUP:
         return None
     client = (field for given in arguments_of(call.receiver) for field in fields_of(given))
-    call.interp.record(
+    effect = call.interp.record(
         Action.LLM, _package(call), call.site, privileged=not _has_callers_key(client)
     )
+    if isinstance(call.receiver, External) and _SCOPED_AT_A_REGISTRY.match(call.receiver.package):
+        call.interp.revise(effect, effect._replace(known_as=""))
     if done := call.option("onFinish"):
         call.perhaps(done, data(Source.LLM))
     return data(Source.LLM)
@@ -151,9 +157,9 @@ def upload_to_file(call: Call) -> Value:
 def remove(call: Call) -> Value:
     call.interp.record(
         Action.DELETE,
-        "file storage",
+        FILES,
         call.site,
-        (as_field("name", call.option("Key") or call.argument(0)),),
+        (as_field("name", call.option("Key", "Delete") or call.argument(0)),),
     )
     return UNKNOWN
 
@@ -161,3 +167,24 @@ def remove(call: Call) -> Value:
 def limit(call: Call) -> Value:
     call.record(Action.RATE_LIMIT)
     return data(Source.REMOTE)
+
+
+def presigned_upload(call: Call, name: Value | None = None) -> Value:
+    """Whoever is given the address uploads what they like, under the name that was signed."""
+    kind = call.option("ContentType") or call.pick("Params.ContentType") or Text(HOLE)
+    name = name or call.pick("Key|Params.Key|1") or UNKNOWN
+    fields = (
+        as_field("name", name),
+        as_field("content", request_value("file")),
+        as_field("type", kind),
+    )
+    return call.store(Action.UPLOAD, "storage", (), fields)
+
+
+def presigned(call: Call) -> Value:
+    """An address for the operation that the first argument names, as in "put_object"."""
+    verb = snake(written(call.pick("ClientMethod|0")))
+    if verb.startswith(("put", "upload")):
+        return presigned_upload(call, call.pick("Key|Params.Key|1.Key"))
+    action = Action.DELETE if verb.startswith("delete") else Action.READ
+    return Does(action, named=FILES, keys="name=Key|Params.Key")(call)

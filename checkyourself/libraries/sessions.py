@@ -14,7 +14,7 @@ from checkyourself.dataflow.guards import (
 )
 from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import data, primary, taints_of, unresolved, written
+from checkyourself.dataflow.shapes import data, is_keywords, primary, taints_of, unresolved, written
 from checkyourself.dataflow.sources import UNVERIFIED, request_value, session
 from checkyourself.dataflow.state import Mode
 from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint
@@ -29,9 +29,12 @@ from checkyourself.dataflow.values import (
     Value,
     replace,
 )
+from checkyourself.libraries import stores
 from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.rights import is_role_name
 from checkyourself.vocabulary.words import snake
 
+_OF_MANAGERS = ("filter", "filter_by", "exclude", "all", "create", "order_by", "select_related")
 _FAILURES = frozenset(("error", "err", "is_anonymous", "isUnauthenticated"))
 
 
@@ -43,7 +46,16 @@ def member(value: Session, name: str) -> Value:
     return session(f"{value.name}.{name}" if value.name in callers.EDITABLE else name)
 
 
+def _is_manager(call: Call, caller: Session) -> bool:
+    """Whether it is a query on the rows that an ORM relates to the caller."""
+    asks = call.name in _OF_MANAGERS or (call.name == "get" and is_keywords(call.argument(0)))
+    is_own = caller.name and not callers.is_self(caller.name) and not is_role_name(caller.name)
+    return asks and bool(is_own) and call.ecosystem == "pypi"
+
+
 def method(call: Call, caller: Session) -> Value | None:
+    if _is_manager(call, caller):
+        return stores.related(call, caller)
     if call.name == "protect":
         return require(call)
     if call.name == "get" and (key := call.argument(0).constant):

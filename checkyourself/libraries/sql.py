@@ -4,11 +4,20 @@ from checkyourself.dataflow import texts
 from checkyourself.dataflow.effects import Action, Field
 from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import choices, primary, taints_of, written
+from checkyourself.dataflow.shapes import choices, list_of, name_of, primary, taints_of, written
 from checkyourself.dataflow.sources import rows_of
 from checkyourself.dataflow.taint import ADDED, Source, recast
-from checkyourself.dataflow.values import HOLE, Data, Input, List, Text, Value, replace
-from checkyourself.libraries import rows
+from checkyourself.dataflow.values import (
+    HOLE,
+    NONE,
+    Data,
+    External,
+    Input,
+    List,
+    Text,
+    Value,
+)
+from checkyourself.libraries import clauses, filters, tables
 from checkyourself.project.regex import Regex
 
 _TABLE = r"""["`\[]?(?:\w+["`]?\.["`]?)?(\w*)"""
@@ -17,14 +26,9 @@ _STATEMENT = Regex(
     r"|(delete)\s+from\s+|(truncate|drop|alter|create)\s+(?:table\s+)?(?:if (?:not "
     rf")?exists\s+)?){_TABLE}"
 )
-_PLACEHOLDER = Regex(r"\$(\d{1,3})|\?|%s|%\((\w+)\)s|(?<!:):(\w+)")
-_COMPARED = Regex(r"""(?i)(\w+)["`]?\s*(?:=|like|in)\s*(?:[\w"`]+\s*(\+)\s*)?\(?$""")
 _CONSTANT = Regex(r"""\b(\w+)["`]?\s*=\s*'?((?<=')\w+(?=')|true\b|1\b)""")
-_ONLY_PRIVATE = Regex(
-    r"""(?i)\b(?:where|and)\s+(?:\w+\.)?"?(?:is_?)?private"?\s*=\s*(?:true|1)\b"""
-)
 _RAISED = Regex(r"\b(\w+)\s*=\s*\1\s*\+\s*\d")
-_SUBQUERY = Regex(r"(?is)\(\s*select\b(?:[^()?$%]|\([^()]*\))*\)", linear=True)
+_SUBQUERY = Regex(r"(?is)\(\s*select\b(?:[^()?$%:\x00]|\([^()]*\))*\)", linear=True)
 _COLUMNS = Regex(r"\(([^()]*)\)")
 _ACTIONS = {
     "insert": Action.INSERT,
@@ -47,13 +51,14 @@ def run(call: Call) -> Value | None:
     action = Action.READ if select else _ACTIONS.get(verb, Action.DELETE)
     keys, values = _parameters(call, statement.string, action)
     if select:
-        values = rows.selected((Text(Regex(r"\w+\.").sub("", columns)),))
+        values = tables.selected((Text(Regex(r"\w+\.").sub("", columns)),))
     elif action is Action.UPDATE:
         values += _constants_set(statement.string)
-    if given.taints or (not keys and "where" in statement.string.lower()):
+    where = statement.string.lower().find("where")
+    if given.taints or (where >= 0 and all(map(clauses.is_waiting, keys))):
         keys += (Field("id", given.taints),)
-    if select and _ONLY_PRIVATE.search(statement.string):
-        keys += (Field("private", text="true"),)
+    if where >= 0:
+        keys += tuple(clauses.written_keys(statement.string, given.taints, where))
     return rows_of(call.interp.record(action, table or "a table", call.site, keys, values))
 
 
@@ -62,7 +67,7 @@ def _statement_text(given: Value) -> str:
     options = [choice.text for choice in choices(given) if isinstance(choice, Text)]
     if len(options) < 2:
         return texts.shown(given)
-    return max(options, key=lambda text: (len(_PLACEHOLDER.findall(text)), len(text))) + HOLE
+    return max(options, key=lambda text: (len(clauses.PLACEHOLDER.findall(text)), len(text))) + HOLE
 
 
 def _constants_set(text: str) -> tuple[Field, ...]:
@@ -89,36 +94,41 @@ def _parameters(
     call: Call, text: str, action: Action
 ) -> tuple[tuple[Field, ...], tuple[Field, ...]]:
     """Pairs each placeholder's value with its column."""
-    second = primary(call.argument(1))
-    given = second.items if isinstance(second, List) else call.arguments[1:]
+    listing = primary(call.argument(0)).field("values") or call.option(
+        "args", "replacements", "bind"
+    )
+    given = (listing,) if listing else call.arguments[1:]
     listed = _COLUMNS.search(text) if action is Action.INSERT else None
     inserted = [name.strip(' \n"`') for name in listed[1].split(",")] if listed else []
     where = text.lower().find("where")
     keys: list[Field] = []
     values: list[Field] = []
-    for count, mark in enumerate(_PLACEHOLDER.finditer(text)):
-        position = int(mark[1]) - 1 if mark[1] else count
-        value = second.field(mark[2] or mark[3] or "") or (
-            given[position] if 0 <= position < len(given) else None
-        )
-        compared = _COMPARED.search(text[max(0, mark.start() - 80) : mark.start()])
-        column = compared[1] if compared else inserted[count] if count < len(inserted) else HOLE
-        if value:
-            field = as_field(column, value)
-            field = (
-                field._replace(taints=field.taints | ADDED) if compared and compared[2] else field
-            )
-            (keys if action is Action.READ or 0 <= where < mark.start() else values).append(field)
-    if HOLE in text or (
-        isinstance(second, List) and not second.exact
-    ):  # Built in parts, so the pairing may have slipped.
-        callers = (as_field("?", value) for value in given if value.comes_from(Source.SESSION))
-        keys += callers if action is not Action.INSERT else ()
+    for count, slot in enumerate(clauses.slots_in(text)):
+        column = inserted[count] if slot.column == HOLE and count < len(inserted) else slot.column
+        field = clauses.as_key(slot._replace(column=column), given)
+        (keys if action is Action.READ or 0 <= where < slot.start else values).append(field)
+    first = primary(given[0]) if given else NONE
+    # Where it was built in parts, the pairing may have slipped.
+    if action is not Action.INSERT and (
+        HOLE in text or (isinstance(first, List) and not first.exact)
+    ):
+        every = first.items if isinstance(first, List) else given
+        keys += (as_field("?", value) for value in every if value.comes_from(Source.SESSION))
     return tuple(keys), tuple(values)
 
 
 def fragment(call: Call) -> Value:
-    """Drizzle's sql`...`, whose values are sent apart from its text."""
-    adds = "+" in written(call.argument(0))
-    field = Data(taints=recast(taints_of(call.arguments), Source.TYPED))
-    return run(call) or (replace(field, taints=field.taints | ADDED) if adds else field)
+    """A tagged piece of SQL, whose values are sent apart from its text. Some may be columns."""
+    if statement := run(call):
+        return statement
+    source, *rest = written(call.argument(0)).split("?")
+    values = []
+    for value, piece in zip(call.arguments[1:], rest, strict=False):
+        is_column = isinstance(value, External) and not value.taints and value.site is None
+        source += (name_of(value).rpartition(".")[2] if is_column else "?") + piece
+        values += [value] * (not is_column)
+    keys = clauses.keys_in(Text(source), (list_of(tuple(values)),))
+    if all(key.name.isprintable() and key.name != "?" for key in keys) and "+" not in source:
+        return filters.as_condition(keys)
+    taints = recast(taints_of(call.arguments), Source.TYPED)
+    return Data(taints=taints | ADDED if "+" in source else taints)

@@ -1,15 +1,15 @@
 """Where a query starts, for each database client and ORM."""
 
-from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
-    name_of,
-    object_of,
+    filter_of,
     primary,
     text,
 )
-from checkyourself.dataflow.sources import rows_of
-from checkyourself.dataflow.taint import ADDED
+from checkyourself.dataflow.sources import rows_of, session
+from checkyourself.dataflow.taint import ADDED, Source
 from checkyourself.dataflow.values import (
     Class,
     Data,
@@ -17,10 +17,11 @@ from checkyourself.dataflow.values import (
     Literal,
     Object,
     Rows,
+    Session,
     Text,
     Value,
 )
-from checkyourself.libraries import rows
+from checkyourself.libraries import filters, rows, tables
 from checkyourself.project.regex import Regex
 
 _SYNONYMS = {
@@ -28,9 +29,12 @@ _SYNONYMS = {
     "updateTable": "update",
     "deleteFrom": "delete",
     "get_object_or_404": "get_or_404",
+    "aget_object_or_404": "get_or_404",
+    "get_list_or_404": "get_or_404",
 }
 
 
+_OF_MANAGERS = ("filter", "exclude")
 _MODEL_BASE = Regex(r"(?:\.Model|\bBase|[bB]ase(?:Entity)?|Document|SQLModel|Abstract\w*User)$")
 
 
@@ -39,8 +43,15 @@ def is_model(bases: list[str]) -> bool:
     return any(map(_MODEL_BASE.search, bases))
 
 
-def start(call: Call, table: str, privileged: bool = True) -> Rows:
-    return rows_of(call.interp.record(Action.READ, table, call.site, privileged=privileged))
+def start(call: Call, table: str, privileged: bool = True, known_as: str | None = None) -> Rows:
+    here = call.interp.guards, call.interp.trail, call.interp.recovering
+    effect = Effect(Action.READ, table, call.site, (), (), privileged, *here, known_as=known_as)
+    call.interp.add(effect)
+    return rows_of(effect)
+
+
+def start_on(call: Call, table: Value) -> Rows:
+    return start(call, tables.table_name(table), known_as=tables.alias_of(table))
 
 
 def then(call: Call, query: Rows, method: str = "", skip: int = 0) -> Value:
@@ -63,9 +74,13 @@ def by_model(call: Call) -> Value | None:
         return None
     if names[0] == "model" and len(names) == 2:
         return insert(call, table)
-    if names[0] == "model" and len(names) > 3 and names[2] not in ("objects", "query"):
-        # A condition on a column, as in `User.id.in_(ids)`.
-        return object_of(role="filter", fields=((names[2], call.argument(0)),))
+    if (
+        names[0] == "model"
+        and len(names) > 3
+        and names[2] not in ("objects", "query")
+        and call.method not in _OF_MANAGERS
+    ):
+        return column_test(call, names[2])
     return then(call, start(call, table.removesuffix("Repository").removesuffix("Model")))
 
 
@@ -77,12 +92,14 @@ def by_argument(call: Call) -> Value | None:
         return first if passed_on else then(call, first, _SYNONYMS.get(method, method), skip=1)
     if isinstance(first, Text) and method in ("get", "set"):
         return None  # A map or a session, whose keys are not tables.
+    if method == "query" and not call.arguments:
+        return None
     if method.startswith("select") and isinstance(first, Object | Literal):
         return then(call, start(call, "a table"), "select")
     if not isinstance(first, Class | External | Text) or method == "add":
         return None
-    query = start(call, rows.table_name(first))
-    if method not in ("query", "select", "selectFrom"):
+    query = start_on(call, first)
+    if method not in ("query", "select", "selectFrom", "selectDistinct"):
         return then(call, query, _SYNONYMS.get(method, method), skip=1)
     if not isinstance(first, External):
         return query
@@ -95,11 +112,18 @@ def executed(call: Call) -> Value | None:
     return first if isinstance(first, Rows) else None
 
 
+def sent(call: Call) -> Value | None:
+    """`client.send(command)`, where making the command was the effect."""
+    command = primary(call.argument(0))
+    is_unknown = isinstance(command, External) and command.comes_from(Source.OPAQUE)
+    return None if is_unknown else command
+
+
 def collection(call: Call) -> Value | None:
     path = call.argument(0)
     if not isinstance(primary(path), Text):
         return None
-    query = start(call, rows.table_name(path))
+    query = start(call, tables.table_name(path))
     return then(call, query, "doc") if path.taints else query
 
 
@@ -108,10 +132,35 @@ def define(call: Call) -> Value | None:
     return External(f"model.{name}") if name else None
 
 
-def condition_on(call: Call) -> Value:
-    """Drizzle's `eq(users.id, x)`."""
-    column = name_of(primary(call.argument(0))).rpartition(".")[2]
-    return object_of(role="filter", fields=((column, call.argument(1)),))
+def column_test(call: Call, column: str) -> Value:
+    """`User.id.in_(ids)`, or `Note.team.has(Team.owner == user)`."""
+    is_relation = call.method in ("any", "has")
+    tested = filters.condition_on(
+        column, filter_of(call.arguments) if is_relation else call.argument(0)
+    )
+    return filter_of((tested,), "not") if "not" in call.method else tested
+
+
+def related(call: Call, owner: Session) -> Value:
+    """`request.user.orders.filter(...)` finds only rows that are the caller's."""
+    key = as_field("user", session("user"))
+    query = call._replace(name="django").store(Action.READ, owner.name.removesuffix("_set"), (key,))
+    return then(call, query) if isinstance(query, Rows) else query
+
+
+def in_convex(call: Call) -> Value | None:
+    """`ctx.db.patch(id, values)`. Newer code names the table first."""
+    if not rows.is_convex(call):
+        return None
+    is_named = call.argument(0).constant is not None and len(call.arguments) > 1
+    given, first = call.arguments[is_named:], primary(call.argument(0))
+    is_own_id = isinstance(first, Rows) and first.column == "_id"
+    table = tables.table_name(first) if is_named or is_own_id else "a table"
+    keys = first.query.keys if isinstance(first, Rows) and is_own_id else ()
+    action = {"get": Action.READ, "delete": Action.DELETE}.get(call.method, Action.UPDATE)
+    picked = (as_field("id", one) for one in given[:1])
+    values = call.fields(is_named + 1)
+    return call._replace(name="convex").store(action, table, (*keys, *picked), values)
 
 
 def increment(call: Call) -> Value:

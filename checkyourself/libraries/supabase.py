@@ -8,7 +8,7 @@ from checkyourself.dataflow.shapes import arguments_of, called, name_of, written
 from checkyourself.dataflow.sources import rows_of
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import UNKNOWN, External, Value
-from checkyourself.libraries import rows, stores
+from checkyourself.libraries import stores, tables
 from checkyourself.vocabulary.words import Words
 
 _is_service_key = Words("service secret admin")
@@ -51,12 +51,12 @@ def _is_privileged(call: Call) -> bool:
 def from_table(call: Call) -> Value | None:
     if ".storage." in call.name:
         return called(call.name, call.arguments)
-    query = stores.start(call, rows.table_name(call.argument(0)), _is_privileged(call))
+    query = stores.start(call, tables.table_name(call.argument(0)), _is_privileged(call))
     return rows_of(query.query, ROW_SECURED) if _is_callers(call) else query
 
 
 def in_bucket(call: Call) -> Value:
-    bucket = next(map(rows.table_name, arguments_of(call.receiver)), "storage")
+    bucket = next(map(tables.table_name, arguments_of(call.receiver)), "storage")
     name, content = as_field("name", call.argument(0)), as_field("content", call.argument(1))
     action = Action.DELETE if call.method == "remove" else Action.UPLOAD
     call.interp.record(

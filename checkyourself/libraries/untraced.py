@@ -11,6 +11,7 @@ from checkyourself.dataflow.values import NONE, External
 from checkyourself.libraries import (
     builtins,
     payments,
+    prisma,
     requests,
     responses,
     rows,
@@ -21,6 +22,7 @@ from checkyourself.libraries import (
     sql,
     stores,
     supabase,
+    writes,
 )
 from checkyourself.project.regex import Regex
 
@@ -29,7 +31,7 @@ _CLIENT = (
     r"(?i:(?:^|[.?/@_]|get|create)(?:db|database|prisma\w*|drizzle|knex|kysely|tx|trx"
     r"|session(?:maker|local)?|sqlalchemy|firestore|(?:py)?mongo\w*|motor|pool|conn(?:ection)?)\b)"
 )
-_VERBS = "|".join((*rows.LOOK_UPS, *rows.VERBS))
+_VERBS = "|".join((*rows.LOOK_UPS, *writes.VERBS))
 
 DISTINCTIVE = Library(
     "",
@@ -218,7 +220,7 @@ DISTINCTIVE = Library(
             r"|Many))$|\w\.(?:find(?:Unique|First|Many)|(?:update|delete"
             r"|create)Many)(?:OrThrow)?$|\.objects\.\w+$"
         ),
-        stores.by_model,
+        prisma.query,
         "store.note.findMany()",
         "read note",
     ),
@@ -345,6 +347,19 @@ LOOSE = Library(
         "read notes",
     ),
     Model(Regex(r"\.rpc$"), supabase.procedure, "client.rpc('pay', input)", "procedure pay"),
+    Model(Regex(r"\.\$extends$"), prisma.extended, "store.$extends({})", "!gives:opaque"),
+    Model(
+        Regex(r"(?:^|[.?])db\.(?:get|patch|replace|delete)$"),
+        stores.in_convex,
+        "import('./_generated/server')\ndb.patch('notes', input.id, input)",
+        "update notes id=input",
+    ),
+    Model(
+        Regex(r"(?i:^\??(?:db|knex|trx))$"),
+        lambda call: stores.start_on(call, call.argument(0)) if call.argument(0).constant else None,
+        "db('notes')",
+        "read notes",
+    ),
     Model(
         Regex(r"FieldValue\.increment$"), stores.increment, "FieldValue.increment(1)", "gives:sum"
     ),
@@ -371,8 +386,8 @@ LOOSE = Library(
         "read notes",
     ),
     Model(
-        Regex(rf"(?:{_CLIENT}.*\.\w+|Repo(?:sitory)?|Model)\.(?:{_VERBS})$"),
-        stores.by_model,
+        Regex(rf"(?:{_CLIENT}.*\.\w+|Repo(?:sitory)?|Model|^\?model\.\w+)\.(?:{_VERBS})$"),
+        prisma.query,
         "noteRepository.delete(input.id)",
         "delete note id=input",
     ),

@@ -3,7 +3,7 @@
 from checkyourself.dataflow.models import Call, Library, Model
 from checkyourself.dataflow.shapes import primary
 from checkyourself.dataflow.values import Rows, Value
-from checkyourself.libraries import rows, stores
+from checkyourself.libraries import stores, tables
 
 _FIRESTORE = {"setDoc": "set", "updateDoc": "update", "addDoc": "add", "deleteDoc": "delete"}
 
@@ -11,7 +11,7 @@ _FIRESTORE = {"setDoc": "set", "updateDoc": "update", "addDoc": "add", "deleteDo
 def _browser_firestore(call: Call) -> Value | None:
     """Firebase's browser SDK obeys the security rules wherever it runs."""
     if call.method in ("doc", "collection"):
-        return stores.start(call, rows.table_name(call.argument(1)), privileged=False)
+        return stores.start(call, tables.table_name(call.argument(1)), privileged=False)
     query = primary(call.argument(0))
     return (
         stores.then(call, query, _FIRESTORE.get(call.method, "get"), skip=1)

@@ -1,9 +1,17 @@
 """Django. What its models do is in `rows`."""
 
 from checkyourself.dataflow.models import Admits, Attribute, Library, Middleware, Model
-from checkyourself.dataflow.shapes import list_of
 from checkyourself.dataflow.sources import setting
-from checkyourself.libraries import builtins, requests, responses, services, sessions, sql, stores
+from checkyourself.libraries import (
+    builtins,
+    filters,
+    requests,
+    responses,
+    services,
+    sessions,
+    sql,
+    stores,
+)
 
 LIBRARY = Library(
     "from django import conf, http, shortcuts, utils, views\nfrom django.contrib import "
@@ -43,7 +51,7 @@ LIBRARY = Library(
     ),
     Model(
         "**.Q",
-        lambda call: list_of(call.arguments),
+        filters.joined(),
         "Note.objects.filter(models.Q(owner=user))",
         "owner=session",
     ),

@@ -1,0 +1,45 @@
+"""The names of tables, and the columns that a query asks for."""
+
+from checkyourself.dataflow.effects import Field
+from checkyourself.dataflow.shapes import arguments_of, fields_in, name_of, primary, written
+from checkyourself.dataflow.values import HOLE, Class, External, Rows, Text, Value, Values
+from checkyourself.vocabulary.words import snake
+
+
+def selected(arguments: Values) -> tuple[Field, ...]:
+    """The columns that are asked for. Empty if all are."""
+    given = primary(arguments[0]) if arguments else Text("*")
+    listed = given.text.split(",") if isinstance(given, Text) else list(dict(fields_in(given)))
+    # Mongoose's "-password" asks for the rest.
+    names = ["?" if name.strip().startswith("-") else name.strip() for name in listed[:40]] or ["?"]
+    return () if "*" in names else tuple(Field(snake(name) or "?") for name in names)
+
+
+def table_name(value: Value) -> str:
+    """The name of a table, from a string, a model or a Drizzle definition."""
+    value = primary(value)
+    if isinstance(value, External) and ".func." in value.name and value.arguments:
+        return table_name(value.arguments[0])
+    if isinstance(value, External) and value.arguments and value.arguments[0].constant:
+        return value.arguments[0].constant
+    if isinstance(value, External) and value.name.startswith("model."):
+        return value.name.split(".")[1]
+    if isinstance(value, Rows):
+        return value.query.target
+    if isinstance(value, Text):
+        segments = value.text.strip("/").split("/")
+        name = segments[(len(segments) - 1) // 2 * 2]
+        return name.partition(" as ")[0].replace(HOLE, "").replace(".", "_") or "a table"
+    named = isinstance(value, Class | External)
+    return name_of(value).rpartition(".")[2].lstrip("?") if named else "a table"
+
+
+def alias_of(table: Value) -> str | None:
+    """How findings' ids spell a table, where that is not its name. See `Effect.known_as`."""
+    table = primary(table)
+    if isinstance(table, External) and ".func." in table.name:
+        return "func" if table.name.endswith(".count") else table.name.rpartition(".")[2]
+    if isinstance(table, Text) and " as " in table.text:
+        return table.text
+    options = (primary(one).field("known as") for one in arguments_of(table))
+    return next((written(one) for one in options if one), None)

@@ -1,0 +1,101 @@
+"""The verbs that change rows, and how each ORM says which rows and what to put in them."""
+
+from collections.abc import Sequence
+
+from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.fields import as_field, fields_of
+from checkyourself.dataflow.guards import UNGUARDED
+from checkyourself.dataflow.models import Call
+from checkyourself.dataflow.shapes import is_keywords, primary
+from checkyourself.dataflow.sources import rows_of
+from checkyourself.dataflow.taint import ADDED
+from checkyourself.dataflow.values import NONE, Object, Rows, Value, replace
+from checkyourself.libraries import filters
+from checkyourself.vocabulary.words import Words
+
+
+def _each(names: str, action: Action) -> dict[str, Action]:
+    return dict.fromkeys(names.split(), action)
+
+
+VERBS = {
+    **_each(
+        "insert insertOne insertMany insert_one insert_many create createMany add push",
+        Action.INSERT,
+    ),
+    **_each(
+        "bulk_create bulkCreate get_or_create findOrCreate create_user create_superuser "
+        "createManyAndReturn",
+        Action.INSERT,
+    ),
+    **_each(
+        "update updateOne updateMany update_one update_many upsert set increment", Action.UPDATE
+    ),
+    **_each(
+        "update_or_create findByIdAndUpdate findOneAndUpdate find_one_and_update", Action.UPDATE
+    ),
+    **_each("replaceOne save set_password updateManyAndReturn", Action.UPDATE),
+    **_each("delete deleteOne deleteMany delete_one delete_many destroy del remove", Action.DELETE),
+    **_each(
+        "findByIdAndDelete findByIdAndRemove findOneAndDelete softDelete truncate", Action.DELETE
+    ),
+}
+
+
+# These take what picks the rows first, and what to write second.
+_FILTER_THEN_VALUES = frozenset(
+    "updateOne updateMany update_one update_many findByIdAndUpdate findOneAndUpdate "
+    "find_one_and_update replaceOne".split()
+)
+
+
+_PRISMA_OPTIONS = frozenset("where data create update select include skipDuplicates omit".split())
+
+
+_increments = Words("increment$ ^inc")
+
+
+def write(call: Call, row: Rows) -> Value:
+    query = row.query
+    if call.name == "save" and not call.arguments:
+        return call.receiver  # Its assignments are effects already.
+    interp, action, (keys, values) = call.interp, VERBS[call.name], _keys_and_values(call, query)
+    marked = (f._replace(taints=f.taints | ADDED) if _increments(f.name) else f for f in values)
+    if query.site.start == call.site.start and query in interp.effects[-1:]:
+        interp.effects.pop()  # It only looked like a read until its verb came.
+    here = interp.guards, interp.trail, interp.recovering
+    keys = (*query.keys, *keys)
+    effect = Effect(action, query.target, call.site, keys, tuple(marked), query.privileged, *here)
+    interp.add(effect := effect._replace(known_as=query.known_as, store=query.store))
+    found = rows_of(effect, call.receiver.if_true if action is not Action.INSERT else UNGUARDED)
+    return replace(found, is_disjunctive=row.is_disjunctive)
+
+
+def _keys_and_values(call: Call, query: Effect) -> tuple[Sequence[Field], Sequence[Field]]:
+    """Each ORM has its own way to say which rows to change, and what to put in them."""
+    first, where = primary(call.argument(0)), call.option("where")
+    if (
+        isinstance(first, Object)
+        and first.fields
+        and _PRISMA_OPTIONS.issuperset(dict(first.fields))
+    ):
+        given = filter(None, map(first.field, ("data", "create", "update")))
+        return filters.of_where(call, where or NONE), [
+            field for value in given for field in fields_of(value)
+        ]
+    if where:  # Sequelize
+        return filters.of_where(call, where), fields_of(first) if len(call.arguments) > 1 else ()
+    # TypeORM's `update(criteria, values)`, straight on a table.
+    by_criteria = (
+        call.name in ("update", "increment") and query.site == call.site and not query.keys
+    )
+    if (
+        call.name in _FILTER_THEN_VALUES
+        or (VERBS[call.name] is Action.DELETE and call.arguments)
+        or (by_criteria and len(call.arguments) > 1 and not is_keywords(call.argument(1)))
+    ):
+        return filters.of_call(call._replace(arguments=call.arguments[:1])), call.fields(1)
+    if call.name == "set_password":
+        return (), (as_field("password", first),)
+    values = call.fields()
+    return [f for f in values if call.name == "upsert" and f.name in ("id", "user_id")], values
