@@ -158,16 +158,25 @@ def _call(interp: Interpreter, node: Node) -> Value:
     callee = node.parts[0]
     name = dotted(callee).rpartition(".")[2] if callee.op is Op.CALL else callee.text
     site = Site(interp.frame.path, node.start, node.end, name)
+    is_abandoned = not node.text and interp.dropped == site[:3]
     if callee.op not in (Op.MEMBER, Op.SAFE_MEMBER):
         function = interp.evaluate(callee)
-        node = promises.handed_on(interp, function, node)
-        return calls.call(interp, function, _arguments(interp, node), site)
+        arguments = _arguments(interp, promises.handed_on(interp, function, node))
+        before = promises.before_call(interp) if is_abandoned else None
+        value = calls.call(interp, function, arguments, site)
+        if before and before.guards != interp.guards:
+            promises.abandon(interp, function, before, site)
+        return value
     receiver = interp.evaluate(callee.parts[0])
     arguments = _arguments(interp, node)
     if changed := members.mutated(receiver, callee.text, arguments):
         patterns.update(interp, callee.parts[0], changed)
         return UNKNOWN
-    return calls.call_method(interp, receiver, callee.text, arguments, site)
+    before = promises.before_call(interp) if is_abandoned else None
+    value = calls.call_method(interp, receiver, callee.text, arguments, site)
+    if before and before.guards != interp.guards:
+        promises.abandon(interp, members.member(interp, receiver, callee.text), before, site)
+    return value
 
 
 def _arguments(interp: Interpreter, node: Node) -> Values:
@@ -218,6 +227,11 @@ def _other(interp: Interpreter, node: Node) -> Value:
     return filter_of(parts, "not") if is_negation else made_from(*parts)
 
 
+def _pattern(interp: Interpreter, node: Node) -> Value:
+    source = interp.project.text(interp.frame.path)[node.start : node.end]
+    return Pattern(node.text, source.rpartition(b"/")[2].decode(errors="replace"))
+
+
 def _later(interp: Interpreter, node: Node) -> Value:
     return interp.evaluate(expression_at(interp.project, interp.frame.path, node.start, node.end))
 
@@ -226,7 +240,7 @@ EXPRESSIONS: dict[Op, Callable[[Interpreter, Node], Value]] = {
     Op.NAME: lambda interp, node: names.look_up(interp, node.text),
     Op.TEXT: lambda _, node: text(node.text),
     Op.LITERAL: lambda _, node: NONE if node.text == "null" else Literal(node.text),
-    Op.PATTERN: lambda _, node: Pattern(node.text),
+    Op.PATTERN: _pattern,
     Op.TEMPLATE: lambda interp, node: texts.concatenate(evaluate_all(interp, node.parts)),
     Op.MEMBER: _member,
     Op.SAFE_MEMBER: _member,

@@ -100,6 +100,14 @@ class Guards(frozenset[Clause]):
         """They may have been, or would be if a setting were not empty."""
         return self.has(*_CHECKS, GuardKind.UNCONFIRMED, GuardKind.SKIPPED)
 
+    @cached_property
+    def fails_open(self) -> bool:
+        """Only a test of a secret turns strangers away, and it is skipped if that is unset."""
+        shared = {GuardKind.SECRET, GuardKind.SIGNATURE}
+        skipped = (clause for clause in self if UNSET.atoms[0] in clause)
+        kinds = ({guard.kind for guard in clause} - {GuardKind.SKIPPED} for clause in skipped)
+        return not self.plausible and any(one and one <= shared for one in kinds)
+
     def plus(self, other: "Guards") -> "Guards":
         """Both hold."""
         return self if other <= self else _plus(self, other) if self else other
@@ -157,6 +165,8 @@ def _simplified(clauses: frozenset[Clause]) -> Guards:
 
 
 SKIPPED = guard(GuardKind.SKIPPED)
+# It is skipped with nobody having asked for that, since its secret is merely unset.
+UNSET = Guards((frozenset((Guard(GuardKind.SKIPPED, (), "unset secret"),)),))
 UNCONFIRMED = guard(GuardKind.UNCONFIRMED)
 ROW_SECURED = guard(GuardKind.ROW_SECURITY)
 SIGNED_IN = guard(GuardKind.SIGN_IN)

@@ -1,13 +1,17 @@
 """A check that is never awaited: its promise is truthy whatever the answer."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from checkyourself.dataflow import names
-from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.effects import CHANGES, Action, Refusal, Site
+from checkyourself.dataflow.guards import AUTHORISING, Guards
+from checkyourself.dataflow.shapes import primary
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.values import External, Function, Value
 from checkyourself.languages.ir import Node, Op, dotted
 from checkyourself.languages.lowered import function_at
+from checkyourself.vocabulary.checks import is_guard_name
 
 _LOGIC = (Op.NOT, Op.AND, Op.OR)
 _TRUE = Node(Op.LITERAL, "true")
@@ -89,3 +93,28 @@ def _uses(node: Node, name: str, is_test: bool) -> Iterator[bool]:
     for position, part in enumerate(node.parts):
         is_first_of_if = node.op is Op.IF and not position
         yield from _uses(part, name, is_first_of_if or (is_test and node.op in _LOGIC))
+
+
+class Before(NamedTuple):
+    guards: Guards
+    refusal: Refusal
+    effects: int
+
+
+def before_call(interp: Interpreter) -> Before | None:
+    is_live = interp.alive and interp.mode is not Mode.SETUP
+    return Before(interp.guards, interp.refusal, len(interp.effects)) if is_live else None
+
+
+def abandon(interp: Interpreter, callee: Value, before: Before, site: Site) -> None:
+    """An async check whose promise is dropped refuses nobody: the code after it runs anyway."""
+    if not _gives_promise(interp, primary(callee), ()):
+        return
+    gained, made = interp.guards.beyond(before.guards), interp.effects[before.effects :]
+    interp.guards, interp.refusal, interp.alive = before.guards, before.refusal, True
+    if any(effect.action in (*CHANGES, Action.NEXT) for effect in made):
+        return  # It is work that was set going, and that checks the caller for itself.
+    interp.effects[before.effects :] = [e for e in made if e.action is not Action.ENFORCE]
+    is_check = isinstance(callee, External) or is_guard_name(site.name)
+    if is_check and (gained.kinds & AUTHORISING or (gained.checked and not interp.verified)):
+        interp.record(Action.NOT_AWAITED, site.name, site)

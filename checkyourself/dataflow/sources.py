@@ -10,6 +10,7 @@ from checkyourself.dataflow.guards import (
     SKIPPED,
     UNCONFIRMED,
     UNGUARDED,
+    UNSET,
     GuardKind,
     Guards,
     any_of,
@@ -37,6 +38,8 @@ from checkyourself.vocabulary.secrets import is_other_token, is_token_column
 NULLABLE = "current session"
 # The path of the claims in a token whose signature was not looked at.
 UNVERIFIED = "unverified token"
+# The path of a session that was read from a cookie and never verified.
+STORED_SESSION = f"{UNVERIFIED} in a cookie"
 # A row that was found through the session speaks for the caller, as their company or team does.
 _OWNED = taint(Source.SESSION, "row")
 _MAX_INPUT_DEPTH = 5
@@ -108,7 +111,7 @@ def as_named(name: str, value: Value) -> Value:
 def setting(name: str) -> Setting:
     """A check that is skipped while a secret is unset is still an attempt at one."""
     if_true = IN_DEVELOPMENT if environment.is_development_flag(name) else UNGUARDED
-    if_false = SKIPPED if environment.is_checked_secret(name) else UNGUARDED
+    if_false = UNSET if environment.is_checked_secret(name) else UNGUARDED
     if environment.is_production_flag(name):
         if_false = IN_DEVELOPMENT
     return Setting(name, taints=taint(Source.SETTING, name), if_true=if_true, if_false=if_false)

@@ -37,6 +37,8 @@ class Taint(NamedTuple):
     name: str = ""
     # For a row, where its query starts.
     query: int = 0
+    # The characters that were taken out of the text or escaped. See `libraries.cleaning`.
+    without: str = ""
 
     @property
     def table(self) -> str:

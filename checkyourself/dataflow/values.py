@@ -130,6 +130,7 @@ class Pattern(_Abstract):
     """A regular expression."""
 
     text: str
+    flags: str = ""
 
 
 @dataclass(eq=False)

@@ -3,10 +3,12 @@
 from checkyourself.dataflow.effects import Action, Field
 from checkyourself.dataflow.fields import as_field, fields_of
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import fields_in, items_of, object_of, written
+from checkyourself.dataflow.shapes import items_of, object_of, written
 from checkyourself.dataflow.sources import rows_of
 from checkyourself.dataflow.taint import Source
-from checkyourself.dataflow.values import Fields, Native, Rows, Value
+from checkyourself.dataflow.values import Native, Rows, Value
+from checkyourself.libraries import filters
+from checkyourself.libraries.rows import with_keys
 
 _BY_ID = {
     "get": Action.READ,
@@ -16,8 +18,6 @@ _BY_ID = {
 }
 _NARROWING = ("withIndex", "withSearchIndex", "filter", "order")
 _RESULTS = ("first", "unique", "collect", "take", "paginate")
-_TESTS = ("eq", "gt", "gte", "lt", "lte", "search")
-_JOINS = ("and", "or", "neq", "not", "field")
 
 
 def database(tables: Value) -> Value:
@@ -68,27 +68,5 @@ def _refine(call: Call, rows: Rows) -> Value:
         return rows
     if call.name == "order" or len(call.arguments) < (1 if call.name == "filter" else 2):
         return _builder(rows)
-    tested = call.apply(call.arguments[-1], _conditions(())).field("tested")
-    keys = [as_field(name, value) for name, value in fields_in(tested)] if tested else [Field("?")]
-    query = rows.query._replace(keys=(*rows.query.keys, *keys))
-    call.interp.revise(query)
-    return _builder(rows_of(query))
-
-
-def _conditions(tested: Fields) -> Value:
-    """The `q` of `q.eq("userId", id)`, with the columns that have been tested so far."""
-    held = object_of(tested)
-    methods = ((name, Native(name, _test, (held,))) for name in (*_TESTS, *_JOINS))
-    return object_of((*methods, ("tested", held)))
-
-
-def _test(call: Call, held: Value) -> Value:
-    if call.name == "field":
-        return call.argument(0)
-    added: Fields = ()
-    if call.name in _TESTS:
-        column, value = sorted(map(call.argument, (0, 1)), key=lambda one: one.constant is None)
-        added = ((written(column) or "?", value),)
-    elif call.name == "and":
-        added = tuple(field for one in call.arguments for field in fields_in(one.field("tested")))
-    return _conditions((*fields_in(held), *added))
+    keys = filters.of_callback(call, call.arguments[-1]) or [Field("?")]
+    return _builder(with_keys(call, rows, keys))

@@ -33,7 +33,7 @@ from checkyourself.dataflow.values import (
     Text,
     Value,
 )
-from checkyourself.libraries import externals, routes, rows
+from checkyourself.libraries import cleaning, externals, gateway, routes, rows
 from checkyourself.vocabulary.words import Words
 
 _UNCHANGED = frozenset(
@@ -78,7 +78,9 @@ def method(call: Call) -> Value | None:
         pattern, subject = (receiver, first) if isinstance(receiver, Pattern) else (first, holder)
         return matches(call, pattern, subject)
     if name in ("replace", "replaceAll"):
-        return replaced(holder, first)
+        return cleaning.replaced(holder, first, call.argument(1), _replaces_all(call))
+    if name == "sub" and isinstance(receiver, Pattern):
+        return cleaning.replaced(call.argument(1), receiver, first, len(call.arguments) < 3)
     if name in ("format", "concat", "join"):
         return _joined(call)
     if name in _UNCHANGED:
@@ -145,20 +147,21 @@ def matches(call: Call, pattern: Value, subject: Value) -> Value:
     return Data(taints=recast(subject.taints, Source.TYPED))
 
 
-def replaced(subject: Value, pattern: Value) -> Value:
-    """Taking out all but a set of characters, or the ones that matter, makes text safe."""
-    cleans = any(
-        mark in written(pattern) for mark in ("[^", r"\W", r"\D", "..", r"\.\.", "'", "[/", '["')
-    )
-    if cleans or not isinstance(subject, Input):
-        return Data(taints=recast(subject.taints, Source.TYPED) if cleans else subject.taints)
-    return subject
+def _replaces_all(call: Call) -> bool:
+    pattern = call.argument(0)
+    if call.ecosystem == "pypi":
+        return len(call.arguments) < 3
+    return call.name == "replaceAll" or (isinstance(pattern, Pattern) and "g" in pattern.flags)
 
 
 def _joined(call: Call) -> Value:
     receiver = primary(call.receiver)
     if isinstance(receiver, List) and call.name == "concat":
         return texts.combine("+", receiver, call.argument(0))
+    listed = receiver if call.ecosystem == "npm" else primary(call.argument(0))
+    glue = call.argument(0) if call.ecosystem == "npm" else receiver
+    if call.name == "join" and isinstance(listed, List) and listed.taints and listed.items:
+        return texts.concatenate([part for item in listed.items for part in (glue, item)][1:])
     return texts.concatenate((call.receiver, *call.arguments))
 
 
@@ -169,6 +172,8 @@ def typed(call: Call) -> Value:
 
 def parsed(call: Call) -> Value:
     first = primary(call.argument(0))
+    if claims := gateway.verified_claims(call, first):
+        return claims
     if isinstance(first, Text):
         return made_from(first)
     return first if isinstance(first, Input) else call.argument(0)
@@ -209,7 +214,7 @@ def later(call: Call) -> Value:
 
 def regex(call: Call) -> Value:
     source = call.argument(0).constant
-    return Pattern(source) if source else UNKNOWN
+    return Pattern(source, written(call.argument(1))) if source else UNKNOWN
 
 
 def hmac(call: Call) -> Value:

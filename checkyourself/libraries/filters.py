@@ -178,6 +178,8 @@ def build(call: Call) -> Value:
     earlier += [one for key, one in interp.attached if key == BUILDER and is_dropped]
     if isinstance(first, External) and first.name.startswith(BUILDER):  # `eq(notes.id, x)`
         call = call._replace(arguments=(text(first.name.rpartition(".")[2]), *call.arguments[1:]))
+    elif first.taints and call.argument(1).constant:  # `q.eq(x, q.field("id"))`
+        call = call._replace(arguments=call.arguments[::-1])
     if name not in (*COMPARISONS, BUILDER, "eb", "proceed"):
         return filter_of(earlier) if earlier else External(f"{BUILDER}.{name}")
     if name in ("and", "or", "not", "exists"):

@@ -26,6 +26,7 @@ from checkyourself.dataflow.values import (
     Values,
 )
 from checkyourself.libraries import responses, sessions
+from checkyourself.project.keywords import Keywords
 
 _ITSELF = frozenset(
     "request req raw locals ctx context state nextUrl event var platform rawRequest node "
@@ -64,6 +65,7 @@ _ROUTE = frozenset(
     "path pathname url originalUrl path_info baseUrl endpoint blueprint url_rule resolver_match "
     "route method".split()
 )
+_DJANGO = Keywords("from django", "from rest_framework")
 _WORTH_KEEPING = (*CONTROLLED, Source.SESSION, Source.ROW, Source.PROVIDER)
 
 
@@ -74,6 +76,8 @@ def member(interp: Interpreter, request: Request, name: str) -> Value:
         return request
     if name in _PARTS:
         return request_value(_PARTS[name])
+    if name == "user" and interp.project.contains(interp.frame.path, _DJANGO):
+        return sessions.always_there(session(name))  # A stranger is an `AnonymousUser`.
     if name in _SESSIONS:
         return session(name)
     if name in ("next", "resolve"):

@@ -8,6 +8,7 @@ from checkyourself.dataflow.shapes import fields_in, is_keywords, primary, writt
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import NONE, UNKNOWN, Literal, Reply, Response, Value
+from checkyourself.libraries import cleaning
 from checkyourself.project.regex import Regex
 
 _SENDS = frozenset("json jsonp send end write render text html body view".split())
@@ -82,7 +83,7 @@ def method(call: Call) -> Value | None:
     if call.name in ("status", "code", "sendStatus", "writeHead"):
         return Reply(replied(call.interp, answer(call, call.argument(0)).refusal))
     if call.name in ("sendFile", "download") and not call.option("root"):
-        call.record(Action.FILE, path=call.argument(0))
+        call.record(Action.FILE, path=cleaning.at_sink(Action.FILE, call.argument(0)))
     if call.name in ("setHeader", "header", "set"):
         note_header(call.interp, call.argument(0).constant or "", call.argument(1), call.site)
     if call.name == "redirect":

@@ -14,9 +14,9 @@ from checkyourself.dataflow.shapes import (
     items_of,
     primary,
 )
-from checkyourself.dataflow.sources import right_named, rows_of
+from checkyourself.dataflow.sources import STORED_SESSION, right_named, rows_of
 from checkyourself.dataflow.state import Interpreter
-from checkyourself.dataflow.taint import PASSING, Source, of_column
+from checkyourself.dataflow.taint import PASSING, Source, Taint, of_column
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
@@ -27,7 +27,6 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.languages.lowered import language_of
 from checkyourself.libraries import clauses, filters, tables, writes
-from checkyourself.project.keywords import Keywords
 from checkyourself.vocabulary.secrets import is_token_column
 
 # The calls on a table that read from it.
@@ -60,7 +59,6 @@ SAVES = frozenset(("save", "asave", "commit", "flush", "bulk_update"))
 _TOTALS = frozenset(
     "count countDocuments estimatedDocumentCount aggregate groupBy exists distinct sum".split()
 )
-_CONVEX = Keywords("_generated/server")
 # The text of a key whose column has been named, and whose value is still to come.
 _NAMED = HOLE * 2
 
@@ -104,9 +102,6 @@ def method(call: Call, row: Rows) -> Value | None:
     name, query, first = call.name, row.query, call.argument(0)
     if row.column and name not in (*writes.VERBS, "filter", "exclude", "get"):
         return None
-    if name in ("withIndex", "withSearchIndex") or (name == "filter" and is_convex(call)):
-        keys = filters.of_callback(call, call.arguments[-1]) if call.arguments else []
-        return with_keys(call, row, keys) if keys or name != "filter" else None
     if isinstance(first, CALLABLE) and "here" not in name:
         return None
     if name in _BINDS and call.arguments and any(map(clauses.is_waiting, query.fields)):
@@ -133,11 +128,6 @@ def method(call: Call, row: Rows) -> Value | None:
     if name in _MUST_EXIST or (name in ("get", "aget") and is_keywords(first)):
         call.enforce(row.if_true)
     return None if name in ("includes", "has") or "password" in name.lower() else row
-
-
-def is_convex(call: Call) -> bool:
-    """Its functions are given their database, and import only the types of that."""
-    return call.interp.project.contains(call.site.path, _CONVEX)
 
 
 def _narrowed(call: Call, row: Rows) -> Rows:
@@ -200,7 +190,16 @@ def with_keys(call: Call, row: Rows, keys: Sequence[Field]) -> Rows:
     return revised(call, row, query) if keys else row
 
 
+def _as_verified(key: Field) -> Field:
+    """The database verifies the token that an unverified session came with."""
+    stored = {taint for taint in key.taints if taint.name.startswith(STORED_SESSION)}
+    verified = (Taint(Source.SESSION, taint.last) for taint in stored)
+    return key._replace(taints=(key.taints - stored).union(verified), raw=False) if stored else key
+
+
 def revised(call: Call, row: Rows, query: Effect) -> Rows:
+    if not query.privileged:
+        query = query._replace(keys=tuple(map(_as_verified, query.keys)))
     call.interp.revise(row.query, query)
     found = rows_of(query, row.if_true.meet(ROW_SECURED))
     return replace(found, is_disjunctive=True) if row.is_disjunctive else found

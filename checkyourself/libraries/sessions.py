@@ -29,7 +29,7 @@ from checkyourself.dataflow.values import (
     Value,
     replace,
 )
-from checkyourself.libraries import stores
+from checkyourself.libraries import gateway, stores
 from checkyourself.vocabulary import callers
 from checkyourself.vocabulary.rights import is_role_name
 from checkyourself.vocabulary.words import snake
@@ -88,6 +88,28 @@ def read(call: Call) -> Value | None:
     return session()
 
 
+def container(call: Call) -> Value | None:
+    """Gives an object for a stranger too. Only what it holds tells the two apart."""
+    found = read(call)
+    return found and always_there(found)
+
+
+def always_there(caller: Value) -> Value:
+    return replace(caller, truthy=True, if_true=UNGUARDED)
+
+
+def permitted(call: Call) -> Value:
+    """A library's answer to whether the caller may do what the arguments name."""
+    labels, interp = authorisation.labels_in(call.arguments), call.interp
+    granted = guard(GuardKind.PERMISSION, *(labels or [call.method]))
+    if rows := frozenset(t for t in taints_of(call.arguments) if t.source is Source.ROW):
+        granted = granted.plus(any_of(GuardKind.OWNER, [call.method], min(rows).table))
+    if not interp.verified:  # Its rules may grant the same to a stranger.
+        call.record(Action.GUARD)
+        granted = granted.plus(guard(GuardKind.UNCONFIRMED, call.method))
+    return condition(granted, UNGUARDED)
+
+
 def require(call: Call) -> Value:
     """Gives the user or throws."""
     call.record(Action.GUARD)
@@ -106,8 +128,8 @@ def decode(call: Call) -> Value:
     keyed = call.ecosystem == "pypi" and (call.argument(1).taints or len(call.arguments) > 1)
     if keyed and written(switch) != "false":
         return require(call)
-    if "supabase/functions/" in call.site.path:  # The gateway has verified it.
-        return read(call) or UNKNOWN
+    if claims := gateway.verified_claims(call, call.argument(0)):
+        return claims
     if not call.argument(0).comes_from(*FROM_CALLER, Source.SESSION):
         return UNKNOWN
     call.record(Action.UNVERIFIED_TOKEN)

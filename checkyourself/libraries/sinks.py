@@ -7,13 +7,14 @@ from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import made_from, primary, written
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.dataflow.values import UNKNOWN, List, Value
+from checkyourself.libraries import cleaning
 
 _SHELLS = ("sh", "bash", "cmd", "powershell", "/bin/sh", "/bin/bash")
 
 
 def reaching(action: Action, position: int = 0) -> Callable[[Call], Value | None]:
     def record(call: Call) -> Value | None:
-        given = call.arguments[position] if call.arguments else UNKNOWN
+        given = cleaning.at_sink(action, call.arguments[position] if call.arguments else UNKNOWN)
         if given.comes_from(Source.INPUT, Source.LLM):
             call.record(action, text=given)
         return None

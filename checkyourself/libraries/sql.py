@@ -17,7 +17,7 @@ from checkyourself.dataflow.values import (
     Text,
     Value,
 )
-from checkyourself.libraries import clauses, filters, tables
+from checkyourself.libraries import clauses, cleaning, filters, tables
 from checkyourself.project.regex import Regex
 
 _TABLE = r"""["`\[]?(?:\w+["`]?\.["`]?)?(\w*)"""
@@ -39,7 +39,7 @@ _ACTIONS = {
 
 
 def run(call: Call) -> Value | None:
-    given = call.option("text", "sql") or call.argument(0)
+    given = cleaning.at_sink(Action.SQL, call.option("text", "sql") or call.argument(0))
     statement = _STATEMENT.match(_SUBQUERY.sub("x", _statement_text(given)))
     raw = "Unsafe" in call.method or call.method in ("raw", "unsafe")
     if given.comes_from(Source.INPUT, Source.LLM) and (statement or raw or _is_whole(call, given)):

@@ -148,21 +148,6 @@ def related(call: Call, owner: Session) -> Value:
     return then(call, query) if isinstance(query, Rows) else query
 
 
-def in_convex(call: Call) -> Value | None:
-    """`ctx.db.patch(id, values)`. Newer code names the table first."""
-    if not rows.is_convex(call):
-        return None
-    is_named = call.argument(0).constant is not None and len(call.arguments) > 1
-    given, first = call.arguments[is_named:], primary(call.argument(0))
-    is_own_id = isinstance(first, Rows) and first.column == "_id"
-    table = tables.table_name(first) if is_named or is_own_id else "a table"
-    keys = first.query.keys if isinstance(first, Rows) and is_own_id else ()
-    action = {"get": Action.READ, "delete": Action.DELETE}.get(call.method, Action.UPDATE)
-    picked = (as_field("id", one) for one in given[:1])
-    values = call.fields(is_named + 1)
-    return call._replace(name="convex").store(action, table, (*keys, *picked), values)
-
-
 def increment(call: Call) -> Value:
     amount = call.argument(0)
     return Data(taints=amount.taints | ADDED)

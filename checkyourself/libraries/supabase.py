@@ -2,10 +2,11 @@
 
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.fields import as_field
-from checkyourself.dataflow.guards import ROW_SECURED, UNGUARDED
+from checkyourself.dataflow.guards import ROW_SECURED, SIGNED_IN, UNGUARDED
+from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import arguments_of, called, name_of, written
-from checkyourself.dataflow.sources import rows_of
+from checkyourself.dataflow.shapes import arguments_of, called, name_of, object_of, written
+from checkyourself.dataflow.sources import STORED_SESSION, request_value, rows_of, session
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import UNKNOWN, External, Value
 from checkyourself.libraries import stores, tables
@@ -75,3 +76,29 @@ def procedure(call: Call) -> Value:
     effect = call.interp.record(Action.PROCEDURE, name, call.site, given, (), _is_privileged(call))
     about_caller = _is_callers(call) and _asks(name)
     return rows_of(effect, ROW_SECURED if about_caller else UNGUARDED)
+
+
+def user(call: Call) -> Value:
+    """`{ data: { user }, error }` is an object for a stranger too, and so is its `data`."""
+    call.record(Action.GUARD)
+    found = object_of((("user", session("user")),))
+    return object_of((("data", found), ("error", condition(UNGUARDED, SIGNED_IN))))
+
+
+def claims(call: Call) -> Value:
+    """With no session at all, both `data` and `error` are null."""
+    call.record(Action.GUARD)
+    failed = condition(UNGUARDED, SIGNED_IN) if call.arguments else UNKNOWN
+    return object_of((("data", session("data")), ("error", failed)))
+
+
+def stored_session(call: Call) -> Value:
+    """On a server it is whatever the cookie says. A client with no cookies has only its own."""
+    if ".service." in call.name or ".anonymous." in call.name:
+        call.record(Action.GUARD)
+        stored: Value = session("session")
+    else:
+        stored = request_value(STORED_SESSION)
+    if call.ecosystem == "pypi":
+        return stored
+    return object_of((("data", object_of((("session", stored),))), ("error", UNKNOWN)))

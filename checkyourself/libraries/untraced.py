@@ -10,6 +10,7 @@ from checkyourself.dataflow.sources import session, setting
 from checkyourself.dataflow.values import NONE, External
 from checkyourself.libraries import (
     builtins,
+    externals,
     payments,
     prisma,
     requests,
@@ -139,34 +140,61 @@ DISTINCTIVE = Library(
         "account user_id=input",
     ),
     Model(
-        Regex(
-            r"^(?!.*(?:firebase|admin\.auth\.)).*\.auth\.(?:getUser|getSession|getClaims"
-            r"|get_session)$"
-        ),
-        sessions.read,
-        "client.auth.getUser()",
-        "if:sign-in !passed:sign-in",
+        Regex(r"^(?!.*(?:firebase|admin\.auth\.)).*\.auth\.getUser$"),
+        supabase.user,
+        "client.auth.getUser().data.user",
+        "if:sign-in",
+    ),
+    Model(
+        Regex(r"\.auth\.getClaims$"), supabase.claims, "client.auth.getClaims().data", "if:sign-in"
+    ),
+    Model(
+        Regex(r"(?i:supabase|client).*\.auth\.(?:getSession|get_session)$"),
+        supabase.stored_session,
+        "supabase.auth.getSession().data.session",
+        "gives:input",
+    ),
+    Model(
+        Regex(r"(?:^|\.)(?:getUserSession|authenticateRequest)$"),
+        sessions.container,
+        "getUserSession(request)",
+        "gives:Session !if:sign-in",
     ),
     Model(
         Regex(
             r"^(?!\??admin|@?google|express-|.*firebase)(?:.*\.)?(?:auth|getAuth)$|(?:^"
-            r"|[.?])(?:currentUser|get_current_user|getServerSession|get(?:User)?Session"
-            r"|validateSession|authenticateRequest|serverSupabaseUser|getLoggedInUser"
-            r"|get_signed_cookie|getUserIdentity)$"
+            r"|[.?])(?:currentUser|get_current_user|getServerSession|(?:get|validate)Session"
+            r"|serverSupabaseUser|getLoggedInUser|get_signed_cookie|getUserIdentity)$"
         ),
         sessions.read,
-        "getUserSession(request)",
+        "serverSupabaseUser(request)",
         "if:sign-in !passed:sign-in",
     ),
     Model(
         Regex(
-            r"(?:^|\.)(?:jwtVerify|verifyIdToken|verifySessionCookie|requireUserSession"
-            r"|verifyAuthToken)$|\.auth\.(?:protect|get_user)$"
-            r"|^\??jwt(?:Service)?\.verify(?:Async)?$|authenticate\.(?:admin|webhook)$"
+            r"(?:^|[.?])(?:jwtVerify|verifyIdToken|verifySessionCookie|requireUserSession"
+            r"|verifyAuthToken)$|^\??jwt(?:Service)?\.verifyAsync$|\.auth\.protect$"
+            r"|authenticate\.(?:admin|webhook)$"
         ),
         sessions.require,
         "jwtService.verifyAsync(input.token)",
         "passed:sign-in",
+        is_async=True,
+    ),
+    Model(
+        Regex(r"\.auth\.get_user$|^\??jwt(?:Service)?\.verify$"),
+        sessions.require,
+        "jwtService.verify(input.token)",
+        "passed:sign-in",
+    ),
+    Model(
+        Regex(
+            r"^\??(?:\w+\.)*(?:log|logger|jwtService)\.(?:debug|info|log|warn|warning|error"
+            r"|exception|sign(?:Async)?)$"
+        ),
+        externals.plain,
+        "request.logger.info(input)",
+        "!opaque",
     ),
     Model(
         Regex(r"(?:^|\.)jwt\.decode$"),
@@ -348,12 +376,6 @@ LOOSE = Library(
     ),
     Model(Regex(r"\.rpc$"), supabase.procedure, "client.rpc('pay', input)", "procedure pay"),
     Model(Regex(r"\.\$extends$"), prisma.extended, "store.$extends({})", "!gives:opaque"),
-    Model(
-        Regex(r"(?:^|[.?])db\.(?:get|patch|replace|delete)$"),
-        stores.in_convex,
-        "import('./_generated/server')\ndb.patch('notes', input.id, input)",
-        "update notes id=input",
-    ),
     Model(
         Regex(r"(?i:^\??(?:db|knex|trx))$"),
         lambda call: stores.start_on(call, call.argument(0)) if call.argument(0).constant else None,

@@ -5,9 +5,11 @@
 
 import pytest
 
+from checkyourself.access.handlers import all_handlers
 from checkyourself.dataflow.effects import QUERIES
 from checkyourself.rules.handlers.report import reach
 from tests.support.examples import run, words_for_field
+from tests.support.projects import project_of
 
 PRISMA = "import { PrismaClient } from '@prisma/client'; const db = new PrismaClient()"
 DRIZZLE = """import { and, eq, inArray, or, sql } from 'drizzle-orm'
@@ -23,7 +25,6 @@ TYPEORM = """import { Brackets, DataSource } from 'typeorm'
 class Note {}
 const notes = new DataSource({}).getRepository(Note)"""
 MONGOOSE = "import mongoose from 'mongoose'; const Note = mongoose.model('Note', schema)"
-CONVEX = "import { query } from './_generated/server'"
 SUPABASE = "import { createClient } from '@supabase/supabase-js'; const db = createClient(url, key)"
 PG = "import { Pool } from 'pg'; import postgres from 'postgres'; const db = new Pool()"
 ALCHEMY = """from sqlalchemy import delete, func, or_, orm, select, text, update
@@ -71,9 +72,6 @@ JAVASCRIPT = [
     (MONGOOSE, "Note.findOne({ id: input.id, $or: [{ owner: user }, { state: 'open' }] }, { text: 1 })", EITHER),
     (MONGOOSE, "Note.find({ id: input.id }).where('owner').equals(user)", BOTH),
     (MONGOOSE, "Note.aggregate([{ $match: { id: input.id, owner: user } }, { $limit: 1 }])", BOTH),
-    (CONVEX, "request.db.query('notes').withIndex('a', (q) => q.eq('id', input.id).eq('owner', user)).first()", BOTH),
-    (CONVEX, "request.db.query('notes').filter((q) => q.or(q.eq(q.field('id'), input.id), q.eq(q.field('owner'), user)))", ANY),
-    (CONVEX, "request.db.patch(input.id, { text: input.text })", "id=input"),
     (SUPABASE, "db.from('notes').delete().match({ id: input.id }).or(`owner.eq.${user.id},state.eq.open`)", EITHER),
     (SUPABASE, "let query = db.from('notes').select()\nif (input.a) query = query.eq('id', input.id)\nelse query = query.neq('owner', user)\nquery", "id=input not.owner=session"),
     (PG, "db.query(\"delete from notes where id = $2 and (owner = $1 or state = 'open')\", [user, input.id])", EITHER),
@@ -132,3 +130,16 @@ def test_a_drizzle_table_goes_by_its_name_and_ids_keep_their_spelling(code, targ
     query = query_of("npm", DRIZZLE, code)
 
     assert (query.target, reach(query)) == (target, in_ids)
+
+
+def test_convex_keeps_the_filters_of_an_index_and_of_a_condition():
+    code = """import { query } from "./_generated/server";
+    export const list = query({ handler: (ctx, { team, id }) => ctx.db.query("notes")
+      .withIndex("by_team", (q) => q.eq("team", team).gt("rank", 1))
+      .filter((q) => q.or(q.eq(id, q.field("id")), q.eq(q.field("state"), "open"))).collect() });"""
+
+    (handler,) = all_handlers(project_of({"convex/notes.ts": code}))
+
+    (query,) = handler.doing(*QUERIES)
+    said = [word for key in query.keys for word in words_for_field(key)]
+    assert said == ["team=input", "rank=1", "or.id=input", "or.state=open"]

@@ -17,7 +17,7 @@ LIBRARY = Library(
     "import { auth, clerkClient, clerkMiddleware, createRouteMatcher, currentUser, "
     "verifyToken } from '@clerk/nextjs/server'\nimport { requireAuth } from "
     "'@clerk/express'",
-    Model("**.{auth,getAuth}", sessions.read, "auth().userId", "if:sign-in"),
+    Model("**.{auth,getAuth}", sessions.container, "auth()", "gives:Session !if:sign-in"),
     Model("**.currentUser", sessions.read, "currentUser()", "if:sign-in", is_async=True),
     Model(
         "**.auth.protect **.verifyToken",

@@ -4,6 +4,6 @@ from checkyourself.dataflow.models import Library
 from checkyourself.libraries.npm import react_router
 
 LIBRARY = Library(
-    "import { data, redirect } from '@remix-run/node'",
+    "import { createCookieSessionStorage, data, redirect } from '@remix-run/node'",
     *react_router.LIBRARY.models,
 )

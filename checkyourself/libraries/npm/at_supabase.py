@@ -4,6 +4,7 @@ from checkyourself.dataflow.models import Library, Model
 from checkyourself.libraries import sessions, supabase
 
 LIBRARY = Library(
+    "import { createServerClient } from '@supabase/ssr'\n"
     "import { createClient } from '@supabase/supabase-js'\nconst db = createClient(url, "
     "process.env.SERVICE_KEY)",
     Model(
@@ -34,11 +35,13 @@ LIBRARY = Library(
         "db.auth.admin.deleteUser(input.id)",
         "account user_id=input",
     ),
+    Model("**.auth.getUser", supabase.user, "db.auth.getUser().data.user", "if:sign-in"),
+    Model("**.auth.getClaims", supabase.claims, "db.auth.getClaims().data", "if:sign-in"),
     Model(
-        "**.auth.{getUser,getSession,getClaims}",
-        sessions.read,
-        "db.auth.getUser()",
-        "if:sign-in !passed:sign-in",
+        "**.auth.getSession",
+        supabase.stored_session,
+        "createServerClient(url, key, {}).auth.getSession().data.session",
+        "gives:input !if:sign-in",
     ),
     Model(
         "**.auth.{signInWithPassword,verifyOtp,exchangeCodeForSession}",

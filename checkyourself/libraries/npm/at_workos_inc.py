@@ -7,9 +7,8 @@ LIBRARY = Library(
     "import { withAuth } from '@workos-inc/authkit-nextjs'",
     Model(
         "withAuth getUser",
-        sessions.read,
+        sessions.container,
         "withAuth({ ensureSignedIn: true })",
         "passed:sign-in",
-        is_async=True,
     ),
 )

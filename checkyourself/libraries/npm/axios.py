@@ -6,7 +6,7 @@ from checkyourself.libraries import services
 LIBRARY = Library(
     "import client from 'axios'",
     Model(
-        "default get post put patch delete head request",
+        "default {,create.}{get,post,put,patch,delete,head,request}",
         services.fetch,
         "client.get(input.link)",
         "fetch url=input",

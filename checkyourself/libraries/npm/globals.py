@@ -61,7 +61,8 @@ LIBRARY = Library(
     "",
     Model(
         "String Boolean Set Object.{freeze,fromEntries,entries,values} Array.from "
-        "Buffer.{from,concat} Uint8Array Blob File atob decodeURI{,Component} "
+        "Buffer.{from,concat} Uint8Array Blob File atob decodeURI{,Component} encodeURI "
+        ""
         "structuredClone Promise.{resolve,all} JSON.stringify TextEncoder.encode "
         "TextDecoder.decode",
         builtins.unchanged,
@@ -95,7 +96,8 @@ LIBRARY = Library(
         "gives:Response",
     ),
     Model("Response.redirect", responses.redirect, "Response.redirect('/login')", "gives:Response"),
-    Model("fetch", services.fetch, "fetch(input.link)", "fetch url=input"),
+    Model("{,globalThis.}fetch", services.fetch, "fetch(input.link)", "fetch url=input"),
+    Model("console.*", externals.harmless, "console.log(input)", "!opaque !gives:opaque"),
     Model("eval", sinks.reaching(Action.EVAL), "eval(input.code)", "eval text=input"),
     Model(
         "Function",

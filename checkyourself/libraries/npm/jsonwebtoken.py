@@ -1,10 +1,11 @@
 """JSON web tokens."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import sessions
+from checkyourself.libraries import externals, sessions
 
 LIBRARY = Library(
     "import jwt from 'jsonwebtoken'",
     Model("verify", sessions.require, "jwt.verify(input.token, key)", "passed:sign-in"),
     Model("decode", sessions.decode, "jwt.decode(input.token)", "unverified-token"),
+    Model("sign", externals.plain, "jwt.sign(input, process.env.JWT_SECRET)", "!opaque"),
 )

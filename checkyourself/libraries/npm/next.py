@@ -2,7 +2,7 @@
 
 from checkyourself.dataflow.models import Admits, Library, Middleware, Model
 from checkyourself.dataflow.values import Response
-from checkyourself.libraries import requests, responses
+from checkyourself.libraries import builtins, requests, responses
 
 LIBRARY = Library(
     "import { headers, cookies } from 'next/headers'\nimport { redirect } from "
@@ -26,6 +26,12 @@ LIBRARY = Library(
         responses.redirect,
         "NextResponse.redirect('/login')",
         "gives:Response",
+    ),
+    Model(
+        "cache.unstable_cache",
+        builtins.unchanged,
+        "(await import('next/cache')).unstable_cache((id) => id)(input.id)",
+        "gives:input",
     ),
     Model(
         "server.NextResponse{,.json} og.ImageResponse",

@@ -36,4 +36,5 @@ LIBRARY = Library(
     Model("setattr", builtins.assigned, "setattr(input, 'name', 1)", "gives:input"),
     Model("eval exec", sinks.reaching(Action.EVAL), "eval(input.code)", "eval text=input"),
     Model("open", sinks.open_file, "open(input.path)", "file text=input"),
+    Model("print", externals.harmless, "print(input)", "!opaque !gives:opaque"),
 )

@@ -1,9 +1,10 @@
 """PyJWT."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import sessions
+from checkyourself.libraries import externals, sessions
 
 LIBRARY = Library(
-    "import jwt",
+    "import os, jwt",
     Model("decode", sessions.decode, "jwt.decode(input.token, key)", "passed:sign-in"),
+    Model("encode", externals.plain, "jwt.encode(input, os.environ['JWT_SECRET'])", "!opaque"),
 )

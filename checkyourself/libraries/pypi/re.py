@@ -1,7 +1,16 @@
 """Regular expressions."""
 
-from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import builtins
+from checkyourself.dataflow.models import Call, Library, Model
+from checkyourself.dataflow.values import Pattern, Value
+from checkyourself.libraries import builtins, cleaning
+
+
+def _sub(call: Call) -> Value:
+    source = call.argument(0).constant
+    is_global = not call.pick("count|3")
+    pattern = Pattern(source) if source else call.argument(0)
+    return cleaning.replaced(call.argument(2), pattern, call.argument(1), is_global)
+
 
 LIBRARY = Library(
     "import re",
@@ -14,7 +23,7 @@ LIBRARY = Library(
     ),
     Model(
         "sub",
-        lambda call: builtins.replaced(call.argument(2), call.argument(0)),
+        _sub,
         "re.sub('[^a-z]', '', input.name)",
         "gives:typed",
     ),

@@ -33,9 +33,7 @@ LIBRARY = Library(
         "account user_id=input",
     ),
     Model("**.auth.get_user", sessions.require, "db.auth.get_user(input.token)", "passed:sign-in"),
-    Model(
-        "**.auth.get_session", sessions.read, "db.auth.get_session()", "if:sign-in !passed:sign-in"
-    ),
+    Model("**.auth.get_session", supabase.stored_session, "db.auth.get_session()", "gives:Session"),
     Model(
         "**.auth.{sign_in_with_password,verify_otp}",
         sessions.sign_in,

@@ -11,7 +11,7 @@ from checkyourself.access.harms.harm import Harm
 from checkyourself.access.harms.identity import claimed_by_strangers
 from checkyourself.access.harms.strangers import harms, paid_calls
 from checkyourself.dataflow.effects import Action, Effect
-from checkyourself.model.finding import Finding
+from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers.access_rules import (
     AUTH_DISABLED,
@@ -86,7 +86,14 @@ def _doubt(subject: Subject, effect: Effect) -> str:
 
 
 def _hits(subject: Subject, found: list[Harm]) -> list[Hit]:
-    return [Hit(h.effect, P2) if _doubt(subject, h.effect) else Hit.of(h) for h in found]
+    return [Hit(harm.effect, _severity(subject, harm)) for harm in found]
+
+
+def _severity(subject: Subject, harm: Harm) -> Severity:
+    """A check that fails open is none, but it takes a missing setting to find that out."""
+    if harm.effect.guards.fails_open:
+        return max(P1, severity_of(harm))
+    return P2 if _doubt(subject, harm.effect) else severity_of(harm)
 
 
 def _open(
@@ -115,7 +122,7 @@ def _open(
         f"no check has turned a stranger away, so they can {outcome}",
         subject=reaches(harm.effect for harm in found),
         hits=hits,
-        severity=P2 if unless else severity_of(harm),
+        severity=_severity(subject, harm),
         fix=fix,
         at_entry=True,
         cause=f"They are open, {unless}." if unless else _cause(subject.handler),
@@ -133,7 +140,7 @@ def _doubtful_guard(subject: Subject, effect: Effect, hits: list[Hit]) -> Findin
         title="It could not be confirmed that this check turns strangers away"
         if effect.guards.plausible
         else "This check lets anyone in when a setting is empty or switched off",
-        severity=P2,
+        severity=min(hit.severity for hit in hits) if effect.guards.fails_open else P2,
         fix="Make it refuse the caller on every path. If it does, add its name to `guards` in "
         ".checkyourself.yml.",
         members=subject.members(NO_AUTH, hits, subject.handler.label),
@@ -151,10 +158,12 @@ def _webhook(subject: Subject) -> Iterator[Finding]:
     if not changes:
         return
     optional = all(change.guards.attempted for change in changes)
-    severities = (P1, P2) if optional else (P0, P1)
+    fails_open = any(change.guards.fails_open for change in changes)
+    severities = (P1, P1 if fails_open else P2) if optional else (P0, P1)
     hits = [Hit(one, severities[not webhooks.is_for_payments(handler, one)]) for one in changes]
     effect, severity, _ = hits[0]
-    if severity is P2 and (shared := _doubtful_guard(subject, effect, hits)):
+    is_minor = optional and not webhooks.is_for_payments(handler, effect)
+    if is_minor and (shared := _doubtful_guard(subject, effect, hits)):
         yield shared
         return
     if optional:
@@ -187,10 +196,14 @@ def _why_minor(subject: Subject, call: Effect) -> str:
     return ", within a rate limit" if any(handler.before(call, Action.RATE_LIMIT)) else ""
 
 
+def _is_minor(subject: Subject, call: Effect) -> bool:
+    return bool(_why_minor(subject, call)) and not call.guards.fails_open
+
+
 @handler_check(OPEN_MODEL)
 def open_models(subject: Subject) -> Iterator[Finding]:
     calls = paid_calls(subject.handler)
-    if hits := [Hit(call, P2 if _why_minor(subject, call) else P1) for call in calls]:
+    if hits := [Hit(call, P2 if _is_minor(subject, call) else P1) for call in calls]:
         effect, severity, _ = min(hits, key=lambda hit: hit.severity)
         yield subject.finding(
             OPEN_MODEL,
