@@ -17,14 +17,14 @@ def render(interp: Interpreter, node: Node) -> Value:
     is_followed = interp.mode is not Mode.SETUP and written.op is not Op.TEXT
     component = primary(interp.evaluate(written)) if is_followed else NONE
     props, before, site = interp.evaluate(options), interp.guards, interp.site(node, node.text)
-    shown: Value = NONE
+    shown = props
     if isinstance(component, External) and children:
         interp.models.enter(interp, wrap(component.name, NONE), False, site)
     elif isinstance(props, Object) and _is_async(interp, component):
         shown = interp.call(component, (with_field(props, "children", _CHILDREN),), site)
         if showing := [one.given for one in choices(shown) if _CHILDREN.taints <= one.taints]:
             interp.enforce(meet_all(showing))
-    value = made_from(props, shown, *map(interp.evaluate, children))
+    value = made_from(shown, *map(interp.evaluate, children))
     interp.guards, interp.alive = before, True
     return value
 

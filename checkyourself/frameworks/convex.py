@@ -7,6 +7,7 @@ from checkyourself.dataflow.effects import Opacity, Site
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
     arguments_of,
+    called,
     fields_in,
     holding,
     list_of,
@@ -14,6 +15,7 @@ from checkyourself.dataflow.shapes import (
     object_of,
     primary,
     text,
+    wrap,
     written,
 )
 from checkyourself.dataflow.sources import request_value
@@ -69,7 +71,7 @@ def entries(project: Project, path: str) -> Iterator[Entry]:
         builders = _builders(project, path, name)
         if builders and (kind := _BUILDER.search(name_of(builders[0]).lower())) and not kind[1]:
             site, route = site_of(project, path, name), splitext(path.removeprefix(_root(path)))[0]
-            function = export_of(project, path, name) or UNKNOWN
+            function = _function(project, path, name) or UNKNOWN
             method = "GET" if kind[2] == "query" else "POST"
             last = Layer(_serve, function, site, builders[1:])
             yield Entry("Convex", method, f"{route}:{name}", site, (last,))
@@ -104,7 +106,7 @@ def _builders(project: Project, path: str, name: str) -> tuple[Value, ...]:
     if call is None:
         return ()
     builder, added = program_of(project).start(path).evaluate(call.parts[0]), list[Value]()
-    if isinstance(builder, CALLABLE):  # The project's own function calls the builder.
+    if isinstance(builder, Function):  # The project's own function calls the builder.
         builder = export_of(project, path, name) or UNKNOWN
     while _CUSTOM.search(name_of(builder)) and arguments_of(builder):
         if isinstance(builder, Wrapped):
@@ -114,6 +116,15 @@ def _builders(project: Project, path: str, name: str) -> tuple[Value, ...]:
             builder, *more = arguments_of(builder)
             added[:0] = more
     return builder, *added
+
+
+def _function(project: Project, path: str, name: str) -> Value | None:
+    """What a builder has made. A customised one is only given the definition."""
+    call = _definition(project, path, name)
+    if call is None or not _builders(project, path, name)[1:]:
+        return export_of(project, path, name)
+    given = program_of(project).start(path).evaluate(call.parts[-1])
+    return wrap(name, given) if isinstance(given, CALLABLE) else called(name, (given,))
 
 
 def _handler(function: Value) -> tuple[Value, Value]:
@@ -185,7 +196,7 @@ def _call(call: Call, root: Value) -> Value:
     interp, position = call.interp, int(call.name == "schedule")
     found = _REFERENCE.search(name_of(call.argument(position)))
     path = found and script_at(interp.project, written(root) + found[1].replace(".", "/"))
-    function = export_of(interp.project, path, found[2]) if found and path else None
+    function = _function(interp.project, path, found[2]) if found and path else None
     if not found or not path or function is None:
         interp.record_opaque(
             Opacity.UNRESOLVED, call.site.name, call.site, call.argument(position + 1).taints

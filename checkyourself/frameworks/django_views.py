@@ -143,7 +143,7 @@ def _class_entries(
         instance = instance_of(view, (*fields, ("kwargs", request_value("params"))))
         where = site_of(classes.declared(interp.program, view, action.name) or UNKNOWN)
         where = where if where and where.path == site.path else site
-        own = action.permissions or passed if is_rest else ()
+        own = (passed if action.permissions is None else action.permissions) if is_rest else ()
         own = rest_framework.chosen_by(interp, instance) if own is None else own
         permissions = defaults if own is None else own
         served = django_generics.with_inherited(instance, _kept(permissions), bases)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.shapes import name_of
+from checkyourself.dataflow.shapes import choices, name_of
 from checkyourself.dataflow.sources import ARGUMENT
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.values import REPLY, REQUEST, UNKNOWN, Closure, Function, Value
@@ -14,6 +14,7 @@ from checkyourself.frameworks.search import find
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
+from checkyourself.libraries import responses
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT, folder_of
@@ -79,13 +80,17 @@ def _pages(project: Project, path: str, root: str, route: str, name: str) -> Ite
     """A layout is no layer of a page: a request can ask for the page's part alone."""
     for _, function, site in exported(project, path, name):
         before, cause = next_middleware.layers(project, root, route, "GET")
-        last = Layer(_render, function, site, (REQUEST,))
+        last = Layer(_render if name == "default" else handle, function, site, (REQUEST,))
         yield Entry("Next.js page", "GET", route, site, (*before, last), cause=cause)
 
 
 def _render(interp: Interpreter, layer: Layer) -> Value:
-    """What a page is made from is not what it shows, so its result is not taken for a response."""
-    interp.call(layer.function, layer.arguments, layer.site)
+    """A component may show little of what it is given, as a template may."""
+    value, returned = interp.call(layer.function, layer.arguments, layer.site), interp.guards
+    for shown in choices(value):
+        interp.guards = returned.plus(shown.given)
+        responses.note_body(interp, shown, layer.site, "page")
+    interp.guards = returned
     return UNKNOWN
 
 

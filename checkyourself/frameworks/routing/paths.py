@@ -78,6 +78,7 @@ def covers(dialect: Dialect, scope: Scope, route: str) -> bool | None:
     if route == base or route.startswith(f"{base}/"):
         base, route = "", route.removeprefix(base)
     if isinstance(path, str) and HOLE in path and not base:
+        path = joined("", path)
         shared = path[: path.rindex(HOLE) + 1]
         if route.startswith(shared):
             path, route = f"/x{path.removeprefix(shared)}", f"/x{route.removeprefix(shared)}"
