@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.operations import serves_users
-from checkyourself.access.wording import words_in
+from checkyourself.access.wording import words_around, words_in
 from checkyourself.frameworks.flows import destinations_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
@@ -66,9 +66,7 @@ def unchecked_connections(project: Project, path: str) -> Iterator[UncheckedConn
             or runs_only_in_development(name)
         ):
             continue
-        sent = (
-            words_in(name.around(Op.FUNCTION) or statement) if is_web and "ssl" not in words else ()
-        )
+        sent = words_around(name) if is_web and "ssl" not in words else ()
         yield UncheckedConnection(
             name.location,
             is_conditional=bool(tests),

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from checkyourself.access.browser.actions import Actions, actions_of, promise_of, promise_settled_by
+from checkyourself.access.browser.actions import (
+    Actions,
+    actions_of,
+    is_request,
+    promise_of,
+    promise_settled_by,
+)
 from checkyourself.access.browser.events import captions_of, runners_of, topic_of, triggers_of
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
 from checkyourself.access.browser.writes import is_database_call
@@ -46,6 +52,7 @@ from checkyourself.project.paths import CODE
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import payments as words
 from checkyourself.vocabulary.money import is_paid_status
+from checkyourself.vocabulary.messages import says_success
 from checkyourself.vocabulary.secrets import is_random
 
 PAYMENT_WORDS = Keywords(
@@ -64,7 +71,7 @@ PROVIDER = Regex(rf"(?i)(?:\b|_)(?:{'|'.join(_PROVIDERS)})(?:\b|_)".encode(), li
 _SIGN = sign(
     r"""(?i)status["'\]]*~[:=]~["'](paid|success|succeeded|completed)["']"""
     rf"|({words.TELLS_PAID})|((?:transaction|payment|txn)_?id)\W{{1,3}}[^\n]*(?:random|now\(|uuid)"
-    r"|(setTimeout)\(~\w+~,|Promise[^\n;]{0,30}~\{?~(setTimeout)|await (\w+)\(~[\d_]{3,}~\)"
+    r"|(setTimeout)\(|await (\w+)\(~[\d_]{3,}~\)"
 )
 # A hint counts only with such a word within so many bytes, which spares large libraries a parse.
 _OF_PAYING = Regex(
@@ -138,7 +145,12 @@ def _judged(function: Cursor, hint: Cursor) -> Pretence | None:
     tells = any(inner.op is Op.TEXT and words.tells_paid(inner.text) for inner in code)
     marks = [inner for inner in code if _marks_paid(inner, tells)]
     receipts = [inner for inner in code if _is_made_up_receipt(inner)]
-    waits = any(_pauses(actions)) or any(map(_is_delayed, (*marks, *receipts, hint)))
+    successes = (
+        c
+        for c in code
+        if c.op in (Op.TEXT, Op.NAME) and says_success(c.text) and not own_function(c)
+    )
+    waits = any(_pauses(actions)) or any(map(_is_delayed, (*marks, *receipts, *successes)))
     settles = bool(marks or tells or receipts)
     is_sure = in_browser and waits and _is_free_checkout(function, settles)
     if not is_sure:
@@ -206,9 +218,13 @@ def _may_charge(outward: Value) -> bool:
         return False
     address = argument(call, 0)
     named = (package_of(call), *words_in(call.part(0)), *(words_in(address) if address else ()))
-    if any(words.names_charge(word) or PROVIDER.search(word.encode()) for word in named):
-        return call.text == "await" or called_name(call) in ("fetch", "invoke", "post", "then")
-    return _has_provider(call.project) and call.text == "await" and not literal_of(address)
+    if any(PROVIDER.search(word.encode()) for word in named):
+        return True
+    is_sent = (
+        call.text == "await" or is_request(call) or called_name(call) in ("invoke", "post", "then")
+    )
+    is_unknown = _has_provider(call.project) and not literal_of(address)
+    return is_sent and (is_unknown or any(map(words.names_charge, named)))
 
 
 def _is_free_checkout(function: Cursor, settles: bool) -> bool:

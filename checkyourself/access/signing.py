@@ -195,7 +195,7 @@ def _is_used(string: Cursor, name: str, is_default: bool) -> bool:
     if not string.holder(*STORES) or not signs_with(name):
         return bool(string.holder(*STORES))  # It guards routes.
     if words == ("secret",):
-        return says(project, path, _JWT)
+        return signs and says(project, path, _JWT)
     # Elsewhere it may be a label, or the name under which the browser stores a token.
     in_settings = "secret" in words and (
         is_settings_file(name_of(path)) or says(project, path, _SETTINGS_CLASS)

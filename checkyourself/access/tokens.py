@@ -6,7 +6,7 @@ from typing import NamedTuple
 from checkyourself.access.browser.events import callers_of, runners_of
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.operations import is_server_code
-from checkyourself.access.wording import labels_of, words_in
+from checkyourself.access.wording import labels_of, words_around, words_in
 from checkyourself.frameworks.flows import destinations_of, origins
 from checkyourself.languages.bindings import binding_of, slot_of
 from checkyourself.languages.cursor import Cursor
@@ -47,6 +47,7 @@ _VERIFIERS = (
     *("verify", "verifyAsync", "verifyIdToken", "verify_id_token", "jwtVerify", "getClaims"),
     *("getUser", "get_user", "createHmac", "decode"),
 )
+_MAX_STATEMENTS = 12
 _EDGE_FUNCTION = Regex(r"(.*supabase/)functions/([^/]+)/")
 
 
@@ -110,10 +111,17 @@ def _claims_from(call: Cursor) -> list[Cursor]:
     """A token that is split by hand gives its claims where a part of it is parsed."""
     if called_name(call) != "split":
         return [call]
-    scope = call.around(Op.FUNCTION) or [call, *call.ancestors()][-1]
-    return [
-        code for code in scope.walk() if code.op is Op.CALL and dotted_name(code) == "JSON.parse"
-    ]
+    if around := [above for above in call.ancestors() if _parses(above)]:
+        return around
+    statement = next((step for step in (call, *call.ancestors()) if step.is_part(Op.BLOCK)), call)
+    later = (
+        statement.parent.parts[statement.index + 1 :][:_MAX_STATEMENTS] if statement.parent else []
+    )
+    return [code for following in later for code in following.walk() if _parses(code)]
+
+
+def _parses(code: Cursor) -> bool:
+    return code.op is Op.CALL and called_name(code) == "parse" and dotted_name(code) == "JSON.parse"
 
 
 def _is_from_provider(token: Cursor) -> bool:
@@ -124,7 +132,7 @@ def _is_from_provider(token: Cursor) -> bool:
 
 def _is_from_request(token: Cursor) -> bool:
     sources = (origin.code for origin in origins(token) if origin.code.op is not Op.FUNCTION)
-    near_by = words_in(token.around(Op.FUNCTION) or token)
+    near_by = words_around(token)
     return any(map(words.is_request_credential, near_by)) or any(
         words.is_part_of_request(word) for source in sources for word in words_in(source)
     )

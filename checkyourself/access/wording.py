@@ -9,7 +9,7 @@ from itertools import islice
 
 from checkyourself.frameworks.flows import uses_of
 from checkyourself.languages.bindings import value_of
-from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
 from checkyourself.languages.references import references
@@ -33,6 +33,18 @@ def words_in(code: Cursor) -> Iterator[str]:
     return (inner.text for inner in code.walk() if _is_word(inner))
 
 
+def words_around(code: Cursor) -> frozenset[str]:
+    """Those of the function that holds it or, with none, of its statement."""
+    scope = code.around(Op.FUNCTION) or _statement_of(code)
+    return _words_between(code.project, code.path, *scope.span)
+
+
+@fact
+def _words_between(project: Project, path: str, start: int, end: int) -> frozenset[str]:
+    scope = root_of(project, path).at(start, end)
+    return frozenset(words_in(scope) if scope else ())
+
+
 @fact
 def says(project: Project, path: str, word: Regex[bytes]) -> bool:
     """Whether the pattern is found in one of the file's words, or in a package that it imports."""
@@ -48,13 +60,9 @@ def says(project: Project, path: str, word: Regex[bytes]) -> bool:
 def is_said_near(code: Cursor, word: Regex[bytes]) -> bool:
     """In its own file or, if it is in a helper and not in a component, where that is used."""
     paths = [code.path]
-    if not says(code.project, code.path, word) and _is_in_helper(code):
+    if not says(code.project, code.path, word) and not _statement_of(code).noted(_draws):
         paths = screens_of(code)
     return any(says(code.project, path, word) for path in paths)
-
-
-def _is_in_helper(code: Cursor) -> bool:
-    return not any(inner.op is Op.ELEMENT for inner in _statement_of(code).walk(Op.ELEMENT))
 
 
 def screens_of(code: Cursor) -> list[str]:
@@ -85,6 +93,10 @@ def labels_of(function: Cursor) -> list[str]:
 
 def _statement_of(code: Cursor) -> Cursor:
     return [code, code, *code.ancestors()][-2]
+
+
+def _draws(statement: Cursor) -> bool:
+    return any(inner.op is Op.ELEMENT for inner in statement.walk())
 
 
 def _is_word(code: Cursor) -> bool:

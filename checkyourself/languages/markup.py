@@ -1,9 +1,10 @@
 """The markup of pages, components and templates, which has no syntax tree here."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.languages.repair import Span
+from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 
 _RAW_IN_COMPONENT = Regex(rb"""v-html="([^"]*)"|(?:\{@html\s|set:html=\{)([^}]*)\}""", linear=True)
@@ -17,6 +18,7 @@ _IMAGE = Regex(
 )
 _DESCRIBED = Regex(rb"""\balt\b|aria-(?:label|hidden)|role=|display: ?none|\{\s*\.\.\.|v-bind=""")
 _SOURCE = Regex(rb"\bsrc\]?=")
+_TAKES_FORM = Regex(rb'submit(?:\.prevent="|\|preventDefault=\{)(\w+)')
 _ATTRIBUTE = Regex(
     rb"""\s:?(\w+)=(?:\{[^{}"']*)?(?:["']([^\n"']*)["'](?: : ["'](\w*))?|\{)""", linear=True
 )
@@ -39,16 +41,20 @@ def bare_images(text: bytes) -> Iterator[Span]:
             yield image.span()
 
 
-def attribute_values(text: bytes, names: Collection[str]) -> list[str]:
+@fact
+def attribute_values(project: Project, path: str, names: tuple[str, ...]) -> tuple[str, ...]:
     """The fixed values, or both of a choice, that these attributes have. "" for a computed one."""
-    found = (a for a in _ATTRIBUTE.finditer(without_comments(text)) if a[1].decode() in names)
-    return [(value or b"").decode() for a in found for value in (a[2], *filter(None, [a[3]]))]
+    attributes = _ATTRIBUTE.finditer(without_comments(project.text(path)))
+    found = (attribute for attribute in attributes if attribute[1].decode() in names)
+    return tuple((value or b"").decode() for a in found for value in (a[2], *filter(None, [a[3]])))
 
 
-def prevents_submission(text: bytes, handler: str) -> bool:
-    """Whether a Vue or Svelte template gives a form to this function in place of the browser."""
-    marks = (f'submit.prevent="{handler}', f"submit|preventDefault={{{handler}")
-    return b"submit" in text and any(mark.encode() in without_comments(text) for mark in marks)
+@fact
+def form_handlers(project: Project, path: str) -> frozenset[str]:
+    """The functions that a Vue or Svelte template gives a form to, in place of the browser."""
+    text = project.text(path)
+    code = without_comments(text) if b"submit" in text else b""
+    return frozenset(map(bytes.decode, _TAKES_FORM.findall(code)))
 
 
 def _expressions(text: bytes, pattern: Regex[bytes]) -> Iterator[tuple[Span, str]]:

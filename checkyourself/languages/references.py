@@ -1,6 +1,7 @@
 """Every use of a variable, in its own file and under any name in the files that import it."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 from checkyourself.languages.bindings import Binding, binding_of, slot_of, target_of
 from checkyourself.languages.cursor import Cursor, root_of
@@ -9,17 +10,18 @@ from checkyourself.languages.ir import Module, Node, Op
 from checkyourself.languages.lowered import language_of, module_at
 from checkyourself.languages.modules import Namespace
 from checkyourself.languages.search import named, named_within
-from checkyourself.languages.shapes import MEMBERS
+from checkyourself.languages.shapes import ACCESSES, MEMBERS
 from checkyourself.project.facts import Project
 
 
 def occurrences(binding: Binding) -> Iterator[Cursor]:
     """Each place in the file that declares, sets or reads the variable."""
-    for way in binding.declared.noted(_ways_to_occurrences):
-        cursor = binding.scope
-        for index in way:
-            cursor = cursor.part(index)
-        yield cursor
+    return _followed(binding, binding.declared.noted(_ways_to_occurrences))
+
+
+def changes(binding: Binding) -> Iterator[Cursor]:
+    """The occurrences that give the variable, or one of its keys, a value."""
+    return _followed(binding, binding.declared.noted(_ways_to_changes))
 
 
 def references(definition: Cursor) -> Iterator[Cursor]:
@@ -33,6 +35,21 @@ def references(definition: Cursor) -> Iterator[Cursor]:
         yield from (use for use in occurrences(binding) if not slot_of(use))
     if not binding or not binding.scope.parent:
         yield from _imported(definition)
+
+
+def _followed(binding: Binding, ways: list[tuple[int, ...]]) -> Iterator[Cursor]:
+    return (reduce(Cursor.part, way, binding.scope) for way in ways)
+
+
+def _ways_to_changes(declared: Cursor) -> list[tuple[int, ...]]:
+    binding, ways = binding_of(declared), declared.noted(_ways_to_occurrences)
+    uses = zip(ways, _followed(binding, ways), strict=True) if binding else ()
+    return [way for way, use in uses if slot_of(use) or _has_key_set(use)]
+
+
+def _has_key_set(use: Cursor) -> bool:
+    access = use.holder(*ACCESSES)
+    return access is not None and use.index == 0 and access.is_part(Op.ASSIGN, 0)
 
 
 def _ways_to_occurrences(declared: Cursor) -> list[tuple[int, ...]]:

@@ -1,6 +1,7 @@
 """Small questions about the code at a cursor, in any language."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from checkyourself.languages.cursor import Cursor
@@ -10,6 +11,8 @@ MEMBERS = (Op.MEMBER, Op.SAFE_MEMBER)
 ACCESSES = (*MEMBERS, Op.INDEX)
 # The nodes that give a pattern a value.
 STORES = (Op.DECLARE, Op.ASSIGN)
+# Guard clauses stand at the top of a block. The limit keeps the time linear.
+_MAX_EARLY_EXITS = 8
 _LEAVING = (Op.RETURN, Op.THROW, Op.LEAVE)
 
 
@@ -178,4 +181,5 @@ def leaves(branch: Cursor) -> bool:
 def _early_exits(block: Cursor) -> list[tuple[int, bool]]:
     tests = (block.part(at) for at, node in enumerate(block.node.parts) if node.op is Op.IF)
     ends = ((test.index, leaves(test.part(1)), leaves(test.part(2))) for test in tests)
-    return [(index, otherwise) for index, then, otherwise in ends if then != otherwise]
+    exits = ((index, otherwise) for index, then, otherwise in ends if then != otherwise)
+    return list(islice(exits, _MAX_EARLY_EXITS))

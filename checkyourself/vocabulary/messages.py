@@ -23,6 +23,9 @@ says_otherwise = Regex(
 says_delivered = Regex(f"(?i){_DELIVERED}").search
 says_sent = Regex(r"(?i)\bsent\b|^set(?:Is)?Sent\(").search
 says_saved = Regex(r"(?i)\bsave|guardad|salv[oa]|enregistr|gespeichert").search
+says_edited = Regex(
+    r"(?i)\b(?:save|update|change|reset|connect|add|invite|guard|salv|actuali)"
+).search
 says_uploaded = Regex(r"(?i)uploaded").search
 # What a button is called that hands something in.
 is_submitting = Words(

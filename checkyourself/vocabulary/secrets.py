@@ -58,7 +58,7 @@ is_blank_password = Regex(
     r"(?i)true|false|undefined|null|[*•. ]*|your.*|.*placeholder.*|__.*"
 ).fullmatch
 is_identity_field = Words(r"e_?mail$ user_?name$ login$ phone$ identifier$ ^user$")
-is_sign_in = containing("log_?in sign_?in")
+is_sign_in = containing("log_?in sign_?in entrar iniciar_sesi connexion anmelden")
 is_sign_up = Words(r"sign_?up regist\w+ create_account")
 is_entry_check = Words(r"log_?in sign_?in auth\w* verif\w+ unlock pin confirm\w* check")
 # State that says who is signed in, and the pages that are behind a sign-in.

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
 from checkyourself.access.environments import is_behind_development_test
 from checkyourself.access.wording import screens_of
+from checkyourself.dataflow.backward.callers import reads_of_key
 from checkyourself.dataflow.backward.destinations import next_steps
 from checkyourself.frameworks.flows import FLOWS
 from checkyourself.languages.bindings import binding_of, slot_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
-from checkyourself.languages.references import occurrences
+from checkyourself.languages.references import changes
 from checkyourself.languages.search import near
 from checkyourself.languages.shapes import (
     STORES,
@@ -86,7 +87,10 @@ def _requests_of(string: Cursor) -> Iterator[Cursor]:
         if _is_address(value, is_written_here=value.holds(string)):
             yield value
         is_joined = holder.op is Op.TEMPLATE or holder.node[:2] == (Op.ARITHMETIC, "+")
-        for step in [holder] if is_joined else islice(next_steps(value, FLOWS), _MAX_STEPS):
+        steps = iter([holder]) if is_joined else next_steps(value, FLOWS)
+        if key_of(value) and not element_of(value) and not _is_one_of_several(value):
+            steps = reads_of_key(value, key_of(value))
+        for step in islice(steps, _MAX_STEPS):
             if step not in seen:
                 seen.add(step)
                 pending.append(step)
@@ -100,7 +104,7 @@ def _has_alternative(value: Cursor, holder: Cursor) -> bool:
         and holder.part(0).op is Op.NAME
         and (binding := binding_of(holder.part(0)))
     ):
-        return sum(1 for use in occurrences(binding) if slot_of(use)) > 1
+        return any(slot_of(use) and use != holder.part(0) for use in changes(binding))
     return holder.op in (Op.OR, Op.CHOICE)
 
 

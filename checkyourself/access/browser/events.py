@@ -8,7 +8,7 @@ from checkyourself.access.wording import labels_of, screens_of
 from checkyourself.frameworks.flows import FLOWS, uses_of, variable_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
-from checkyourself.languages.markup import prevents_submission
+from checkyourself.languages.markup import form_handlers
 from checkyourself.languages.shapes import (
     argument,
     call_given,
@@ -76,7 +76,7 @@ def triggers_of(function: Cursor) -> Iterator[Trigger]:
             yield from _on(key_of(use), element)
     variable = variable_of(function)
     name = variable.text if variable else key_of(function)
-    if name and prevents_submission(function.project.text(function.path), name):
+    if name in form_handlers(function.project, function.path):
         yield Trigger(True, True, None)
 
 

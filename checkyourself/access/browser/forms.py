@@ -120,7 +120,7 @@ def _answers_the_user(function: Cursor, actions: Actions, claims: list[Claim]) -
     # Inside a branch it only stops an invalid form, and the browser submits the rest.
     if not (any(map(_always_runs, stops)) if stops else any(t.is_taken_over for t in triggers)):
         return False
-    if not stops and attribute_values(function.project.text(function.path), ("action",)):
+    if not stops and attribute_values(function.project, function.path, ("action",)):
         return False
     if any(trigger.is_submission for trigger in triggers):
         return True
@@ -163,8 +163,7 @@ def _described(function: Cursor, actions: Actions, claims: list[Claim]) -> IdleH
     )
     is_payment = any(map(payments.is_paying, (*topic, said))) and not messages.says_saved(said)
     takes_money = bool(has_price) and is_payment
-    page = function.project.text(function.path)
-    kinds = attribute_values(page, _FIELD_KINDS)
+    kinds = attribute_values(function.project, function.path, _FIELD_KINDS)
     variable = variable_of(function)
     return IdleHandler(
         location=(place_of_pretence(function, actions) if takes_money else function).location,

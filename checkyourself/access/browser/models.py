@@ -8,6 +8,7 @@ from checkyourself.access.wording import screens_of
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.bundling import is_bundled
 from checkyourself.frameworks.flows import environment_name, origins
+from checkyourself.languages.browser import ships_to_browser
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import calls_named, mentions
@@ -75,7 +76,7 @@ class ModelCall(NamedTuple):
 
 
 def model_calls(project: Project, path: str) -> Iterator[ModelCall]:
-    if may_reach_browser(project, path):
+    if may_reach_browser(project, path) and ships_to_browser(project, path):
         for provider, code, key in (*_clients(project, path), *_requests(project, path)):
             if is_live(code):
                 yield ModelCall(provider, code.location, key)
@@ -90,9 +91,12 @@ def _clients(project: Project, path: str) -> Iterator[tuple[str, Cursor, OwnKey]
 
 def _requests(project: Project, path: str) -> Iterator[tuple[str, Cursor, OwnKey]]:
     """Each provider's address, where its file or one that uses it sends the app's key."""
+    keys: dict[tuple[str, ...], OwnKey | None] = {}
     for address in mentions(project, path, _HOST):
-        paths = screens_of(address) if address.op is Op.TEXT else []
-        if key := _own_key(Value(sent) for path in paths for sent in _sent_keys(project, path)):
+        paths = tuple(screens_of(address) if address.op is Op.TEXT else ())
+        if paths not in keys:
+            keys[paths] = _own_key(Value(key) for at in paths for key in _sent_keys(project, at))
+        if key := keys[paths]:
             yield from (
                 (name, address, key) for host, name in _HOSTS.items() if host in address.text
             )

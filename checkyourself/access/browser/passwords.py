@@ -18,6 +18,7 @@ from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import (
     argument,
     called_name,
+    chain_of,
     dotted_name,
     field_of,
     is_literal,
@@ -243,8 +244,14 @@ def _is_stored(values: list[Value], test: Cursor) -> bool:
 def _names_account(test: Cursor) -> bool:
     """Whether the same function compares an email address or a user's name."""
     scope = test.around(Op.FUNCTION) or [test, *test.ancestors()][-1]
-    sides = (side for code in scope.walk() for side in _sides(code))
-    return any(words.is_identity_field(last_name(side)) for side in sides)
+    return scope.noted(_compares_identity)
+
+
+def _compares_identity(scope: Cursor) -> bool:
+    sides = (side for code in scope.walk() if code.op is Op.COMPARE for side in code.parts)
+    return any(
+        words.is_identity_field(last_name(step)) for side in sides for step in chain_of(side)
+    )
 
 
 def _guards_account(test: Cursor) -> bool:

@@ -7,12 +7,18 @@ from typing import NamedTuple
 
 from checkyourself.access.browser.actions import Actions, actions_of, is_storage
 from checkyourself.access.browser.claims import follows_request
-from checkyourself.access.browser.events import callers_of, runners_of, topic_of, triggers_of
+from checkyourself.access.browser.events import (
+    callers_of,
+    captions_of,
+    runners_of,
+    topic_of,
+    triggers_of,
+)
 from checkyourself.access.browser.forms import is_part_of_a_request
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
 from checkyourself.access.browser.passwords import compares_password
 from checkyourself.access.browser.writes import writes_in
-from checkyourself.access.wording import labels_of, own_function, words_in
+from checkyourself.access.wording import labels_of, own_function, says, words_in
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.flows import origins
 from checkyourself.languages.bindings import package_of
@@ -38,6 +44,9 @@ from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.vocabulary import secrets as words
 from checkyourself.vocabulary.tables import is_about_people
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import secrets as words
+from checkyourself.vocabulary.messages import says_edited
 
 SIGN_IN_WORDS = Keywords("bcrypt", "jsonwebtoken", "SignJWT", "password", "senha", ignore_case=True)
 _SIGN = sign(
@@ -51,6 +60,7 @@ _MAY_LET_IN = sign(
 )
 # A password that is typed in, or that a function is given.
 _ASKS_FOR_PASSWORD = sign(r"""["']password["']|secureTextEntry|,~_?password\b""")
+_HIDES_TEXT = Regex(rb"secureTextEntry")
 
 
 class Work(Enum):
@@ -138,17 +148,26 @@ def _signs_in(function: Cursor, actions: Actions) -> bool:
     if kinds[1:2] == ["password"] and words.is_identity_field(parameters[0]) and len(kinds) == 2:
         return not _is_sign_up(function)
     if "password" not in kinds:
-        page = function.project.text(function.path)
-        if "password" not in attribute_values(page, ("type",)) and b"secureTextEntry" not in page:
-            return False
+        fields = attribute_values(function.project, function.path, ("type",)).count("password")
+        fields += says(function.project, function.path, _HIDES_TEXT)
         is_the_form = any(trigger.is_submission for trigger in triggers_of(function))
-        if not is_the_form and not any(words.password_kind(word) for word in words_in(function)):
+        if not fields or not (is_the_form or any(map(words.password_kind, words_in(function)))):
             return False
+        if is_the_form and fields == 1 and _makes_user_from_name(function):
+            return not _is_sign_up(function)
     return any(map(words.is_sign_in, topic_of(function))) and not _is_sign_up(function)
 
 
+def _makes_user_from_name(function: Cursor) -> bool:
+    """Whether it takes an email address or a name, and does not edit a user who is signed in."""
+    edits = any(code.op is Op.SPREAD for code in function.walk()) or any(
+        map(says_edited, captions_of(function))
+    )
+    return not edits and any(map(words.is_identity_field, words_in(function)))
+
+
 def _is_sign_up(function: Cursor) -> bool:
-    labels = labels_of(function)
+    labels = (*labels_of(function), *captions_of(function))
     return any(map(words.is_sign_up, labels)) and not any(map(words.is_sign_in, labels))
 
 

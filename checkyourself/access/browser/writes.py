@@ -8,7 +8,7 @@ from checkyourself.frameworks.flows import origins
 from checkyourself.languages.bindings import binding_of, value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
-from checkyourself.languages.references import occurrences
+from checkyourself.languages.references import changes
 from checkyourself.languages.search import calls_named
 from checkyourself.languages.shapes import (
     ACCESSES,
@@ -117,7 +117,7 @@ def _fields(data: Cursor) -> Iterator[tuple[str, Value]]:
     for origin in origins(data):
         yield from ((name, origin.only(held)) for name, held in fields_of(origin.code))
     binding = binding_of(data) if data.op is Op.NAME else None
-    for use in occurrences(binding) if binding else ():
+    for use in changes(binding) if binding else ():
         access = use.holder(*ACCESSES)
         if access and not use.index and (held := stored_in(access)):
             yield last_name(access), Value(held)

@@ -47,7 +47,7 @@ def uses_of(function: Cursor, flows: Flows) -> Iterator[Cursor]:
         key = "" if element_of(use) else key_of(use)
         if key and key not in seen:
             seen.add(key)
-            pending.append(_by_key(use, key))
+            pending.append(reads_of_key(use, key))
         pending.append(handed_to(use) if use != given or not variable else iter(()))
 
 
@@ -98,8 +98,8 @@ def _wrapped(function: Cursor, flows: Flows) -> Cursor:
             return function
 
 
-def _by_key(value: Cursor, key: str) -> Iterator[Cursor]:
-    """The reads of a key that holds the function, in its file and in those that import it."""
+def reads_of_key(value: Cursor, key: str) -> Iterator[Cursor]:
+    """The reads of a key that holds a value, in its file and in those that import it."""
     project = value.project
     importers = dict.fromkeys(edge.importer for edge in importers_of(project, value.path))
     likely = (path for path in importers if key.encode() in project.text(path))

@@ -11,7 +11,7 @@ from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import NULL, Op
 from checkyourself.languages.lowered import language_of
 from checkyourself.languages.modules import Namespace
-from checkyourself.languages.references import occurrences, references
+from checkyourself.languages.references import changes, references
 from checkyourself.languages.shapes import (
     ACCESSES,
     argument,
@@ -26,7 +26,7 @@ from checkyourself.languages.shapes import (
     whole_chain,
 )
 
-_MAX_STEPS = 400
+_MAX_STEPS = 600
 _MAX_CALL_DEPTH = 8
 _MAX_KEYS = 6
 _MAX_USES = 40
@@ -109,8 +109,12 @@ class _Search:
             return
         if target.path != code.path or not slot_of(target):
             yield Value(target, keys)
+        elif target != code:
+            yield value.at(target)
         elif binding := binding_of(target):
-            for use in islice(occurrences(binding), _MAX_STEPS):
+            found = list(islice(changes(binding), _MAX_USES))
+            yield from [value] if len(found) == _MAX_USES else []
+            for use in found:
                 if slot := slot_of(use):
                     yield from self._stored(value, slot)
                 else:
