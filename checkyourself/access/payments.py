@@ -5,39 +5,32 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from checkyourself.access.browser.actions import (
-    Actions,
     actions_of,
-    is_request,
-    promise_of,
-    promise_settled_by,
 )
-from checkyourself.access.browser.events import captions_of, runners_of, topic_of, triggers_of
+from checkyourself.access.browser.events import captions_of, runners_of
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
-from checkyourself.access.browser.writes import is_database_call
+from checkyourself.access.checkouts import (
+    hears_of_payment,
+    is_delayed,
+    is_free_checkout,
+    names_provider,
+    pauses_of,
+    place_of_pretence,
+)
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.operations import is_server_code, serves_users
 from checkyourself.access.wording import (
-    is_said_near,
-    labels_of,
     own_function,
     says,
-    screens_of,
     words_in,
 )
-from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.flows import origins
-from checkyourself.languages.bindings import package_of
 from checkyourself.languages.browser import ships_to_browser
 from checkyourself.languages.cursor import Cursor
-from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
-from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import (
-    argument,
-    call_given,
     call_of,
-    called_name,
     conditions_of,
     field_of,
     is_literal,
@@ -46,13 +39,12 @@ from checkyourself.languages.shapes import (
     literal_of,
 )
 from checkyourself.model.finding import Location
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import CODE
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import payments as words
-from checkyourself.vocabulary.money import is_paid_status
 from checkyourself.vocabulary.messages import says_success
+from checkyourself.vocabulary.money import is_paid_status
 from checkyourself.vocabulary.secrets import is_random
 
 PAYMENT_WORDS = Keywords(
@@ -60,13 +52,6 @@ PAYMENT_WORDS = Keywords(
     *("transactionId", "transaction_id"),
     ignore_case=True,
 )
-_PROVIDERS = (
-    "stripe paypal razorpay paystack flutterwave braintree adyen mollie mercadopago lemonsqueezy "
-    "paddle squareup midtrans xendit cashfree phonepe paytm payu safaricom daraja sslcommerz "
-    "khalti esewa vnpay yookassa iyzico asaas pagseguro revenuecat ethers web3"
-).split()
-_PROVIDER_WORDS = Keywords(*_PROVIDERS, ignore_case=True)
-PROVIDER = Regex(rf"(?i)(?:\b|_)(?:{'|'.join(_PROVIDERS)})(?:\b|_)".encode(), linear=True)
 # A paid status, a word to the customer, a receipt that is made up, or a wait.
 _SIGN = sign(
     r"""(?i)status["'\]]*~[:=]~["'](paid|success|succeeded|completed)["']"""
@@ -105,12 +90,6 @@ def pretended_payments(project: Project, path: str) -> Iterator[Pretence]:
     yield from _calls_of_mocks(project, path)
 
 
-def place_of_pretence(function: Cursor, actions: Actions) -> Cursor:
-    """The wait that stands in for the payment or, with none, the function."""
-    pause = next(_pauses(actions), None)
-    return pause if pause and pause.text in ("await", "new") else function
-
-
 def _is_worth_reading(project: Project, path: str) -> bool:
     """Beside a provider, only a wait in the browser shows a payment to be pretended."""
     text = project.text(path)
@@ -118,7 +97,7 @@ def _is_worth_reading(project: Project, path: str) -> bool:
     around = (text[max(0, hint.start() - _NEAR) : hint.end() + _NEAR] for hint in hints)
     if not any(map(_OF_PAYING.search, around)):
         return False
-    if _has_provider(project):
+    if names_provider(project):
         return bool(_WAIT.search(text)) and ships_to_browser(project, path)
     return is_server_code(project, path) or ships_to_browser(project, path)
 
@@ -137,7 +116,7 @@ def _is_of_payment(hint: Cursor) -> bool:
 def _judged(function: Cursor, hint: Cursor) -> Pretence | None:
     project = function.project
     in_browser = ships_to_browser(project, function.path)
-    has_provider = _has_provider(project)
+    has_provider = names_provider(project)
     if not in_browser and (has_provider or not is_server_code(project, function.path)):
         return None
     actions = actions_of(function, whole=True)
@@ -150,15 +129,15 @@ def _judged(function: Cursor, hint: Cursor) -> Pretence | None:
         for c in code
         if c.op in (Op.TEXT, Op.NAME) and says_success(c.text) and not own_function(c)
     )
-    waits = any(_pauses(actions)) or any(map(_is_delayed, (*marks, *receipts, *successes)))
+    waits = any(pauses_of(actions)) or any(map(is_delayed, (*marks, *receipts, *successes)))
     settles = bool(marks or tells or receipts)
-    is_sure = in_browser and waits and _is_free_checkout(function, settles)
+    is_sure = in_browser and waits and is_free_checkout(function, settles)
     if not is_sure:
         settled = marks or [receipt for receipt in receipts if waits and _reports_success(receipt)]
         if has_provider or not settled or all(map(_follows_an_answer, settled)):
             return None
         is_sure = tells or waits or any(map(_is_left_to_chance, settled))
-        if not (is_sure or receipts) or _hears_of_payment(function):
+        if not (is_sure or receipts) or hears_of_payment(function):
             return None
     runs = is_live(function) if in_browser else not runs_only_in_development(hint)
     return Pretence(place_of_pretence(function, actions).location, is_sure) if runs else None
@@ -189,58 +168,6 @@ def _reports_success(receipt: Cursor) -> bool:
     return result is not None and is_literal(field_of(result, "success"), "true")
 
 
-def _pauses(actions: Actions) -> Iterator[Cursor]:
-    """Its waits for nothing, each as the function's own call. One in a loop waits for an answer."""
-    for call in actions.calls:
-        name, steps = called_name(call.code), [call]
-        if name not in ("setTimeout", "sleep") or own_function(call.code.part(0)):
-            continue
-        while frame := steps[-1].frame:
-            steps.append(frame.call)
-        around = [above for step in steps for above in step.code.ancestors()]
-        woken = origins(call.only(argument(call.code, 0) or call.code))
-        promises = (*(promise_settled_by(o.code) for o in woken), *map(promise_of, around))
-        pause = call.code if name == "sleep" else next(filter(None, promises), None)
-        if pause and Op.LOOP not in [above.op for above in (*around, *pause.ancestors())]:
-            is_own = actions.functions[0].code.holds(pause)
-            yield pause if is_own else steps[-1].code
-
-
-def _is_delayed(code: Cursor) -> bool:
-    return any(called_name(call_given(above)) == "setTimeout" for above in code.ancestors())
-
-
-def _may_charge(outward: Value) -> bool:
-    call = outward.code
-    if call.op is not Op.CALL:
-        return call.op is Op.ASSIGN
-    if is_database_call(call):
-        return False
-    address = argument(call, 0)
-    named = (package_of(call), *words_in(call.part(0)), *(words_in(address) if address else ()))
-    if any(PROVIDER.search(word.encode()) for word in named):
-        return True
-    is_sent = (
-        call.text == "await" or is_request(call) or called_name(call) in ("invoke", "post", "then")
-    )
-    is_unknown = _has_provider(call.project) and not literal_of(address)
-    return is_sent and (is_unknown or any(map(words.names_charge, named)))
-
-
-def _is_free_checkout(function: Cursor, settles: bool) -> bool:
-    """Whether a customer starts it in order to pay, and nothing that then runs may charge them."""
-    handler = next((f for f in runners_of(function.part(1)) if any(triggers_of(f))), None)
-    if handler is None or any(map(_may_charge, actions_of(handler, whole=True).outward)):
-        return False
-    if settles:
-        return not _hears_of_payment(function, by_path=False)
-    asks_for_card = is_said_near(handler, words.CARD_FIELDS)
-    is_form = any(trigger.is_submission for trigger in triggers_of(handler))
-    return any(map(words.is_paying_button, captions_of(handler))) or (
-        asks_for_card and is_form and any(map(words.is_paying, topic_of(handler)))
-    )
-
-
 def _follows_an_answer(mark: Cursor) -> bool:
     """Whether it depends on an outcome that comes from elsewhere."""
     function = mark.around(Op.FUNCTION)
@@ -261,15 +188,6 @@ def _is_random(test: Cursor) -> bool:
     return any("random" in words_in(code) for code in (test, *values) if code.op is not Op.FUNCTION)
 
 
-def _hears_of_payment(function: Cursor, by_path: bool = True) -> bool:
-    """Whether it is a callback, a webhook or a screen for staff."""
-    runners = list(runners_of(function.part(1)))
-    labels = (label for runner in runners for label in labels_of(runner))
-    return any(
-        map(words.is_report_of_payment, (*labels, *(screens_of(function) if by_path else ())))
-    )
-
-
 def _calls_of_mocks(project: Project, path: str) -> Iterator[Pretence]:
     for name in near(project, path, _CALLS_MOCK) if may_reach_browser(project, path) else ():
         call = call_of(name)
@@ -278,13 +196,3 @@ def _calls_of_mocks(project: Project, path: str) -> Iterator[Pretence]:
         function = own_function(name)
         if is_live(call) and not (function and _judged(function, function.part(1))):
             yield Pretence(call.location, is_sure=False)
-
-
-@fact
-def _has_provider(project: Project) -> bool:
-    """Whether the code names one. A package that is only installed takes no money."""
-    pages = shipped(project, project.containing(_PROVIDER_WORDS, (".html",)))
-    scripts = shipped(project, project.containing(_PROVIDER_WORDS, CODE))
-    return any(PROVIDER.search(without_comments(project.text(page))) for page in pages) or any(
-        says(project, path, PROVIDER) for path in scripts
-    )

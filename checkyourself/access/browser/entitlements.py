@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
 from checkyourself.access.browser.writes import Write, writes_in
-from checkyourself.access.payments import PROVIDER
+from checkyourself.access.checkouts import PROVIDER
 from checkyourself.access.wording import is_said_near, labels_of, screens_of, words_in
 from checkyourself.database.access import client_can_write
 from checkyourself.dataflow.backward.flows import Value

@@ -1,6 +1,6 @@
 """Which functions run a piece of code, and which action of the user's starts one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from checkyourself.languages.shapes import (
 )
 
 _MAX_FUNCTIONS = 12
+_MAX_DEPTH = 4
 _MAX_USES = 30
 _CLICKS = ("onClick", "onPress", "click")
 _SUBMITS = ("onSubmit", "submit")
@@ -59,6 +60,12 @@ def callers_of(function: Cursor) -> list[Cursor]:
     uses = islice(uses_of(function), _MAX_USES)
     calls = (use for use in uses if call_of(use) or called_name(call_given(use)) in _RUNS_CALLBACK)
     return list(dict.fromkeys(filter(None, map(_runner, calls))))
+
+
+def is_only_run_by(function: Cursor, test: Callable[[Cursor], bool], depth: int = 0) -> bool:
+    """Whether it has callers, and every way to it leads through one that passes the test."""
+    callers = callers_of(function) if depth < _MAX_DEPTH else []
+    return bool(callers) and all(test(c) or is_only_run_by(c, test, depth + 1) for c in callers)
 
 
 def triggers_of(function: Cursor) -> Iterator[Trigger]:

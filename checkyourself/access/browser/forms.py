@@ -11,14 +11,14 @@ from checkyourself.access.browser.actions import (
 )
 from checkyourself.access.browser.claims import Claim, claims_of, possible_claims
 from checkyourself.access.browser.events import (
-    callers_of,
     captions_of,
+    is_only_run_by,
     runners_of,
     topic_of,
     triggers_of,
 )
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
-from checkyourself.access.payments import place_of_pretence
+from checkyourself.access.checkouts import place_of_pretence
 from checkyourself.access.wording import is_said_near, own_function, words_in
 from checkyourself.dataflow.backward.callers import aliases_of
 from checkyourself.frameworks.flows import origins, variable_of
@@ -85,8 +85,7 @@ def idle_handlers(project: Project, path: str) -> Iterator[IdleHandler]:
 
 def is_part_of_a_request(function: Cursor, actions: Actions) -> bool:
     """Whether all that call it make a request, or it sets state that an effect waits for."""
-    callers = callers_of(function)
-    if callers and all(map(_awaits_an_answer, callers)):
+    if is_only_run_by(function, _awaits_an_answer):
         return True
     hooks = (
         above for call in actions.kept for use in _uses_of_state(call) for above in use.ancestors()

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from checkyourself.access.browser.actions import Actions, actions_of, is_storage
 from checkyourself.access.browser.claims import follows_request
 from checkyourself.access.browser.events import (
-    callers_of,
     captions_of,
+    is_only_run_by,
     runners_of,
     topic_of,
     triggers_of,
@@ -42,11 +42,10 @@ from checkyourself.languages.shapes import (
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.vocabulary import secrets as words
-from checkyourself.vocabulary.tables import is_about_people
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import secrets as words
 from checkyourself.vocabulary.messages import says_edited
+from checkyourself.vocabulary.tables import is_about_people
 
 SIGN_IN_WORDS = Keywords("bcrypt", "jsonwebtoken", "SignJWT", "password", "senha", ignore_case=True)
 _SIGN = sign(
@@ -177,9 +176,11 @@ def _leaves_it_to_others(function: Cursor, actions: Actions) -> bool:
         own = actions_of(inner)
         if any(_lets_in(call.code) for call in own.calls) and _signs_in(inner, own):
             return True
-    callers = callers_of(function)
-    checks = (any(map(compares_password, actions_of(c, whole=True).code())) for c in callers)
-    return (bool(callers) and all(checks)) or is_part_of_a_request(function, actions)
+    return is_only_run_by(function, _checks_password) or is_part_of_a_request(function, actions)
+
+
+def _checks_password(function: Cursor) -> bool:
+    return any(map(compares_password, actions_of(function, whole=True).code()))
 
 
 def _library_calls(project: Project, path: str) -> Iterator[tuple[Cursor, Work]]:

@@ -19,6 +19,7 @@ from checkyourself.languages.shapes import (
     field_of,
     key_of,
 )
+from checkyourself.project.facts import Project
 
 # A key is followed by its name alone, which says little of a module with more users than this.
 _MAX_IMPORTERS = 8
@@ -98,10 +99,20 @@ def _wrapped(function: Cursor, flows: Flows) -> Cursor:
             return function
 
 
+def _users_of(project: Project, path: str, seen: set[str]) -> Iterator[str]:
+    """A file's importers, and those of the files that re-export it."""
+    for importer, statement in importers_of(project, path):
+        if not statement.is_re_export:
+            yield importer
+        elif importer not in seen:
+            seen.add(importer)
+            yield from _users_of(project, importer, seen)
+
+
 def reads_of_key(value: Cursor, key: str) -> Iterator[Cursor]:
     """The reads of a key that holds a value, in its file and in those that import it."""
     project = value.project
-    importers = dict.fromkeys(edge.importer for edge in importers_of(project, value.path))
+    importers = dict.fromkeys(_users_of(project, value.path, {value.path}))
     likely = (path for path in importers if key.encode() in project.text(path))
     for path in (value.path, *islice(likely, _MAX_IMPORTERS)):
         for use in named(project, path, (key,)):

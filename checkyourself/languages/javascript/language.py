@@ -1,6 +1,11 @@
 """JavaScript and TypeScript, as a `Language`."""
 
-from checkyourself.languages.javascript import expressions, modules, specifiers, statements
+from checkyourself.languages.javascript import (
+    definitions,
+    expressions,
+    modules,
+    specifiers,
+)
 from checkyourself.languages.javascript.resolution import resolve_script
 from checkyourself.languages.language import Language
 
@@ -10,8 +15,8 @@ JAVASCRIPT = Language(
     functions=expressions.FUNCTIONS,
     classes=expressions.CLASSES,
     lower_module=modules.module,
-    lower_function=statements.function,
-    lower_class=statements.class_,
+    lower_function=definitions.function,
+    lower_class=definitions.class_,
     lower_expression=expressions.expression,
     imports=specifiers.imports,
     mentions=specifiers.mentions,

@@ -1,7 +1,7 @@
 """Python, as a `Language`."""
 
 from checkyourself.languages.language import Language
-from checkyourself.languages.python import expressions, specifiers, statements
+from checkyourself.languages.python import definitions, expressions, specifiers, statements
 from checkyourself.languages.python.resolution import resolve_python
 
 PYTHON = Language(
@@ -9,9 +9,9 @@ PYTHON = Language(
     ecosystem="pypi",
     functions=statements.FUNCTIONS,
     classes=statements.CLASSES,
-    lower_module=statements.module,
-    lower_function=statements.function,
-    lower_class=statements.class_,
+    lower_module=definitions.module,
+    lower_function=definitions.function,
+    lower_class=definitions.class_,
     lower_expression=expressions.expression,
     imports=specifiers.imports,
     mentions=specifiers.mentions,

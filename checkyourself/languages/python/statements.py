@@ -1,21 +1,16 @@
-"""Lowers the statements, functions, classes and modules of Python."""
+"""Lowers the statements of Python."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 
 from tree_sitter import Node as Syntax
 
-from checkyourself.languages.common import children, is_async, is_unreadable, spanning, text_of
+from checkyourself.languages.common import children, is_unreadable, spanning, text_of
 from checkyourself.languages.ir import (
     ANYTHING,
     NOTHING,
     NULL,
-    Class,
-    Function,
-    Module,
     Node,
     Op,
-    Parameter,
-    bindings,
     block,
     imported,
     name,
@@ -27,51 +22,7 @@ from checkyourself.languages.python.patterns import case_test
 FUNCTIONS = frozenset(("function_definition", "lambda"))
 CLASSES = frozenset(("class_definition",))
 _NO_CODE = frozenset("comment line_continuation pass_statement future_import_statement".split())
-_IMPORTS = ("import_statement", "import_from_statement")
-
-
-def module(root: Syntax) -> Module:
-    imports: dict[str, tuple[str, str]] = {}
-    stars, body = [], []
-    for node in children(root):
-        if node.type not in _IMPORTS:
-            body.append(statement(node))
-        elif children(node)[-1].type == "wildcard_import":
-            stars.append(text_of(node.child_by_field_name("module_name")))
-        else:
-            imports |= _imported_names(node)
-    names = _defined(body)
-    # A placeholder that some function fills in later.
-    names |= {key: Node(Op.OTHER, key) for key, value in names.items() if value is NULL}
-    return Module(imports, names, {}, tuple(stars), tuple(body))
-
-
-def function(node: Syntax) -> Function:
-    listed = children(node.child_by_field_name("parameters"))
-    parameters = tuple(_parameter(part) for part in listed if "separator" not in part.type)
-    if node.type == "lambda":
-        return Function(parameters, spanning(node, Op.RETURN, "", (field(node, "body"),)))
-    return Function(parameters, statement(node.child_by_field_name("body")), is_async(node))
-
-
-def class_(node: Syntax) -> Class:
-    body = children(node.child_by_field_name("body"))
-    assignments = (part.named_child(0) for part in body if part.type == "expression_statement")
-    types = {
-        text_of(part.child_by_field_name("left")): field(part, "type")
-        for part in assignments
-        if part and part.child_by_field_name("type")
-    }
-    lowered = block(*map(statement, body)).parts
-    members = {k: v for k, v in _defined(lowered).items() if v is not NULL}
-    given = tuple(map(expression, children(node.child_by_field_name("superclasses"))))
-    decorated = node.parent if node.parent and node.parent.type == "decorated_definition" else None
-    decorators = tuple(map(expression, children(decorated)[:-1]))
-    bases = tuple(base for base in given if base.op is not Op.FIELD)
-    keywords = {keyword.text: keyword.parts[0] for keyword in given if keyword.op is Op.FIELD}
-    annotations = (annotation for annotation in types.values() if annotation.parts)
-    code = *keywords.values(), *annotations, *lowered
-    return Class(bases, members, types, decorators, code, keywords=keywords)
+IMPORTS = ("import_statement", "import_from_statement")
 
 
 def statement(node: Syntax | None) -> Node:
@@ -80,31 +31,7 @@ def statement(node: Syntax | None) -> Node:
     return _LOWER.get(node.type, expression)(node)
 
 
-def _defined(statements: Iterable[Node]) -> dict[str, Node]:
-    """The last value of each name. A value that builds on the name holds the earlier one."""
-    names: dict[str, Node] = {}
-    for key, value in _definitions(statements):
-        if key not in names:
-            names[key] = value
-        elif value is not NULL:
-            earlier = Node(Op.DECLARE, "", (name(key), names[key]))
-            names[key] = Node(Op.BLOCK, "", (earlier, value))
-    return names
-
-
-def _definitions(statements: Iterable[Node]) -> Iterator[tuple[str, Node]]:
-    for node in statements:
-        if node.op in (Op.DECLARE, Op.ASSIGN):
-            value = node.parts[1]
-            yield from _definitions([value] if value.op is Op.ASSIGN else [])  # `a = b = 1`
-            while value.op is Op.ASSIGN:
-                value = value.parts[1]
-            yield from bindings(node.parts[0], value)
-        elif node.op in (Op.BLOCK, Op.IF, Op.TRY):
-            yield from _definitions(node.parts)
-
-
-def _imported_names(node: Syntax) -> dict[str, tuple[str, str]]:
+def imported_names(node: Syntax) -> dict[str, tuple[str, str]]:
     source, names = text_of(node.child_by_field_name("module_name")), {}
     for part in node.children_by_field_name("name"):
         words = text_of(part).split()
@@ -121,23 +48,9 @@ def _imported_names(node: Syntax) -> dict[str, tuple[str, str]]:
 def _import(node: Syntax) -> Node:
     if children(node)[-1].type == "wildcard_import":
         return spanning(node, Op.IMPORT, text_of(node.child_by_field_name("module_name")))
-    names = _imported_names(node).items()
+    names = imported_names(node).items()
     declared = (Node(Op.DECLARE, "", (name(key), imported(*source))) for key, source in names)
     return Node(Op.BLOCK, "", tuple(declared))
-
-
-def _parameter(node: Syntax) -> Parameter:
-    inner = node.child_by_field_name("name") or node
-    if node.type == "typed_parameter":
-        inner = node.named_children[0]
-    text = text_of(inner)
-    default, annotation = node.child_by_field_name("value"), node.child_by_field_name("type")
-    return Parameter(
-        spanning(inner, Op.NAME, text.lstrip("*")),
-        expression(default) if default else None,
-        expression(annotation) if annotation else None,
-        rest="*" * text.count("*"),
-    )
 
 
 def _block(node: Syntax) -> Node:
@@ -265,7 +178,7 @@ def _match(node: Syntax) -> Node:
 
 
 _LOWER: dict[str, Callable[[Syntax], Node]] = {
-    **dict.fromkeys(_IMPORTS, _import),
+    **dict.fromkeys(IMPORTS, _import),
     **dict.fromkeys(("break_statement", "continue_statement"), lambda _: Node(Op.LEAVE)),
     **dict.fromkeys(("block", "ERROR"), _block),
     **dict.fromkeys(("global_statement", "nonlocal_statement"), _global),

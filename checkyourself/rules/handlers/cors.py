@@ -46,12 +46,14 @@ def reflected_origins(subject: Subject) -> Iterator[Finding]:
         for effect in headers
     ):
         return
-    for effect in headers:
-        origin = effect.values[0]
-        if (
-            origin.raw
-            and origin.tainted_by(Source.INPUT)
-            and not tests_of(subject.handler, effect, origin)
-        ):
-            yield REFLECTED_ORIGIN.finding(subject.locate(effect.site), "header")
-            return
+    places = [
+        subject.locate(effect.site)
+        for effect in headers
+        for origin in effect.values[:1]
+        if origin.raw
+        and origin.tainted_by(Source.INPUT)
+        and not tests_of(subject.handler, effect, origin)
+    ]
+    if places:
+        members = (REFLECTED_ORIGIN.member("header", "header", p) for p in dict.fromkeys(places))
+        yield REFLECTED_ORIGIN.finding(places[0], "header", members=members)
