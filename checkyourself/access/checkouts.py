@@ -1,6 +1,7 @@
 """Whether a checkout can take money: its providers, its waits and its calls that may charge."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from checkyourself.access.browser.actions import (
     Actions,
@@ -20,7 +21,7 @@ from checkyourself.access.wording import (
     words_in,
 )
 from checkyourself.dataflow.backward.flows import Value
-from checkyourself.frameworks.flows import origins
+from checkyourself.frameworks.flows import origins, uses_of
 from checkyourself.languages.bindings import package_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import shipped
@@ -38,6 +39,7 @@ from checkyourself.project.paths import CODE
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import payments as words
 
+_MAX_USES = 10
 _PROVIDERS = (
     "stripe paypal razorpay paystack flutterwave braintree adyen mollie mercadopago lemonsqueezy "
     "paddle squareup midtrans xendit cashfree phonepe paytm payu safaricom daraja sslcommerz "
@@ -71,7 +73,11 @@ def pauses_of(actions: Actions) -> Iterator[Cursor]:
 
 
 def is_delayed(code: Cursor) -> bool:
-    return any(called_name(call_given(above)) == "setTimeout" for above in code.ancestors())
+    """Whether it is in a timer's callback, or in a helper that one calls."""
+    function = code.around(Op.FUNCTION)
+    places = (code, *islice(uses_of(function), _MAX_USES)) if function else (code,)
+    around = (above for place in places for above in (place, *place.ancestors()))
+    return any(called_name(call_given(above)) == "setTimeout" for above in around)
 
 
 def _may_charge(outward: Value) -> bool:

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.rewrites import REWRITES, cases_of, changed_verdicts, variants
 
-SEEDS = range(3)
+SEEDS = range(4)
 SETTINGS_RULES = ("secret-fallback", "dev-mode-in-production", "env-example-missing")
 FAMILIES = {
     "browser": cases_of("browser"),

@@ -9,6 +9,7 @@ from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import is_shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.javascript.server_parts import directive_of, is_server_only
+from checkyourself.languages.lowered import module_at
 from checkyourself.languages.pages import entry_side
 from checkyourself.languages.references import references
 from checkyourself.project.facts import Project
@@ -53,13 +54,21 @@ def _is_used(start: Cursor, in_browser: bool) -> bool:
         variable = _function_around(use)
         if variable is None or suffix_of(path) not in SCRIPT:  # A template may name it.
             return True
-        if not variable.around(Op.FUNCTION) and entry_side(project, path):
+        if _may_be_named_by_a_page(variable):
             return True
         in_browser = in_browser and directive_of(project, path) != "client"
         if (variable, in_browser) not in seen:
             seen.add((variable, in_browser))
             pending.append((references(variable), in_browser))
     return True
+
+
+def _may_be_named_by_a_page(variable: Cursor) -> bool:
+    """A page's markup can call the functions of a plain script that it loads."""
+    if variable.around(Op.FUNCTION) or not entry_side(variable.project, variable.path):
+        return False
+    module = module_at(variable.project, variable.path)
+    return not (module.imports or module.exports) or not any(references(variable))
 
 
 def _can_run(use: Cursor, in_browser: bool) -> bool:

@@ -10,7 +10,7 @@ from checkyourself.access.wording import is_said_near, labels_of, own_function, 
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.bundling import is_bundled
 from checkyourself.frameworks.flows import destinations_of, environment_name, origins
-from checkyourself.languages.bindings import ANY, binding_of
+from checkyourself.languages.bindings import ANY, slot_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.references import references
@@ -103,8 +103,9 @@ def _tests_of_fields(project: Project, path: str) -> Iterator[Cursor]:
         element = asks.around(Op.ELEMENT) if asks.op is Op.FIELD else None
         shown = field_of(element, "value") if element else None
         if shown and shown.op is Op.NAME and not words.is_key_field(shown.text):
-            binding = binding_of(shown)
-            typed = references(binding.declared) if binding else iter(())
+            steps = {step.code: None for origin in origins(shown) for step in origin.trail()}
+            names = (code for code in steps if code.op is Op.NAME and slot_of(code))
+            typed: Iterator[Cursor] = chain.from_iterable(map(references, names))
         elif asks.text == "prompt" and asks.parent:
             typed = destinations_of(asks.parent)
         else:

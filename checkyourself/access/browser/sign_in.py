@@ -152,17 +152,18 @@ def _signs_in(function: Cursor, actions: Actions) -> bool:
         is_the_form = any(trigger.is_submission for trigger in triggers_of(function))
         if not fields or not (is_the_form or any(map(words.password_kind, words_in(function)))):
             return False
-        if is_the_form and fields == 1 and _makes_user_from_name(function):
+        if is_the_form and fields == 1 and _makes_user_from_name(function, actions):
             return not _is_sign_up(function)
     return any(map(words.is_sign_in, topic_of(function))) and not _is_sign_up(function)
 
 
-def _makes_user_from_name(function: Cursor) -> bool:
+def _makes_user_from_name(function: Cursor, actions: Actions) -> bool:
     """Whether it takes an email address or a name, and does not edit a user who is signed in."""
-    edits = any(code.op is Op.SPREAD for code in function.walk()) or any(
+    edits = any(code.op is Op.SPREAD for code in actions.code()) or any(
         map(says_edited, captions_of(function))
     )
-    return not edits and any(map(words.is_identity_field, words_in(function)))
+    said = (word for inner in actions.functions for word in words_in(inner.code))
+    return not edits and any(map(words.is_identity_field, said))
 
 
 def _is_sign_up(function: Cursor) -> bool:
