@@ -55,29 +55,38 @@ def standing_of(handler: Handler, always: Guards) -> Standing:
     if always.checked:
         return Standing.GUARDED
     unread = any(not effect.values for effect in handler.doing(Action.OPAQUE))
-    return Standing.UNCONFIRMED if always.plausible or unread else Standing.OPEN
+    is_doubtful = always.plausible or unread or _hangs_on_a_setting(always)
+    return Standing.UNCONFIRMED if is_doubtful else Standing.OPEN
+
+
+def _hangs_on_a_setting(always: Guards) -> bool:
+    """Its check is skipped while a setting is empty, and the code does not tell whether it is."""
+    kinds = map(kinds_of, filter(is_check, always))
+    return any(GuardKind.SKIPPED in one and len(one) > 1 for one in kinds)
 
 
 def callers_of(protections: Protections) -> str:
     always = protections.always
     who = phrases.of_callers(c for c in always if is_check(c) or c in protections.meant)
-    if not always.plausible and standing_of(protections.handler, always) is Standing.UNCONFIRMED:
+    if always.plausible or _hangs_on_a_setting(always):
+        return who
+    if standing_of(protections.handler, always) is Standing.UNCONFIRMED:
         return f"{who}, unless code that was not followed refuses them"
-    if not always.plausible and (
-        any(effect.guards.plausible for effect in protections.effects)
-        or any(is_check(clause) for clause in protections.meant if clause not in always)
+    if any(effect.guards.plausible for effect in protections.effects) or any(
+        is_check(clause) for clause in protections.meant if clause not in always
     ):
         return f"{who}, with checks on some paths"
     return who
 
 
 def _guard(protections: Protections, clause: Clause, always: bool) -> MappedGuard:
-    places = protections.places_of(clause)
+    met = protections.places.get(clause) or protections.places_of(clause)
+    first = next((place for place in met if place.refusal), met[0] if met else None)
     return MappedGuard(
         tuple(sorted(kinds_of(clause) - {GuardKind.SKIPPED})),
         tuple(sorted({name for guard in clause for name in guard.names})),
         phrases.of_clause(clause),
-        first_line(protections.project, places[0].site) if places else None,
+        first_line(protections.project, first.site) if first else None,
         always,
     )
 

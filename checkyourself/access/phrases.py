@@ -83,7 +83,7 @@ def _admitted(checks: list[Clause]) -> str:
     who = of_clause(needed)
     if kinds_of(needed) != {GuardKind.SIGN_IN}:
         who = f"whoever {'passes' if GuardKind.UNCONFIRMED in kinds_of(needed) else 'has'} {who}"
-    return who if needed == first else f"anyone while a setting is empty, and otherwise {who}"
+    return who if needed == first else f"{who} (or anyone, while a setting is empty)"
 
 
 def _right(clause: Clause) -> str:

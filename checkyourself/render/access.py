@@ -99,6 +99,13 @@ def by_callers(entries: Iterable[EntryPoint]) -> list[tuple[str, list[EntryPoint
     return sorted(groups.items(), key=lambda group: (group[0].count("`"), group[0]))
 
 
+def in_order(entries: Sequence[EntryPoint]) -> list[EntryPoint]:
+    """For a table. The open and doubtful keep their order, and the guarded go by their callers."""
+    guarded = by_callers(entry for entry in entries if entry.standing is Standing.GUARDED)
+    others = (entry for entry in entries if entry.standing is not Standing.GUARDED)
+    return [*others, *(entry for _, group in guarded for entry in group)]
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 

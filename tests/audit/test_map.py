@@ -76,6 +76,17 @@ def test_a_right_that_is_not_known_is_not_shown_as_none(cli):
     assert rows["made_by_hand"] == ["?", "?", "?", "[1]"]
 
 
+def test_a_check_that_a_setting_can_switch_off_is_unconfirmed(cli):
+    skip = "if (!process.env.KEY) return next();"
+    lenient = f"(req, res, next) => {{ {skip} return door(req, res, next); }}"
+    write(notes_app(route("/a", lenient)))
+
+    [entry] = cli.json("map")["entry_points"]
+
+    assert entry["standing"] == "unconfirmed"
+    assert entry["callers"] == "a signed-in user (or anyone, while a setting is empty)"
+
+
 def test_filters_and_pages(cli):
     write(APP | OPEN_TABLE)
 

@@ -9,6 +9,7 @@ CALLS = [
     "gate",
     "gate --staged",
     "gate --base main --head feature --format sarif",
+    "map",
     "diff --old scan.json --new scan.json",
     "backlog --findings scan.json --project .",
     "next --findings scan.json",

@@ -100,9 +100,10 @@ class _Watching(AbstractInterpreter):
             return value
         is_read = isinstance(primary(callee), Function)
         gained = self.guards.beyond(before)
-        if self._is_verdict(value):
+        is_trusted = gained.has(GuardKind.DECLARED) or self._wraps(primary(callee))
+        if not is_trusted and self._is_verdict(value):
             return _admitting(value)
-        if throws or (not is_read and gained.checked) or self._wraps(primary(callee)):
+        if is_trusted or throws or (not is_read and gained.checked):
             self.enforce(mark(PASSED))
             return value
         inside = self.effects[first:]

@@ -93,7 +93,8 @@ _RULE = record(
         **dict.fromkeys("risk fix verify rollback fires_on quiet_on concept".split(), TEXT),
         "secret": FLAG,
         "deep": described(FLAG, "It runs only with `--deep`."),
-    }
+    },
+    {"of_change": described(FLAG, "It compares two sides, so only a gate reports it.")},
 )
 
 SCHEMAS = {

@@ -10,6 +10,7 @@ from checkyourself.render.dashboard.markup import Html, card, inline, joined, li
 
 # A browser slows down well before the limits of a supplied map.
 MOST_ROWS = 3000
+_COLUMN = 40
 _GAPS = 50
 _UNFOLDED_GAPS = 3
 _ORDER = {standing: position for position, standing in enumerate(Standing)}
@@ -20,13 +21,7 @@ def access_card(found: AccessMap | None, summary: Iterable[str] = ()) -> Html:
     if found is None:
         advice = "Pass `--project`, or what `checkyourself map --format json` prints as `--map`."
         return card(_TITLE, tag("p.muted", inline(advice)), id="access")
-    ordered = (
-        entry
-        for standing in Standing
-        for _, group in words.by_callers(e for e in found.entry_points if e.standing is standing)
-        for entry in group
-    )
-    entries, tables = list(ordered)[:MOST_ROWS], found.tables[:MOST_ROWS]
+    entries, tables = words.in_order(found.entry_points)[:MOST_ROWS], found.tables[:MOST_ROWS]
     left = len(found.entry_points) + len(found.tables) - len(entries) - len(tables)
     rest = f"{left:,} more are not on this page. `checkyourself map` has all."
     sentences = " ".join((*(summary or words.overview(found)), words.CAUTION))
@@ -90,10 +85,20 @@ def _row(standing: Standing, name: str, location: Location | None, *cells: Html)
     return tag(
         "tr",
         tag("td", tag(f"span.pill.{standing}", standing.capitalize())),
-        tag("th", tag("b", name), " ", tag("small", str(location or "")), scope="row"),
+        tag(
+            "th", tag("b", _path(name)), " ", tag("small", _path(str(location or ""))), scope="row"
+        ),
         *cells,
         data_standing=standing,
     )
+
+
+def _path(text: str) -> Html:
+    """A browser may break it after each slash, if it is too long for its column."""
+    if len(text) <= _COLUMN:
+        return joined([text])
+    first, *rest = text.split("/")
+    return joined((first, *(joined(("/", Html("<wbr>"), part)) for part in rest)))
 
 
 def _entry(entry: EntryPoint) -> Html:

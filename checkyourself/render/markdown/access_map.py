@@ -25,11 +25,10 @@ def _entries(standing: Standing, entries: Iterable[EntryPoint]) -> str:
     rows = [
         (
             f"{code(entry.label)}<br><sub>{code(str(entry.location))}</sub>",
-            prose(words.capitalised(callers)),
+            prose(words.capitalised(entry.callers)),
             "<br>".join(prose(words.capitalised(does)) for does in words.reach(entry)),
         )
-        for callers, group in words.by_callers(e for e in entries if e.standing is standing)
-        for entry in group
+        for entry in words.in_order([one for one in entries if one.standing is standing])
     ]
     title = f"{words.HEADINGS[standing]} ({len(rows):,})"
     return section(title, table(words.ENTRY_HEADS, rows) if rows else "")

@@ -121,7 +121,9 @@ class Sections(NamedTuple):
                 fix += " _(code below)_"
                 where = f" at {self._place(first.location, first.commit)}" if first.location else ""
                 listings += [f"Fix for {code(first.rule)}{where}", code_block(lines)]
-            what = f"**{prose(first.title)}**<br>{risk}"
+            # A browser will not break a path, and the cell beside it has this one in full.
+            title = first.title.replace(f"`{first.path}:", f"`{first.path.rpartition('/')[2]}:")
+            what = f"**{prose(title)}**<br>{risk}"
             rows.append((_level(first), code(first.rule), self._places(group), what, fix))
         return "\n\n".join((table(("Level", "Rule", "Location", "Risk", "Fix"), rows), *listings))
 

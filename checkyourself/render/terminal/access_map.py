@@ -64,7 +64,11 @@ def _write_entries(page: Page, entries: Sequence[EntryPoint], verbose: bool) -> 
             page.line("    ", (entry.label, "cyan"), (f"  {entry.location}", "dim"))
             does = words.reach(entry, in_full=verbose, routine=verbose)
             page.prose(printable("; ".join(does)), indent=8)
-            for guard in entry.guards if verbose or entry.standing is Standing.UNCONFIRMED else ():
+            is_doubtful = entry.standing is Standing.UNCONFIRMED
+            doubts = [
+                guard for guard in entry.guards if is_doubtful and "unconfirmed" in guard.kinds
+            ]
+            for guard in entry.guards if verbose else doubts:
                 where = f" at {guard.location}" if guard.location else ""
                 page.prose(printable(words.needs(guard) + where), indent=8, tone="dim")
 

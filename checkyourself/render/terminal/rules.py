@@ -18,6 +18,8 @@ def rule_text(rule: Rule, page: Page) -> str:
         "Roll back": rule.rollback,
         "Fires on": rule.fires_on,
         "Quiet on": rule.quiet_on,
+        "Only in a gate": "It compares two sides, so a scan never reports it, and an ignore "
+        "comment counts only for the change that adds it." * rule.of_change,
         "If it is wrong here": "Put this in a comment on the line or the one above, or add a "
         f"`suppress` entry to .checkyourself.yml.\n\n    checkyourself: ignore[{rule.id}] REASON",
     }
