@@ -99,8 +99,6 @@ class Call(NamedTuple):
 
 # What a call does, and its result. None leaves the call to the next model that matches.
 Meaning = Callable[[Call], Value | None]
-# A regular expression for whole access paths, and what such a call does.
-PatternModel = tuple[str, Meaning]
 # Access paths within a package, with spaces between them. See docs/adding-a-library.md.
 # A model for receivers of no known package has a regular expression instead.
 Paths = str | Regex[str]

@@ -1,8 +1,6 @@
 """The models, as the interpreter is handed them."""
 
-import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from checkyourself.dataflow import classes, refusals
 from checkyourself.dataflow.effects import Action, Opacity, Site
@@ -245,7 +243,7 @@ def _call(call: Call) -> Value:
         return filters.build(call)
     package, has_key = externals.client_of(call.receiver)
     own = loader.models_of(Model, call.ecosystem, call.name, bool(package))
-    if found := _first_answer(call, (*_of_frameworks(call.name), *(m.meaning for m in own))):
+    if found := _first_answer(call, (model.meaning for model in own)):
         return found
     is_modelled = bool(package) and loader.has_file(call.ecosystem, call.name)
     # A shape is only a guess at what such a package does with the server's key.
@@ -267,9 +265,3 @@ def _first_answer(call: Call, meanings: Iterable[Meaning]) -> Value | None:
         if call.interp.mode is Mode.PROBE:
             raise EffectError  # With other arguments, the model might not have declined.
     return None
-
-
-@lru_cache(maxsize=2**13)
-def _of_frameworks(name: str) -> tuple[Meaning, ...]:
-    models = (*routers.MODELS, *procedures.MODELS)
-    return tuple(meaning for pattern, meaning in models if re.search(pattern, name))

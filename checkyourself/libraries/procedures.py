@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from checkyourself.dataflow import wrapping
 from checkyourself.dataflow.effects import Opacity, Site
-from checkyourself.dataflow.models import Call, PatternModel
+from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
     fields_in,
     holding,
@@ -103,22 +103,7 @@ def run(interp: Interpreter, procedure: Procedure, arguments: Values, site: Site
     return interp.call(handler, (context,), site._replace(name=""))
 
 
-def _builder(call: Call) -> Value | None:
+def builder_of(call: Call) -> Value | None:
     package = call.name.lower()
     framework = "oRPC" if "@orpc" in package else "tRPC" if "rpc" in package else "server action"
     return method(call._replace(name=call.method), Procedure(framework))
-
-
-MODELS: tuple[PatternModel, ...] = (
-    (
-        r"^@trpc/server.*\.(?:procedure\.\w+|middleware)$|^@orpc/server\.(?:os\.|implement$)",
-        _builder,
-    ),
-    (
-        r"\.(?:createSafeActionClient|createServerAction|createServerFn"
-        r"|createMiddleware)$(?<!hono/factory\.createMiddleware)",
-        _builder,
-    ),
-    (r"^@trpc/server.*\.router$|^@orpc/openapi\.oo\.spec$", lambda call: call.argument(0)),
-    (r"^hono/factory\S*\.createMiddleware$", lambda call: call.argument(0)),
-)

@@ -1,8 +1,10 @@
 """Routers. Their set-up is interpreted like any code, and each call on one is a registration."""
 
+from dataclasses import dataclass
+
 from checkyourself.dataflow import classes, wrapping
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.models import Call, PatternModel
+from checkyourself.dataflow.models import Call, Model
 from checkyourself.dataflow.shapes import (
     called,
     choices,
@@ -36,7 +38,7 @@ from checkyourself.dataflow.values import (
     replace,
 )
 from checkyourself.languages.lowered import language_of
-from checkyourself.project.regex import Regex
+from checkyourself.libraries import loader
 
 METHODS = ("get", "post", "put", "patch", "delete", "all")
 # In Python these take a function, or give a decorator that does.
@@ -52,19 +54,6 @@ _VERBS = _DECORATORS.union(
 _CHAINED = frozenset(
     "routes callback onError notFound set enable disable engine withTypeProvider".split()
 )
-_FRAMEWORKS = {
-    r"^express(?:\.Router)?$|^express-promise-router$": "Express",
-    r"^(?:@hono/)?hono\S*\.(?:Hono|createApp)$|\.OpenAPIHono$": "Hono",
-    r"^fastify(?:\.[fF]astify)?$": "Fastify",
-    r"^(?:koa|@koa/router|koa-router)(?:\.Router)?$|^(?:@oak/)?oak\.(?:Application|Router)$": "Koa",
-    r"^fastapi\.(?:\w+\.)?(?:FastAPI|APIRouter)$": "FastAPI",
-    r"^(?:flask\w*|quart|apiflask)\.(?:\w+\.)?(?:API)?(?:Flask|Quart|Blueprint)$": "Flask",
-    r"^rest_framework\S*\.\w*Router$": "Django REST framework",
-    r"^socket\.io(?:\.Server)?$|^socketio\.\w*Server$|^flask_socketio\.SocketIO$": "Socket.IO",
-    r"^ws\.(?:WebSocket\.)?(?:WebSocket)?Server$": "WebSocket",
-    r"^convex/server\.httpRouter$": "Convex",
-}
-_CLASSES = [(Regex(pattern), framework) for pattern, framework in _FRAMEWORKS.items()]
 _OPTIONS = (
     *("prefix", "url_prefix", "dependencies", "middleware", "decorators"),
     *("noServer", "verifyClient", "allowRequest"),
@@ -94,13 +83,22 @@ def _is_part(name: str) -> bool:
     return name.endswith(("Router", "Blueprint", "router")) and not name.endswith("httpRouter")
 
 
-def _maker(pattern: str, framework: str) -> PatternModel:
-    return pattern, lambda call: _make(call, framework, _is_part(call.name), options_of(call))
+@dataclass(frozen=True)
+class Makes:
+    """The meaning of a call, or of a base class, that makes a framework's router."""
+
+    framework: str
+
+    def __call__(self, call: Call) -> Value:
+        return _make(call, self.framework, _is_part(call.name), options_of(call))
 
 
 def instantiate(call: Call, kind: Class, bases: list[str]) -> Value | None:
     """An instance of the project's subclass of a router. What it inherits, the router does."""
-    found = ((base, name) for base in bases for pattern, name in _CLASSES if pattern.search(base))
+    models = (
+        (base, m) for base in bases for m in loader.models_of(Model, call.ecosystem, base, True)
+    )
+    found = ((base, m.meaning.framework) for base, m in models if isinstance(m.meaning, Makes))
     base, framework = next(found, ("", ""))
     if not framework:
         return None
@@ -123,7 +121,7 @@ def inherited(holder: Class | Instance, router: Router) -> Router:
     return router if is_own else replace(router, trail=(site, *router.trail))
 
 
-def _resources(call: Call) -> Value | None:
+def resources(call: Call) -> Value | None:
     """The `Api` or `Namespace` of Flask-RESTful and its heirs."""
     is_part, path = call.method == "Namespace", call.option("path") or call.argument(0)
     options = (("prefix", path),) if is_part and path.constant else ()
@@ -219,7 +217,7 @@ def decorate(interp: Interpreter, route: RouteBuilder, arguments: Values, site: 
     return arguments[0] if arguments else UNKNOWN
 
 
-def _serve(call: Call) -> Value | None:
+def serve(call: Call) -> Value | None:
     """A server that is one function, or an app."""
     given = (*call.arguments, call.option("fetch", "handler") or NONE)
     for router in (router for one in given for router in routers_in(one)):
@@ -231,19 +229,19 @@ def _serve(call: Call) -> Value | None:
     return UNKNOWN
 
 
-def _cloud_function(call: Call) -> Value | None:
+def cloud_function(call: Call) -> Value | None:
     last = call.arguments[-1] if call.arguments else UNKNOWN
     if (invoker := call.option("invoker")) and invoker.constant not in (None, "public"):
         return UNKNOWN  # Google turns everyone else away.
     return wrap(call.name, last) if isinstance(last, (*CALLABLE, Router)) else None
 
 
-def _kept(call: Call) -> Value:
+def kept(call: Call) -> Value:
     """A declaration that a framework reads later, functions and all."""
     return called(call.name, call.arguments, site=call.site)
 
 
-def _method_decorator(call: Call) -> Value:
+def method_decorator(call: Call) -> Value:
     """Django's adapter for methods applies a decorator, or a list of them from the top down."""
     return Native(call.name, _decorate, one_or_many(call.argument(0)))
 
@@ -254,21 +252,3 @@ def _decorate(call: Call, *decorators: Value) -> Value:
         site = call.site._replace(name=name_of(decorator).rpartition(".")[2])
         value = wrapping.decorate(call.interp, decorator, value, original, site)
     return value
-
-
-MODELS: tuple[PatternModel, ...] = (
-    *(_maker(pattern, framework) for pattern, framework in _FRAMEWORKS.items()),
-    (r"^flask_rest(?:ful|x|plus)\.(?:Api|Namespace)$", _resources),
-    (r"^(?:Deno|Bun|std/http\S*|@std/http\S*|sift)\.serve$|^https?\.createServer$", _serve),
-    (
-        r"^django\.(?:conf\.)?urls\.(?:\w+\.)?(?:path|re_path|url|include)$|^fastapi\S*\.(?:Depends"
-        r"|Security)$|^@sveltejs/kit/hooks\.sequence$|^astro:middleware\.sequence$"
-        r"|^hono/combine\.(?:some|except)$",
-        _kept,
-    ),
-    (r"^django\.utils\.decorators\.method_decorator$", _method_decorator),
-    (r"\.GqlExecutionContext\.create$", lambda call: call.argument(0)),
-    (r"^hono/factory\S*\.createHandlers$", lambda call: list_of(call.arguments)),
-    (r"^@hono/zod-openapi\.createRoute$", lambda call: call.argument(0)),
-    (r"^firebase-functions.*\.on(?:Call|Request)$", _cloud_function),
-)

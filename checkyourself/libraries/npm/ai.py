@@ -6,8 +6,8 @@ from checkyourself.libraries import services
 LIBRARY = Library(
     "import { generateText } from 'ai'",
     Model(
-        "{,experimental_}{generate{Text,Object,Image,Speech,Video},transcribe} "
-        "stream{Text,Object} embed{,Many}",
+        "{,experimental_}{generateImage,generateSpeech,transcribe} experimental_generateVideo "
+        "{generate,stream}{Text,Object} embed{,Many}",
         services.language_model,
         "generateText({ prompt: input.text })",
         "model gives:llm",

@@ -2,11 +2,17 @@
 
 from checkyourself.dataflow.models import Admits, Library, Middleware, Model
 from checkyourself.dataflow.sources import setting
-from checkyourself.libraries import externals, settings
+from checkyourself.libraries import externals, routers, settings
 
 LIBRARY = Library(
     "import * as functions from 'firebase-functions'\nimport { defineSecret } from "
     "'firebase-functions/params'",
+    Model(
+        "**.on{Call,Request}",
+        routers.cloud_function,
+        "functions.https.onCall(() => null)",
+        "gives:Wrapped",
+    ),
     Model("**.config", lambda _: setting("config"), "functions.config()", "gives:setting"),
     Model("**.define{Secret,String}", settings.named, "defineSecret('KEY')", "gives:setting"),
     Model(

@@ -24,6 +24,7 @@ from checkyourself.libraries import (
     externals,
     requests,
     responses,
+    routers,
     services,
     settings,
     sinks,
@@ -59,6 +60,7 @@ def _keys(call: Call) -> Value:
 
 LIBRARY = Library(
     "",
+    Model("{Deno,Bun}.serve", routers.serve, "Deno.serve(() => null)", "gives:Data"),
     Model(
         "String Boolean Set Object.{freeze,fromEntries,entries,values} Array.from "
         "Buffer.{from,concat} Uint8Array Blob File atob decodeURI{,Component} encodeURI "

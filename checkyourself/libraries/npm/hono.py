@@ -1,13 +1,30 @@
-"""Hono's helpers and middleware."""
+"""Hono's routers, helpers and middleware."""
 
 from checkyourself.dataflow.models import Admits, Library, Middleware, Model
 from checkyourself.dataflow.shapes import list_of
-from checkyourself.libraries import requests, sessions
+from checkyourself.libraries import builtins, requests, routers, sessions
 
 LIBRARY = Library(
     "import { every } from 'hono/combine'\nimport { getCookie, getSignedCookie } from "
     "'hono/cookie'\nimport { etag } from 'hono/etag'\nimport { jwt, verify, decode } "
-    "from 'hono/jwt'",
+    "from 'hono/jwt'\nimport { Hono } from 'hono'\nimport { some } from 'hono/combine'\n"
+    "import { createFactory, createMiddleware } from 'hono/factory'",
+    Model("**.{Hono,createApp}", routers.Makes("Hono"), "new Hono()", "gives:Router"),
+    Model(
+        "combine.{some,except}", routers.kept, "some(first, second)", "gives:External !gives:opaque"
+    ),
+    Model(
+        "factory.**.createMiddleware",
+        builtins.unchanged,
+        "createMiddleware(input.id)",
+        "gives:input",
+    ),
+    Model(
+        "factory.**.createHandlers",
+        lambda call: list_of(call.arguments),
+        "createFactory().createHandlers(etag())",
+        "gives:List",
+    ),
     Model("combine.every", lambda call: list_of(call.arguments), "every(etag())", "gives:List"),
     Model("cookie.getCookie", requests.part("cookies"), "getCookie(request, 'id')", "gives:input"),
     Model(

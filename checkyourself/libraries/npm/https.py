@@ -1,4 +1,4 @@
-"""Node's HTTPS client."""
+"""Node's HTTPS client and server."""
 
 from checkyourself.dataflow.models import Library
 from checkyourself.libraries.npm import http

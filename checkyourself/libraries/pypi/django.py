@@ -7,6 +7,7 @@ from checkyourself.libraries import (
     filters,
     requests,
     responses,
+    routers,
     services,
     sessions,
     sql,
@@ -16,7 +17,19 @@ from checkyourself.libraries import (
 LIBRARY = Library(
     "from django import conf, http, shortcuts, utils, views\nfrom django.contrib import "
     "auth\nfrom django.core import files, mail, signing\nfrom django.db import "
-    "connection, models\nclass Note(models.Model): pass",
+    "connection, models\nclass Note(models.Model): pass\nfrom django import urls",
+    Model(
+        "{,conf.}urls.{,*.}{path,re_path,url,include}",
+        routers.kept,
+        "urls.path('a', view)",
+        "gives:External !gives:opaque",
+    ),
+    Model(
+        "utils.decorators.method_decorator",
+        routers.method_decorator,
+        "utils.decorators.method_decorator(check)",
+        "gives:Native",
+    ),
     Model("**.dispatch", requests.dispatch, "views.View().dispatch(request)", "next"),
     Model(
         "**.{redirect,redirect_to_login} **.HttpResponse{,Permanent}Redirect",

@@ -1,11 +1,14 @@
-"""FastAPI's responses and tasks."""
+"""FastAPI's routers, dependencies, responses and tasks."""
 
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.models import Admits, Library, Middleware, Model
-from checkyourself.libraries import builtins, responses, sinks
+from checkyourself.libraries import builtins, responses, routers, sinks
 
 LIBRARY = Library(
-    "from fastapi import BackgroundTasks, HTTPException, middleware, responses",
+    "from fastapi import BackgroundTasks, HTTPException, middleware, responses\nfrom "
+    "fastapi import APIRouter, Depends",
+    Model("{,*.}{FastAPI,APIRouter}", routers.Makes("FastAPI"), "APIRouter()", "gives:Router"),
+    Model("**.{Depends,Security}", routers.kept, "Depends(check)", "gives:External !gives:opaque"),
     Model(
         "**.FileResponse",
         sinks.reaching(Action.FILE),

@@ -1,14 +1,20 @@
-"""Flask's request, session and responses."""
+"""Flask's apps, request, session and responses."""
 
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.models import Admits, Attribute, Library, Middleware, Model
 from checkyourself.dataflow.shapes import unresolved
 from checkyourself.dataflow.sources import session, setting
 from checkyourself.dataflow.values import REQUEST
-from checkyourself.libraries import responses, settings, sinks
+from checkyourself.libraries import responses, routers, settings, sinks
 
 LIBRARY = Library(
     "import flask",
+    Model(
+        "{,*.}{Flask,Blueprint}",
+        routers.Makes("Flask"),
+        "flask.Blueprint('a', 'a')",
+        "gives:Router",
+    ),
     Model("**.abort", responses.throw, "flask.abort(401)", "throws"),
     Model("**.redirect", responses.redirect, "flask.redirect('/login')", "gives:Response"),
     Model(

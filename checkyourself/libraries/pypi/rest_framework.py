@@ -3,7 +3,7 @@
 from checkyourself.dataflow.models import Admits, Attribute, Call, Library, Middleware, Model
 from checkyourself.dataflow.shapes import list_of, text
 from checkyourself.dataflow.values import UNKNOWN, Value
-from checkyourself.libraries import requests, responses
+from checkyourself.libraries import requests, responses, routers
 
 
 def _permissions(call: Call) -> Value | None:
@@ -12,7 +12,14 @@ def _permissions(call: Call) -> Value | None:
 
 
 LIBRARY = Library(
-    "from rest_framework import decorators, permissions, response, views",
+    "from rest_framework import decorators, permissions, response, views\nfrom "
+    "rest_framework import routers",
+    Model(
+        "**.*Router",
+        routers.Makes("Django REST framework"),
+        "routers.DefaultRouter()",
+        "gives:Router",
+    ),
     Model("**.dispatch", requests.dispatch, "views.APIView().dispatch(request)", "next"),
     Model(
         "**.get_permissions",

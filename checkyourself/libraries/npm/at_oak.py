@@ -1,0 +1,9 @@
+"""Koa's API for Deno."""
+
+from checkyourself.dataflow.models import Library, Model
+from checkyourself.libraries import routers
+
+LIBRARY = Library(
+    "import { Router } from 'jsr:@oak/oak'",
+    Model("Application Router", routers.Makes("Koa"), "new Router()", "gives:Router"),
+)
