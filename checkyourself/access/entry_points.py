@@ -35,7 +35,7 @@ def entry_point(protections: Protections, routine: Collection[Effect] = ()) -> E
     project, handler = protections.project, protections.handler
     always, standing = protections.always, standing_of(handler, protections.always)
     doubts = [c for c in always if GuardKind.UNCONFIRMED in kinds_of(c) and not always.checked]
-    clauses = (*protections.meant, *sorted(doubts, key=sorted))
+    clauses = sorted({*protections.meant, *doubts}, key=lambda c: (not is_check(c), sorted(c)))
     guards = [_guard(protections, clause, always=clause in always) for clause in clauses]
     done = (effect for effect in handler.doing(*EFFECTS) if not effect.recovering)
     effects = (_effect(protections, effect, effect in routine) for effect in done)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.access.handler import Handler
-from checkyourself.access.protections import is_alternative
 from checkyourself.access.required.scope import covered
 from checkyourself.database.schema.model import Table, table_key
 from checkyourself.database.schema.tables import schema_of
@@ -34,7 +33,7 @@ def unfiltered(project: Project, requirement: Requirement, table: str) -> Iterat
                 continue
             wanted = _spellings(_table_of(project, query), requirement.columns)
             keys = [key for key in query.keys if _column(key.name) in wanted and _narrows(key)]
-            if not all(map(is_alternative, keys)) or _follows(query, filtered):
+            if any(key.always_applies for key in keys) or _follows(query, filtered):
                 filtered.append(query)
             else:
                 yield Unfiltered(handler, query, _doubt(query, keys))
@@ -87,7 +86,7 @@ def _narrows(key: Field) -> bool:
 
 def _follows(query: Effect, filtered: list[Effect]) -> bool:
     """Whether it is about rows that a filtered query has found."""
-    picks = (key for key in query.keys if not is_alternative(key) and _narrows(key))
+    picks = (key for key in query.keys if key.always_applies and _narrows(key))
     taints = [t for key in picks if key.column in ("id", "pk", "_id", "*") for t in key.taints]
     is_found = any(earlier.is_source_of(taint) for earlier in filtered for taint in taints)
     return is_found and not any(taint.source in FROM_CALLER for taint in taints)
