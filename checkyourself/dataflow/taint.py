@@ -52,6 +52,8 @@ class Taint(NamedTuple):
 Taints = frozenset[Taint]
 UNTAINTED: Taints = frozenset()
 CONTROLLED = (Source.INPUT, Source.TYPED)
+# Who wrote these cannot be told.
+UNTRACED = (Source.ROW, Source.DERIVED)
 FROM_CALLER = (*CONTROLLED, Source.DERIVED)
 # The attributes through which a result's rows pass unchanged.
 PASSING = frozenset("data rows docs result results recordset objects query ref".split())

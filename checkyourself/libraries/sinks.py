@@ -5,17 +5,23 @@ from collections.abc import Callable
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import made_from, primary, written
-from checkyourself.dataflow.taint import CONTROLLED, Source
-from checkyourself.dataflow.values import UNKNOWN, List, Value
+from checkyourself.dataflow.taint import CONTROLLED, UNTRACED, Source
+from checkyourself.dataflow.values import UNKNOWN, Data, List, Rows, Text, Value
 from checkyourself.libraries import cleaning
 
 _SHELLS = ("sh", "bash", "cmd", "powershell", "/bin/sh", "/bin/bash")
+_RUNS = (Action.SHELL, Action.EVAL)
+
+
+def is_untraced(text: Value) -> bool:
+    """It was stored, or opaque code made it from the request, so a caller may have written it."""
+    return isinstance(primary(text), Text | Data | Rows) and text.comes_from(*UNTRACED)
 
 
 def reaching(action: Action, position: int = 0) -> Callable[[Call], Value | None]:
     def record(call: Call) -> Value | None:
         given = cleaning.at_sink(action, call.arguments[position] if call.arguments else UNKNOWN)
-        if given.comes_from(Source.INPUT, Source.LLM):
+        if given.comes_from(Source.INPUT, Source.LLM) or (action in _RUNS and is_untraced(given)):
             call.record(action, text=given)
         return None
 

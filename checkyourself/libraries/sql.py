@@ -18,6 +18,7 @@ from checkyourself.dataflow.values import (
     Value,
 )
 from checkyourself.libraries import clauses, cleaning, filters, tables
+from checkyourself.libraries.sinks import is_untraced
 from checkyourself.project.regex import Regex
 
 _TABLE = r"""["`\[]?(?:\w+["`]?\.["`]?)?(\w*)"""
@@ -42,7 +43,9 @@ def run(call: Call) -> Value | None:
     given = cleaning.at_sink(Action.SQL, call.option("text", "sql") or call.argument(0))
     statement = _STATEMENT.match(_SUBQUERY.sub("x", _statement_text(given)))
     raw = "Unsafe" in call.method or call.method in ("raw", "unsafe")
-    if given.comes_from(Source.INPUT, Source.LLM) and (statement or raw or _is_whole(call, given)):
+    is_sql = bool(statement) or raw
+    is_sent = given.comes_from(Source.INPUT, Source.LLM) and (is_sql or _is_whole(call, given))
+    if is_sent or (is_sql and is_untraced(given)):
         call.record(Action.SQL, text=given)
     if not statement:
         return None

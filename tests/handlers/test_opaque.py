@@ -95,3 +95,28 @@ def test_only_the_projects_own_unread_code_may_be_a_check(why, severity):
     files = app(HELPERS[why], then="await db.receipt.delete({ where: { id } });")
 
     assert [finding.severity for finding in findings_in(files, "handler-no-auth")] == [severity]
+
+
+def asked_for(statement, first="", schema=""):
+    files = app("export const work = (id) => id;", first, statement) | {"schema.prisma": schema}
+    missing = (one for one in coverage.handlers.run(project_of(files)) if isinstance(one, Missing))
+    return {one.surface for one in missing if "POST /api/receipts" in one.text}
+
+
+@pytest.mark.parametrize(
+    ("first", "statement", "surface"),
+    [
+        ("", "return Response.json(await db.beleg.findMany());", "S05"),
+        (SIGN_IN, "await db.beleg.delete({ where: { id } });", "S07"),
+    ],
+)
+def test_a_table_with_no_definition_is_a_doubt(first, statement, surface):
+    assert asked_for(statement, first) == {surface}
+    assert asked_for(statement, first, "model Beleg {\n  id String @id\n}\n") == set()
+
+
+def test_stored_text_that_is_run_is_a_doubt():
+    load = "const report = await db.report.findFirst();"
+
+    assert asked_for(f"{load} await db.$queryRawUnsafe(report.query);") == {"S09"}
+    assert asked_for(f"{load} await db.$queryRawUnsafe('select $1', report.query);") == set()

@@ -1,11 +1,16 @@
-"""Where code that could not be followed may change an answer."""
+"""Where an answer rests on code that could not be followed, or on a table that is not defined."""
 
-from checkyourself.access import purpose, ties
+from checkyourself.access import flows, purpose, ties
 from checkyourself.access.handler import Handler
+from checkyourself.access.harms.ownership import is_for_any_user
+from checkyourself.access.harms.reads import needs_secret
 from checkyourself.access.harms.strangers import harms
+from checkyourself.access.owners import has_owner
+from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import Action, Effect, Opacity
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.taint import CONTROLLED, UNTRACED, Source
 from checkyourself.project.facts import Project
+from checkyourself.vocabulary.tables import is_listing, is_published
 
 
 def rests_on_doubt(project: Project, handler: Handler) -> bool:
@@ -29,3 +34,38 @@ def may_inject(opaque: Effect) -> bool:
     is_own_code = opaque.opacity is not Opacity.NO_MODEL
     sees_request = bool(opaque.tainted_by(Source.INPUT)) or not opaque.values
     return is_own_code and sees_request and not ties.is_trusted(opaque)
+
+
+def runs_untraced_text(handler: Handler) -> bool:
+    """It runs text that was stored, or that opaque code made from the request, as code."""
+    return any(
+        effect.values[0].tainted_by(*UNTRACED) and not ties.is_trusted(effect)
+        for effect in handler.doing(Action.SQL, Action.SHELL, Action.EVAL)
+    )
+
+
+def shows_unknown_rows(project: Project, handler: Handler) -> bool:
+    """Strangers get whole rows of a table, and nothing tells whether those are private."""
+    reads = (e for e in handler.doing(Action.READ) if e.privileged and ties.is_open(e))
+    unknown = [
+        read
+        for read in reads
+        if not (read.tainted_by(Source.SESSION) or needs_secret(read))
+        if _is_unknown(project, read.target) and "" in flows.returns(handler, read)
+        if not is_published(read.target) and not is_listing(read.target)
+    ]
+    return bool(unknown) and not harms(project, handler)
+
+
+def changes_unknown_rows(project: Project, handler: Handler) -> bool:
+    """Any user changes rows of their choosing, and nothing tells whether those have owners."""
+    return any(
+        any(key.tainted_by(*CONTROLLED) for key in effect.keys)
+        and is_for_any_user(handler, effect)
+        and _is_unknown(project, effect.target)
+        for effect in handler.doing(Action.UPDATE, Action.DELETE)
+    )
+
+
+def _is_unknown(project: Project, table: str) -> bool:
+    return not columns_of(project, table) and not has_owner(project, table)

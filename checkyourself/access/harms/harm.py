@@ -77,3 +77,5 @@ class Harm(NamedTuple):
     # The column or the parent table that it turns on, and the request value that decides it.
     column: str = ""
     sent: str = ""
+    # Only structure shows it. Waivers rest on ids, so it is no part of one while others are.
+    is_aside: bool = False

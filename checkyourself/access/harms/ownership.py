@@ -15,7 +15,7 @@ from checkyourself.vocabulary import people, tables
 def unowned_rows(project: Project, handler: Handler) -> list[Harm]:
     """Worst first. The row that is named comes before its children, and deletion before change."""
     queries = handler.doing(Action.READ, Action.UPDATE, Action.DELETE)
-    effects = (effect for effect in queries if _is_for_any_user(handler, effect))
+    effects = (effect for effect in queries if is_for_any_user(handler, effect))
     found = [harm for effect in effects if (harm := _harm(project, handler, effect))]
     found.sort(
         key=lambda harm: (
@@ -30,7 +30,7 @@ def unowned_rows(project: Project, handler: Handler) -> list[Harm]:
     ]
 
 
-def _is_for_any_user(handler: Handler, effect: Effect) -> bool:
+def is_for_any_user(handler: Handler, effect: Effect) -> bool:
     if not effect.privileged or not effect.guards.signed_in or ties.is_trusted(effect):
         return False
     if any(handler.before(effect, Action.CONFIRM)):  # The provider vouches for the id.

@@ -53,12 +53,12 @@ def _owned(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     is_named_public = tables.is_published(effect.target) or tables.is_published(handler.route)
     doubts = bool(effect.keys) + is_named_public + _is_only_rendered(handler)
     if evidence is Privacy.POLICY:
-        return Harm(SLIGHT if doubts else GRAVE, effect, Outcome.READ_PRIVATE)
+        return Harm(SLIGHT if doubts else GRAVE, effect, Outcome.READ_PRIVATE, is_aside=True)
     is_search = effect.keys and not any(is_id(project, effect, key) for key in effect.keys)
     if is_named_public or is_search or (doubts and evidence is Privacy.KEY):
         return None
     is_certain = evidence is Privacy.HABIT and not doubts
-    return Harm(SERIOUS if is_certain else SLIGHT, effect, Outcome.READ_PRIVATE)
+    return Harm(SERIOUS if is_certain else SLIGHT, effect, Outcome.READ_PRIVATE, is_aside=True)
 
 
 def _personal(project: Project, handler: Handler, effect: Effect) -> Harm | None:

@@ -25,24 +25,33 @@ def change(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return None
     if _sets_any_password(effect) and not handler.doing(Action.PASSWORD_TEST):
         return Harm(GRAVE, effect, Outcome.SET_PASSWORD)
-    is_excused = _is_trivial(handler, effect) or purpose.is_expected(handler, effect)
-    if is_excused and not _takes_owned_row(project, handler, effect):
-        return None
     gravity = GRAVE if _is_grave(project, handler, effect) else SLIGHT
-    return Harm(gravity, effect, OF_A_WRITE[effect.action])
+    harm = Harm(gravity, effect, OF_A_WRITE[effect.action])
+    is_trivial = _is_trivial(handler, effect)
+    if not is_trivial and not purpose.is_expected(handler, effect):
+        return harm
+    if not _takes_chosen_row(handler, effect):
+        return None
+    if _picks_by_id(project, effect) and has_owner(project, effect.target):
+        return harm._replace(is_aside=True)
+    is_own_entry = is_trivial or _upserts(effect) or money.is_mailing_list(effect.target)
+    return None if is_own_entry else harm._replace(gravity=SLIGHT, is_aside=True)
 
 
-def _takes_owned_row(project: Project, handler: Handler, effect: Effect) -> bool:
-    """It deletes or overwrites some user's row for its id alone. No name excuses that."""
+def _takes_chosen_row(handler: Handler, effect: Effect) -> bool:
+    """It deletes or overwrites a row that the caller only has to name. No route excuses that."""
     overwrites = any(field.raw and field.tainted_by(*CONTROLLED) for field in effect.values)
     if effect.action is Action.UPDATE and (not overwrites or _only_counts(effect)):
         return False
     if purpose.records_payment(handler, effect) or flows.compared_rows(handler, effect):
         return False
-    if not _picks_by_id(project, effect) or needs_secret(effect):
+    if needs_secret(effect) or secrets.is_token_column(table_key(effect.target)):
         return False
-    table = effect.target
-    return not secrets.is_token_column(table_key(table)) and has_owner(project, table)
+    return any(key.tainted_by(*CONTROLLED) for key in effect.keys)
+
+
+def _upserts(effect: Effect) -> bool:
+    return any(key in effect.values for key in effect.keys)
 
 
 def _sets_any_password(effect: Effect) -> bool:
@@ -114,8 +123,7 @@ def _tallies(effect: Effect) -> bool:
 
 def _registers(handler: Handler, effect: Effect) -> bool:
     """A rate-limited upsert, by which a client announces itself."""
-    upserts = any(key in effect.values for key in effect.keys)
-    return upserts and bool(handler.doing(Action.RATE_LIMIT))
+    return _upserts(effect) and bool(handler.doing(Action.RATE_LIMIT))
 
 
 def insert(project: Project, handler: Handler, effect: Effect) -> Harm | None:

@@ -120,7 +120,7 @@ def _open(
         effect,
         f"{verb} {outcome}" + (f", {unless}" if unless else ""),
         f"no check has turned a stranger away, so they can {outcome}",
-        subject=reaches(harm.effect for harm in found),
+        subject=reaches(harm.effect for harm in [h for h in found if not h.is_aside] or found),
         hits=hits,
         severity=_severity(subject, harm),
         fix=fix,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files
-from checkyourself.access.harms.doubts import may_inject, may_reach_others_rows, rests_on_doubt
+from checkyourself.access.harms import doubts
 from checkyourself.access.sites import first_line
 from checkyourself.access.ties import is_open
 from checkyourself.access.unread import is_bundle_in_use, unread_code
@@ -38,6 +38,7 @@ _FOLLOWED = (
     *("Firebase Functions", "Django REST framework"),
 )
 _SHOWN = 3
+_UNDEFINED = "since no definition of their table was found"
 _NONE = "since no request handler was found"
 
 
@@ -76,6 +77,7 @@ def handlers(project: Project) -> Iterator[Observation]:
     elif not gaps:
         yield from _no_handlers(project)
     yield from _opaque(project, found)
+    yield from _untold(project, found)
     yield from _isolation(project, found)
     yield from _limits(project, found)
     yield from _models(project, found)
@@ -116,7 +118,7 @@ def _examined(project: Project, found: list[Handler]) -> Iterator[Observation]:
     yield Examined(
         "S09", f"{_count(found)}, for request values that reach SQL, shells, files or URLs"
     )
-    if unsure := [handler for handler in found if rests_on_doubt(project, handler)]:
+    if unsure := [handler for handler in found if doubts.rests_on_doubt(project, handler)]:
         yield Missing(
             "S05",
             f"Whether the code before {_named(unsure)} checks the caller. If it does, name it "
@@ -126,12 +128,12 @@ def _examined(project: Project, found: list[Handler]) -> Iterator[Observation]:
 
 def _opaque(project: Project, found: list[Handler]) -> Iterator[Observation]:
     """For each surface, the first opaque effect that could change its answer."""
-    doubts: dict[str, list[tuple[Handler, Effect]]] = {}
+    unsure: dict[str, list[tuple[Handler, Effect]]] = {}
     for handler in found:
         for effect in handler.doing(Action.OPAQUE):
             for surface in _surfaces_in_doubt(handler, effect):
-                doubts.setdefault(surface, []).append((handler, effect))
-    for surface, places in doubts.items():
+                unsure.setdefault(surface, []).append((handler, effect))
+    for surface, places in unsure.items():
         effect = places[0][1]
         what = f"`{effect.target.rpartition('.')[2]}`" if effect.target else "the code"
         reaching = list({handler.label: handler for handler, _ in places}.values())
@@ -145,10 +147,24 @@ def _opaque(project: Project, found: list[Handler]) -> Iterator[Observation]:
 def _surfaces_in_doubt(handler: Handler, effect: Effect) -> Iterator[str]:
     if is_open(effect):
         yield "S05"
-    if may_reach_others_rows(handler, effect):
+    if doubts.may_reach_others_rows(handler, effect):
         yield "S07"
-    if may_inject(effect):
+    if doubts.may_inject(effect):
         yield "S09"
+
+
+def _untold(project: Project, found: list[Handler]) -> Iterator[Observation]:
+    if some := [handler for handler in found if doubts.shows_unknown_rows(project, handler)]:
+        yield Missing("S05", f"Whether anyone may see the rows of {_named(some)}, {_UNDEFINED}")
+    if some := [handler for handler in found if doubts.changes_unknown_rows(project, handler)]:
+        yield Missing(
+            "S07", f"Whether any user may change the rows of {_named(some)}, {_UNDEFINED}"
+        )
+    if some := list(filter(doubts.runs_untraced_text, found)):
+        yield Missing(
+            "S09",
+            f"Whether a caller can write the stored or converted text run by {_named(some)}",
+        )
 
 
 def _isolation(project: Project, found: list[Handler]) -> Iterator[Observation]:
