@@ -25,6 +25,13 @@ def is_by_admin(effect: Effect) -> bool:
     )
 
 
+def may_be_by_admin(handler: Handler, effect: Effect) -> bool:
+    """Some paths to it turn away all but admins, and the others are not open to strangers."""
+    refusing = (guard for guard, place in handler.enforced(effect) if place.refusal)
+    roles = (guard for guard in refusing if guard.kind is GuardKind.ROLE)
+    return effect.guards.attempted and any(map(is_for_admins, roles))
+
+
 def may_test_role(handler: Handler) -> bool:
     """Whether it tells one user from another by a role, or in a way that is not understood."""
     return any(

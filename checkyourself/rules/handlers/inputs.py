@@ -12,7 +12,7 @@ from checkyourself.access.harms.inputs import (
     is_one_segment,
 )
 from checkyourself.access.sites import first_line
-from checkyourself.access.ties import is_trusted
+from checkyourself.access.ties import is_trusted, may_be_by_admin
 from checkyourself.credentials.redact import redact
 from checkyourself.dataflow.effects import Action, Effect, Field, Site
 from checkyourself.dataflow.taint import Source
@@ -68,7 +68,7 @@ CALLER_URL = Rule(
     verify="Send a loopback address, and a host that merely contains an allowed name. Both should "
     "be refused.",
     fires_on="A URL from the request that is fetched with no test of its host, or only a substring "
-    "test.",
+    "test. It is P2 where only some paths ask for an admin.",
     quiet_on="A request value after a fixed host, a host compared with a list, and admin-only "
     "handlers.",
     concept="server-side request forgery",
@@ -186,6 +186,7 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
         f"fetches whatever address is in `{sent.last}`",
         f"fetches `{sent.last}` from the request with no test of its host",
         subject=about,
+        severity=P2 if may_be_by_admin(subject.handler, effect) else P1,
     )
     return _about_text(finding, CALLER_URL, effect.keys[0], sent.last, "an address")
 

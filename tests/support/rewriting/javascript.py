@@ -90,6 +90,8 @@ def moves(files, path, root):
         ]
         if runs_later or not names.isdisjoint(_assigned(root) | _READ_IN_PLACE):
             continue
+        if any(field(statement, "decorator") for statement in moved):
+            continue  # One that stands before `export` would stay behind.
         if is_exported and _directive(root) == "use server":
             continue
         if is_exported or not names.isdisjoint(_names_in(*rest)):
