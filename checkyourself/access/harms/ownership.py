@@ -45,7 +45,9 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if reads and not effect.keys:
         return _listing(project, handler, effect)
     picked = next(filter(None, (_picked_table(project, effect, key) for key in effect.keys)), "")
-    if not picked or (reads and not _is_private(project, handler, effect, picked)):
+    if not picked or _is_nobodys(project, effect):
+        return None
+    if reads and not _is_private(project, handler, effect, picked):
         return None
     outcome = Outcome.PICK_BY_ID if picked == effect.target else Outcome.PICK_BY_PARENT
     if _is_kept_to_owner(project, handler, picked):
@@ -53,6 +55,12 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if table_key(picked) in owners.habits(project).stamped and not purpose.is_for_admins(handler):
         return Harm(SLIGHT, effect, outcome, picked)
     return None
+
+
+def _is_nobodys(project: Project, effect: Effect) -> bool:
+    """The query asks for a row that has no owner yet, as one does to claim it."""
+    empty = (key for key in effect.keys if not key.taints and key.text == "null")
+    return any(is_holder_key(project, effect.target, key.name) for key in empty)
 
 
 def _picked_table(project: Project, effect: Effect, key: Field) -> str:
