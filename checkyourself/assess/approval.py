@@ -51,10 +51,12 @@ def with_consequences(added: Sequence[Finding], of_change: Collection[str]) -> l
 
     That finding is still reported by later scans, where it is old and blocks nothing.
     """
-    opened = {(f.path, f.place): f for f in added if f.rule in of_change and f.waiver and f.place}
+    waived = [finding for finding in added if finding.rule in of_change and finding.waiver]
+    opened = {(f.path, f.place): f for f in waived if f.place}
+    on_line = {finding.location: finding for finding in waived}
     return [
         finding._replace(status=cause.status, waiver=cause.waiver)
-        if (cause := opened.get((finding.path, finding.place)))
+        if (cause := opened.get((finding.path, finding.place)) or on_line.get(finding.location))
         and finding.surface in ACCESS_SURFACES
         and finding.rule not in of_change
         and finding.status.unresolved

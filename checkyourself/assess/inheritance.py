@@ -1,11 +1,11 @@
 """Findings that a change did not cause, though its base does not show them as they are."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from checkyourself.assess.diff import Pairing, is_graver
 from checkyourself.assess.members import pooled
 from checkyourself.model.coverage import Skipped
-from checkyourself.model.finding import Finding
+from checkyourself.model.finding import Finding, Status
 from checkyourself.model.results import Pair
 
 
@@ -34,6 +34,20 @@ def inherit(
         else:
             gone.append(finding)
     return Pairing(pairs, gone, [new for new in pairing.added if new.id not in earlier])
+
+
+def in_hindsight(pairing: Pairing, was_there: Callable[[Finding], bool]) -> Pairing:
+    """What the base had too, though it takes the head to see it, counts as old."""
+    old = [finding for finding in pairing.added if was_there(finding)]
+    pairs = [
+        Pair(both.new._replace(status=both.old.status, waiver=both.old.waiver), both.new)
+        if is_graver(both) and not both.old.waiver and was_there(both.new)
+        else both
+        for both in pairing.pairs
+    ]
+    pairs += (Pair(finding._replace(status=Status.OPEN, waiver=None), finding) for finding in old)
+    ids = {finding.id for finding in old}
+    return Pairing(pairs, pairing.gone, [new for new in pairing.added if new.id not in ids])
 
 
 def _nearest(olds: Sequence[Finding], new: Finding) -> Pair:

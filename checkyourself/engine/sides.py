@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checkyourself.assess.approval import Request, settled, with_consequences
 from checkyourself.assess.diff import Pairing, pair
-from checkyourself.assess.inheritance import inherit
+from checkyourself.assess.inheritance import in_hindsight, inherit
 from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import prepare, run_change_checks, run_checks
@@ -20,6 +20,7 @@ from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.project.waivers import inline_waivers
 from checkyourself.rules.catalogue import all_rules
+from checkyourself.rules.database.hindsight import was_there
 from checkyourself.source.comparison import Comparison
 
 
@@ -52,6 +53,7 @@ def compare(sides: Sequence[Project], rules: Collection[str], approved: bool) ->
     comments = _new_comments(head, olds, pairings)
     whole = inherit(pairings[0], pairings[1:], _hiding(head.skipped, pairings[0]))
     changes = [Change(old.project, head.project, frozenset(comments)) for old in olds]
+    whole = in_hindsight(whole, lambda finding: was_there(changes[0], finding))
     of_change = with_excerpts(head.project, run_change_checks(changes, rules))
     whole = whole._replace(added=[*whole.added, *of_change])
     whole, requests = settled(whole, _counting(head, comments), comments, approved)

@@ -91,6 +91,8 @@ is_counter = Words(
 )
 is_status_column = whole("status")
 is_state_column = ending("status state")
+# Whether a row still counts, as against what it allows.
+is_liveness = Words("status state active enabled accepted approved deleted archived expires?")
 is_timestamp = whole(r"\w+_at (?:\w+_)?last_\w+")
 is_stock = Words("stock inventory sold seats available")
 is_preference = Words("notifications?$ notify theme locale language")

@@ -91,6 +91,8 @@ CHANGED = [
     (f"{OWN} and auth.jwt() ->> 'aal' = 'aal2'", OWN, "P1"),
     (f"{CLAIM('level')}::int > 5", f"{CLAIM('level')}::int > 1", "P1"),
     (OWN, "vendor.may(id)", "P2"),
+    (OWN, f"{OWN} or vendor.may(id)", "P2"),
+    ("has_role(team_id, 'admin')", "is_member(team_id) and status = 'live'", "P1"),
     (OWN, "is_member(team_id)", "P2"),
     ("has_role(team_id, 'chefe')", "has_role(team_id, 'dono')", "P2"),
 ]
@@ -143,6 +145,12 @@ MIGRATIONS = [
     (READ, policy("is_public", "select", "q"), "P2"),
     (policy("true", "select", to="authenticated"), policy("is_public", "select", "q"), "P2"),
     (ALL, policy("status = 'open' and team_id is null", "update", "q", "authenticated"), "P2"),
+    (
+        policy(f"{PROJECT} and p.owner = auth.uid())")
+        + "create policy shared on projects for select using (is_member(id));",
+        f"alter policy p on notes using ({PROJECT}));",
+        "P1",
+    ),
     (READ, policy("is_admin()", "all", "q"), ""),
     (READ, policy("is_member(team_id)", "select", "q"), ""),
     (READ, policy(OWN, "delete", "q"), ""),
@@ -272,6 +280,12 @@ BODIES = [
     (OWNER("who is null or who is distinct from auth.uid()"), f"{DELETE} and {OWN};", ""),
     (f"{DELETE} and {OWN};", f"{DELETE} and ({OWN} or is_admin());", ""),
     (ADMINS, "null;", ""),
+    (ADMINS, f"loop exit when not is_admin(); {DELETE}; exit; end loop;", ""),
+    (
+        f"if not is_admin() {REFUSE} perform net.http_post('a');",
+        "perform net.http_post('a');",
+        "P0",
+    ),
     (f"{DELETE};", ADMINS, ""),
 ]
 

@@ -59,6 +59,8 @@ class Translator:
         """`fixed` gives some columns a value."""
         self.catalog, self.role, self.renames, self.fixed = catalog, role, renames, fixed or {}
         self.numbers = count(1)
+        # Whether a subquery finds only the rows that its tables' own policies show.
+        self.applies_row_security = True
         # The rows that a scalar subquery found, so that each use of its result means the same.
         self.found: dict[Hashable, int] = {}
         self.not_null: set[Term] = set()

@@ -34,6 +34,8 @@ _TRAITS = ("email_verified", "firebase", "provider", "auth_time")
 _BUILT_IN = ("get", "exists", "getAfter", "existsAfter", "string", "int", "float", "path")
 # What reading a field of nothing gives. Unlike `null`, it fails every test.
 _ERROR = Term("null", "error")
+_NOW = op(".time", op("request"))
+_VARYING = ("column", "written", "me", "claim", "trait")
 _MAX_EVALUATIONS = 100_000
 
 
@@ -111,6 +113,12 @@ class Translator:
 def _compared(operator: str, left: Term, right: Term, outcomes: int) -> Ways:
     if _ERROR in (left, right):
         return decided(UNKNOWN, outcomes)
+    if (
+        left == _NOW
+        and operator in ("<", "<=")
+        and not any(t.kind in _VARYING for t in right.walk())
+    ):
+        return decided(TRUE, outcomes)  # A test-mode rule is open, whatever its date.
     if const("custom") in (left, right):  # Only the app's own server gives out such a token.
         left, right = left.rewritten(_vouched_for), right.rewritten(_vouched_for)
     if NULL not in (left, right) or operator not in ("=", "<>"):

@@ -200,7 +200,7 @@ def _is_promised(way: Way, row: Row, key: Term) -> bool:
 
 def implies(way: Way, other: Way) -> bool:
     facts = facts_of(way)
-    return not facts.is_possible or facts.meet(needs_of(other))
+    return not facts.is_possible or (facts_of(other).is_possible and facts.meet(needs_of(other)))
 
 
 def is_covered(way: Way, ways: Collection[Way], splits: int = _MAX_SPLITS) -> bool:

@@ -1,6 +1,7 @@
 """What a function or a view does to each table with its owner's rights, and for whom."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
 from typing import NamedTuple
 
 from checkyourself.database.bodies import block_of, expr_of, is_understood, steps_of
@@ -31,7 +32,8 @@ _DYNAMIC = Name("", "")
 
 
 class Operation(NamedTuple):
-    # "select", "insert", "update", "delete", or "execute" for SQL that is built at run time.
+    # "select", "insert", "update", "delete", "execute" for SQL that is built at run time, or
+    # "call" for a function of an extension, such as one that sends a request.
     command: str
     table: Name
     # Tells two statements apart.
@@ -51,8 +53,14 @@ def of_function(translator: Translator, function: Function, names: Mapping[str, 
         term = Term(kind, names.get(name, name) or f"${position}")
         variables[name] = variables[f"${position}"] = term
     scope, runner = Scope(variables, (), function, True, (function.name,)), _Observer(translator)
-    exits = Exits(lambda expr, at: runner.showing(expr, at, {_ENDS: ALWAYS}), dict)
-    found = runner.run(block_of(function) or (), scope, exits, lambda _: {_ENDS: ALWAYS})
+    has_outputs = function.returns in ("", "record") and "return query" not in function.body.lower()
+
+    def returning(expr: Expr, at: Scope) -> Outcomes:
+        outputs = (Expr("name", name) for name in at.variables if has_outputs)
+        return runner.showing(Expr("list", args=(expr, *outputs)), at, {_ENDS: ALWAYS})
+
+    steps, ends = block_of(function) or (), partial(returning, Expr("null"))
+    found = runner.run(steps, scope, Exits(returning, dict), ends)
     return {key: ways for key, ways in found.items() if key != _ENDS}
 
 
@@ -76,14 +84,16 @@ class _Observer(Runner):
             return _merged(rest, ((key, all_of((ways, done))) for key, ways in found))
         if step.kind == "yield":
             return self.showing(expr, scope, then(scope))
+        go_on = cache(partial(super().step, step, scope, exits, then))
         if step.kind in ("sql", "assign", "return") and (call := self._acting_call(expr, scope)):
-            steps, inner = call
-            inside = exits._replace(returns=lambda *_: super(_Observer, self).step(*arguments))
-            arguments = step, scope, exits, then
             if step.kind == "return":
-                return self.run(steps, inner, exits, lambda s: exits.returns(Expr("null"), s))
-            return self.run(steps, inner, inside, lambda s: inside.returns(expr, s))
-        return super().step(step, scope, exits, then)
+                return self.run(*call, exits, lambda at: exits.returns(Expr("null"), at))
+            return self.run(*call, Exits(lambda *_: go_on(), exits.raises), lambda _: go_on())
+        bare = resolved(expr, scope).expr
+        if step.kind == "sql" and bare.kind == "call" and bare.called.schema:
+            called = Operation("call", bare.called, step), go_on().get(_ENDS, NEVER)
+            return go_on() if self.translator.function_of(bare) else _merged(go_on(), [called])
+        return go_on()
 
     def only_sets(self, step: Step) -> bool:
         inner = (expr_of(s) for s in all_steps([step]) if s.kind != "if")
@@ -106,7 +116,7 @@ class _Observer(Runner):
         return _merged(rest, _reads(self.translator, expr, scope, rest.get(_ENDS, NEVER)))
 
 
-def _merged(outcomes: Outcomes, more: Iterator[tuple[Operation, Ways]]) -> Outcomes:
+def _merged(outcomes: Outcomes, more: Iterable[tuple[Operation, Ways]]) -> Outcomes:
     merged = dict(outcomes)
     for key, ways in more:
         merged[key] = any_of((merged.get(key, NEVER), ways))

@@ -41,6 +41,8 @@ _NOT_FOLLOWED = ("execute", "yield", *_LOOPS)
 class Exits(NamedTuple):
     returns: Callable[[Expr, Scope], Outcomes]
     raises: Callable[[], Outcomes]
+    # What follows the innermost loop.
+    leaves: Then | None = None
 
 
 def digest(catalog: Catalog, function: Function) -> str:
@@ -138,7 +140,9 @@ class Runner:
         if step.kind == "try":
             return self._try(step, scope, exits, then)
         if step.kind in _LOOPS:
-            return self.run(step.body, after(step, scope), exits, then)
+            return self.run(step.body, after(step, scope), exits._replace(leaves=then), then)
+        if step.kind in ("exit", "continue") and exits.leaves:
+            return exits.leaves(scope)
         if step.kind == "if" and not self.only_sets(step):
             return choice(
                 self.translator,

@@ -90,7 +90,7 @@ def search(
     ways = all_of((*tests, having(*(source.row for source in sources))))
     for test in reversed(query.optional):
         ways = _with_outer_join(translator, ways, test, inner, sources)
-    if not scope.as_owner:
+    if translator.applies_row_security and not scope.as_owner:
         ways = any_of(_as_seen(translator, way, sources, scope) for way in ways)
     return ways, inner
 

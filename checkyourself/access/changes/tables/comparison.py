@@ -88,9 +88,9 @@ def _widenings(change: Change, sides: Sides) -> Iterator[Widening]:
         elif old.kind == "table":
             yield from TableComparison(sides, causes, old, new).widenings()
     before, after = (side.catalog.relations.get(STORAGE_OBJECTS) for side in (base, head))
-    for bucket in known_buckets(base.catalog) if before and after else ():
-        assert before and after
-        yield from TableComparison(sides, causes, before, after, bucket).widenings()
+    if before and after:
+        for bucket in known_buckets(base.catalog):
+            yield from TableComparison(sides, causes, before, after, bucket).widenings()
     for function in (
         f for overloads in head.catalog.functions.values() for f in overloads.values()
     ):

@@ -29,7 +29,7 @@ def firebase_differences(change: Change, found: Differences) -> None:
         for shape, first in (known | paths_of(new) if not new.broken_at else {}).items():
             if shape not in known:
                 found.added.append(rights_at(new, first))
-            else:
+            if old:
                 found.kept.add(place_of(new, first))
             if old and old.allows != new.allows:
                 found.widenings.extend(_widenings(old, new, first, shape in known))
@@ -45,8 +45,8 @@ def _widenings(old: Ruleset, new: Ruleset, first: Allow, is_known: bool) -> Iter
         if list(map(_content, rules[0])) == list(map(_content, rules[1])):
             continue
         # A path that only a rule about everything covered is a new one's.
-        if not is_known and all(set(shape_of(a.path)) <= {ANY, REST} for a in rules[0]):
-            continue
+        is_new = all(set(shape_of(allow.path)) <= {ANY, REST} for allow in rules[0])
+        worst = Fate.REMOVED if is_known else Fate.EXTENDED if is_new else Fate.LOOSENED
         own = [allow for allow in rules[0] if shape_of(allow.path) == shape_of(first.path)]
         refusal = _condition(old, own[0]) if own else None
         try:
@@ -56,7 +56,7 @@ def _widenings(old: Ruleset, new: Ruleset, first: Allow, is_known: bool) -> Iter
             conditions = (_condition(new, allow) for allow in rules[1])
             found = [Gain(Fate.UNCONFIRMED, "", refusal, now) for now in conditions]
         for gain in found:
-            fate = gain.fate if is_known else min(gain.fate, Fate.LOOSENED)
+            fate = min(gain.fate, worst)
             yield _explained(subject, verb, gain._replace(fate=fate), rules[0], old.path)
 
 

@@ -4,6 +4,14 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from checkyourself.access.changes.tables.grading import (
+    is_about_form,
+    is_about_liveness,
+    is_owners,
+    is_unset,
+    order_of,
+    swaps_between,
+)
 from checkyourself.database.formulas.callers import (
     columns_tested,
     gates_of,
@@ -12,13 +20,13 @@ from checkyourself.database.formulas.callers import (
     picks_rows,
 )
 from checkyourself.database.formulas.implication import facts_of, implies, is_covered
-from checkyourself.database.formulas.ways import ME, TRUE, Term, Test, Way, Ways
+from checkyourself.database.formulas.ways import Test, Way, Ways
 from checkyourself.model.finding import Location
-from checkyourself.vocabulary import ranks
-from checkyourself.vocabulary.rights import is_admin_name, is_privilege
+from checkyourself.vocabulary.rights import is_privilege
 from checkyourself.vocabulary.tables import is_opt_in
 
 ANYONE, ANY_USER = "anyone", "any signed-in user"
+_WRITING = ("insert", "write")
 
 
 class Fate(IntEnum):
@@ -114,7 +122,8 @@ class _Judge:
             return None
         dropped = ((self._dropped(old, way), old) for old in narrower)
         found = min(dropped, key=lambda pair: pair[0], default=None)
-        fate, old = found or self._varied(condition, way) or self._other(condition, way)
+        found = found or self._varied(condition, way) or self._traded(way)
+        fate, old = found or self._other(condition, way)
         if self.setting.verb == "write":
             fate, gainers = min(fate, Fate.WEAKENED), ""
         had = self.old[old] if old is not None else self.setting.refusal
@@ -135,17 +144,17 @@ class _Judge:
         if any(part.row for part in term.walk()):
             return False
         if self.setting.verb == "read":
-            return kinds == {"column"} and _is_owners(way)
+            return kinds == {"column"} and is_owners(way)
         if term.is_op("only"):
             lists = (t.term for t in way.tests if t.term.is_op("only"))
             added = (set(one.args) - set(term.args) for one in lists if one.args[0] == term.args[0])
             return any(not any(is_privilege(field.text) for field in more) for more in added)
         is_new = self.setting.verb in ("insert", "write") and kinds == {"column"}
-        return (is_new or kinds == {"written"}) and _is_about_form(test)
+        return (is_new or kinds == {"written"}) and is_about_form(test)
 
     def _varied(self, condition: Condition, way: Way) -> tuple[Fate, Way] | None:
         """For a way that is an old one with another role, permission or state in it."""
-        swaps = [swap for old in self.own for swap in _swaps(old, way)]
+        swaps = [swap for old in self.own for swap in swaps_between(old, way)]
         swaps = [swap for swap in swaps if len(self.gates(way)) <= len(self.gates(swap[0]))]
         if not swaps:
             return None
@@ -160,10 +169,19 @@ class _Judge:
             if is_shown and value.text not in self.setting.fresh:
                 return Fate.WEAKENED, old
             return (Fate.LOOSENED if is_kept else Fate.UNCONFIRMED), old
-        orders = {_order(value.text, was.text) for _, was, _ in swaps}
+        orders = {order_of(value.text, was.text) for _, was, _ in swaps}
         if orders & {0, 1} or not is_edited or (is_kept and value.text in self.setting.fresh):
             return Fate.EXTENDED, old
         return (Fate.WEAKENED if is_kept or orders == {-1} else Fate.UNCONFIRMED), old
+
+    def _traded(self, way: Way) -> tuple[Fate, Way] | None:
+        """For a way that gave up a test of the caller, and only asks that rows are live instead."""
+        bare = way.keeping(test for test in way.tests if not is_about_liveness(test))
+        for old in self.own if bare != way and self.gates(way) else ():
+            needed = old.keeping(test for test in old.tests if not is_about_liveness(test))
+            if implies(old, bare) and not all(implies(way, gate) for gate in self.gates(needed)):
+                return self._dropped(old, bare), old
+        return None
 
     def _other(self, condition: Condition, way: Way) -> tuple[Fate, Way | None]:
         """For a way that has nothing in common with an old one."""
@@ -171,7 +189,9 @@ class _Judge:
         guarded = [old for old in self.old if self.was_guarded(old)]
         old = next(iter((*gone, *guarded, *self.old)), None)
         if self.gates(way) or (old is None and not self.setting.refusal):
-            return (Fate.UNCONFIRMED if gone else Fate.EXTENDED), old
+            gates = self.gates(way)
+            is_opaque = gates and all("unknown" in {t.kind for t in g.terms()} for g in gates)
+            return (Fate.UNCONFIRMED if gone or (guarded and is_opaque) else Fate.EXTENDED), old
         if not picks_rows(way) and not self._is_chosen(way):
             return Fate.REMOVED, old
         if not all(map(self.was_guarded, gone)):
@@ -185,7 +205,7 @@ class _Judge:
             for it in (True, False)
         )
         is_edited = any(is_covered(one, own) and not is_covered(one, others) for one in guarded)
-        signs = self.setting.verb != "read", is_edited, not _is_unset(way)
+        signs = self.setting.verb != "read", is_edited, not is_unset(way)
         is_grave = sum(signs) > 1
         return (Fate.REMOVED if is_grave else Fate.LOOSENED), old
 
@@ -198,52 +218,3 @@ class _Judge:
             return True
         is_read = self.setting.verb == "read" and picks_rows(way)
         return is_read and any(is_opt_in(term.text) for term in way.terms())
-
-
-_WRITING = ("insert", "write")
-
-
-def _is_owners(way: Way) -> bool:
-    return any(facts_of(way).named(column) == ME for column in columns_tested(way))
-
-
-def _is_unset(way: Way) -> bool:
-    """Rows with no owner are often there for all."""
-    return any(test.term.is_op("is null") and test.outcomes == TRUE for test in way.tests)
-
-
-def _is_about_form(test: Test) -> bool:
-    """A type, a size, a pattern or a required field, as against a value that must be kept."""
-    term = test.term
-    if term.is_op("="):
-        sides = {side.text for side in term.args}
-        return not sides.isdisjoint(("", ".time", "now", "size", "length", "char_length"))
-    if term.is_op("is null") or term.is_op("in"):
-        return (test.outcomes == TRUE) == term.is_op("in")
-    return term.kind == "op" and not term.text.startswith(".")
-
-
-def _swaps(old: Way, way: Way) -> Iterator[tuple[Way, Term, Term]]:
-    """The constants of the two, where one in the other's place makes the new way an old one."""
-    values = sorted({term for term in way.terms() if term.kind == "const"})
-    for test in sorted(test for test in old.tests if test.outcomes == TRUE):
-        for was in (term for term in test.term.walk() if term.kind == "const"):
-            for value in (value for value in values if value != was):
-                swapped = Test(_with(test.term, was, value), TRUE)
-                if implies(way, old._replace(tests=old.tests - {test} | {swapped})):
-                    yield old, was, value
-
-
-def _with(term: Term, was: Term, value: Term) -> Term:
-    return term.rewritten(lambda part: value if part == was else part)
-
-
-def _order(new: str, old: str) -> int | None:
-    """1 if the new role or permission is the higher. Only their names can tell."""
-    for rank in (ranks.action_rank, ranks.role_rank):
-        now, then = rank(new), rank(old)
-        if now is not None and then is not None:
-            return (now > then) - (now < then)
-    if is_admin_name(new) or ranks.role_rank(new) == ranks.role_rank("owner"):
-        return 1
-    return None

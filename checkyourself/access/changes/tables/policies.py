@@ -17,11 +17,11 @@ from checkyourself.access.changes.tables.gains import (
 )
 from checkyourself.access.changes.tables.pairing import Sides
 from checkyourself.database.buckets import buckets_named
-from checkyourself.database.catalog import ANON, CLIENTS, Policy, Relation, holds
+from checkyourself.database.catalog import ANON, CLIENTS, SIGNED_IN, Policy, Relation, holds
 from checkyourself.database.databases import Database
 from checkyourself.database.formulas.callers import gates_of, picks_rows
 from checkyourself.database.formulas.conditions import Translator
-from checkyourself.database.formulas.implication import is_covered
+from checkyourself.database.formulas.implication import implies, is_covered
 from checkyourself.database.formulas.scope import Renames, Scope, Searched
 from checkyourself.database.formulas.searches import row_of, through_each
 from checkyourself.database.formulas.ways import (
@@ -58,8 +58,8 @@ class Version(NamedTuple):
             *(self.conditions(r, verb) if self.is_granted(r, verb) else [] for r in CLIENTS)
         )
 
-    def conditions(self, role: str, verb: str) -> list[Condition]:
-        """Whatever the grants are."""
+    def conditions(self, role: str, verb: str, as_written: bool = False) -> list[Condition]:
+        """Whatever the grants are. `as_written` leaves other tables' row security out."""
         table, catalog = self.table, self.database.catalog
         if verb == "read" and (bucket := catalog.buckets.get(self.bucket)) and bucket.public:
             return [Condition("true", bucket.origin.location, ALWAYS, bucket)]
@@ -70,6 +70,7 @@ class Version(NamedTuple):
             Translator(catalog, role, self.renames, fixed),
             verb in ("insert", "write"),
         )
+        translator.applies_row_security = not as_written
         row = row_of(translator, table, TARGET)
         # A new row is not yet among those that a subquery finds.
         itself = having(row._replace(table="", keys=()) if is_new else row)
@@ -124,7 +125,21 @@ class TableComparison:
         for gain in gains(
             before, after, Setting(verb, self.sides.newcomer, fresh, self._refusal(verb))
         ):
+            is_new = gain.fate <= Fate.UNCONFIRMED and not gain.gainers
+            gain = self._left_to_others(verb, gain) if is_new else gain
             yield self._by_grant(verb, gain) if gain.fate is Fate.EXTENDED else gain
+
+    def _left_to_others(self, verb: str, gain: Gain) -> Gain:
+        """A subquery that lost its test of the caller finds all that its table shows them."""
+        before, after = (side.conditions(SIGNED_IN, verb, True) for side in (self.old, self.new))
+        written = (way for c in after if c.source == gain.after.source for way in c.ways)
+        for way in (
+            way for way in written if implies(gain.way, way) and not implies(way, gain.way)
+        ):
+            for had in before:
+                if any(implies(old, way) and not implies(way, old) for old in had.ways):
+                    return gain._replace(fate=Fate.WEAKENED, before=had)
+        return gain
 
     def _refusal(self, verb: str) -> Condition | None:
         """What stood against all clients: row security, or a policy that is no longer there."""
@@ -147,7 +162,7 @@ class TableComparison:
 
     def _by_grant(self, verb: str, gain: Gain) -> Gain:
         """A right that the policies always gave, and that only the lack of a grant withheld."""
-        role = ANON if gain.gainers == ANYONE else CLIENTS[1]
+        role = ANON if gain.gainers == ANYONE else SIGNED_IN
         is_secured = self.old.table.row_security is False and self.new.table.row_security
         if self.old.is_granted(role, verb) or is_secured:
             return gain
@@ -180,7 +195,7 @@ class TableComparison:
             consults=frozenset(row.table for row in gain.way.rows if row.number != TARGET),
             is_partial=picks_rows(gain.way),
         )
-        role = ANON if gain.gainers == ANYONE else CLIENTS[1]
+        role = ANON if gain.gainers == ANYONE else SIGNED_IN
         tables = self.old.table, self.new.table
         is_granted = not self.old.is_granted(role, verb)
         if explained := self.causes.explain(widening, gain, *tables, COMMANDS[verb], is_granted):

@@ -24,7 +24,8 @@ from checkyourself.database.sql.script import without_comments
 from checkyourself.database.views import written_through
 from checkyourself.model.finding import Location
 
-_VERBS = {command: verb for verb, command in reversed(COMMANDS.items())} | {"execute": "update"}
+_VERBS = {command: verb for verb, command in reversed(COMMANDS.items())}
+_VERBS |= {"execute": "call", "call": "call"}
 # A command and a table.
 _Act = tuple[str, Name]
 

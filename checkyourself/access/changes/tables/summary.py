@@ -16,7 +16,10 @@ _SHIFTS = {Fate.EXTENDED: Shift.ADDED, Fate.UNCONFIRMED: Shift.UNCONFIRMED}
 
 def table_changes(change: Change) -> Iterator[AccessChange]:
     done, undone = differences(change), differences(change.undone)
-    widened = _by_subject(done.widenings)
+    added = {rights.name for rights in done.added}
+    widened = _by_subject(
+        [w for w in done.widenings if w.fate > Fate.EXTENDED or w.subject.name not in added]
+    )
     for subject, found in widened.items():
         worst = alike(found)[0]
         text = sentence(found, "it")
@@ -26,7 +29,7 @@ def table_changes(change: Change) -> Iterator[AccessChange]:
     narrowed = [w for w in undone.widenings if w.fate is not Fate.UNCONFIRMED]
     for subject, found in _by_subject(narrowed).items():
         is_replaced = any(w.fate is Fate.UNCONFIRMED for w in widened.get(subject, ()))
-        if subject.name not in gone and not is_replaced:
+        if subject.name not in gone | added and not is_replaced:
             yield _tightened(change, subject, alike(found))
     for rights in done.added:
         yield AccessChange(Shift.ADDED, rights.name, _described(rights, "lets"), rights.location)
