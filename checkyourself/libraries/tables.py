@@ -18,8 +18,9 @@ def selected(arguments: Values) -> tuple[Field, ...]:
 def table_name(value: Value) -> str:
     """The name of a table, from a string, a model or a Drizzle definition."""
     value = primary(value)
-    if isinstance(value, External) and ".func." in value.name and value.arguments:
-        return table_name(value.arguments[0])
+    if isinstance(value, External) and ".func." in value.name:  # `func.count(Note.id)`
+        columns = (one for one in value.arguments if isinstance(one, External))
+        return next(map(table_name, columns), "a table")
     if isinstance(value, External) and value.arguments and value.arguments[0].constant:
         return value.arguments[0].constant
     if isinstance(value, External) and value.name.startswith("model."):

@@ -77,3 +77,20 @@ def test_a_shape_does_not_settle_what_a_keyed_package_does(source, call, shows):
     interp, _ = run("npm", setup, f"new Client(process.env.LEDGER_KEY).{call}")
 
     assert is_shown(shows, words_for(interp))
+
+
+def test_an_effect_of_a_newly_modelled_store_leaves_a_findings_id_alone():
+    route = """import { DeleteCommand } from "@aws-sdk/lib-dynamodb";
+export async function DELETE(request) {
+  const { id } = await request.json();
+  await prisma.invoice.delete({ where: { id } });
+  MORE
+}"""
+    more = 'await client.send(new DeleteCommand({ TableName: "copies", Key: { id } }));'
+
+    (before,), (after,) = (
+        findings_in({"app/api/invoices/route.ts": route.replace("MORE", code)}, "handler-no-auth")
+        for code in ("", more)
+    )
+
+    assert (after.id, len(after.members)) == (before.id, len(before.members) + 1)
