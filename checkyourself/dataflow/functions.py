@@ -34,6 +34,8 @@ from checkyourself.dataflow.values import (
 from checkyourself.languages.ir import Op, Parameter
 from checkyourself.languages.lowered import function_at
 
+_MAX_REENTRIES = 200
+
 
 def invoke(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
     site, before = site._replace(name=function.name or site.name), hollow.Before.of(interp)
@@ -61,6 +63,10 @@ def follow(interp: Interpreter, function: Function, arguments: Values, site: Sit
             return Data(taints=derived(arguments))
         # One more round, with nothing known of its arguments, takes every branch that any could.
         earlier.is_unrolled, arguments = True, tuple(map(_widened, arguments))
+    if any(call.span == function.closure.site[:3] for call in interp.stack):
+        interp.reentries += 1  # Callbacks that call each other can do so in too many orders.
+        if interp.reentries > _MAX_REENTRIES:
+            return interp.skip(Opacity.TOO_LARGE, site.name, site, arguments)
     outer, interp.trail = interp.trail, (*interp.trail, site)
     value = _run(interp, function, arguments)
     interp.trail = outer

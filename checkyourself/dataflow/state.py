@@ -235,6 +235,8 @@ class Interpreter(ABC):
         self.is_summary = False
         self.stack: list[Activation] = []
         self.entered: set[Span] = set()
+        # How often a function was called while it was already under way.
+        self.reentries = 0
         self.replayed: set[int] = set()
         self.frame = Frame(path, is_module=True)
         self.guards = UNGUARDED

@@ -106,9 +106,18 @@ def decorate(
     interp: Interpreter, decorator: Value, function: Value, original: Value, site: Site
 ) -> Value:
     """Applies a decorator. The result remembers whose signature it stands for."""
-    mode, interp.mode = interp.mode, Mode.SETUP
+    mode, interp.mode, first = interp.mode, Mode.SETUP, len(interp.registrations)
     value = primary(interp.call(decorator, (function,), site))
     interp.mode, interp.alive = mode, True
+    # A decorator of the project's own may wrap the function, and register what it has made.
+    interp.registrations[first:] = [
+        one._replace(arguments=(*one.arguments[:-1], replace(last, original=original)))
+        if one.arguments
+        and isinstance(last := primary(one.arguments[-1]), Function | Wrapped)
+        and last != function
+        else one
+        for one in interp.registrations[first:]
+    ]
     if not isinstance(value, CALLABLE):
         value = wrap(site.name, function)
     if value == function or not isinstance(value, Function | Wrapped):

@@ -110,11 +110,11 @@ def _argument(interp: Interpreter, scope: Closure, parameter: Parameter, need: _
         code = classes.definition(interp.program, annotation.closure)
         if "__init__" in code.members and all("Generic" in base for base in bases):
             return _from_elsewhere(name)  # No request can hold one, so the signature was changed.
-    if name == "self" or (is_unresolved(annotation) and parameter.default is None):
-        return _unread_dependency(interp, annotation, name, need)
-    kind = name_of(annotation).rpartition(".")[2]
+    kind = name_of(annotation).rpartition(".")[2].lstrip("?")
     if kind in _PROVIDED:
         return _PROVIDED[kind]
+    if name == "self" or (is_unresolved(annotation) and parameter.default is None):
+        return _unread_dependency(interp, annotation, name, need)
     if kind == "SecurityScopes":
         return object_of((("scopes", list_of(need.scopes)),), (UNKNOWN,))
     if kind == "BackgroundTasks":

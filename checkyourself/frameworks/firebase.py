@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 
+from checkyourself.dataflow.effects import Site
+from checkyourself.dataflow.shapes import fields_in
 from checkyourself.dataflow.sources import request_value
 from checkyourself.dataflow.values import (
     REPLY,
     REQUEST,
     Function,
     Router,
+    Value,
     Values,
     Wrapped,
 )
 from checkyourself.frameworks.chain import Entry, Layer, handle
 from checkyourself.frameworks.exports import (
+    export_of,
     exported,
 )
 from checkyourself.languages.files import shipped
-from checkyourself.languages.lowered import function_at
+from checkyourself.languages.lowered import function_at, module_at
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
@@ -32,8 +36,25 @@ def is_firebase(project: Project, path: str) -> bool:
     return project.contains(path, _FIREBASE) and b"firebase-functions" in project.text(path)
 
 
+def _deployed(project: Project, path: str) -> Iterator[tuple[str, Value, Site]]:
+    """Exported functions, and those in an exported group, which go by "group-name"."""
+    found = list(exported(project, path))
+    yield from found
+    alone = [function for _, function, _ in found]
+    for group in module_at(project, path).exports:
+        for name, function in fields_in(export_of(project, path, group)):
+            if isinstance(function, Wrapped) and function not in alone:
+                own = (
+                    function.function.closure.site
+                    if isinstance(function.function, Function)
+                    else None
+                )
+                if own and own.path == path:
+                    yield f"{group}-{name}", function, own._replace(end=own.start)
+
+
 def entries(project: Project, path: str) -> Iterator[Entry]:
-    for name, function, site in exported(project, path) if is_firebase(project, path) else ():
+    for name, function, site in _deployed(project, path) if is_firebase(project, path) else ():
         if not isinstance(function, Wrapped) or not function.name.endswith(("onCall", "onRequest")):
             continue
         inner = function.function

@@ -128,3 +128,11 @@ def test_letting_a_preflight_through_opens_only_what_a_preflight_reaches(test, v
     Deno.serve((req) => signedIn(req, (req) => {{ {test} wipe(); }}));"""
 
     assert verdicts({"server.ts": source}) == {"/": verdict}
+
+
+def test_firebase_deploys_the_functions_of_an_exported_group():
+    source = f"""{START}import {{ onCall }} from "firebase-functions/v2/https";
+    const clear = onCall(() => wipe());
+    export const orders = {{ clear }};"""
+
+    assert verdicts({"functions/orders.ts": source}) == {"orders-clear": "open"}

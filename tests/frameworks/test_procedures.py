@@ -239,3 +239,15 @@ def purge(_, info): wipe()"""
         "POST Mutation.Clear": "guarded",
         "POST Mutation.purge": "open",
     }
+
+
+def test_convex_auth_gives_the_caller():
+    source = """import { convexAuth } from "@convex-dev/auth/server";
+    import { mutation } from "./_generated/server";
+    const { auth } = convexAuth({ providers: [] });
+    export const leave = mutation(async (ctx) => {
+      const id = await auth.getUserId(ctx);
+      if (id) await ctx.db.delete(id);
+    });"""
+
+    assert verdicts({"convex/users.ts": source}) == {"POST users:leave": "guarded"}

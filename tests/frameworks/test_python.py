@@ -132,3 +132,18 @@ def test_a_decorator_enforces_its_own_guard():
     def wipe(): psycopg.connect().execute("DELETE FROM orders")"""
 
     assert "login_required" in attaching_code({"app.py": source}, "POST /wipe")
+
+
+def test_a_route_decorator_of_the_projects_own_keeps_the_handlers_place_and_signature():
+    source = f"""{API}
+def logged(function):
+    def wrapper(*args, **kwargs): return function(*args, **kwargs)
+    return wrapper
+def route(method, path):
+    return lambda function: method(path)(logged(function))
+@route(app.delete, "/orders")
+def wipe(who=Depends(user)): db.execute("DELETE FROM orders")"""
+    files = {"main.py": source}
+
+    assert verdicts(files) == {"DELETE /orders": "guarded"}
+    assert handlers_of(files)["DELETE /orders"].site.start == source.index("def wipe")

@@ -203,3 +203,12 @@ def test_a_koa_router_keeps_its_middleware_to_itself():
     app.use(own.routes()).use(own.allowedMethods()).use(any.routes());"""
 
     assert verdicts({"app.js": source}) == {"DELETE /own": "guarded", "DELETE /any": "open"}
+
+
+def test_callbacks_that_call_each_other_in_any_order_are_cut_short():
+    steps = [f"step{number}" for number in range(4)]
+    calls = " ".join(f"if (Math.random()) {step}(() => done());" for step in steps)
+    functions = "\n".join(f"function {step}(done) {{ {calls} done(); }}" for step in steps)
+    code = f'{functions}\napp.delete("/a", (req, res) => {{ step0(() => 1); wipe(); }});'
+
+    assert handlers_of(express(code))["DELETE /a"].doing(Action.DELETE)

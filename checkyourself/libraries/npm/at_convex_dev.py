@@ -6,7 +6,7 @@ from checkyourself.libraries import sessions
 LIBRARY = Library(
     "import { getAuthUserId } from '@convex-dev/auth/server'",
     Model(
-        "**.{getAuthUserId,isAuthenticated,safeGetAuthUser}",
+        "**.{getAuthUserId,getUserId,isAuthenticated,safeGetAuthUser}",
         sessions.read,
         "getAuthUserId(request)",
         "if:sign-in",

@@ -1,11 +1,28 @@
 """The toolkit under FastAPI."""
 
+from checkyourself.dataflow import authorisation
 from checkyourself.dataflow.effects import Action
-from checkyourself.dataflow.models import Admits, Library, Middleware, Model
+from checkyourself.dataflow.guards import SIGNED_IN, UNCONFIRMED, UNGUARDED, GuardKind, guard
+from checkyourself.dataflow.lattice import condition
+from checkyourself.dataflow.models import Admits, Call, Library, Middleware, Model
+from checkyourself.dataflow.values import TRUE, List, Value
 from checkyourself.libraries import builtins, responses, settings, sinks
 
+
+def _has_scopes(call: Call) -> Value:
+    """Only a backend that has authenticated the caller grants any."""
+    asked = call.argument(1)
+    if isinstance(asked, List) and not asked.items:
+        return TRUE
+    call.record(Action.GUARD)
+    scopes = authorisation.labels_in((asked,))
+    return condition(
+        SIGNED_IN.plus(guard(GuardKind.PERMISSION, *scopes)) if scopes else UNCONFIRMED, UNGUARDED
+    )
+
+
 LIBRARY = Library(
-    "from starlette import background, config, exceptions, middleware, responses",
+    "from starlette import authentication, background, config, exceptions, middleware, responses",
     Model(
         "**.FileResponse",
         sinks.reaching(Action.FILE),
@@ -29,6 +46,12 @@ LIBRARY = Library(
         builtins.later,
         "background.BackgroundTasks().add_task(lambda code: eval(code), input.code)",
         "eval text=input",
+    ),
+    Model(
+        "authentication.has_required_scope",
+        _has_scopes,
+        "authentication.has_required_scope(request, ['orders'])",
+        "if:sign-in",
     ),
     Model("config.Config", settings.named, "config.Config('.env')('KEY')", "gives:setting"),
     Middleware("**", Admits.ANYONE_UNLESS_NAMED, "middleware.gzip.GZipMiddleware", "!guard"),

@@ -1,5 +1,6 @@
 """Calls generated apps in this process. For each, prints the tables that each caller reached."""
 
+import asyncio
 import json
 import logging
 import os
@@ -17,10 +18,13 @@ def load(name, source):
 
 
 def fastapi(files):
-    from fastapi.testclient import TestClient
+    import httpx
 
-    client = TestClient(load("server", files["server.py"]).app, follow_redirects=True)
-    return lambda method, url, headers: client.request(method, url, headers=headers)
+    transport = httpx.ASGITransport(load("server", files["server.py"]).app)
+    client, loop = httpx.AsyncClient(transport=transport), asyncio.new_event_loop()
+    return lambda method, url, headers: loop.run_until_complete(
+        client.request(method, f"http://app.test{url}", headers=headers)
+    )
 
 
 def flask(files):
