@@ -151,6 +151,11 @@ MIGRATIONS = [
         f"alter policy p on notes using ({PROJECT}));",
         "P1",
     ),
+    (
+        READ + policy("is_admin()", "all", "q"),
+        "alter policy p on notes using (status = 'a');",
+        "P0",
+    ),
     (READ, policy("is_admin()", "all", "q"), ""),
     (READ, policy("is_member(team_id)", "select", "q"), ""),
     (READ, policy(OWN, "delete", "q"), ""),

@@ -1,8 +1,12 @@
 """The gate's lines about the rights on tables."""
 
+import random
+
 import pytest
 
 from checkyourself.engine.access import access_changes
+from tests.database.test_coverage import damaged
+from tests.support.cases import FOLDER, read_cases
 from tests.support.projects import change_of
 from tests.support.teams import FIRST, SCHEMA, SECOND
 
@@ -48,3 +52,13 @@ def test_one_comment_opens_a_bucket_on_purpose(repo):
 
     assert repo.json("gate", "--base", "main")["verdict"] == "block"
     assert repo.json("gate", "--base", "main", "--trust-waivers")["verdict"] == "pass"
+
+
+def test_damaged_files_never_crash_the_comparison():
+    rng = random.Random(7)
+    for case in read_cases(FOLDER / "access" / "protection-removed.tables.md") * 3:
+        head = {path: damaged(text, rng) for path, text in case.files.items()}
+        change = change_of(case.base, head)
+        places = (line.location for line in access_changes(change) if line.location)
+
+        assert all(change.head.exists(place.path) for place in places)

@@ -20,7 +20,7 @@ from checkyourself.database.formulas.callers import (
     picks_rows,
 )
 from checkyourself.database.formulas.implication import facts_of, implies, is_covered
-from checkyourself.database.formulas.ways import Test, Way, Ways
+from checkyourself.database.formulas.ways import Test, Way, Ways, reopened
 from checkyourself.model.finding import Location
 from checkyourself.vocabulary.rights import is_privilege
 from checkyourself.vocabulary.tables import is_opt_in
@@ -141,6 +141,9 @@ class _Judge:
     def _is_detail(self, test: Test, way: Way) -> bool:
         """A test of the form of new data, or one that kept users from rows of their own."""
         kinds, term = kinds_in(test) - {"op", "const"}, test.term
+        if term.is_op("exists") and kinds <= {"row", "column"}:
+            # A look-up that finds nothing, where the same table is still looked in.
+            return {row.table for row in reopened(term).rows} <= {t.text for t in way.terms()}
         if any(part.row for part in term.walk()):
             return False
         if self.setting.verb == "read":
@@ -196,10 +199,10 @@ class _Judge:
             return Fate.REMOVED, old
         if not all(map(self.was_guarded, gone)):
             return Fate.UNCONFIRMED, old
-        if self._is_chosen(way) or self.setting.verb in _WRITING:
+        if self._is_chosen(way):
             return Fate.LOOSENED, old
-        if guarded and set(guarded) <= set(gone):
-            return Fate.REMOVED, old
+        if gone or self.setting.verb in _WRITING:
+            return (Fate.REMOVED if gone else Fate.LOOSENED), old
         own, others = (
             {way for c in self.conditions if (c.source == condition.source) is it for way in c.ways}
             for it in (True, False)
