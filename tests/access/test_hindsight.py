@@ -29,6 +29,20 @@ alter table customers enable row level security;
 create policy everyone on customers for select using (true);
 create view contacts as select distinct email from customers;
 """
+WELCOME = """create function welcome() returns trigger language plpgsql as $$
+  begin insert into profiles (id) values (new.id); return new; end $$;
+create trigger welcome after insert on auth.users for each row execute function welcome();
+create policy own on profiles for select using (id = auth.uid());
+create table notes (user_id uuid);
+alter table notes enable row level security;
+create policy own on notes using (user_id = auth.uid());
+"""
+HIDDEN = """create table customers (id uuid primary key, full_name text, email text);
+alter table customers enable row level security;
+create schema app;
+create view app.mine as select email from customers where id = auth.uid();
+create view contacts as select distinct email from app.mine;
+"""
 FILES = """insert into storage.buckets (id, name, public) values ('scans', 'scans', true);
 create policy reading on storage.objects for select using (bucket_id = 'scans');
 """
@@ -47,6 +61,18 @@ def blocking(repo, base, change):
     ("before", "migration", "rules"),
     [
         pytest.param(SHARED, BRANDING, set(), id="the app has roles"),
+        pytest.param(
+            BRANDING + WELCOME,
+            "alter table profiles alter boss set default true;",
+            {"rls-write-always-true"},
+            id="every new user gets the role",
+        ),
+        pytest.param(
+            HIDDEN,
+            "create or replace view app.mine as select email from customers;",
+            {"view-bypasses-rls"},
+            id="an inner view loses its filter",
+        ),
         pytest.param(
             SHARED + BOSSES,
             f"alter policy remove on crates using ({IS_BOSS});",

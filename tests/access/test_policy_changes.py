@@ -90,6 +90,7 @@ CHANGED = [
     (f"{OWN} and not exists (select from admins where id = auth.uid())", OWN, "P1"),
     (f"{OWN} and auth.jwt() ->> 'aal' = 'aal2'", OWN, "P1"),
     (f"{CLAIM('level')}::int > 5", f"{CLAIM('level')}::int > 1", "P1"),
+    ("not is_admin()", "true", "P1"),
     (OWN, "vendor.may(id)", "P2"),
     (OWN, f"{OWN} or vendor.may(id)", "P2"),
     ("has_role(team_id, 'admin')", "is_member(team_id) and status = 'live'", "P1"),
@@ -285,6 +286,12 @@ BODIES = [
     (OWNER("who is null or who is distinct from auth.uid()"), f"{DELETE} and {OWN};", ""),
     (f"{DELETE} and {OWN};", f"{DELETE} and ({OWN} or is_admin());", ""),
     (ADMINS, "null;", ""),
+    (f"if auth.role() <> 'service_role' {REFUSE} {DELETE};", f"{DELETE};", "P0"),
+    (
+        ADMINS,
+        f"for who in select id from admins where id = auth.uid() loop {DELETE}; end loop;",
+        "",
+    ),
     (ADMINS, f"loop exit when not is_admin(); {DELETE}; exit; end loop;", ""),
     (
         f"if not is_admin() {REFUSE} perform net.http_post('a');",

@@ -23,12 +23,12 @@ from checkyourself.database.formulas.ways import (
     Ways,
     all_of,
     any_of,
+    applied,
     connected,
     const,
     decided,
     flipped,
     none_of,
-    op,
 )
 from checkyourself.database.sql.terms import UNREADABLE, Expr
 
@@ -228,7 +228,7 @@ class Translator:
         if expr is UNREADABLE or (expr.kind == "call" and name not in _BUILT_IN):
             return Term("unknown", name, args)
         is_strict = expr.kind in ("op", "call") and name not in ("concat", "greatest", "least")
-        return NULL if is_strict and NULL in args else op(name.replace(">>", ">"), *args)
+        return NULL if is_strict and NULL in args else applied(name.replace(">>", ">"), *args)
 
     def _about_caller(self, call: str, argument: str, scope: Scope) -> Term | None:
         setting = argument if call == "current_setting" else ""

@@ -18,6 +18,7 @@ from checkyourself.database.formulas.ways import (
     Ways,
     all_of,
     any_of,
+    applied,
     connected,
     const,
     decided,
@@ -103,7 +104,7 @@ class Translator:
             return NULL if self.method == "create" else Term("column", name)
         if name in ("true", "false") or name[0].isdigit():
             return const(name)
-        return NULL if name == "null" else op(name)
+        return NULL if name == "null" else applied(name)
 
     def _segment(self, position: int) -> Term:
         part = self.shape[position]
@@ -164,11 +165,7 @@ def _computed(term: terms.Term, args: tuple[Term, ...]) -> Term:
     if name == "*" and all(arg.kind == "const" and arg.text.isdigit() for arg in args):
         return const(str(int(args[0].text) * int(args[1].text)))
     is_known = term.kind != "call" or name in _BUILT_IN
-    return (
-        op(f"{name}()" if name == "exists" else name, *args)
-        if is_known
-        else Term("unknown", name, args)
-    )
+    return applied(name, *args) if is_known else Term("unknown", name, args)
 
 
 def _is_own_account(path: Term) -> bool:

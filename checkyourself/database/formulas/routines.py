@@ -1,7 +1,7 @@
 """Runs a function's body symbolically: what it returns, and when it reads or writes a table."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from checkyourself.database.bodies import block_of, expr_of, functions_called, is_understood
@@ -18,6 +18,7 @@ from checkyourself.database.formulas.ways import (
     Ways,
     all_of,
     any_of,
+    applied,
 )
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.procedural import Step, all_steps
@@ -140,7 +141,7 @@ class Runner:
         if step.kind == "try":
             return self._try(step, scope, exits, then)
         if step.kind in _LOOPS:
-            return self.run(step.body, after(step, scope), exits._replace(leaves=then), then)
+            return self._loop(step, scope, exits._replace(leaves=then), then)
         if step.kind in ("exit", "continue") and exits.leaves:
             return exits.leaves(scope)
         if step.kind == "if" and not self.only_sets(step):
@@ -154,13 +155,21 @@ class Runner:
             )
         if step.strict and expr.query:
             found = expr._replace(kind="exists")
-            rest = lambda: then(after(step, scope))  # noqa: E731
+            rest = partial(then, after(step, scope))
             return choice(self.translator, found, scope, rest, exits.raises, self.only_callers)
         return then(after(step, scope))
 
     def only_sets(self, step: Step) -> bool:
         """Whether all that it does is to give variables their values."""
         return all(s.kind in ("if", "assign") or _is_look_up(s) for s in all_steps([step]))
+
+    def _loop(self, step: Step, scope: Scope, exits: Exits, then: Then) -> Outcomes:
+        """The body runs once, or not at all if its query finds nothing."""
+        expr, body = expr_of(step), partial(self.run, step.body, after(step, scope), exits, then)
+        if step.kind != "for" or not expr.query:
+            return body()
+        found = expr._replace(kind="exists")
+        return choice(self.translator, found, scope, body, partial(then, scope), self.only_callers)
 
     def _try(self, step: Step, scope: Scope, exits: Exits, then: Then) -> Outcomes:
         for handler in step.otherwise:
@@ -195,7 +204,7 @@ def _assigned(step: Step, scope: Scope) -> Iterator[tuple[str, Bound | Term]]:
             targets = query.targets[position:][:1] if len(step.variables) > 1 else query.targets
             yield name, Bound(query._replace(targets=targets).as_expr, scope)
     else:
-        yield from ((name, Term("op", name)) for name in step.variables)
+        yield from ((name, applied(name)) for name in step.variables)
     body = scope.function.body.lower() if scope.function else ""
     if query and ("found" in body or "row_count" in body):
         is_sure = query.verb == "insert"

@@ -20,10 +20,10 @@ from checkyourself.database.formulas.ways import (
     Ways,
     all_of,
     any_of,
+    applied,
     const,
     having,
     none_of,
-    op,
     passing,
 )
 from checkyourself.database.logic.queries import is_summary
@@ -62,7 +62,7 @@ def named(translator: "Translator", dotted: str, scope: Scope) -> Term:
         return term
     source, name = scope.source_of(dotted), dotted.rpartition(".")[2]
     if source is None:
-        return op(name)
+        return applied(name)
     table = source.relation
     earlier = translator.renames.column(table.name, name) if table else name
     term = Term("column", earlier, (), source.row.number)

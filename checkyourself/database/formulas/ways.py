@@ -11,6 +11,7 @@ NOT_TRUE, NOT_FALSE, ANY_OUTCOME = FALSE | UNKNOWN, TRUE | UNKNOWN, TRUE | FALSE
 TARGET = 0
 _MAX_WAYS = 400
 _UNORDERED = ("=", "exists")
+_MODELLED = (*_UNORDERED, "<", "is null", "only")
 
 
 class TooLarge(Exception):
@@ -62,6 +63,11 @@ def const(text: str) -> Term:
 
 def op(name: str, *args: Term) -> Term:
     return Term("op", name, tuple(sorted(args)) if name in _UNORDERED else args)
+
+
+def applied(name: str, *args: Term) -> Term:
+    """An operator or a function that is not modelled, whatever the source calls it."""
+    return op(f"{name}()" if name in _MODELLED else name, *args)
 
 
 class Test(NamedTuple):

@@ -7,7 +7,6 @@ had what it is about, and the change gave nobody anything more there.
 
 from collections.abc import Iterator
 
-from checkyourself.access.changes.tables.causes import conditions_of
 from checkyourself.access.changes.tables.comparison import differences
 from checkyourself.access.changes.tables.pairing import Sides, code_of
 from checkyourself.access.tables.relations import callers_of
@@ -17,7 +16,9 @@ from checkyourself.database.catalog import STORAGE_OBJECTS, Catalog, Function, R
 from checkyourself.database.databases import paired_outcomes
 from checkyourself.database.firebase.server_fields import server_written_fields
 from checkyourself.database.lineage import ACCOUNTS
-from checkyourself.database.sql.expressions import expression
+from checkyourself.database.signup import rows_made_at_signup
+from checkyourself.database.sql.expressions import expression, query_from
+from checkyourself.database.sql.grammar import Name
 from checkyourself.model.finding import Finding
 from checkyourself.project.change import Change
 from checkyourself.project.paths import SCRIPT
@@ -43,7 +44,7 @@ def was_there(change: Change, finding: Finding) -> bool:
     sides = next((sides for sides in pairs if finding.path in sides.head.files), None)
     if sides is None or sides.head.settings.open_signup > sides.base.settings.open_signup:
         return False
-    if _is_another_copy(change, sides, finding):
+    if _is_another_copy(change, sides, finding) or _is_opened_by_signup(sides, finding):
         return False
     if finding.rule == STORAGE_OPEN.id:
         return _are_as_before(
@@ -79,6 +80,40 @@ def _is_another_copy(change: Change, sides: Sides, finding: Finding) -> bool:
     return False
 
 
+def _is_opened_by_signup(sides: Sides, finding: Finding) -> bool:
+    """Whether new users get other rows than before, in a table that the old rule looks in."""
+    catalog = sides.base.catalog
+    before, after = map(rows_made_at_signup, (catalog, sides.head.catalog))
+    changed = {
+        name for name, row in after.items() if not row.items() <= before.get(name, {}).items()
+    }
+    policies = (p for table in catalog.relations.values() for p in table.policies.values())
+    texts = [
+        t for p in policies if p.origin.location == finding.location for t in (p.using, p.check)
+    ]
+    texts += (f"{name.sql}()" for name in catalog.functions if name.sql == finding.place)
+    return not changed.isdisjoint(_tables_read(catalog, texts))
+
+
+def _tables_read(catalog: Catalog, conditions: list[str]) -> set[Name]:
+    steps = (s for f in functions_called(catalog, " ".join(conditions)) for s in steps_of(f) or ())
+    exprs = (*map(expression, filter(None, conditions)), *map(expr_of, steps))
+    return {table.name for e in exprs for name in e.tables() if (table := catalog.relation(name))}
+
+
+def _is_same_view(sides: Sides, view: Relation, seen: set[Name]) -> bool:
+    """With the views and the functions that it is made from."""
+    old, query = sides.earlier.get(view.name), query_from(view.query)
+    if not (old and query) or old.query.split() != view.query.split():
+        return False
+    read = filter(None, map(sides.head.catalog.relation, query.as_expr.tables()))
+    inner = [other for other in read if other.query and other.name not in seen]
+    seen.update(other.name for other in inner)
+    return not sides.edited_helpers(view.query) and all(
+        _is_same_view(sides, v, seen) for v in inner
+    )
+
+
 def _is_about(finding: Finding, place: str) -> bool:
     return f"{finding.place} ".startswith(f"{place} ")
 
@@ -111,7 +146,7 @@ def _was_in_table(change: Change, sides: Sides, table: Relation, finding: Findin
     if old is None or not _are_as_before(change, [table.name.sql], finding):
         return False
     if table.kind != "table":
-        return old.query.split() == table.query.split()
+        return _is_same_view(sides, table, {table.name})
     said = " ".join(
         (
             finding.title,
@@ -158,12 +193,10 @@ def _is_newly_trusted(change: Change, sides: Sides, table: Relation) -> bool:
     if any(name in found.consults for found in differences(change).widenings):
         return True
     added = (t for t in catalog.relations.values() if t.name not in sides.earlier)
-    policies = [policy for other in added for policy in other.policies.values()]
-    steps = (
-        s for f in functions_called(catalog, conditions_of(*policies)) for s in steps_of(f) or ()
-    )
-    exprs = (*(expression(p.using or p.check) for p in policies), *map(expr_of, steps))
-    return any(catalog.relation(read) == table for expr in exprs for read in expr.tables())
+    texts = [
+        text for other in added for p in other.policies.values() for text in (p.using, p.check)
+    ]
+    return table.name in _tables_read(catalog, texts)
 
 
 def _was_in_rules(change: Change, finding: Finding) -> bool:

@@ -124,7 +124,9 @@ class _Judge:
         found = min(dropped, key=lambda pair: pair[0], default=None)
         found = found or self._varied(condition, way) or self._traded(way)
         fate, old = found or self._other(condition, way)
-        if self.setting.verb == "write":
+        # Where strangers had every row already, only those who were shut out by name gain.
+        was_open = any(not (self.gates(one) or picks_rows(one)) for one in self.own)
+        if was_open or self.setting.verb == "write":
             fate, gainers = min(fate, Fate.WEAKENED), ""
         had = self.old[old] if old is not None else self.setting.refusal
         return Gain(fate, gainers, had, condition, way)

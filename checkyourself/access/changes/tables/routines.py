@@ -26,6 +26,9 @@ from checkyourself.model.finding import Location
 
 _VERBS = {command: verb for verb, command in reversed(COMMANDS.items())}
 _VERBS |= {"execute": "call", "call": "call"}
+# With the server's, to see the statements that refuse every client.
+_ROLES = (*CLIENTS, "service_role")
+_CHECK = "a check of the caller"
 # A command and a table.
 _Act = tuple[str, Name]
 
@@ -183,10 +186,10 @@ def _compared(
 ) -> Iterator[Widening]:
     """`may_have_lost` says whether to mention it if they cannot be compared."""
     try:
-        before, after = ({role: side.acts(role) for role in CLIENTS} for side in (old, new))
+        before, after = ({role: side.acts(role) for role in _ROLES} for side in (old, new))
         acts = {act for found in before.values() for act in found}
         for act in sorted(acts & {act for found in after.values() for act in found}):
-            is_more = len(after[CLIENTS[1]].get(act, ())) > len(before[CLIENTS[1]].get(act, ()))
+            is_more = _statements(after, act) > _statements(before, act)
             had = Right(*(_held(old, role, act, before[role].get(act, [])) for role in CLIENTS))
             roles = zip(CLIENTS, had, strict=True)
             has = Right(*(_beyond(new, r, act, after[r].get(act, []), held) for r, held in roles))
@@ -200,7 +203,8 @@ def _compared(
             )
 
 
-_CHECK = "a check of the caller"
+def _statements(by_role: dict[str, dict[_Act, list[Ways]]], act: _Act) -> int:
+    return max(len(acts.get(act, ())) for acts in by_role.values())
 
 
 def _held(old: _Version, role: str, act: _Act, statements: list[Ways]) -> list[Condition]:
