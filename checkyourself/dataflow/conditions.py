@@ -25,6 +25,7 @@ from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taints
 from checkyourself.dataflow.values import Rows, Value
 from checkyourself.languages.ir import Node, Op
 from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.environment import is_address_name
 from checkyourself.vocabulary.secrets import is_credential_name
 
 _PATHS = tuple(
@@ -121,7 +122,7 @@ def _as_check(interp: Interpreter, taints: Taints, site: Site) -> Guards:
         return SIGNED_IN
     if sent and holds_secret(taints) and Source.REMOTE not in sources:
         return SIGNED if any(map(callers.is_signature, sent)) else KNOWS_SECRET
-    if Source.PARTLY_CHECKED in sources:
+    if Source.PARTLY_CHECKED in sources or _may_be_shared_secret(taints, sent):
         return UNCONFIRMED
     if Source.ROW in sources and not credentials:
         return UNGUARDED
@@ -130,6 +131,13 @@ def _as_check(interp: Interpreter, taints: Taints, site: Site) -> Guards:
         interp.record(Action.GUARD, "".join(opaque[:1]), site)
         return guard(GuardKind.UNCONFIRMED, *opaque[:1])
     return UNGUARDED
+
+
+def _may_be_shared_secret(taints: Taints, sent: list[str]) -> bool:
+    """A value in the body must equal a setting, whose name does not say that it is secret."""
+    settings = [taint.name for taint in taints if taint.source is Source.SETTING]
+    is_equal = len(settings) == len(sent) == 1 and len(taints) == 2
+    return is_equal and sent[0].startswith("body.") and not is_address_name(settings[0])
 
 
 def allow_for_route_tests(interp: Interpreter, first: int) -> None:

@@ -122,6 +122,8 @@ def setting_equals(value: Setting, text: str) -> Value:
         return condition(UNGUARDED, IN_DEVELOPMENT, value.taints)
     if environment.is_stage(value.name) and text in environment.DEVELOPMENT:
         return condition(IN_DEVELOPMENT, UNGUARDED, value.taints)
+    if not text:
+        return condition(value.if_false, UNGUARDED, value.taints)
     # A switch that an operator must turn on, such as SKIP_AUTH, skips a check.
     skips = text.lower() in ("true", "1") and environment.is_bypass(value.name)
     return condition(value.if_true.plus(SKIPPED) if skips else UNGUARDED, UNGUARDED, value.taints)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from checkyourself.dataflow import branches, members, patterns, refusals
 from checkyourself.dataflow.effects import Refusal
+from checkyourself.dataflow.guards import UNCONFIRMED
 from checkyourself.dataflow.shapes import data, primary
 from checkyourself.dataflow.state import Exit, Interpreter, Mode, Path
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.dataflow.values import UNKNOWN, Function, List, Response, Value, Values, replace
 from checkyourself.languages.ir import NOTHING, Node, Op
 
@@ -95,9 +96,14 @@ def _loop(interp: Interpreter, node: Node) -> None:
                 patterns.bind(interp, pattern, item)
                 _until_left(interp, body)
         return
-    skipped = interp.snapshot()
+    skipped, first = interp.snapshot(), len(interp.effects)
     patterns.bind(interp, pattern, members.element(items))
     _until_left(interp, body, skipped)
+    if items.comes_from(*FROM_CALLER) and not interp.guards.attempted:
+        # Each item that the caller sent is checked. An empty list passes, and may do nothing.
+        tests = (one for one in interp.effects[first:] if one.refusal is Refusal.DENIED)
+        if any(test.enforces.plausible for test in tests):
+            interp.enforce(UNCONFIRMED)
 
 
 def _are_few_constants(items: Values) -> bool:

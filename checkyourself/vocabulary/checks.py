@@ -21,6 +21,7 @@ is_router_name = ending("routes router")
 is_validator_name = Words(
     r"celebrate valid\w* safe\w* allow\w* assert sanitiz\w+ sanitis\w+ whitelist\w* trusted ssrf"
 )
+sniffs_type = Words("file_?type magic sniff from_buffer")
 
 _LIMITERS = r"rate_?limit\w* \w*limiter throttl\w+ slow_?down \w*captcha turnstile arcjet"
 is_limiter_name = Words(_LIMITERS)

@@ -9,6 +9,7 @@ from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.project.paths import PYTHON
+from checkyourself.vocabulary.checks import sniffs_type
 from checkyourself.vocabulary.tables import is_inbox
 
 _HOST = ("hostname", "host", "netloc")
@@ -39,9 +40,10 @@ def _is_made_safe(handler: Handler, effect: Effect, name: str) -> bool:
 
 
 def is_one_segment(handler: Handler, effect: Effect, sent: Taint) -> bool:
-    """Python's routers let no slash into an ordinary path parameter."""
-    plain = any(form.format(sent.last) in handler.route for form in ("{{{}}}", "<{}>", "<str:{}>"))
-    return effect.action is Action.FILE and handler.site.path.endswith(PYTHON) and plain
+    """Python's routers let no slash into an ordinary parameter, and a page's stays encoded."""
+    forms = ("{{{}}}", "<{}>", "<str:{}>") if handler.site.path.endswith(PYTHON) else ()
+    own = ("/[{}]",) if handler.framework == "Next.js page" else forms
+    return effect.action is Action.FILE and any(f.format(sent.last) in handler.route for f in own)
 
 
 def chosen_host(handler: Handler, fetch: Effect) -> Taint | None:
@@ -74,21 +76,25 @@ class Upload(NamedTuple):
     # It files what visitors send in, and only middleware that may not cover it stands before.
     perhaps_by_anyone: bool
     tests_type: bool
+    # A library told the type from the file's content.
+    is_sniffed: bool
 
 
 def free_uploads(handler: Handler) -> Iterator[Upload]:
     for effect in handler.doing(Action.UPLOAD):
         name, content, *_ = effect.values
-        types = (field for field in effect.values if "type" in field.name.lower())
-        chosen = name.tainted_by(*CONTROLLED) or any(f.tainted_by(*FROM_CALLER) for f in types)
+        types = [field for field in effect.values if "type" in field.name.lower()]
+        direct = any(field.tainted_by(*CONTROLLED) for field in (name, *types))
+        chosen = direct or any(f.tainted_by(*FROM_CALLER) for f in types)
         is_sent = chosen and content.tainted_by(*FROM_CALLER)
         if not is_sent or not effect.privileged or ties.is_trusted(effect):
             continue
         typed = any(test.target == "file type" for test in handler.doing(Action.VALUE_TEST))
+        sniffed = any(sniffs_type(t.name) for f in types for t in f.tainted_by(Source.OPAQUE))
         anonymous = not effect.guards.attempted
         perhaps = not anonymous and not typed and _may_be_public_form(handler, effect)
         if anonymous or perhaps or (effect.target == "disk" and not typed):
-            yield Upload(effect, anonymous, perhaps, typed)
+            yield Upload(effect, anonymous, perhaps, typed, sniffed and not direct)
 
 
 def _may_be_public_form(handler: Handler, effect: Effect) -> bool:

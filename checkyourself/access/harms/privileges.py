@@ -85,8 +85,11 @@ def _ranks_users(project: Project, table: str, name: str) -> bool:
 def _tested_for_admins(project: Project) -> frozenset[str]:
     guards = (guard for handler in all_handlers(project) for guard, _ in handler.enforced())
     roles = (g for g in guards if g.kind is GuardKind.ROLE and ties.is_for_admins(g))
-    attributes = (guard.subject.rpartition(".")[2] for guard in roles)
-    return frozenset(snake(name) for name in attributes if name and not is_self(name))
+    tests = ((snake(guard.subject.rpartition(".")[2]), guard.names[0]) for guard in roles)
+    # A flag's name is all that says that it is about admins, so a value must say it.
+    return frozenset(
+        name for name, value in tests if name and not is_self(name) and name not in snake(value)
+    )
 
 
 def admin_work(project: Project, handler: Handler) -> list[Effect]:

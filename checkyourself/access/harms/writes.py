@@ -1,15 +1,16 @@
 """What a stranger can change through a query."""
 
-from checkyourself.access import flows, purpose
-from checkyourself.access.columns import holds_accounts, is_id, is_user_key
+from checkyourself.access import flows, purpose, ties
+from checkyourself.access.columns import holds_accounts, is_id, is_user_key, routes_to_users
 from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, OF_A_WRITE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.harms.reads import needs_secret
 from checkyourself.access.owners import has_owner
 from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import WRITES, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import money, people, rights, routes, secrets, tables
 from checkyourself.vocabulary.words import snake
@@ -82,11 +83,33 @@ def _is_grave(project: Project, handler: Handler, effect: Effect) -> bool:
         return False
     if _mirrors(project, handler, effect) or _tallies(effect) or _registers(handler, effect):
         return False
+    if _continues_entry(project, handler, effect):
+        return False
     sent = (taint.name for taint in effect.tainted_by(Source.DERIVED))
     if any(name.startswith("headers") and secrets.is_credential_name(name) for name in sent):
         return False  # A library was given the caller's token, and may have checked it.
     empties = effect.action is Action.DELETE and not effect.keys
     return empties or flows.is_aimed(handler, effect) or _is_what_it_deletes(handler)
+
+
+def _continues_entry(project: Project, handler: Handler, effect: Effect) -> bool:
+    """Strangers start such a row, and may go on with it by its id while its state allows."""
+    table = effect.target
+    if effect.action is not Action.UPDATE or not tables.is_inbox(table) or money.is_payable(table):
+        return False
+    if any(route.is_required for route in routes_to_users(project, table)):
+        return False
+    if any(tables.is_state_column(field.column) for field in effect.values):
+        return False
+    tested = (taint for taint in flows.tested_rows(handler, effect) if "." in taint.name)
+    is_tested = any(taint.table == table and taint.last != "?" for taint in tested)
+    return is_tested and _picks_by_id(project, effect) and table in _added_by_strangers(project)
+
+
+@fact
+def _added_by_strangers(project: Project) -> frozenset[str]:
+    inserts = (e for handler in all_handlers(project) for e in handler.doing(Action.INSERT))
+    return frozenset(effect.target for effect in inserts if ties.is_open(effect))
 
 
 def _is_what_it_deletes(handler: Handler) -> bool:

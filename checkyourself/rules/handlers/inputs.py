@@ -192,13 +192,13 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
 
 
 def _severity(upload: Upload) -> Severity:
-    return P1 if upload.by_anyone and not upload.tests_type else P2
+    return P1 if upload.by_anyone and not (upload.tests_type or upload.is_sniffed) else P2
 
 
 @handler_check(UPLOAD)
 def uploads(subject: Subject) -> Iterator[Finding]:
     if found := list(free_uploads(subject.handler)):
-        effect, by_anyone, perhaps, tests_type = worst = min(found, key=_severity)
+        effect, by_anyone, perhaps, tests_type, _ = worst = min(found, key=_severity)
         yield subject.finding(
             UPLOAD,
             effect,
