@@ -60,7 +60,7 @@ def _member(interp: Interpreter, value: Value, name: str) -> Value:
     if isinstance(value, Class | Instance):
         return classes.member(interp, value, name)
     if isinstance(value, Super):
-        return classes.member(interp, value.receiver, name, value.skip)
+        return classes.member(interp, as_it_is_now(interp, value.receiver), name, value.skip)
     if isinstance(value, Literal):
         return NONE
     if found := interp.models.member(interp, value, name):
@@ -69,6 +69,13 @@ def _member(interp: Interpreter, value: Value, name: str) -> Value:
         filled = isinstance(value, List) and value.truthy and value.grown
         return Data(name, taints=parts_of_rows(recast(value.taints, Source.TYPED)), truthy=filled)
     return Data(name, taints=of_column(value.taints, name))
+
+
+def as_it_is_now(interp: Interpreter, receiver: Class | Instance) -> Class | Instance:
+    """A method's object, with what the method has assigned to it so far."""
+    current = primary(interp.variables.get("self") or interp.variables.get("this") or receiver)
+    is_same = isinstance(current, Instance) and current.closure == receiver.closure
+    return current if isinstance(current, Instance) and is_same else receiver
 
 
 def _module_member(interp: Interpreter, module: Module, name: str) -> Value:

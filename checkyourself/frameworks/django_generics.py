@@ -2,11 +2,19 @@
 
 from collections.abc import Callable
 
-from checkyourself.dataflow import classes
+from checkyourself.dataflow import classes, members
 from checkyourself.dataflow.effects import Action, Opacity
 from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import instance_of, items_of, object_of, primary, text, written
+from checkyourself.dataflow.shapes import (
+    fields_in,
+    instance_of,
+    items_of,
+    object_of,
+    primary,
+    text,
+    written,
+)
 from checkyourself.dataflow.sources import request_value, rows_of
 from checkyourself.dataflow.values import (
     REQUEST,
@@ -37,6 +45,7 @@ def _served(view: Instance, permissions: Value, base: Value) -> Instance:
 
 
 def _run(call: Call, view: Instance, permissions: Value, base: Value) -> Value:
+    view = instance_of(view, fields_in(members.as_it_is_now(call.interp, view)))
     return _METHODS[call.name](_View(call, _served(view, permissions, base), permissions))
 
 
@@ -57,7 +66,9 @@ class _View:
         return primary(self.interp.call(method, arguments, self.site))
 
     def queryset(self) -> Value:
-        found = primary(self.declared("queryset", "model") or UNKNOWN)
+        found = primary(
+            self.instance.field("queryset") or self.declared("queryset", "model") or UNKNOWN
+        )
         if isinstance(found, Class):
             return rows_of(self.interp.record(Action.READ, found.name, self.site))
         if isinstance(found, Rows):

@@ -4,6 +4,7 @@ import pytest
 
 from checkyourself.dataflow.effects import Action
 from tests.support.entries import attaching_code, verdicts
+from tests.support.projects import findings_in
 
 START = """import { Pool } from "pg";
 import { getServerSession } from "next-auth";
@@ -136,3 +137,15 @@ def test_firebase_deploys_the_functions_of_an_exported_group():
     export const orders = {{ clear }};"""
 
     assert verdicts({"functions/orders.ts": source}) == {"orders-clear": "open"}
+
+
+@pytest.mark.parametrize(("given", "is_reported"), [("params", False), ("searchParams", True)])
+def test_a_pages_path_parameter_holds_no_slash(given, is_reported):
+    page = f"""import fs from "fs";
+    export default async function Page(props) {{
+      return <p>{{fs.readFileSync(`posts/${{(await props.{given}).slug}}.md`)}}</p>;
+    }}"""
+
+    found = findings_in(NEXT | {"app/[slug]/page.tsx": page}, "request-reaches-sink")
+
+    assert any(finding.severity.value == "P0" for finding in found) == is_reported

@@ -62,10 +62,15 @@ def test_an_object_permission_guards_only_what_asks_for_the_object():
     assert found["DELETE /orders/<pk>"] == found["POST /orders/cancel"] == "guarded"
 
 
-def test_a_queryset_that_builds_on_the_inherited_one_filters_every_action():
-    body = ["def get_queryset(self): return super().get_queryset().filter(user=self.request.user)"]
-
-    handlers = handlers_of(shop(body))
+@pytest.mark.parametrize(
+    "code",
+    [
+        "return super().get_queryset().filter(user=self.request.user)",
+        "self.queryset = self.queryset.filter(by=self.request.user); return super().get_queryset()",
+    ],
+)
+def test_a_queryset_that_builds_on_the_inherited_one_filters_every_action(code):
+    handlers = handlers_of(shop([f"def get_queryset(self): {code}"]))
 
     for label, action in (("GET /orders", Action.READ), ("DELETE /orders/<pk>", Action.DELETE)):
         (effect,) = handlers[label].doing(action)

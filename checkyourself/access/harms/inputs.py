@@ -42,7 +42,8 @@ def _is_made_safe(handler: Handler, effect: Effect, name: str) -> bool:
 def is_one_segment(handler: Handler, effect: Effect, sent: Taint) -> bool:
     """Python's routers let no slash into an ordinary parameter, and a page's stays encoded."""
     forms = ("{{{}}}", "<{}>", "<str:{}>") if handler.site.path.endswith(PYTHON) else ()
-    own = ("/[{}]",) if handler.framework == "Next.js page" else forms
+    is_of_page = handler.framework == "Next.js page" and sent.name.startswith("params.")
+    own = ("/[{}]",) if is_of_page and "/page." in handler.site.path else forms
     return effect.action is Action.FILE and any(f.format(sent.last) in handler.route for f in own)
 
 

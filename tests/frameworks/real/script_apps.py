@@ -54,12 +54,16 @@ def _path(app, table, rest):
     )
 
 
-def express(seed, version):
+def _generated(seed, start, fill, *options):
     app = Sketch(seed)
-    app.lines.append(EXPRESS)
-    _express_router(app, "app", version, 0)
+    app.lines.append(start)
+    fill(app, "app", *options, 0)
     app.lines.append("module.exports = app;")
     return app.finished("server.js")
+
+
+def express(seed, version):
+    return _generated(seed, EXPRESS, _express_router, version)
 
 
 def _express_router(app, router, version, depth):
@@ -113,11 +117,7 @@ def _express_router(app, router, version, depth):
 
 
 def hono(seed):
-    app = Sketch(seed)
-    app.lines.append(HONO)
-    _hono_router(app, "app", 0)
-    app.lines.append("module.exports = app;")
-    return app.finished("server.js")
+    return _generated(seed, HONO, _hono_router)
 
 
 def _hono_router(app, router, depth):
@@ -156,11 +156,7 @@ def _hono_router(app, router, depth):
 
 
 def fastify(seed):
-    app = Sketch(seed)
-    app.lines.append(FASTIFY)
-    _fastify_plugin(app, "app", 0)
-    app.lines.append("module.exports = app;")
-    return app.finished("server.js")
+    return _generated(seed, FASTIFY, _fastify_plugin)
 
 
 def _fastify_plugin(app, plugin, depth):
