@@ -22,9 +22,10 @@ is_inbox = Words(_SUBMISSIONS, _REMARKS, "carts? donations?")
 is_fed_by_strangers = Words(_SUBMISSIONS, _REMARKS, _TRACES, "visitors? errors? sessions?")
 is_started_by_visitors = ending("conversations? chats? sessions? rooms? games?")
 # What visitors do without an account on many sites, and what users do to each other's rows.
-_REACTIONS = "(?:un|up|down)?votes? (?:un)?likes? reactions? ratings?"
-is_casual = Words(_REACTIONS, "carts? viewers? visitors? scores?")
-is_reaction = Words(_REACTIONS, "followers? attendees? participants?")
+is_casual = Words(
+    "(?:un|up|down)?votes? (?:un)?likes? reactions? ratings? followers? carts? viewers? visitors? "
+    "scores?"
+)
 # Naming another user is the point of these.
 is_social = Words(r"follow\w* friends? blocks? blocked invit\w+ likes? shares? mentions? reports?")
 # Shown under its author's name.
@@ -38,7 +39,6 @@ is_bookkeeping = Words(
 may_be_content = whole("events? activity activities")
 # Whoever changes these harms nobody.
 is_log_table = Words("analytics? metrics? stats? counters? rate_?limits? caches? presences?")
-is_guest_quota = Words(r"^(?:guest|anonymous|ip)_\w*(?:usage|quotas?|limits?)")
 
 # Who is meant to see them.
 is_about_people = ending(

@@ -97,7 +97,7 @@ def _is_for_owners(project: Project, handler: Handler, change: Effect) -> bool:
 
 def _is_tally(field: Field) -> bool:
     sold = tables.is_stock(field.name) and ("crement" in field.name or not field.raw)
-    return sold or tables.is_counter(field.column) or tables.is_reaction(field.column)
+    return sold or tables.is_counter(field.column) or tables.is_casual(field.column)
 
 
 def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -> bool:

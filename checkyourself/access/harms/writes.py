@@ -65,8 +65,7 @@ def _is_trivial(handler: Handler, effect: Effect) -> bool:
     if effect.action is Action.DELETE and handler.method == "DELETE":
         return False
     logged = tables.is_bookkeeping(effect.target) and not tables.may_be_content(effect.target)
-    counted = _only_counts(effect) or tables.is_guest_quota(effect.target)
-    return logged or (effect.action is Action.UPDATE and counted)
+    return logged or (effect.action is Action.UPDATE and _only_counts(effect))
 
 
 def _only_counts(effect: Effect) -> bool:
