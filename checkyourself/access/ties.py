@@ -28,7 +28,10 @@ def is_by_admin(effect: Effect) -> bool:
 def may_be_by_admin(handler: Handler, effect: Effect) -> bool:
     """Some paths to it turn away all but admins, and the others are not open to strangers."""
     refusing = (guard for guard, place in handler.enforced(effect) if place.refusal)
-    roles = (guard for guard in refusing if guard.kind is GuardKind.ROLE)
+    tests = (
+        guard for guard in refusing if guard.kind in (GuardKind.ROLE, GuardKind.NOT_UNDERSTOOD)
+    )
+    roles = (guard._replace(kind=GuardKind.ROLE) for guard in tests)
     return effect.guards.attempted and any(map(is_for_admins, roles))
 
 

@@ -82,8 +82,10 @@ def _is_grave(project: Project, handler: Handler, effect: Effect) -> bool:
         return False
     if _mirrors(project, handler, effect) or _tallies(effect) or _registers(handler, effect):
         return False
-    if _continues_entry(project, handler, effect):
-        return False
+    follows = not any(key.tainted_by(*CONTROLLED) for key in effect.keys) and effect.keys
+    changes = (effect, *(handler.before(effect, Action.UPDATE) if follows else ()))
+    if any(_continues_entry(project, handler, change) for change in changes):
+        return False  # With the rows that the server then keeps in step with it.
     sent = (taint.name for taint in effect.tainted_by(Source.DERIVED))
     if any(name.startswith("headers") and secrets.is_credential_name(name) for name in sent):
         return False  # A library was given the caller's token, and may have checked it.
