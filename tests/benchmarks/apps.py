@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from pathlib import Path
 
 from checkyourself.assess.diff import diff_of
 from checkyourself.engine.checking import enabled_rules
@@ -18,7 +19,7 @@ RULES = {id for id, rule in enabled_rules(Config(), False).items() if rule.sever
 
 class App:
     def __init__(self, path):
-        self.repository = require_repository(path)
+        self.repository = require_repository(Path(path))
         self.git = self.repository.git.run
 
     @cache  # noqa: B019 (an app lasts as long as the run)
@@ -49,7 +50,7 @@ def edited(project, edits):
     """Each edit replaces `old`, empty for a new file, with `new`. None deletes the file."""
     texts = {}
     for edit in edits:
-        path, old, new = edit["path"], edit["old"].encode(), edit["new"]
+        path, old, new = edit["path"], edit["old"].replace("\r", "").encode(), edit["new"]
         text = texts.get(path) or project.text(path)
         if old and text.count(old) != 1:
             raise SystemExit(f"{path} holds the text to replace {text.count(old)} times")

@@ -1,85 +1,69 @@
 """Replays a repository's last first-parent commits through the gate, and prints each block.
 
-The gate is the diff of two scans plus the history findings. So each commit is scanned once, reusing
-the facts of the one before, and the gate itself gives the verdict wherever anything is new.
+Each commit is scanned once, reusing the facts of the one before.
 """
 
 import argparse
 import gc
 from collections import Counter
 
-from checkyourself.assess.diff import diff_of, pair
-from checkyourself.engine.checking import enabled_rules, run_checks
-from checkyourself.engine.gate import GateOptions, gate
+from checkyourself.access.handlers import all_handlers
+from checkyourself.engine.checking import run_checks
 from checkyourself.engine.history import history_findings
-from checkyourself.model.config import Config
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Severity
-from checkyourself.project.facts import Project
+from checkyourself.project.change import Change
 from checkyourself.source.comparison import against
-from checkyourself.source.repository import require_repository
-
-RULES = {id for id, rule in enabled_rules(Config(), False).items() if rule.severity <= Severity.P1}
+from tests.benchmarks.apps import RULES, App, difference
 
 
-def missing_blobs(repository, oldest):
-    """What a partial copy lacks, such as its largest files. Those are left out."""
-    listing = ("rev-list", "--objects", "--missing=print", "--no-object-names")
-    lines = repository.git.run(*listing, f"{oldest}..HEAD")
-    lines += repository.git.run(*listing, "--max-count=1", oldest)
-    return {line[1:] for line in lines.decode().split() if line.startswith("?")}
+def touches_server(base, head):
+    """Whether it edits a file that an entry point runs, a migration or a rules file."""
+    paths = Change(base, head).paths
+    handlers = [*all_handlers(base), *all_handlers(head)]
+    run = {h.site.path for h in handlers} | {span[0] for h in handlers for span in h.runs}
+    return any(path in run or path.endswith((".sql", ".rules")) for path in paths)
 
 
-def replay(path, count):
-    """Yields each commit with its regressions, or with the error that stopped the gate."""
-    repository = require_repository(path)
-    listing = ("rev-list", "--first-parent", "--reverse", f"--max-count={count + 1}", "HEAD")
-    oldest, *commits = repository.git.run(*listing).decode().split()
-    missing = missing_blobs(repository, oldest)
-
-    def compare(base, head):
-        comparison = against(repository, base, head)
-        for side in (comparison.base.snapshot, comparison.head.snapshot):
-            side.files = {path: blob for path, blob in side.files.items() if blob not in missing}
-        return comparison
-
-    before = Project(compare(oldest, oldest).head.snapshot, Config())
-    old = run_checks(before, RULES).findings
+def replay(app, count, start):
+    """Yields each commit, whether it touches server code, and what blocks it or stops the gate."""
+    listing = ("rev-list", "--first-parent", "--reverse", f"--max-count={count + 1}", start)
+    oldest, *commits = app.git(*listing).decode().split()
+    run_checks(before := app.at(oldest), RULES)
     for commit in commits:
-        comparison = compare(f"{commit}~", commit)
-        after = Project(comparison.head.snapshot, Config(), before)
-        new = run_checks(after, RULES).findings
+        after = app.at(commit, before)
+        comparison = against(app.repository, f"{commit}~", commit)
         try:
-            suspect = diff_of(pair(old, new), Severity.P1).regression
-            if suspect or history_findings(comparison, [after, before], RULES):
-                yield commit, gate(comparison, GateOptions()).diff.regressions
-            else:
-                yield commit, ()
+            found = [change.finding for change in difference(before, after).regressions]
+            between = history_findings(comparison, [after, before], RULES)
+            found += (finding for finding in between if finding.severity <= Severity.P1)
         except UserError as error:
-            yield commit, error
+            found = error
+        yield commit, touches_server(before, after), found
         before.snapshot.close()
         comparison.close()
-        before, old = after, new
+        before = after
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="+")
     parser.add_argument("--commits", type=int, default=200)
+    parser.add_argument("--until", default="HEAD", help="the last commit to replay")
     arguments = parser.parse_args()
     gc.set_threshold(1_000_000, 2, 2)  # As the command does.
     total = Counter()
     for path in arguments.repositories:
         tally = Counter()
-        for commit, result in replay(path, arguments.commits):
-            if isinstance(result, UserError):
+        for commit, is_server, found in replay(App(path), arguments.commits, arguments.until):
+            if isinstance(found, UserError):
                 tally["could not run"] += 1
-                print(f"{commit[:10]} could not run: {result}")
+                print(f"{commit[:10]} could not run: {found}")
                 continue
-            tally["block" if result else "pass"] += 1
-            for finding, kind in result:
-                what = f"{finding.severity} {finding.rule} {finding.location}"
-                print(f"{commit[:10]} {kind} {what} {finding.title}", flush=True)
+            tally["block" if found else "pass"] += 1
+            tally["touch server code"] += is_server
+            for f in found:
+                print(f"{commit[:10]} {f.severity} {f.rule} {f.location} {f.title}", flush=True)
         print(f"{path}: {dict(tally)}", flush=True)
         total += tally
     print(f"In all: {dict(total)}")
