@@ -13,13 +13,14 @@ from checkyourself.access.columns import (
 )
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
-from checkyourself.database.columns import columns_of, table_key
+from checkyourself.database.columns import columns_of
+from checkyourself.database.schema.model import table_key
 from checkyourself.database.schema.owners import Route
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import QUERIES, Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import Source
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, lesson
 from checkyourself.vocabulary.people import is_record_of_who, is_sole_owner
 from checkyourself.vocabulary.words import snake
 
@@ -41,7 +42,7 @@ class Habits(NamedTuple):
     owner_columns: frozenset[str]
 
 
-@fact
+@lesson
 def habits(project: Project) -> Habits:
     limited, for_admins, stamped, listed, hidden, columns = (set[str]() for _ in Habits._fields)
     to_owners, to_others = Counter[str](), Counter[str]()
@@ -100,6 +101,7 @@ def _lists_for_anyone(project: Project, handler: Handler, effect: Effect) -> boo
     return not picked and "" in flows.returns(handler, effect)
 
 
+@lesson
 def has_owner(project: Project, table: str) -> bool:
     """Whether handlers keep its rows to their owners, or its keys say whose each one is."""
     known = habits(project)

@@ -10,13 +10,14 @@ from checkyourself.access.columns import (
 )
 from checkyourself.access.owners import habits, has_owner
 from checkyourself.database.catalog import CLIENTS
-from checkyourself.database.columns import columns_of, table_key
+from checkyourself.database.columns import columns_of
 from checkyourself.database.databases import client_databases
 from checkyourself.database.logic.ways import open_ways
 from checkyourself.database.reach import existing_rows
+from checkyourself.database.schema.model import table_key
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import Effect
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, fact, lesson
 from checkyourself.vocabulary import people, tables
 from checkyourself.vocabulary.secrets import is_password_column
 from checkyourself.vocabulary.words import snake
@@ -34,7 +35,7 @@ class Privacy(IntEnum):
     POLICY = 3
 
 
-@fact
+@lesson
 def privacy_of(project: Project, table: str) -> Privacy:
     """By structure alone, so in any human language."""
     if table_key(table) in _kept_by_policies(project):

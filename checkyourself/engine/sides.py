@@ -5,11 +5,11 @@ from datetime import date
 from typing import NamedTuple
 
 from checkyourself.assess.approval import Request, settled, with_consequences
-from checkyourself.assess.diff import Pairing, pair
+from checkyourself.assess.diff import Pairing, is_graver, pair
 from checkyourself.assess.inheritance import in_hindsight, inherit
 from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
-from checkyourself.engine.checking import prepare, run_change_checks, run_checks
+from checkyourself.engine.checking import checks_for, prepare, run_change_checks, run_checks
 from checkyourself.engine.disclosure import with_excerpts
 from checkyourself.engine.moves import likeness
 from checkyourself.engine.unread import made_legible, unreadable_code
@@ -51,7 +51,8 @@ def compare(sides: Sequence[Project], rules: Collection[str], approved: bool) ->
         pair(old.findings, head.findings, likeness(old.project, head.project)) for old in olds
     ]
     comments = _new_comments(head, olds, pairings)
-    whole = inherit(pairings[0], pairings[1:], _hiding(head.skipped, pairings[0]))
+    others = [*pairings[1:], *_with_lessons(olds[0], head, pairings[0], rules)]
+    whole = inherit(pairings[0], others, _hiding(head.skipped, pairings[0]))
     changes = [Change(old.project, head.project, frozenset(comments)) for old in olds]
     whole = in_hindsight(whole, lambda finding: was_there(changes[0], finding))
     of_change = with_excerpts(head.project, run_change_checks(changes, rules))
@@ -71,6 +72,19 @@ def compare(sides: Sequence[Project], rules: Collection[str], approved: bool) ->
         requests,
         changes[0],
     )
+
+
+def _with_lessons(
+    base: Examined, head: Examined, pairing: Pairing, rules: Collection[str]
+) -> list[Pairing]:
+    """What the base would show if it knew what the head teaches. Those flaws are old."""
+    worse = {f.rule for f in (*pairing.added, *(b.new for b in pairing.pairs if is_graver(b)))}
+    checks = [check for check in checks_for(worse.intersection(rules)) if check.derived]
+    if not checks:
+        return []
+    taught = base.project.taught_by(head.project)
+    found = base.waivers.apply(with_excerpts(taught, run_checks(taught, worse, checks).findings))
+    return [pair(found, head.findings, likeness(base.project, head.project))]
 
 
 def _of_change() -> set[str]:

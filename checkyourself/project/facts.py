@@ -22,6 +22,7 @@ T = TypeVar("T")
 # The surface of code that the project takes from elsewhere, and that no manifest lists.
 DEPENDENCIES = ("S02",)
 _Key = tuple[Any, ...]
+_LESSONS: set[Hashable] = set()
 
 
 class _Entry(NamedTuple):
@@ -47,6 +48,18 @@ def fact(
     return remembered
 
 
+def lesson(
+    function: Callable[Concatenate["Project", P], T],
+) -> Callable[Concatenate["Project", P], T]:
+    """A fact about what the authors mean, such as who owns a table, drawn from all their code.
+
+    A change may teach it without causing anything. So a gate can ask what its base would show if
+    it knew as much as its head.
+    """
+    _LESSONS.add(function)
+    return fact(function)
+
+
 class Project:
     """Paths are relative to the project, with `/`.
 
@@ -63,6 +76,7 @@ class Project:
         self._asking: list[dict[_Key, None]] = [{}]
         self._masks: dict[str, int] = {}
         self._masks_know = 0
+        self._teacher: Project | None = None
         self._excluded = PathPatterns(config.exclude)
         self._paths = tuple(filter(self._is_own, sorted(snapshot.files)))
         if len(self._paths) > MAX_FILES:
@@ -136,6 +150,12 @@ class Project:
         """Takes a fact's value that another process computed for this project."""
         self._entries.setdefault((getattr(fact, "__wrapped__", fact), path), _Entry(value, None))
 
+    def taught_by(self, other: "Project") -> "Project":
+        """The same files, with the other's answer for each lesson."""
+        pupil = Project(self.snapshot, self.config, self)
+        pupil._teacher = other
+        return pupil
+
     def _is_own(self, path: str) -> bool:
         return not path.startswith("../") and not self._excluded.matches(self.config.prefix + path)
 
@@ -168,6 +188,8 @@ class Project:
         try:
             if function in _DIRECT:
                 return _Entry(function(self, *args), None)
+            if self._teacher and function in _LESSONS:
+                return _Entry(self._teacher._recall(key), None)
             earlier = self._earlier.get(key)
             inputs = earlier.inputs if earlier else None
             if earlier and inputs is not None and all(map(self._is_unchanged, inputs)):

@@ -8,9 +8,9 @@ from checkyourself.access.changes.loss import Loss
 from checkyourself.access.changes.pairing import counterparts
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
-from checkyourself.access.protections import deployed, is_alternative, is_check, kinds_of
+from checkyourself.access.protections import deployed, is_alternative, kinds_of
 from checkyourself.dataflow.effects import Effect, Field
-from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.guards import AUTHORISING, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, Source
 
 
@@ -36,8 +36,8 @@ def _is_lost(key: Field, query: Effect, now: Field | None) -> bool:
 def _judged(both: Versions, before: Effect, key: Field, query: Effect) -> Iterator[Loss]:
     old, new = both.old, both.new
     kept = new.filters(query)
-    ties = [clause for clause in both.added if GuardKind.OWNER in kinds_of(clause)]
-    if kept.keys() - old.filters(before).keys() or ties:
+    tests = both.written.union(*map(kinds_of, both.added))
+    if kept.keys() - old.filters(before).keys() or GuardKind.OWNER in tests:
         return  # Another filter, or a test of the owner, does its work.
     # Rows that a team shares are still not each member's.
     was_personal = old.is_personal(before, key)
@@ -53,7 +53,7 @@ def _judged(both: Versions, before: Effect, key: Field, query: Effect) -> Iterat
         (new.is_vague(query) and len(query.keys) >= len(before.keys))
         or any(k.taints and k.name not in names for k in query.keys)
         or any(k.tainted_by(Source.SESSION) for k in narrower)
-        or any(not is_check(clause) for clause in both.added)
+        or not tests.isdisjoint(AUTHORISING)
     )
     yield Loss(
         new.handler,

@@ -38,7 +38,7 @@ def _satisfies(guard: Guard, clause: Clause) -> bool:
 
 
 def _implies(guard: Guard, wanted: Guard) -> bool:
-    if guard.kind is GuardKind.SKIPPED:
+    if guard.kind in (GuardKind.SKIPPED, GuardKind.DENIAL):
         return False
     if guard.kind in (GuardKind.DEVELOPMENT, GuardKind.DECLARED):
         return True

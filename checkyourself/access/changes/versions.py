@@ -67,6 +67,13 @@ class Versions:
 
         return [clause for clause in self.gained if any(map(is_new, self.new.places_of(clause)))]
 
+    @cached_property
+    def written(self) -> frozenset[GuardKind]:
+        """The kinds of the refusals whose code the change writes, even if the base had them."""
+        places = (place for place in self.new.handler.doing(Action.ENFORCE) if place.refusal)
+        edited = (p for p in places if evidence.edit_of(self.change.undone, p.site))
+        return frozenset(kind for place in edited for kind in place.enforces.kinds)
+
     def successors(self, places: list[Effect]) -> list[Clause]:
         """The guards that may stand in for one that the base enforced at these places."""
         spots = self.spots(places)

@@ -9,11 +9,11 @@ from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, lesson
 from checkyourself.vocabulary import money, people
 
 
-@fact
+@lesson
 def takes_payments(project: Project) -> bool:
     return any(handler.doing(Action.CHARGE) for handler in all_handlers(project))
 
@@ -87,7 +87,7 @@ def _names_nothing_bought(charge: Effect) -> bool:
     return all(money.is_sum(n) or people.is_identity(n) or n == "currency" for n in sent)
 
 
-@fact
+@lesson
 def _tops_up(project: Project) -> bool:
     """Whether some handler adds what was paid to a balance."""
     return any(

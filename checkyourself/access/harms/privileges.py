@@ -8,11 +8,12 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, Gravity, Harm, Outcome
 from checkyourself.access.harms.prices import takes_payments
-from checkyourself.database.columns import columns_of, table_key
+from checkyourself.database.columns import columns_of
+from checkyourself.database.schema.model import table_key
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
 from checkyourself.dataflow.guards import AUTHORISING, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, Source
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, lesson
 from checkyourself.vocabulary import money, people, rights
 from checkyourself.vocabulary.callers import is_self, is_whole_body
 from checkyourself.vocabulary.words import snake
@@ -81,7 +82,7 @@ def _ranks_users(project: Project, table: str, name: str) -> bool:
     return has_admin or snake(name) in _tested_for_admins(project)
 
 
-@fact
+@lesson
 def _tested_for_admins(project: Project) -> frozenset[str]:
     guards = (guard for handler in all_handlers(project) for guard, _ in handler.enforced())
     roles = (g for g in guards if g.kind is GuardKind.ROLE and ties.is_for_admins(g))
