@@ -214,7 +214,7 @@ _OPERATORS = ("in", "equals", "is", "some", "and", "or", "exact")
 
 def is_alternative(key: Field) -> bool:
     """Whether rows that fail this filter may still be found."""
-    return "or" in map(snake, key.name.split("."))
+    return not key.always_applies
 
 
 def _is_substantive(effect: Effect) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from checkyourself.dataflow import branches, members, patterns, refusals
-from checkyourself.dataflow.effects import Refusal
+from checkyourself.dataflow.effects import CHANGES, Action, Refusal
 from checkyourself.dataflow.guards import UNCONFIRMED
 from checkyourself.dataflow.shapes import data, primary
 from checkyourself.dataflow.state import Exit, Interpreter, Mode, Path
@@ -114,8 +114,9 @@ def _try(interp: Interpreter, node: Node) -> None:
     """Any call may throw, so a handler starts with only what was proven before the `try`."""
     body, final, *catches = node.parts
     before, recovering, replied = interp.snapshot(), interp.recovering, interp.refusal
+    first = len(interp.effects)
     execute(interp, body)
-    ends = [interp.suspend()]
+    ends, tried = [interp.suspend()], slice(first, len(interp.effects))
     interp.recovering, succeeded = True, interp.refusal
     for catch in catches if before and interp.mode is not Mode.SETUP else ():
         interp.resume(before and Path(dict(before.variables), before.guards))
@@ -124,6 +125,8 @@ def _try(interp: Interpreter, node: Node) -> None:
         )
         interp.refusal = replied
         execute(interp, catch.parts[1])
+        if interp.alive and not interp.refusal:
+            _swallow_refusals(interp, tried)
         ends.append(interp.suspend())
     interp.recovering, interp.refusal = recovering, succeeded if ends[0] else interp.refusal
     interp.resume(*ends)
@@ -134,6 +137,16 @@ def _try(interp: Interpreter, node: Node) -> None:
         interp.recovering = True
         execute(interp, final)
         interp.alive, interp.recovering = False, recovering
+
+
+def _swallow_refusals(interp: Interpreter, tried: slice) -> None:
+    """What a call throws only to be caught, with nothing done after it, turns nobody away."""
+    effects = interp.effects[tried]
+    if not any(effect.action in CHANGES or effect.action is Action.RESPOND for effect in effects):
+        interp.effects[tried] = [
+            e._replace(refusal=Refusal.NONE) if e.refusal and e.trail != interp.trail else e
+            for e in effects
+        ]
 
 
 def _statement(run: Callable[[Interpreter, Node], None]) -> Callable[[Interpreter, Node], Value]:

@@ -21,7 +21,8 @@ from checkyourself.project.regex import Regex
 LONGEST_TEST = 30
 _LONGEST_CALL = 12
 _LONGEST_HEADER = 25
-_OPENS_BODY = (b"{", b":", b"=>")
+_SHORT_EDIT = 3
+_WORD = Regex(rb"[A-Za-z_]\w*")
 _SHORTEST_NAME = 4
 _PARAMETER = Regex(r"/[\[<{:$*].*")
 
@@ -29,6 +30,18 @@ _PARAMETER = Regex(r"/[\[<{:$*].*")
 class Edit(NamedTuple):
     path: str
     hunk: Hunk
+
+
+def words_of(change: Change, edit: Edit) -> tuple[set[str], set[str]]:
+    """The names in the lines that a short edit replaces, and in those that replace them."""
+    if max(map(len, edit.hunk)) > _SHORT_EDIT:
+        return set(), set()
+    before, after = (
+        {word.decode() for n in numbers for word in _WORD.findall(lines[n - 1])}
+        for side, numbers in zip((change.base, change.head), edit.hunk, strict=True)
+        for lines in [side.text(edit.path).split(b"\n")]
+    )
+    return before, after
 
 
 def lines_of(project: Project, site: Site, most: int) -> tuple[int, int]:

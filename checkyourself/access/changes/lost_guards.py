@@ -6,7 +6,7 @@ from checkyourself.access import phrases
 from checkyourself.access.changes import evidence
 from checkyourself.access.changes.evidence import Edit
 from checkyourself.access.changes.loss import Loss
-from checkyourself.access.changes.strength import Fate, fate_of, is_covered
+from checkyourself.access.changes.strength import Fate, fate_of, is_covered, reads_weaker
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.handler import Handler
 from checkyourself.access.protections import (
@@ -18,7 +18,7 @@ from checkyourself.access.protections import (
     kinds_of,
 )
 from checkyourself.dataflow.effects import CHANGES, Action, Effect, Refusal
-from checkyourself.dataflow.guards import Clause, GuardKind
+from checkyourself.dataflow.guards import AUTHORISING, Clause, GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.vocabulary.routes import is_sign_in_route
 from checkyourself.vocabulary.words import snake
@@ -96,8 +96,12 @@ def _judged(
         return
     successors = [c for c in both.successors(places) if c in held or not is_check(c)]
     fate, other = fate_of(clause, successors, both.has_new_filter)
+    if other and fate < Fate.WEAKENED and _is_given_less(both, places, other):
+        fate = Fate.WEAKENED
     if fate is Fate.KEPT:
         return
+    if fate is Fate.REMOVED and _still_asks_something(both, clause, places):
+        fate = Fate.UNCONFIRMED
     edit = _edit(both, clause, places, fate)
     if edit is None or both.has_new_opaque_code:
         fate, edit = Fate.UNCONFIRMED, edit or evidence.edit_near(both.change, places)
@@ -117,6 +121,25 @@ def _judged(
         replacement=phrases.of_clause(other) if other else "",
         is_grave=bool(effect and effect.privileged) and (opens or (is_tie and not other)),
     )
+
+
+def _is_given_less(both: Versions, places: list[Effect], other: Clause) -> bool:
+    """The same test runs with other constants, which only the edit's own words put in order."""
+    spots = both.spots(places)
+    if is_check(other) or spots.isdisjoint(map(both.spot, both.new.places_of(other))):
+        return False
+    edit = evidence.edit_at(both.change, both.old.handler, places)
+    return edit is not None and reads_weaker(*evidence.words_of(both.change, edit))
+
+
+def _still_asks_something(both: Versions, clause: Clause, places: list[Effect]) -> bool:
+    """A test that was never understood is still there, as it was written, and still refuses."""
+    if not kinds_of(as_deployed(clause)) <= {GuardKind.NOT_UNDERSTOOD, GuardKind.DENIAL}:
+        return False
+    if evidence.edit_at(both.change, both.old.handler, places):
+        return False
+    tests = (p for p in both.new.handler.doing(Action.ENFORCE) if p.enforces.kinds & AUTHORISING)
+    return not both.spots(places).isdisjoint(both.spot(test) for test in tests if test.refusal)
 
 
 def _edit(both: Versions, clause: Clause, places: list[Effect], fate: Fate) -> Edit | None:

@@ -101,6 +101,18 @@ def _replaced_by(clause: Clause, other: Clause) -> Fate:
     return Fate.KEPT if old & new else Fate.UNCONFIRMED
 
 
+def reads_weaker(before: set[str], after: set[str]) -> bool:
+    """By the words of an edit alone: a lower role in a higher one's place, or beside it."""
+    for rank, others in ((ranks.role_rank, before), (ranks.action_rank, set[str]())):
+        added, removed, kept = (
+            [step for word in words if (step := rank(word)) is not None]
+            for words in (after - before, before - after, others)
+        )
+        if added and (removed or kept):
+            return min(added) < (min(removed) if removed else max(kept))
+    return False
+
+
 def _is_for_admins(guard: Guard) -> bool:
     named = any(is_admin_name(name) and not name.startswith("not ") for name in guard.names)
     return guard.kind in _RIGHTS and named
