@@ -15,7 +15,7 @@ from checkyourself.dataflow.shapes import (
     written,
 )
 from checkyourself.dataflow.sources import input_member, named_argument
-from checkyourself.dataflow.state import Activation, Exit, Frame, Interpreter, Mode
+from checkyourself.dataflow.state import Activation, Exit, Frame, Interpreter, Mode, under_way
 from checkyourself.dataflow.taint import Source, taint
 from checkyourself.dataflow.values import (
     NONE,
@@ -48,6 +48,17 @@ def invoke(interp: Interpreter, function: Function, arguments: Values, site: Sit
 
 def follow(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
     """Runs a function: through its summary, which other callers share, if it can have one."""
+    if interp.is_summary or interp.stack:
+        return _follow(interp, function, arguments, site)
+    state = under_way(interp.project)  # A model may start an interpreter inside another's call.
+    outer, state.functions = state.functions, set()
+    try:
+        return _follow(interp, function, arguments, site)
+    finally:
+        state.functions = outer
+
+
+def _follow(interp: Interpreter, function: Function, arguments: Values, site: Site) -> Value:
     if interp.fuel < 0:
         return interp.skip(Opacity.TOO_LARGE, site.name, site, arguments)
     if not any(map(_reaches_live_scope, (function, *arguments))):
@@ -96,6 +107,18 @@ def _widened(value: Value) -> Value:
 
 
 def _run(interp: Interpreter, function: Function, arguments: Values) -> Value:
+    span, active = function.closure.site[:3], under_way(interp.project).functions
+    if span in active:
+        summaries.refuse_cycle(interp, span)
+        return _run_body(interp, function, arguments)
+    active.add(span)
+    try:
+        return _run_body(interp, function, arguments)
+    finally:
+        active.discard(span)
+
+
+def _run_body(interp: Interpreter, function: Function, arguments: Values) -> Value:
     path, start, end, name = function.closure.site
     code = function_at(interp.project, path, start, end)
     caller, frame = interp.frame, Frame(path, function.closure.scope)

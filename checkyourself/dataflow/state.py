@@ -238,6 +238,8 @@ class Interpreter(ABC):
         # How often a function was called while it was already under way.
         self.reentries = 0
         self.replayed: set[int] = set()
+        # The functions that have led back into a call under way. They run inline from then on.
+        self.cyclic: set[Span] = set()
         self.frame = Frame(path, is_module=True)
         self.guards = UNGUARDED
         # Whether any path reaches this point.

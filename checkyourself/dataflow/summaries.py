@@ -1,7 +1,7 @@
 """Function summaries, and what keeps recursion from making one depend on who asked for it.
 
 A summary is a function's behaviour for some arguments, whoever calls it. If it would reach a
-function that is already being summarised, it is abandoned, and that function's interpreter runs
+function that is already under way, it is abandoned, and that function's interpreter runs
 the cycle inline. So a remembered summary gives the same result as a fresh one.
 """
 
@@ -69,10 +69,9 @@ def summary_of(
     router, since each caller gets its own.
     """
     span, inside = function.closure.site[:3], [call.span for call in interp.stack]
-    if span in inside:
+    if span in inside or span in interp.cyclic:
         return None
-    if span in under_way(interp.project).functions:
-        raise _CycleError(span)
+    refuse_cycle(interp, span)
     mode = Mode.VERIFIED if interp.verified and interp.mode is Mode.OPEN else interp.mode
     attached = interp.attached if _may_see_request(function, arguments) else ()
     try:
@@ -80,10 +79,20 @@ def summary_of(
     except _CycleError as cycle:
         if cycle.function not in inside:
             raise
+        interp.cyclic.add(span)
         return None
     if any(one.verb == MAKE for one in summary.registrations):
         return None
-    return summary if summary.entered.isdisjoint(inside) else None
+    if not summary.entered.isdisjoint(inside):
+        interp.cyclic.add(span)
+        return None
+    return summary
+
+
+def refuse_cycle(interp: Interpreter, span: Span) -> None:
+    """Abandons the summaries that lead back to a function which an outer interpreter is inside."""
+    if span in under_way(interp.project).functions and all(c.span != span for c in interp.stack):
+        raise _CycleError(span)
 
 
 def _may_see_request(function: Function, arguments: Values) -> bool:
@@ -109,14 +118,9 @@ def _summary(
     mode: Mode,
     run: Runner,
 ) -> Summary:
-    span, active = function.closure.site[:3], under_way(program.project).functions
-    interp = program.start(span[0], mode)
+    interp = program.start(function.closure.site.path, mode)
     interp.attached, interp.is_summary, fuel = attached, True, interp.fuel
-    active.add(span)
-    try:
-        value = run(interp, function, arguments)
-    finally:
-        active.discard(span)
+    value = run(interp, function, arguments)
     return Summary(
         value,
         interp.guards if interp.alive else None,
