@@ -105,7 +105,9 @@ class Protections:
     @cached_property
     def effects(self) -> list[Effect]:
         """What the handler is for: what it changes and what it shows, without its own look-ups."""
-        return [effect for effect in self.handler.effects if _is_substantive(effect)]
+        found = [effect for effect in self.handler.effects if _is_substantive(effect)]
+        reads = [read for read in self.handler.doing(Action.READ) if not read.recovering]
+        return found or reads[-1:]  # The last read is then most likely what it answers with.
 
     @cached_property
     def always(self) -> Guards:

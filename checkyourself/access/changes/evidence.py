@@ -22,6 +22,7 @@ LONGEST_TEST = 30
 _LONGEST_CALL = 12
 _LONGEST_HEADER = 25
 _SHORT_EDIT = 3
+_DEFINITIONS = (b"def ", b"async def ", b"class ", b"@")
 _WORD = Regex(rb"[A-Za-z_]\w*")
 _SHORTEST_NAME = 4
 _PARAMETER = Regex(r"/[\[<{:$*].*")
@@ -71,6 +72,9 @@ def header_of(project: Project, site: Site) -> tuple[int, int]:
         first = number if depth <= 0 else first
     while last < min(len(lines), first + _LONGEST_HEADER) and not _opens_body(lines[last - 1]):
         last += 1
+    if lines[line_of(project, site) - 1].startswith(b"class "):  # Its attributes configure it.
+        while last < len(lines) and not lines[last].startswith(_DEFINITIONS):
+            last += 1
     return first, last
 
 

@@ -37,6 +37,10 @@ def lost_guards(both: Versions) -> Iterator[Loss]:
         for clause in sorted(olds[0].guards - effect.guards, key=sorted):
             if all(is_covered(clause, guards) for guards in before):
                 yield from _judged(both, clause, effect, effect.guards, on_every_path=True)
+    for clause in sorted(old.handler.admitted - new.handler.admitted, key=sorted):
+        places = old.places_of(clause)
+        if places and not old.effects and _keeps_its_body(both, places[0]):
+            yield from _judged(both, clause, None, new.handler.admitted, on_every_path=True)
     for clause in sorted(old.effective.intersection(old.places) - new.effective, key=sorted):
         survives, survivor = _survivor(both, clause)
         if survives:
@@ -46,8 +50,9 @@ def lost_guards(both: Versions) -> Iterator[Loss]:
 def lost_rate_limit(both: Versions) -> Iterator[Loss]:
     old, new = both.old.handler, both.new.handler
     limits = old.doing(Action.RATE_LIMIT)
-    guesses = new.doing(Action.PASSWORD_TEST) or is_sign_in_route(new.route)
-    if not limits or new.doing(Action.RATE_LIMIT) or not guesses or new.admitted.signed_in:
+    tests_password = new.doing(Action.PASSWORD_TEST) and not new.admitted.signed_in
+    is_entrance = is_sign_in_route(new.route) and new.method != "GET"
+    if not limits or new.doing(Action.RATE_LIMIT) or not (tests_password or is_entrance):
         return
     edit = evidence.edit_at(both.change, old, limits)
     if edit and (both.pairs or not both.old.effects):
