@@ -49,6 +49,7 @@ SAME = [
         f"({OWN} and is_public = true) or (status = 'a' and {OWN})",
     ),
     (f"not ({OWN} or is_admin())", "user_id <> auth.uid() and not is_admin()"),
+    (f"{OWN} and (is_admin() or not is_admin())", OWN),
     ("vendor.may(id)", "(select vendor.may(notes.id))"),
 ]
 PASSING = [

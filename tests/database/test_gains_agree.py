@@ -35,7 +35,7 @@ STANDINGS = list(
     itertools.product(
         [(), ("admin",), ("viewer",), ("admin", "viewer"), ("other",)],
         [False, True],
-        itertools.product(["1", "null"], ["'user'", "'admin'", "'other'", "null"]),
+        itertools.product(["1", "2", "null"], ["'user'", "'admin'", "'other'", "null"]),
     )
 )
 

@@ -156,11 +156,17 @@ class Translator:
             )
             return connected(False, outcomes, tests)
         if items.query and (members := searches.members(self, items.query, scope)) is not None:
-            if term == NULL:
-                return _null_among(any_of(members.values()), outcomes)
             equal = (all_of((w, self.compared("=", term, t, TRUE))) for t, w in members.items())
-            return _either(any_of(equal), outcomes)
+            return self._in_rows(term, any_of(equal), any_of(members.values()), outcomes)
         return self._tested([items], scope, lambda t: atoms.compared("in", term, t, outcomes))
+
+    def _in_rows(self, term: Term, equal: Ways, present: Ways, outcomes: int) -> Ways:
+        """NULL IN (rows) is NULL, or false if there are none."""
+        if outcomes == NOT_FALSE:
+            return equal | all_of((self._is_null(term, TRUE), present))
+        if outcomes == FALSE and (is_set := self._is_null(term, FALSE)) != ALWAYS:
+            return all_of((none_of(equal), is_set | none_of(present)))
+        return _either(equal, outcomes)
 
     def _inlined(
         self, expr: Expr, scope: Scope, use: Callable[[Expr, Scope], dict[K, Ways]]
@@ -253,10 +259,3 @@ class Translator:
 def _either(ways: Ways, outcomes: int) -> Ways:
     """For a test that is never NULL."""
     return ways if outcomes & TRUE else none_of(ways)
-
-
-def _null_among(present: Ways, outcomes: int) -> Ways:
-    """NULL IN (rows) is NULL, or false if there are none."""
-    if outcomes in (TRUE, NOT_TRUE):
-        return decided(FALSE, outcomes)
-    return present if outcomes == NOT_FALSE else none_of(present)

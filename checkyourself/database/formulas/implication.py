@@ -218,4 +218,19 @@ def is_covered(way: Way, ways: Collection[Way], splits: int = _MAX_SPLITS) -> bo
         if len(cases) > 1:
             narrower = (way._replace(tests=way.tests | {Test(term, case)}) for case in cases)
             return all(is_covered(case, ways, splits - 1) for case in narrower)
+    return bool(splits) and _is_covered_either_way(way, ways, splits - 1)
+
+
+def _is_covered_either_way(way: Way, ways: Collection[Way], splits: int) -> bool:
+    """Where some of them ask that a row is absent: it is, or it is there."""
+    facts = facts_of(way)
+    for test in sorted({t for other in ways for t in other.tests if t.term.is_op("exists")}):
+        there = reopened(test.term)
+        is_closed = all(part.row <= TARGET for part in test.term.walk())
+        if is_closed and not facts.pass_test(test) and not facts.meet(there):
+            last = max((row.number for row in way.rows), default=TARGET)
+            there = there.renumbered({row.number: last - row.number for row in there.rows})
+            absent = way._replace(tests=way.tests | {test})
+            present = Way(way.tests | there.tests, way.rows | there.rows)
+            return is_covered(absent, ways, splits) and is_covered(present, ways, splits)
     return False
