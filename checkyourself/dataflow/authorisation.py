@@ -92,6 +92,15 @@ def permission_guard(holder: Value, wanted: Value) -> Guards:
     return any_of(kind, labels[:_MAX_ROLES], listed)
 
 
+def requirement(rule: Value) -> Guards:
+    """What a rule object asks for: `Has("edit")`, or what a library has combined of several."""
+    if isinstance(rule, Data) and rule.if_true:
+        return rule.if_true
+    given = labels_in(part for _, part in rule.fields) if isinstance(rule, Instance) else []
+    names = [*labels_of(rule), *given]
+    return guard(GuardKind.PERMISSION, *names) if names else UNGUARDED
+
+
 def rank_guard(higher: Value, lower: Value) -> Guards:
     """What holds if the caller's level is above a number."""
     ranked = higher.comes_from(Source.SESSION) and isinstance(lower, Literal)

@@ -84,4 +84,4 @@ def _may_be_set_later(value: Value) -> bool:
         return not (value.fields or value.spread)
     if isinstance(value, List):
         return not value.items
-    return isinstance(value, Data) and not value.taints
+    return isinstance(value, Data) and not (value.taints or value.if_true)

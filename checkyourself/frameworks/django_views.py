@@ -61,7 +61,7 @@ _METHODS = {
 }
 # The words in a generic view's name that give it each action.
 _GENERIC = {
-    "list": ("List", "ModelViewSet"),
+    "list": ("List", "FilterView", "ModelViewSet"),
     "retrieve": ("Retrieve", "DetailView", "ModelViewSet"),
     "create": ("Create", ".ModelViewSet"),
     "update": ("Update", ".ModelViewSet"),

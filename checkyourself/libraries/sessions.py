@@ -101,7 +101,8 @@ def always_there(caller: Value) -> Value:
 def permitted(call: Call) -> Value:
     """A library's answer to whether the caller may do what the arguments name."""
     labels, interp = authorisation.labels_in(call.arguments), call.interp
-    granted = guard(GuardKind.PERMISSION, *(labels or [call.method]))
+    combined = (one.if_true for one in call.arguments if GuardKind.PERMISSION in one.if_true.kinds)
+    granted = next(combined, guard(GuardKind.PERMISSION, *(labels or [call.method])))
     if rows := frozenset(t for t in taints_of(call.arguments) if t.source is Source.ROW):
         granted = granted.plus(any_of(GuardKind.OWNER, [call.method], min(rows).table))
     if not interp.verified:  # Its rules may grant the same to a stranger.

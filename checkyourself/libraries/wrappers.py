@@ -1,5 +1,7 @@
 """Wrappers, decorators and middleware that come from libraries, or could not be read."""
 
+from functools import reduce
+
 from checkyourself.dataflow import authorisation
 from checkyourself.dataflow.effects import Action, Site
 from checkyourself.dataflow.guards import SIGNED, SIGNED_IN, UNGUARDED, GuardKind, Guards, guard
@@ -14,7 +16,7 @@ from checkyourself.dataflow.shapes import (
 )
 from checkyourself.dataflow.sources import session
 from checkyourself.dataflow.state import Interpreter, Mode
-from checkyourself.dataflow.values import CALLABLE, External, Request, Value
+from checkyourself.dataflow.values import CALLABLE, External, Instance, Request, Value
 from checkyourself.languages.lowered import language_of
 from checkyourself.libraries import loader
 from checkyourself.vocabulary.checks import is_guard_name, is_limiter_name, is_optional_name
@@ -64,13 +66,19 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
         interp.record(Action.RATE_LIMIT, name, site)
     elif admits is Admits.SIGNED_IN:
         interp.record(Action.GUARD, last, site, privileged=False)
-        interp.enforce(SIGNED_IN.plus(rights_asked(last, labels)), site)
+        rules = [one for one in arguments_of(wrapper) if _is_rule_object(one)]
+        asked = map(authorisation.requirement, rules) if rules else [rights_asked(last, labels)]
+        interp.enforce(reduce(Guards.plus, asked, SIGNED_IN), site)
     elif admits is Admits.SIGNED:
         interp.record(Action.SIGNATURE_TEST, last, site)
         interp.enforce(SIGNED, site)
     elif admits is not Admits.ANYONE and (is_guard_name(last) or (of_request and admits is None)):
         interp.record(Action.GUARD, last, site)
         interp.enforce(guard(GuardKind.UNCONFIRMED, last, *labels), site)
+
+
+def _is_rule_object(value: Value) -> bool:
+    return isinstance(value, Instance) or GuardKind.PERMISSION in value.if_true.kinds
 
 
 def rights_asked(name: str, labels: list[str]) -> Guards:

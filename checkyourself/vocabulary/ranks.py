@@ -10,7 +10,7 @@ _ROLES = (
     Words("editors? writers? authors? developer operator"),
     Words("moderators? mod managers? staff maintainer"),
     Words(r"(?:is)?admins? administrators?"),
-    Words(r"owners? root super_?\w+"),
+    Words("owners? root super_?(?:admin|user)s?"),
 )
 _ACTIONS = (
     Words("read view viewer get list see access"),

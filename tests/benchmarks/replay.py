@@ -35,7 +35,7 @@ def replay(app, count, start):
         comparison = against(app.repository, f"{commit}~", commit)
         try:
             found = [change.finding for change in difference(before, after).regressions]
-            between = history_findings(comparison, [after, before], RULES)
+            between = history_findings(comparison, [after, before], RULES, lambda _: None)
             found += (finding for finding in between if finding.severity <= Severity.P1)
         except UserError as error:
             found = error
