@@ -7,7 +7,7 @@ from checkyourself.dataflow.effects import Refusal
 from checkyourself.dataflow.guards import UNGUARDED, Guard, GuardKind, Guards
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source
-from checkyourself.dataflow.values import Function, Instance, Value
+from checkyourself.dataflow.values import External, Function, Instance, Value
 from checkyourself.languages.ir import Node, Op, dotted
 from checkyourself.vocabulary import callers
 
@@ -65,7 +65,7 @@ def _labels(interp: Interpreter, part: Node) -> list[str]:
     if part.op is not Op.NAME or part.text[:1].isupper():
         return []
     value = names.look_up(interp, part.text)
-    if isinstance(value, Function):
+    if isinstance(value, Function | External):
         return []
     if isinstance(value, Instance):
         return [value.name] if callers.is_about_access(value.name) else []

@@ -77,3 +77,20 @@ def test_damaged_code_never_raises(seed):
         result = run_checks(project_of(files), RULES)
 
         assert all(finding.path in files for finding in result.findings)
+
+
+def test_methods_that_all_call_each_other_are_followed_to_their_effect():
+    names = [f"step{n}" for n in range(9)]
+    calls = " ".join(f"if (this.on) setTimeout(() => this.{name}(id));" for name in names)
+    methods = "\n".join(f"{name}(id) {{ {calls} this.sweep(id); }}" for name in names)
+    server = f"""import express from "express";
+import {{ db }} from "@acme/db";
+class Watcher {{
+{methods}
+sweep(id) {{ db.note.delete({{ where: {{ id }} }}); }}
+}}
+express().post("/watch", (req) => new Watcher().step0(req.body.id));
+"""
+    (handler,) = all_handlers(project_of({"server.js": server}))
+
+    assert {effect.target for effect in handler.doing(Action.DELETE)} == {"note"}

@@ -40,10 +40,12 @@ def lost_guards(both: Versions) -> Iterator[Loss]:
     for clause in sorted(old.handler.admitted - new.handler.admitted, key=sorted):
         places = old.places_of(clause)
         if places and not old.effects and _keeps_its_body(both, places[0]):
-            yield from _judged(both, clause, None, new.handler.admitted, on_every_path=True)
+            spots = both.spots(places)
+            own = (c for c, at in new.places.items() if not spots.issuperset(map(both.spot, at)))
+            yield from _judged(both, clause, None, new.handler.admitted.union(own), True)
     for clause in sorted(old.effective.intersection(old.places) - new.effective, key=sorted):
         survives, survivor = _survivor(both, clause)
-        if survives:
+        if survives and not _may_be_validation(both, clause):
             yield from _judged(both, clause, survivor, new.effective, on_every_path=False)
 
 
@@ -76,6 +78,16 @@ def _survivor(both: Versions, clause: Clause) -> tuple[bool, Effect | None]:
         if survivor := both.survivors.get(id(next_up)):
             return True, survivor
     return False, None
+
+
+def _may_be_validation(both: Versions, clause: Clause) -> bool:
+    """A plain error on some paths, in code that stays, as when an address is already taken."""
+    if not kinds_of(clause) & {GuardKind.OWNER, GuardKind.NOT_UNDERSTOOD}:
+        return False
+    return not any(
+        place.refusal >= Refusal.MISSING or evidence.edit_of(both.change, place.site)
+        for place in both.old.places_of(clause)
+    )
 
 
 def _keeps_its_body(both: Versions, place: Effect) -> bool:

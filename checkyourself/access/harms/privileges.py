@@ -47,7 +47,20 @@ def _columns_set(project: Project, handler: Handler, effect: Effect, field: Fiel
     if not (field.raw and any(is_whole_body(t.last) for t in field.tainted_by(Source.INPUT))):
         return [taint.last for taint in sent]
     fixed = {other.column for other in effect.values}
-    return [name for name in columns_of(project, effect.target) if name not in fixed]
+    known = columns_of(project, effect.target)
+    # The migrations may lack a column that the app's own code shows to be there.
+    used = _written_columns(project).get(table_key(effect.target), ()) if known else ()
+    return [name for name in dict.fromkeys((*known, *used)) if name not in fixed]
+
+
+@lesson
+def _written_columns(project: Project) -> dict[str, list[str]]:
+    found: dict[str, set[str]] = {}
+    for handler in all_handlers(project):
+        for effect in handler.doing(Action.INSERT, Action.UPDATE):
+            names = (field.name for field in effect.values if field.name.isidentifier())
+            found.setdefault(table_key(effect.target), set()).update(names)
+    return {table: sorted(names) for table, names in found.items()}
 
 
 def _is_restricted(handler: Handler, effect: Effect, field: Field) -> bool:
