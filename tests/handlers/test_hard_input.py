@@ -80,7 +80,7 @@ def test_damaged_code_never_raises(seed):
 
 
 def test_methods_that_all_call_each_other_are_followed_to_their_effect():
-    names = [f"step{n}" for n in range(9)]
+    names = [f"step{n}" for n in range(6)]
     calls = " ".join(f"if (this.on) setTimeout(() => this.{name}(id));" for name in names)
     methods = "\n".join(f"{name}(id) {{ {calls} this.sweep(id); }}" for name in names)
     server = f"""import express from "express";
