@@ -1,20 +1,22 @@
 """All that a change does to the data that browsers reach."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from weakref import WeakKeyDictionary
 
 from checkyourself.access.changes.tables.causes import Causes
 from checkyourself.access.changes.tables.differences import Differences, Widening
 from checkyourself.access.changes.tables.firebase import firebase_differences
 from checkyourself.access.changes.tables.gains import Fate
+from checkyourself.access.changes.tables.likeness import likeness
 from checkyourself.access.changes.tables.pairing import Sides
 from checkyourself.access.changes.tables.policies import COMMANDS, TableComparison
 from checkyourself.access.changes.tables.routines import function_widenings, view_widenings
 from checkyourself.access.tables.relations import bucket_rights, function_rights, relation_rights
 from checkyourself.database.buckets import known_buckets
-from checkyourself.database.catalog import CLIENTS, STORAGE_OBJECTS
+from checkyourself.database.catalog import CLIENTS, STORAGE_OBJECTS, Relation
 from checkyourself.database.databases import Outcomes, paired_outcomes
 from checkyourself.database.reach import is_granted, served
+from checkyourself.database.sql.grammar import Name
 from checkyourself.project.change import Change
 
 _COMPARED: WeakKeyDictionary[Change, Differences] = WeakKeyDictionary()
@@ -83,10 +85,7 @@ def _widenings(change: Change, sides: Sides) -> Iterator[Widening]:
             or new.name == STORAGE_OBJECTS
         ):
             continue
-        if new.kind != "table":
-            yield from view_widenings(sides, old, new)
-        elif old.kind == "table":
-            yield from TableComparison(sides, causes, old, new).widenings()
+        yield from _of_relation(sides, causes, old, new)
     before, after = (side.catalog.relations.get(STORAGE_OBJECTS) for side in (base, head))
     if before and after:
         for bucket in known_buckets(base.catalog):
@@ -96,3 +95,41 @@ def _widenings(change: Change, sides: Sides) -> Iterator[Widening]:
     ):
         if earlier := sides.earlier_function(function):
             yield from function_widenings(sides, earlier, function)
+    yield from _of_successors(change, sides)
+
+
+def _of_relation(sides: Sides, causes: Causes, old: Relation, new: Relation) -> Iterator[Widening]:
+    if new.kind != "table":
+        yield from view_widenings(sides, old, new)
+    elif old.kind == "table":
+        yield from TableComparison(sides, causes, old, new).widenings()
+
+
+def _of_successors(change: Change, sides: Sides) -> Iterator[Widening]:
+    """What appears while something else vanishes may be that, renamed and rewritten."""
+    base, head = sides.base, sides.head
+    gone = [old for old in sides.gone() if old.name.schema in base.settings.schemas]
+    for new in (new for new in sides.added() if new.name.schema in head.settings.schemas):
+        for old in sorted(gone, key=lambda old: likeness(old, new), reverse=True):
+            both = Sides(base, head, (old, new))
+            if found := _if_same(old.name, _of_relation(both, Causes(change, both), old, new)):
+                yield from found
+                break
+    olds, news = (
+        [f for overloads in side.catalog.functions.values() for f in overloads.values()]
+        for side in (base, head)
+    )
+    kept = {earlier.name for f in news if (earlier := sides.earlier_function(f))}
+    lost = [f for f in olds if f.name not in kept and f.name.schema in base.settings.schemas]
+    for function in (f for f in news if not sides.earlier_function(f)):
+        compared = (_if_same(f.name, function_widenings(sides, f, function)) for f in lost)
+        yield from next(filter(None, compared), ())
+
+
+def _if_same(was: Name, widenings: Iterable[Widening]) -> list[Widening]:
+    """Rules that merely differ say nothing here, as those of unrelated tables do."""
+    return [
+        found._replace(fate=Fate.UNCONFIRMED, because=f"it may be `{was}` under a new name")
+        for found in widenings
+        if found.fate > (Fate.EXTENDED if found.gainers else Fate.UNCONFIRMED)
+    ]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from checkyourself.access.changes.tables.likeness import renamed
 from checkyourself.database.bodies import functions_called
-from checkyourself.database.catalog import Column, Function, Relation
+from checkyourself.database.catalog import NOWHERE, Column, Function, Relation
 from checkyourself.database.databases import Database
 from checkyourself.database.formulas.newcomers import newcomer
 from checkyourself.database.formulas.scope import Renames
@@ -16,9 +17,12 @@ from checkyourself.database.sql.script import without_comments
 class Sides:
     """One database before and after a change."""
 
-    def __init__(self, base: Database, head: Database) -> None:
+    def __init__(self, base: Database, head: Database, *assumed: tuple[Relation, Relation]) -> None:
+        """`assumed` pairs relations, the base's first, that nothing else shows to be one."""
         self.base, self.head = base, head
         self.earlier = dict(_paired(base.catalog.relations, head.catalog.relations))
+        alike = renamed(self.gone(), self.added(), head.files)
+        self.earlier |= {new.name: old for old, new in (*alike, *assumed)}
         self.renames = Renames(
             {name: old.name for name, old in self.earlier.items()},
             {
@@ -27,6 +31,15 @@ class Sides:
                 for column, was in _columns(old, head.catalog.relations[name]).items()
             },
         )
+
+    def gone(self) -> list[Relation]:
+        kept = {old.name for old in self.earlier.values()}
+        relations = self.base.catalog.relations.values()
+        return [old for old in relations if old.name not in kept and old.origin != NOWHERE]
+
+    def added(self) -> list[Relation]:
+        relations = self.head.catalog.relations.values()
+        return [new for new in relations if new.name not in self.earlier and new.origin != NOWHERE]
 
     @cached_property
     def newcomer(self) -> Way:
