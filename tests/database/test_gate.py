@@ -131,3 +131,25 @@ def test_a_new_defect_in_an_old_table_blocks_at_its_line(repo, base, sql, rule):
 
     assert result["verdict"] == "block"
     assert added(result) == [(rule, NEXT, 2)]
+
+
+def drops(result):
+    found = (f for f in result["diff"]["added"] if f["rule"] == "migration-destructive")
+    return sorted(f["location"]["path"] for f in found)
+
+
+START = {f"{FOLDER}/1_a.sql": "create table app.t (a int, b int, c int);"}
+BURIED = {f"{FOLDER}/2_b.sql": "alter table app.t drop column b;"}
+LATER = {f"{FOLDER}/{n}_x.sql": f"create table app.t{n} (a int);" for n in range(3, 9)}
+
+
+def test_every_migration_that_a_change_adds_is_checked_for_drops_once(repo):
+    newest = {f"{FOLDER}/9_c.sql": "alter table app.t drop column c;"}
+
+    assert drops(gate(repo, START, BURIED | LATER | newest)) == [*BURIED, *newest]
+
+
+def test_an_old_drop_is_not_new_when_its_migration_is_renamed(repo):
+    moved = dict.fromkeys(BURIED) | {f"{FOLDER}/2_other.sql": BURIED[f"{FOLDER}/2_b.sql"]}
+
+    assert drops(gate(repo, START | BURIED | LATER, moved)) == []

@@ -1,5 +1,6 @@
 """Migrations that lose data, or that cannot run in their order."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from checkyourself.database.databases import databases
@@ -7,8 +8,9 @@ from checkyourself.database.drops import drops_in, words_defined
 from checkyourself.database.histories import histories
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
-from checkyourself.rules.checks import project_check
+from checkyourself.rules.checks import change_check, project_check
 
 DESTRUCTIVE = Rule(
     id="migration-destructive",
@@ -19,8 +21,9 @@ DESTRUCTIVE = Rule(
     "still running during the release may also fail.",
     fix="Release code that no longer uses it first, take a backup, and only then drop it.",
     verify="Restore the backup to a scratch database and check that the data is in it.",
-    fires_on="A dropped table or column in one of a folder's five newest migrations: SQL in any "
-    "dialect, Prisma, Drizzle, Django, Alembic, TypeORM, Knex or Sequelize.",
+    fires_on="A dropped table or column in one of a folder's five newest migrations, and in a "
+    "gate in any that the change adds or edits: SQL in any dialect, Prisma, Drizzle, "
+    "Django, Alembic, TypeORM, Knex or Sequelize.",
     quiet_on="Older migrations, the way back down, data that the same migration copies first, a "
     "table that it has just made, and a guarded drop of something that no earlier one created.",
     concept="Expand and contract migrations",
@@ -49,9 +52,31 @@ RECENT = 5
 def destructive_migrations(project: Project) -> Iterator[Finding]:
     for _, files in histories(project):
         for index in range(max(len(files) - RECENT, 0), len(files)):
-            for line, table, column, guarded in drops_in(project, files[index]):
-                if not guarded or _is_created_in(project, files[:index], column or table):
-                    yield _lost(Location.of_line(files[index], line), table, column)
+            yield from _losses(project, files, index)
+
+
+@change_check(DESTRUCTIVE)
+def buried_drops(change: Change) -> Iterator[Finding]:
+    """A migration that a change brings has not run yet, however many newer ones there are."""
+    moved = Counter(found.fingerprint for found, _ in _in_changed(change, change.base))
+    for found, is_recent in _in_changed(change, change.head):
+        moved[found.fingerprint] -= 1
+        if moved[found.fingerprint] < 0 and not is_recent:
+            yield found
+
+
+def _in_changed(change: Change, side: Project) -> Iterator[tuple[Finding, bool]]:
+    """Each loss in the change's files, and whether its migration is among the newest."""
+    for _, files in histories(side):
+        for index in (index for index, path in enumerate(files) if path in change.paths):
+            for found in _losses(side, files, index):
+                yield found, index >= len(files) - RECENT
+
+
+def _losses(project: Project, files: tuple[str, ...], index: int) -> Iterator[Finding]:
+    for line, table, column, guarded in drops_in(project, files[index]):
+        if not guarded or _is_created_in(project, files[:index], column or table):
+            yield _lost(Location.of_line(files[index], line), table, column)
 
 
 def _is_created_in(project: Project, paths: tuple[str, ...], name: str) -> bool:
