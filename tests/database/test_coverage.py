@@ -232,3 +232,30 @@ def test_scripts_that_are_left_out_are_named():
     files = {MIGRATION: SECURED, "supabase/rollback.sql": "drop table notes;"}
 
     assert any("supabase/rollback.sql" in found.text for found in observed(files, "S06"))
+
+
+RECORDS = """create table prontuarios (id int primary key, dono uuid {key}, {column} text);
+    alter table prontuarios enable row level security;
+    create policy a on prontuarios for select to {role} using ({test}); {more}"""
+OPEN = {"key": "references auth.users", "column": "diagnostico", "role": "public", "test": "true"}
+EDITS = "create policy b on prontuarios for update using (dono = auth.uid());"
+
+
+@pytest.mark.parametrize(
+    ("differs", "asks"),
+    [
+        ({}, True),
+        ({"role": "authenticated"}, True),
+        ({"test": "auth.uid() is not null"}, True),
+        ({"key": "", "more": EDITS}, True),
+        ({"key": ""}, False),
+        ({"test": "dono = auth.uid()"}, False),
+        ({"column": "api_key"}, False),
+        ({"more": "revoke select on prontuarios from anon, authenticated;"}, False),
+    ],
+)
+def test_owned_rows_that_others_read_are_unknown_unless_a_finding_judges_them(differs, asks):
+    sql = RECORDS.format(**OPEN | {"more": ""} | differs)
+    missing = [o.text for o in observed({MIGRATION: sql}, "S07") if type(o) is Missing]
+
+    assert ["every row of prontuarios" in text for text in missing] == [True] * asks

@@ -9,8 +9,8 @@ from checkyourself.database.files import shelved_scripts, sql_folders
 from checkyourself.database.firebase.rulesets import rulesets, services_without_rules
 from checkyourself.database.histories import histories
 from checkyourself.database.logic.evaluator import ways_through
-from checkyourself.database.logic.ways import EVERY_ROW, open_ways
-from checkyourself.database.reach import existing_rows, is_granted, served
+from checkyourself.database.logic.ways import open_ways
+from checkyourself.database.reach import served
 from checkyourself.database.replay.session import PLATFORM_SCHEMAS
 from checkyourself.database.sharing import policies_across_tenants
 from checkyourself.database.sql.changes import SetPolicy
@@ -25,6 +25,7 @@ from checkyourself.rules.checks import project_check, survey
 from checkyourself.rules.database.migrations import ORDER_BROKEN, RECENT
 from checkyourself.rules.database.outcomes import unreadable
 from checkyourself.rules.database.row_security import RLS_MISSING
+from checkyourself.rules.database.shared_rows import shows_every_row, unjudged_tables
 
 _EXPORT = "run `supabase db pull` and commit the migration that it writes"
 
@@ -113,6 +114,12 @@ def isolation(project: Project) -> Iterator[Observation]:
                 "S07",
                 f"Whether one tenant's role is meant to reach all tenants: {listed(policies)}",
             )
+    if shown := unjudged_tables(project):
+        yield Missing(
+            "S07",
+            f"Whether others are meant to read every row of {listed(shown)}, "
+            "since those rows have owners",
+        )
     if unknown := sorted({*_undefined_tables(project), *_sketched_tables(project)}):
         yield Missing("S07", f"The row security of {listed(unknown)}: {_EXPORT}")
     elif not client_databases(project) and "Supabase" in technologies(project, "database"):
@@ -146,13 +153,7 @@ def _summary(database: Database) -> str:
 
 
 def _public_tables(database: Database) -> list[str]:
-    tables = (
-        t for t in served(database) if t.row_security and is_granted(database, t, ANON, "select")
-    )
-    rows = ((table, existing_rows(database.catalog, table, ANON, "select")) for table in tables)
-    return [
-        str(table.name) for table, ways in rows if EVERY_ROW in ways and table.origin != NOWHERE
-    ]
+    return [str(t.name) for t in served(database) if shows_every_row(database, t, ANON)]
 
 
 def _sketched_tables(project: Project) -> list[str]:
