@@ -10,7 +10,6 @@ from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import Action, Effect, Opacity
 from checkyourself.dataflow.taint import CONTROLLED, UNTRACED, Source
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary.tables import is_listing, is_published
 
 
 def rests_on_doubt(project: Project, handler: Handler) -> bool:
@@ -52,7 +51,6 @@ def shows_unknown_rows(project: Project, handler: Handler) -> bool:
         for read in reads
         if not (read.tainted_by(Source.SESSION) or needs_secret(read))
         if _is_unknown(project, read.target) and "" in flows.returns(handler, read)
-        if not is_published(read.target) and not is_listing(read.target)
     ]
     return bool(unknown) and not harms(project, handler)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files
-from checkyourself.access.harms import doubts
+from checkyourself.access.harms import doubts, excused
 from checkyourself.access.sites import first_line
 from checkyourself.access.ties import is_open
 from checkyourself.access.unread import is_bundle_in_use, unread_code
@@ -39,6 +39,7 @@ _FOLLOWED = (
 )
 _SHOWN = 3
 _UNDEFINED = "since no definition of their table was found"
+_BY_NAME = "since only names suggest it"
 _NONE = "since no request handler was found"
 
 
@@ -159,6 +160,14 @@ def _untold(project: Project, found: list[Handler]) -> Iterator[Observation]:
     if some := [handler for handler in found if doubts.changes_unknown_rows(project, handler)]:
         yield Missing(
             "S07", f"Whether any user may change the rows of {_named(some)}, {_UNDEFINED}"
+        )
+    if some := [handler for handler in found if excused.excused_for_strangers(project, handler)]:
+        yield Missing(
+            "S05", f"Whether strangers may read or write rows through {_named(some)}, {_BY_NAME}"
+        )
+    if some := [handler for handler in found if excused.excused_for_users(project, handler)]:
+        yield Missing(
+            "S07", f"Whether any user may reach others' rows through {_named(some)}, {_BY_NAME}"
         )
     if some := list(filter(doubts.runs_untraced_text, found)):
         yield Missing(
