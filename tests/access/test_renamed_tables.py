@@ -66,3 +66,24 @@ def test_the_doubt_names_the_table_that_is_gone():
 )
 def test_a_view_or_function_that_takes_anothers_place_is_compared_with_it(before, after):
     assert found(NOTAS + before, NOTAS + after)
+
+
+@pytest.mark.parametrize(("test", "severities"), [("true", ["P2"]), ("owner = auth.uid()", [])])
+def test_so_is_a_bucket(test, severities):
+    sql = """insert into storage.buckets (id, name) values ('{0}', '{0}');
+        create policy f on storage.objects for select using (bucket_id = '{0}' and {1});"""
+    findings = found(sql.format("a", "owner = auth.uid()"), sql.format("b", test))
+
+    assert [finding.severity.name for finding in findings] == severities
+
+
+@pytest.mark.parametrize(("test", "severities"), [("true", ["P2"]), ("request.auth.uid == id", [])])
+def test_so_is_a_firebase_path(test, severities):
+    def rules(name, test):
+        match = f"match /{name}/{{id}} {{ allow read: if {test}; }}"
+        text = f"service cloud.firestore {{ match /databases/{{db}}/documents {{ {match} }} }}"
+        return {"firestore.rules": text}
+
+    sides = rules("notas", "request.auth.uid == id"), rules("fichas", test)
+
+    assert [f.severity.name for f in findings_between(*sides, "protection-removed")] == severities

@@ -259,3 +259,19 @@ def test_owned_rows_that_others_read_are_unknown_unless_a_finding_judges_them(di
     missing = [o.text for o in observed({MIGRATION: sql}, "S07") if type(o) is Missing]
 
     assert ["every row of prontuarios" in text for text in missing] == [True] * asks
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "asks"),
+    [
+        ("prontuarios", "request.auth.uid == resource.data.dono", True),
+        ("prontuarios", "false", False),
+        ("payments", "request.auth.uid == resource.data.dono", False),
+    ],
+)
+def test_so_are_owned_documents_that_others_read(name, write, asks):
+    rules = f"""service cloud.firestore {{ match /databases/{{db}}/documents {{
+      match /{name}/{{id}} {{ allow read: if true; allow update: if {write}; }} }} }}"""
+    missing = [o.text for o in observed({"firestore.rules": rules}, "S07") if type(o) is Missing]
+
+    assert [f"/{name}/" in text for text in missing] == [True] * asks

@@ -25,7 +25,11 @@ from checkyourself.rules.checks import project_check, survey
 from checkyourself.rules.database.migrations import ORDER_BROKEN, RECENT
 from checkyourself.rules.database.outcomes import unreadable
 from checkyourself.rules.database.row_security import RLS_MISSING
-from checkyourself.rules.database.shared_rows import shows_every_row, unjudged_tables
+from checkyourself.rules.database.shared_rows import (
+    shows_every_row,
+    unjudged_paths,
+    unjudged_tables,
+)
 
 _EXPORT = "run `supabase db pull` and commit the migration that it writes"
 
@@ -114,7 +118,7 @@ def isolation(project: Project) -> Iterator[Observation]:
                 "S07",
                 f"Whether one tenant's role is meant to reach all tenants: {listed(policies)}",
             )
-    if shown := unjudged_tables(project):
+    if shown := unjudged_tables(project) + unjudged_paths(project):
         yield Missing(
             "S07",
             f"Whether others are meant to read every row of {listed(shown)}, "

@@ -1,10 +1,10 @@
 """All that a change does to the data that browsers reach."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from checkyourself.access.changes.tables.causes import Causes
-from checkyourself.access.changes.tables.differences import Differences, Widening
+from checkyourself.access.changes.tables.differences import Differences, Widening, if_same
 from checkyourself.access.changes.tables.firebase import firebase_differences
 from checkyourself.access.changes.tables.gains import Fate
 from checkyourself.access.changes.tables.likeness import likeness
@@ -16,7 +16,6 @@ from checkyourself.database.buckets import known_buckets
 from checkyourself.database.catalog import CLIENTS, STORAGE_OBJECTS, Relation
 from checkyourself.database.databases import Outcomes, paired_outcomes
 from checkyourself.database.reach import is_granted, served
-from checkyourself.database.sql.grammar import Name
 from checkyourself.project.change import Change
 
 _COMPARED: WeakKeyDictionary[Change, Differences] = WeakKeyDictionary()
@@ -90,6 +89,14 @@ def _widenings(change: Change, sides: Sides) -> Iterator[Widening]:
     if before and after:
         for bucket in known_buckets(base.catalog):
             yield from TableComparison(sides, causes, before, after, bucket).widenings()
+        olds, news = known_buckets(base.catalog), known_buckets(head.catalog)
+        for bucket in (name for name in news if name not in olds):
+            compared = (
+                if_same(was, TableComparison(sides, causes, before, after, bucket, was).widenings())
+                for was in olds
+                if was not in news
+            )
+            yield from next(filter(None, compared), ())
     for function in (
         f for overloads in head.catalog.functions.values() for f in overloads.values()
     ):
@@ -112,7 +119,7 @@ def _of_successors(change: Change, sides: Sides) -> Iterator[Widening]:
     for new in (new for new in sides.added() if new.name.schema in head.settings.schemas):
         for old in sorted(gone, key=lambda old: likeness(old, new), reverse=True):
             both = Sides(base, head, (old, new))
-            if found := _if_same(old.name, _of_relation(both, Causes(change, both), old, new)):
+            if found := if_same(str(old.name), _of_relation(both, Causes(change, both), old, new)):
                 yield from found
                 break
     olds, news = (
@@ -122,14 +129,5 @@ def _of_successors(change: Change, sides: Sides) -> Iterator[Widening]:
     kept = {earlier.name for f in news if (earlier := sides.earlier_function(f))}
     lost = [f for f in olds if f.name not in kept and f.name.schema in base.settings.schemas]
     for function in (f for f in news if not sides.earlier_function(f)):
-        compared = (_if_same(f.name, function_widenings(sides, f, function)) for f in lost)
+        compared = (if_same(str(f.name), function_widenings(sides, f, function)) for f in lost)
         yield from next(filter(None, compared), ())
-
-
-def _if_same(was: Name, widenings: Iterable[Widening]) -> list[Widening]:
-    """Rules that merely differ say nothing here, as those of unrelated tables do."""
-    return [
-        found._replace(fate=Fate.UNCONFIRMED, because=f"it may be `{was}` under a new name")
-        for found in widenings
-        if found.fate > (Fate.EXTENDED if found.gainers else Fate.UNCONFIRMED)
-    ]

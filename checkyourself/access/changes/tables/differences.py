@@ -1,5 +1,6 @@
 """What a comparison of two sides' rights gives."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from checkyourself.access.changes.tables.gains import Fate
@@ -50,3 +51,12 @@ class Differences(NamedTuple):
 def in_code(condition: str) -> str:
     text = " ".join(condition.split()).replace("`", "'")
     return f"`{text[:119]}…`" if len(text) > 120 else f"`{text}`"
+
+
+def if_same(was: str, widenings: Iterable[Widening]) -> list[Widening]:
+    """Against something that is gone. Rules that merely differ say nothing: unrelated ones do."""
+    return [
+        found._replace(fate=Fate.UNCONFIRMED, because=f"it may be `{was}` under a new name")
+        for found in widenings
+        if found.fate > (Fate.EXTENDED if found.gainers else Fate.UNCONFIRMED)
+    ]

@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.changes.tables.differences import Differences, Subject, Widening, in_code
+from checkyourself.access.changes.tables.differences import (
+    Differences,
+    Subject,
+    Widening,
+    if_same,
+    in_code,
+)
 from checkyourself.access.changes.tables.gains import Condition, Fate, Gain, Right, Setting, gains
 from checkyourself.access.tables.collections import VERBS, rights_at
 from checkyourself.database.firebase.conditions import trusted_fields
@@ -33,24 +39,41 @@ def firebase_differences(change: Change, found: Differences) -> None:
                 found.kept.add(place_of(new, first))
             if old and old.allows != new.allows:
                 found.widenings.extend(_widenings(old, new, first, shape in known))
+        if old and not new.broken_at:
+            found.widenings.extend(_of_successors(old, new))
 
 
-def _widenings(old: Ruleset, new: Ruleset, first: Allow, is_known: bool) -> Iterator[Widening]:
+def _of_successors(old: Ruleset, new: Ruleset) -> Iterator[Widening]:
+    """A path that appears while another vanishes may be that one, renamed."""
+    before, after = paths_of(old), paths_of(new)
+    gone = [
+        allow
+        for shape, allow in before.items()
+        if shape not in after and not set(shape) <= {ANY, REST}
+    ]
+    for first in (allow for shape, allow in after.items() if shape not in before):
+        compared = (if_same(was.path, _widenings(old, new, first, True, was.path)) for was in gone)
+        yield from next(filter(None, compared), ())
+
+
+def _widenings(
+    old: Ruleset, new: Ruleset, first: Allow, is_known: bool, was: str = ""
+) -> Iterator[Widening]:
+    """`was` is the base's path, if that is another."""
+    sides = (old, was or first.path), (new, first.path)
     kind = "bucket" if new.service == "Storage" else "collection"
     subject = Subject(kind, first.path, place_of(new, first))
     for method, verb in VERBS.items():
-        rules = [
-            [a for a, _ in allows_at(side, first.path) if method in a.named] for side in (old, new)
-        ]
+        rules = [[a for a, _ in allows_at(*side) if method in a.named] for side in sides]
         if list(map(_content, rules[0])) == list(map(_content, rules[1])):
             continue
         # A path that only a rule about everything covered is a new one's.
         is_new = all(set(shape_of(allow.path)) <= {ANY, REST} for allow in rules[0])
         worst = Fate.REMOVED if is_known else Fate.EXTENDED if is_new else Fate.LOOSENED
-        own = [allow for allow in rules[0] if shape_of(allow.path) == shape_of(first.path)]
+        own = [allow for allow in rules[0] if shape_of(allow.path) == shape_of(was or first.path)]
         refusal = _condition(old, own[0]) if own else None
         try:
-            before, after = (_right(side, first.path, method) for side in (old, new))
+            before, after = (_right(*side, method) for side in sides)
             found = list(gains(before, after, Setting(verb, refusal=refusal)))
         except (TooLarge, RecursionError):
             conditions = (_condition(new, allow) for allow in rules[1])

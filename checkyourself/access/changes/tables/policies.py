@@ -87,10 +87,17 @@ def text_of(policy: Policy, verb: str) -> str:
 
 class TableComparison:
     def __init__(
-        self, sides: Sides, causes: Causes, old: Relation, new: Relation, bucket: str = ""
+        self,
+        sides: Sides,
+        causes: Causes,
+        old: Relation,
+        new: Relation,
+        bucket: str = "",
+        was: str = "",
     ) -> None:
+        """`was` is the base's bucket, if that is another."""
         self.sides, self.causes = sides, causes
-        self.old = Version(sides.base, old, Renames(), bucket)
+        self.old = Version(sides.base, old, Renames(), was or bucket)
         self.new = Version(sides.head, new, sides.renames, bucket)
         self.subject = Subject("table", str(new.name), new.name.sql)
         if bucket:
