@@ -102,8 +102,10 @@ def test_an_unread_wrapper_leaves_auth_unknown():
 
 def test_doubt_about_a_handler_that_reaches_nothing_of_value_is_settled():
     code = WRAPPED.replace("BODY", "db.product.findMany()")
+    schema = {"prisma/schema.prisma": "model Product {\n  id Int @id\n  name String\n}"}
 
-    assert Missing not in observed({ROUTE: code}, "S05")
+    assert Missing not in observed({ROUTE: code} | schema, "S05")
+    assert "no definition of their table" in observed({ROUTE: code}, "S05")[Missing]
 
 
 @pytest.mark.parametrize(
