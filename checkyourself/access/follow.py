@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from checkyourself.access.handler import Handler
-from checkyourself.dataflow.effects import Action, Effect, Opacity, distinct
-from checkyourself.dataflow.guards import Guards
+from checkyourself.dataflow.effects import Action, Effect, Opacity, Refusal, distinct
+from checkyourself.dataflow.guards import UNCONFIRMED, GuardKind, Guards
 from checkyourself.dataflow.shapes import choices
 from checkyourself.dataflow.state import Mode, Program
 from checkyourself.dataflow.values import UNKNOWN, Values
@@ -12,6 +12,7 @@ from checkyourself.frameworks.chain import Entry, pass_layer
 from checkyourself.libraries import redis, responses
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, fact
+from checkyourself.vocabulary.checks import is_guard_name
 
 
 @fact
@@ -37,8 +38,28 @@ def followed(program: Program, entry: Entry) -> Handler:
         interp.guards = returned.plus(result.given)
         responses.note_body(interp, result, last.site)
     effects = distinct(redis.without_evictions(list(_saved(interp.effects))))
+    effects = _allowing_for_wrappers(effects, entry.site.path)
     anywhere = Guards(returned.union(*(e.guards for e in effects), *(r.given for r in results)))
     return Handler(*entry[:4], effects, admitted, anywhere, entry.cause, frozenset(interp.entered))
+
+
+def _allowing_for_wrappers(effects: tuple[Effect, ...], path: str) -> tuple[Effect, ...]:
+    """A wrapper that asks who the caller is, in a way that could not be read, may have ways round
+    it that are no better understood. So what it wraps is not known to be open.
+    """
+    wrappers = {
+        place.trail[0]
+        for place in effects
+        if place.refusal is Refusal.DENIED and place.trail and place.trail[0].path == path
+        for guard in place.enforces.atoms
+        if guard.kind is GuardKind.DENIAL and is_guard_name(guard.subject)
+    }
+    return tuple(
+        effect._replace(guards=effect.guards.plus(UNCONFIRMED))
+        if wrappers and not effect.guards.attempted and wrappers.isdisjoint(effect.trail[:1])
+        else effect
+        for effect in effects
+    )
 
 
 def _saved(effects: list[Effect]) -> Iterator[Effect]:

@@ -10,6 +10,7 @@ from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import External, Function, Instance, Value
 from checkyourself.languages.ir import Node, Op, dotted
 from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.checks import is_guard_name
 
 _MAX_LABELS = 8
 _OF_OTHERS = frozenset((Source.SETTING, Source.REMOTE, Source.LLM, Source.ERROR))
@@ -52,6 +53,8 @@ def _question(said: list[str], value: Value, known: Guards, refusal: Refusal) ->
         return asked
     if known.plausible or not names_caller or sources & _OF_OTHERS:
         return ""  # A second look at the session, or a test of something else.
+    if unread := next(filter(is_guard_name, said), ""):
+        return unread
     about = (name for name in said if not callers.is_self(name) and not callers.may_be_caller(name))
     return next(about, "")
 

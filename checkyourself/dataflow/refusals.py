@@ -76,6 +76,8 @@ def of_returned(value: Value) -> Refusal:
         return max(map(_of_part, value.items), default=Refusal.EMPTY)
     if isinstance(value, External | Instance) and callers.is_error(value.name):
         return of_error(said_by((value,)))
+    if isinstance(value, External) and callers.is_denial(value.name.rpartition(".")[2]):
+        return Refusal.DENIED
     if isinstance(value, Object) and any(_reports_failure(*field) for field in value.fields):
         return max(of_error(said_by((value,))), *(_of_part(part) for _, part in value.fields))
     return Refusal.NONE

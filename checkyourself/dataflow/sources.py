@@ -141,6 +141,8 @@ def rows_of(query: Effect, if_true: Guards = UNGUARDED) -> Rows:
         if_true = if_true.plus(SIGNED_IN).plus(_membership(query, by_caller))
     if by_secret:
         if_true = if_true.plus(KNOWS_TOKEN)
+    elif not by_caller and any(map(_may_be_secret_key, query.keys)):
+        if_true = if_true.plus(UNCONFIRMED)
     whole = query.action is not Action.READ or not query.values
     columns = [""] if whole else [f".{field.name}" for field in query.values]
     taints = frozenset(Taint(Source.ROW, query.target + name, query.site.start) for name in columns)
@@ -166,6 +168,12 @@ def _membership(query: Effect, by_caller: list[Field]) -> Guards:
         elif is_role_name(key.name) or any(map(callers.is_role_value, key.text.split())):
             guards = guards.plus(any_of(GuardKind.ROLE, key.text.split(), key.column))
     return guards
+
+
+def _may_be_secret_key(key: Field) -> bool:
+    """A token that opaque code supplies, as from the request's context."""
+    is_token = is_token_column(key.name) and not is_other_token(key.name)
+    return is_token and {taint.source for taint in key.taints} == {Source.OPAQUE}
 
 
 def _is_secret_key(query: Effect, key: Field) -> bool:

@@ -13,7 +13,8 @@ from tests.support.cases import all_cases
 from tests.support.gates import run_gate
 from tests.support.tokens import make_token
 
-CASES = [case for case in all_cases() if not case.before]
+# A gate judges both sides by the base's config, so none is among the files that change.
+CASES = [c for c in all_cases() if not c.before and ".checkyourself.yml" not in c.templates]
 FIRING = [case for case in CASES if case.expected]
 
 
@@ -62,7 +63,9 @@ def diff_of_scans(old, new, of_gate):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_the_gate_is_the_diff_of_two_full_scans(repo, seed, monkeypatch):
-    # No scan shows what the rules that read both sides find.
+    # No scan shows what the rules that read both sides find, or what one side teaches the other.
+    monkeypatch.setattr("checkyourself.engine.sides._with_lessons", lambda *_: [])
+    monkeypatch.setattr("checkyourself.engine.sides.was_there", lambda *_: False)
     monkeypatch.setattr("checkyourself.engine.sides.run_change_checks", lambda *_: [])
     rng = random.Random(seed)
     files = {path: text for case in rng.sample(FIRING, 3) for path, text in case.files.items()}
