@@ -24,11 +24,11 @@ def followed(program: Program, entry: Entry) -> Handler:
     interp = program.start(entry.site.path, Mode.OPEN)
     interp.enforce(entry.guards)
     *middleware, last = entry.layers
-    admitted, results = interp.guards, Values()
+    admitted, results, first = interp.guards, Values(), 0
     try:
         for layer in middleware:
             pass_layer(interp, layer)
-        admitted = interp.guards
+        admitted, first = interp.guards, len(interp.effects)
         results = choices(last.run(interp, last) or UNKNOWN)
     except RecursionError:
         interp.alive, interp.mode, interp.trail = True, Mode.OPEN, ()
@@ -38,19 +38,25 @@ def followed(program: Program, entry: Entry) -> Handler:
         interp.guards = returned.plus(result.given)
         responses.note_body(interp, result, last.site)
     effects = distinct(redis.without_evictions(list(_saved(interp.effects))))
-    effects = _allowing_for_wrappers(effects, entry.site.path)
+    # Middleware that the whole app shares says nothing of what this entry point is meant for.
+    own = [e for n, e in enumerate(interp.effects) if n >= first or _starts_in(e, entry.site.path)]
+    effects = _allowing_for_wrappers(effects, own)
     anywhere = Guards(returned.union(*(e.guards for e in effects), *(r.given for r in results)))
     return Handler(*entry[:4], effects, admitted, anywhere, entry.cause, frozenset(interp.entered))
 
 
-def _allowing_for_wrappers(effects: tuple[Effect, ...], path: str) -> tuple[Effect, ...]:
+def _starts_in(effect: Effect, path: str) -> bool:
+    return any(site.path == path for site in effect.trail[:1])
+
+
+def _allowing_for_wrappers(effects: tuple[Effect, ...], own: list[Effect]) -> tuple[Effect, ...]:
     """A wrapper that asks who the caller is, in a way that could not be read, may have ways round
     it that are no better understood. So what it wraps is not known to be open.
     """
     wrappers = {
         place.trail[0]
-        for place in effects
-        if place.refusal is Refusal.DENIED and place.trail and place.trail[0].path == path
+        for place in own
+        if place.refusal is Refusal.DENIED and place.trail
         for guard in place.enforces.atoms
         if guard.kind is GuardKind.DENIAL and is_guard_name(guard.subject)
     }
