@@ -56,7 +56,7 @@ def _question(said: list[str], value: Value, known: Guards, refusal: Refusal) ->
     if unread := next(filter(is_guard_name, said), ""):
         return unread
     about = (name for name in said if not callers.is_self(name) and not callers.may_be_caller(name))
-    return next(about, "")
+    return next(about, "") if Source.SESSION in sources or "current_user" in said else ""
 
 
 def _labels(interp: Interpreter, part: Node) -> list[str]:

@@ -47,7 +47,7 @@ def losses(change: Change, before: Handler, after: Handler) -> list[Loss]:
     both = Versions(change, before, after)
     found = (*lost_guards(both), *lost_filters(both), *lost_rate_limit(both))
     once: dict[tuple[str, str], Loss] = {}
-    for loss in sorted(found, key=lambda loss: (-loss.fate, not loss.is_grave)):
+    for loss in sorted(found, key=lambda loss: (-loss.fate, not loss.is_grave, len(loss.needed))):
         once.setdefault((loss.kind, loss.needed), loss)
     return list(once.values())
 

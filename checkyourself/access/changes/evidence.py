@@ -22,6 +22,7 @@ LONGEST_TEST = 30
 _LONGEST_CALL = 12
 _LONGEST_HEADER = 25
 _SHORT_EDIT = 3
+_REWRITE = 40
 _DEFINITIONS = (b"def ", b"async def ", b"class ", b"@")
 _WORD = Regex(rb"[A-Za-z_]\w*")
 _SHORTEST_NAME = 4
@@ -102,6 +103,23 @@ def _is_before_body(handler: Handler, place: Effect) -> bool:
         or place.site.path != handler.site.path
         or (place.site.start <= handler.site.start)
     )
+
+
+def is_rewritten(change: Change, edit: Edit, places: Sequence[Effect]) -> bool:
+    """Whether much of the file is new, and it names the guard as often as it did.
+
+    Then the guard has most likely moved to where it is not seen.
+    """
+    if sum(len(hunk.new) for hunk in change.edits(edit.path).hunks) < _REWRITE:
+        return False
+    before, after = change.base.text(edit.path), change.head.text(edit.path)
+    sites = (s for place in places for s in (place.site, *reversed(place.trail)))
+    site = next((s for s in sites if s.path == edit.path and edit_of(change, s)), None)
+    if site is None:
+        return False
+    written = before[site.start : site.end].partition(b"\n")[0]
+    name = site.name.encode() or max(_WORD.findall(written), key=len, default=b"")
+    return 0 < before.count(name) <= after.count(name)
 
 
 def edit_near(change: Change, places: Sequence[Effect]) -> Edit | None:

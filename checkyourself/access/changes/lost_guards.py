@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from checkyourself.access import phrases
 from checkyourself.access.changes import evidence
-from checkyourself.access.changes.evidence import Edit
+from checkyourself.access.changes.evidence import Edit, is_rewritten
 from checkyourself.access.changes.loss import Loss
 from checkyourself.access.changes.strength import Fate, fate_of, is_covered, reads_weaker
 from checkyourself.access.changes.versions import Versions
@@ -120,7 +120,8 @@ def _judged(
     if fate is Fate.REMOVED and _still_asks_something(both, clause, places):
         fate = Fate.UNCONFIRMED
     edit = _edit(both, clause, places, fate)
-    if edit is None or both.has_new_opaque_code:
+    is_lost_to_view = fate is Fate.REMOVED and edit and is_rewritten(both.change, edit, places)
+    if edit is None or is_lost_to_view or both.has_new_opaque_code:
         fate, edit = Fate.UNCONFIRMED, edit or evidence.edit_near(both.change, places)
     if edit is None:
         return
