@@ -13,6 +13,7 @@ from checkyourself.languages.ir import NOTHING, Node, Op
 
 # A handler for one of these takes errors of every sort, so their text may reveal anything.
 _ANY_ERROR = frozenset(("", "null", "Exception", "BaseException", "Error", "SQLAlchemyError"))
+_WORK = CHANGES | {Action.RESPOND}
 _MAX_UNROLLED = 12
 
 
@@ -142,7 +143,8 @@ def _try(interp: Interpreter, node: Node) -> None:
 def _swallow_refusals(interp: Interpreter, tried: slice) -> None:
     """What a call throws only to be caught, with nothing done after it, turns nobody away."""
     effects = interp.effects[tried]
-    if not any(effect.action in CHANGES or effect.action is Action.RESPOND for effect in effects):
+    last = max((position for position, e in enumerate(effects) if e.refusal), default=None)
+    if last is not None and not any(e.action in _WORK for e in effects[last:]):
         interp.effects[tried] = [
             e._replace(refusal=Refusal.NONE) if e.refusal and e.trail != interp.trail else e
             for e in effects

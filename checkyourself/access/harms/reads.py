@@ -23,7 +23,9 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if personal:
         return _personal(project, handler, effect)
     harm = _owned(project, handler, effect) if "" in columns else None
-    if purpose.is_admin_tool(handler) and not (harm and harm.gravity < SLIGHT):
+    # A look-up that comes before a check, and that shows nothing, is part of that check.
+    is_look_up = handler.anywhere.checked and not columns
+    if purpose.is_admin_tool(handler) and not is_look_up and not (harm and harm.gravity < SLIGHT):
         return Harm(SERIOUS if tables.is_private(table) else SLIGHT, effect, Outcome.SEE_FIGURES)
     return harm
 
