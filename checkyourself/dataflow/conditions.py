@@ -36,6 +36,10 @@ _PATHS = tuple(
 _UNDERSTOOD = frozenset(GuardKind) - {GuardKind.SIGN_IN, GuardKind.SKIPPED, GuardKind.ROW_SECURITY}
 
 
+# A test of a permission also passes those of the owner on its way, which tell nothing of its own.
+_TELLING = _UNDERSTOOD - {GuardKind.UNCONFIRMED, GuardKind.OWNER}
+
+
 class Passage(NamedTuple):
     """The guards of a condition: those on every way through it, and those on some."""
 
@@ -62,7 +66,7 @@ def passage(
     operands = interp.frame.operands
     if test.op not in (Op.NOT, Op.AND, Op.OR) or id(test.parts[0]) not in operands:
         guards = _of_operand(interp, value, outcome, refusal, site)
-        is_told = guards.kinds & (_UNDERSTOOD - {GuardKind.UNCONFIRMED}) or truth(value) is not None
+        is_told = guards.kinds & _TELLING or truth(value) is not None
         unread = UNGUARDED if is_told else denial(interp, test, value, guards, refusal)
         return Passage(guards, guards.plus(unread))
     inner = outcome != (test.op is Op.NOT)

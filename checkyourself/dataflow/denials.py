@@ -27,6 +27,8 @@ def denial(
         return UNGUARDED
     parts = list(_parts(interp, test))
     said = [part.text for part in parts if part.op in (Op.NAME, Op.MEMBER, Op.SAFE_MEMBER)]
+    if GuardKind.OWNER in known.kinds and not any(map(callers.is_permission, said)):
+        return UNGUARDED
     question = _question(said, value, known, refusal)
     if not question and refusal is not Refusal.DENIED:
         return UNGUARDED

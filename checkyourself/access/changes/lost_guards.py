@@ -154,6 +154,8 @@ def _still_asks_something(both: Versions, clause: Clause, places: list[Effect]) 
     """A test that was never understood is still there, as it was written, and still refuses."""
     if not kinds_of(as_deployed(clause)) <= {GuardKind.NOT_UNDERSTOOD, GuardKind.DENIAL}:
         return False
+    if kinds_of(clause) == {GuardKind.DENIAL} and both.written & (AUTHORISING - kinds_of(clause)):
+        return True  # It may have been written out, in a way that is understood.
     if evidence.edit_at(both.change, both.old.handler, places):
         return False
     tests = (p for p in both.new.handler.doing(Action.ENFORCE) if p.enforces.kinds & AUTHORISING)
