@@ -76,6 +76,7 @@ class Project:
         self._asking: list[dict[_Key, None]] = [{}]
         self._masks: dict[str, int] = {}
         self._masks_know = 0
+        self._checking: set[_Key] = set()
         self._teacher: Project | None = None
         self._excluded = PathPatterns(config.exclude)
         self._paths = tuple(filter(self._is_own, sorted(snapshot.files)))
@@ -192,12 +193,22 @@ class Project:
                 return _Entry(self._teacher._recall(key), None)
             earlier = self._earlier.get(key)
             inputs = earlier.inputs if earlier else None
-            if earlier and inputs is not None and all(map(self._is_unchanged, inputs)):
+            if earlier and inputs is not None and self._are_unchanged(key, inputs):
                 return earlier
             self._asking[-1].clear()
             return _Entry(function(self, *args), tuple(self._asking[-1]))
         finally:
             self._asking.pop()
+
+    def _are_unchanged(self, key: _Key, inputs: tuple[_Key, ...]) -> bool:
+        """Code that defines a value through itself can make a fact one of its own inputs."""
+        if key in self._checking:
+            return False
+        self._checking.add(key)
+        try:
+            return all(map(self._is_unchanged, inputs))
+        finally:
+            self._checking.discard(key)
 
     def _is_unchanged(self, key: _Key) -> bool:
         earlier = self._earlier.get(key)

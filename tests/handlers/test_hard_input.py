@@ -1,5 +1,6 @@
 """Broken or pathological code costs one file at most."""
 
+import inspect
 import random
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from checkyourself.access.handlers import all_handlers
 from checkyourself.dataflow.effects import Action, Opacity
 from checkyourself.engine.checking import run_checks
+from checkyourself.project.facts import fact
 from checkyourself.rules.catalogue import families
 from tests.support.cases import FOLDER, read_cases
 from tests.support.projects import project_of
@@ -94,3 +96,43 @@ express().post("/watch", (req) => new Watcher().step0(req.body.id));
     (handler,) = all_handlers(project_of({"server.js": server}))
 
     assert {effect.target for effect in handler.doing(Action.DELETE)} == {"note"}
+
+
+def test_a_fact_that_is_among_its_own_inputs_is_simply_computed_again():
+    under_way, depths = [], []
+
+    @fact
+    def setting(project):
+        depths.append(len(inspect.stack(0)))
+        if under_way:  # As the interpreter breaks `A = make()`, where `make` reads `A`.
+            return 0
+        under_way.append(True)
+        try:
+            return maker(project) + 1
+        finally:
+            under_way.clear()
+
+    @fact
+    def maker(project):
+        return setting(project)
+
+    base = project_of({})
+
+    assert setting(base) == 1
+    assert setting(project_of({}, base)) == 1
+    assert max(depths) - min(depths) < 50
+
+
+@pytest.mark.parametrize("stray", ["Сибу Тисусе", "闭非句据", "a ✅"])
+def test_a_broken_import_that_ends_in_any_script_costs_one_statement(stray):
+    source = f"""from flask import Flask, request
+from json import dumps {stray}
+import os
+app = Flask(__name__)
+@app.post("/run")
+def run():
+    os.system(request.form["cmd"])
+"""
+    found = run_checks(project_of({"app.py": source}), ["request-reaches-sink"]).findings
+
+    assert [finding.location.line for finding in found] == [7]

@@ -24,6 +24,7 @@ def submodule(package: str, name: str) -> str:
 
 def mentions(text: bytes) -> set[bytes]:
     """Every specifier of `imports` and some more, with no syntax tree."""
+    text = text.decode(errors="ignore").encode()  # A part of a file may end inside a character.
     found = {word.decode() for names in _IMPORT.findall(text) for word in _WORD.findall(names)}
     found.update(map(bytes.decode, _DOTTED.findall(text)))
     for package, names in _FROM.findall(text):
