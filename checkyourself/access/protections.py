@@ -10,6 +10,7 @@ from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import CHANGES, WRITES, Action, Effect, Field, Refusal
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards, meet_all
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
+from checkyourself.dataflow.values import HOLE
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import callers, people
 from checkyourself.vocabulary.checks import is_guard_name
@@ -188,8 +189,8 @@ class Protections:
 
     def _confines(self, query: Effect, key: Field) -> bool:
         column = snake(key.column)
-        if not key.taints:
-            return False
+        if not key.taints:  # A value that was not traced still is no constant.
+            return HOLE in key.text and is_scope_column(self.project, query.target, key.name)
         if any(t.name != "row" for t in key.tainted_by(Source.SESSION)):
             return True
         sent = {snake(t.last) for t in key.tainted_by(*FROM_CALLER)}

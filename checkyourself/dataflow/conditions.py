@@ -89,7 +89,9 @@ def _of_operand(
     known = implied(value, outcome) or UNGUARDED
     if truth(value) is not None:
         return known
-    if refusal is Refusal.DENIED and not known.attempted:
+    opaque = (taint.name for taint in value.taints if taint.source is Source.OPAQUE)
+    hides = refusal is Refusal.MISSING and any(map(callers.is_about_access, opaque))
+    if (refusal is Refusal.DENIED or hides) and not known.attempted:
         known = known.plus(_as_check(interp, value.taints, site))
     if not value.comes_from(Source.SESSION) or _adds_to_row(known, value):
         return known

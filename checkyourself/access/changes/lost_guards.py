@@ -54,11 +54,16 @@ def lost_rate_limit(both: Versions) -> Iterator[Loss]:
     limits = old.doing(Action.RATE_LIMIT)
     tests_password = new.doing(Action.PASSWORD_TEST) and not new.admitted.signed_in
     is_entrance = is_sign_in_route(new.route) and new.method != "GET"
-    if not limits or new.doing(Action.RATE_LIMIT) or not (tests_password or is_entrance):
+    # One that the whole app shares may stay, and is far looser than sign-in's own.
+    kept = {limit.site for limit in new.doing(Action.RATE_LIMIT)}
+    if len(kept) >= len({limit.site for limit in limits}) or not (tests_password or is_entrance):
         return
+    still = set(map(both.spot, new.doing(Action.RATE_LIMIT)))
+    limits = [limit for limit in limits if still.isdisjoint(both.spots([limit]))] or limits
     edit = evidence.edit_at(both.change, old, limits)
     if edit and (both.pairs or not both.old.effects):
-        fate = Fate.UNCONFIRMED if both.added else Fate.REMOVED
+        is_new = any(evidence.edit_of(both.change.undone, site) for site in kept)
+        fate = Fate.UNCONFIRMED if both.added or (is_new and len(limits) > 1) else Fate.REMOVED
         yield Loss(new, fate, "rate limit", "a rate limit", limits[0].site, edit)
 
 
