@@ -20,6 +20,7 @@ from checkyourself.access.protections import (
 from checkyourself.dataflow.effects import CHANGES, Action, Effect, Refusal
 from checkyourself.dataflow.guards import AUTHORISING, Clause, GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.project.paths import CODE
 from checkyourself.vocabulary.routes import is_sign_in_route
 from checkyourself.vocabulary.words import snake
 
@@ -118,6 +119,8 @@ def _judged(
         return
     successors = [c for c in both.successors(places) if c in held or not is_check(c)]
     fate, other = fate_of(clause, successors, both.has_new_filter)
+    if fate is Fate.WEAKENED and _is_still_named(both, clause):
+        fate = Fate.UNCONFIRMED
     if other and fate < Fate.WEAKENED and _is_given_less(both, places, other):
         fate = Fate.WEAKENED
     if fate is Fate.KEPT:
@@ -143,6 +146,17 @@ def _judged(
         gainers=phrases.of_anyone_left(left),
         replacement=phrases.of_clause(other) if other else "",
         is_grave=bool(effect and effect.privileged) and (opens or (is_tie and not other)),
+    )
+
+
+def _is_still_named(both: Versions, clause: Clause) -> bool:
+    """A denial is known by its names alone, so it was not swapped if the change removes none."""
+    names = [name.encode() for guard in clause for name in guard.names]
+    return kinds_of(clause) == {GuardKind.DENIAL} and not any(
+        both.change.base.text(path).count(name) > both.change.head.text(path).count(name)
+        for path in both.change.paths
+        if path.endswith(CODE)
+        for name in names
     )
 
 
