@@ -9,7 +9,7 @@ from checkyourself.access.changes.pairing import counterparts
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.protections import deployed, is_alternative, kinds_of
-from checkyourself.dataflow.effects import Effect, Field
+from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import AUTHORISING, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, Source
 
@@ -33,12 +33,24 @@ def _is_lost(key: Field, query: Effect, now: Field | None) -> bool:
     return bool(was_theirs and same.tainted_by(*CONTROLLED) and same.raw)
 
 
+def _is_tested_instead(both: Versions, key: Field, query: Effect) -> bool:
+    """The change compares that column of the row that was found."""
+    return any(
+        query.is_source_of(taint) and taint.last == key.column
+        for test in both.new.handler.doing(Action.VALUE_TEST)
+        if test.target == "equals" and evidence.edit_of(both.change.undone, test.site)
+        for taint in test.tainted_by(Source.ROW)
+    )
+
+
 def _judged(both: Versions, before: Effect, key: Field, query: Effect) -> Iterator[Loss]:
     old, new = both.old, both.new
     kept = new.filters(query)
     tests = both.written.union(*map(kinds_of, both.added))
     if kept.keys() - old.filters(before).keys() or GuardKind.OWNER in tests:
         return  # Another filter, or a test of the owner, does its work.
+    if _is_tested_instead(both, key, query):
+        return
     # Rows that a team shares are still not each member's.
     was_personal = old.is_personal(before, key)
     if not was_personal and new.is_picked_safely(query):

@@ -115,7 +115,13 @@ def _judged(
     if is_covered(clause, held) or not old.is_meant(clause, on_every_path):
         return
     is_tie, places = kinds_of(as_deployed(clause)) == {GuardKind.OWNER}, old.places_of(clause)
-    if _went_with_its_effects(both, places) or (effect and is_tie and _is_confined(effect)):
+    # What middleware does for itself, such as logging, is not what it guards.
+    is_helper = clause not in old.handler.admitted and _is_called_beside(
+        old.handler, places, effect
+    )
+    if is_helper and _went_with_its_effects(both, places):
+        return
+    if effect and is_tie and _is_confined(effect):
         return
     successors = [c for c in both.successors(places) if c in held or not is_check(c)]
     fate, other = fate_of(clause, successors, both.has_new_filter)
@@ -197,6 +203,14 @@ def _can_no_longer_refuse(both: Versions, places: list[Effect]) -> bool:
     denials = both.spots([place for place in places if place.refusal is Refusal.DENIED])
     tests = map(both.spot, both.new.handler.doing(Action.ENFORCE))
     return bool(denials) and denials.isdisjoint(tests)
+
+
+def _is_called_beside(handler: Handler, places: list[Effect], effect: Effect | None) -> bool:
+    """Whether the code that makes the effect also leads to the guard."""
+    if effect is None:
+        return True
+    files = {site.path for site in (handler.site, effect.site, *effect.trail[1:])}
+    return any(site.path in files for place in places for site in (*place.trail[1:], place.site))
 
 
 def _went_with_its_effects(both: Versions, places: list[Effect]) -> bool:
