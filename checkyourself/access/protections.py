@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from checkyourself.access.columns import routes_to_tenants, routes_to_users
 from checkyourself.access.handler import Handler
 from checkyourself.database.schema.model import table_key
-from checkyourself.database.schema.owners import Route, ownership_of
-from checkyourself.database.schema.tables import schema_of
+from checkyourself.database.schema.owners import Route
 from checkyourself.dataflow.effects import CHANGES, WRITES, Action, Effect, Field, Refusal
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards, meet_all
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
@@ -236,10 +236,7 @@ def common_guards(effects: Iterable[Effect], otherwise: Guards) -> Guards:
 
 def _routes(project: Project, table: str) -> tuple[Route, ...]:
     """The keys that lead from its rows to their owners and tenants."""
-    found, ownership = schema_of(project).table(table), ownership_of(project)
-    return (
-        (*ownership.tenancy.get(found.id, ()), *ownership.owners.get(found.id, ())) if found else ()
-    )
+    return *routes_to_tenants(project, table), *routes_to_users(project, table)
 
 
 def is_scope_column(project: Project, table: str, name: str) -> bool:

@@ -19,7 +19,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.inventory import inventory
 from checkyourself.project.waivers import inline_waivers
-from checkyourself.rules.catalogue import all_rules
+from checkyourself.rules.catalogue import all_rules, rules_of_change
 from checkyourself.source.disk import project_snapshot
 from checkyourself.source.repository import project_folder
 from checkyourself.source.snapshot import Snapshot
@@ -45,8 +45,8 @@ def scan_snapshot(
     findings = waivers.apply(found)
     rows, score = score_side(project, findings, skipped, receipts, project)
     waivable = [*found, *unreadable_code(project, skipped)]
-    of_change = [id for id, rule in all_rules().items() if rule.of_change]
-    idle = waivers.notes(waivable, [*all_rules(), UNREADABLE], of_change)
+
+    idle = waivers.notes(waivable, [*all_rules(), UNREADABLE], rules_of_change())
     unread = {file.path for file in skipped if not file.surfaces}
     clean = Redactor(project)
     return ScanResult(

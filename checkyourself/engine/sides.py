@@ -19,7 +19,7 @@ from checkyourself.model.finding import Finding
 from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.project.waivers import inline_waivers
-from checkyourself.rules.catalogue import all_rules
+from checkyourself.rules.catalogue import rules_of_change
 from checkyourself.rules.database.hindsight import was_there
 from checkyourself.source.comparison import Comparison
 
@@ -61,7 +61,7 @@ def compare(sides: Sequence[Project], rules: Collection[str], approved: bool) ->
     pairing = Pairing(
         [both for both in whole.pairs if both.new.rule != UNREADABLE],
         _shown(whole.gone),
-        _shown(with_consequences(whole.added, _of_change())),
+        _shown(with_consequences(whole.added, rules_of_change())),
     )
     return Compared(
         head._replace(findings=[*(both.new for both in pairing.pairs), *pairing.added]),
@@ -87,13 +87,9 @@ def _with_lessons(
     return [pair(found, head.findings, likeness(base.project, head.project))]
 
 
-def _of_change() -> set[str]:
-    return {id for id, rule in all_rules().items() if rule.of_change}
-
-
 def _counting(head: Examined, added: Collection[InlineWaiver]) -> Waivers:
     """A comment that let one change open something does not let the next open it further."""
-    spent = _of_change()
+    spent = rules_of_change()
     comments = (c for c in inline_waivers(head.project) if c.rule not in spent or c in added)
     return Waivers(head.project.config, comments, date.today())
 

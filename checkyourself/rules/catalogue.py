@@ -34,6 +34,11 @@ def all_rules() -> dict[str, Rule]:
     return {rule.id: rule for family in families() for rule in family.rules}
 
 
+def rules_of_change() -> set[str]:
+    """The ids of those that read both sides."""
+    return {id for id, rule in all_rules().items() if rule.of_change}
+
+
 def _load(name: str) -> Family:
     package = importlib.import_module(f"{__package__}.{name}")
     files = sorted(os.listdir(package.__path__[0]))
