@@ -29,7 +29,9 @@ def settled(
     pairing: Pairing, waivers: Waivers, added_comments: Collection[InlineWaiver], approved: bool
 ) -> tuple[Pairing, list[Request]]:
     """The head's findings with the waivers that count, and what needs approval."""
-    old_ids = {old.id for old, _ in pairing.pairs} | {old.id for old in pairing.gone}
+    olds = [*(old for old, _ in pairing.pairs), *pairing.gone]
+    roots = (old.root for old in olds if old.root and not old.root.covers_later)
+    old_ids = {old.id for old in (*olds, *roots)}
     requests = []
 
     def settle(old: Finding | None, new: Finding) -> Finding:

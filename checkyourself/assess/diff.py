@@ -1,9 +1,10 @@
 """Pairs the findings of two sides, and names the regressions."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from checkyourself.assess.causes import gathered, whole
 from checkyourself.assess.members import narrowed, new_members, pooled, share_a_member
 from checkyourself.model.finding import Finding, Severity, by_priority, count_unresolved
 from checkyourself.model.results import Diff, Pair, Regression
@@ -100,10 +101,10 @@ def threshold(fail_on: str) -> Severity | None:
 
 def diff_of(pairing: Pairing, fail_on: Severity | None) -> Diff:
     pairs = sorted(pairing.pairs, key=lambda both: by_priority(both.new))
-    old = [*(both.old for both in pairs), *pairing.gone]
-    new = [*(both.new for both in pairs), *pairing.added]
+    old = gathered([*(both.old for both in pairs), *pairing.gone])
+    new = gathered([*(both.new for both in pairs), *pairing.added])
     changes = [Regression(finding, "newly_open") for finding in pairing.added]
-    changes += filter(None, map(worsening, pairs))
+    changes = _by_cause([*changes, *filter(None, map(worsening, pairs))], new)
     added = (finding for finding, kind in changes if kind == "newly_open")
     regressions = (change for change in changes if _blocks(change.finding, fail_on))
     closed = (
@@ -111,14 +112,42 @@ def diff_of(pairing: Pairing, fail_on: Severity | None) -> Diff:
     )
     return Diff(
         added=tuple(sorted(added, key=by_priority)),
-        resolved=tuple(sorted([*pairing.gone, *closed], key=by_priority)),
-        pairs=tuple(pairs),
+        resolved=tuple(_resolved([*pairing.gone, *closed], new)),
+        pairs=tuple(sorted(_pairs_by_cause(pairs, new), key=lambda both: by_priority(both.new))),
         old_counts=count_unresolved(old),
         new_counts=count_unresolved(new),
         regressions=tuple(sorted(regressions, key=lambda change: by_priority(change.finding))),
         count_regression=_blocking(new, fail_on) > _blocking(old, fail_on),
         fail_on=fail_on,
     )
+
+
+def _by_cause(changes: Sequence[Regression], new: Sequence[Finding]) -> list[Regression]:
+    """The changes to the parts of one cause are one change, which lists only those parts."""
+    changed = {change.finding.id: change for change in changes}
+    found = []
+    for cause in (finding for finding in new if finding.parts):
+        own = [changed[part.id] for part in cause.parts if part.id in changed]
+        if own and (root := cause.parts[0].root):
+            found.append(Regression(whole(root, [c.finding for c in own]), own[0].type))
+    taken = {part.id for change in found for part in change.finding.parts}
+    return [*found, *(change for change in changes if change.finding.id not in taken)]
+
+
+def _pairs_by_cause(pairs: Sequence[Pair], new: Sequence[Finding]) -> Iterator[Pair]:
+    before = {both.new.id: both.old for both in pairs}
+    for finding in new:
+        olds = [before[part.id] for part in finding.parts if part.id in before]
+        if olds and (root := finding.parts[0].root):
+            yield Pair(whole(root, olds), finding)
+    taken = {part.id for finding in new for part in finding.parts}
+    yield from (both for both in pairs if both.new.id not in taken)
+
+
+def _resolved(findings: Sequence[Finding], new: Sequence[Finding]) -> list[Finding]:
+    """A cause is resolved when nothing of it is left. Until then its parts are, one by one."""
+    left = {(f.root or f).id for f in new if f.status.unresolved}
+    return gathered(f._replace(root=None) if f.root and f.root.id in left else f for f in findings)
 
 
 def is_graver(both: Pair) -> bool:

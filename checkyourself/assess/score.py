@@ -137,7 +137,7 @@ def _scored(rows: Iterable[Row]) -> list[Row]:
 
 
 def _warnings(findings: Sequence[Finding], rows: Sequence[Row]) -> tuple[str, ...]:
-    with_findings = {finding.category for finding in findings}
+    with_findings = {part.category for finding in findings for part in (finding, *finding.parts)}
     return tuple(
         f"{row.id} is marked Finding, but {row.category} has no finding that costs points. "
         "Add the finding, or mark the row Pass."

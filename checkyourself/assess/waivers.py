@@ -24,18 +24,21 @@ class Waivers:
         return [self._waived(finding) for finding in findings]
 
     def comment_on(self, finding: Finding) -> InlineWaiver | None:
-        if finding.location is None:
-            return None
-        path, line = finding.location[:2]
-        near = (self._inline.get((path, at, finding.rule)) for at in (line, line - 1))
+        near = (
+            self._inline.get((named.path, named.location.line - above, named.rule))
+            for named in _with_root(finding)
+            if named.location
+            for above in (0, 1)
+        )
         return next((waiver for waiver in near if waiver and waiver.reason), None)
 
     def entries_on(self, finding: Finding) -> Iterator[Waiver]:
-        for name in (finding.id, finding.rule):
-            for entry, files in self._entries.get(name, ()):
-                covered = not files or files.matches(self._config.prefix + finding.path)
-                if covered and not self._has_expired(entry):
-                    yield entry
+        for named in _with_root(finding):
+            for name in (named.id, named.rule):
+                for entry, files in self._entries.get(name, ()):
+                    covered = not files or files.matches(self._config.prefix + named.path)
+                    if covered and not self._has_expired(entry):
+                        yield entry
 
     def notes(
         self, findings: Sequence[Finding], rules: Collection[str], of_change: Collection[str] = ()
@@ -65,6 +68,13 @@ class Waivers:
 
     def _has_expired(self, entry: Waiver) -> bool:
         return entry.expires is not None and entry.expires < self._today
+
+
+def _with_root(finding: Finding) -> Iterator[Finding]:
+    """Waiving a cause waives its parts. One that has no place of its own is wherever they are."""
+    yield finding
+    if root := finding.root:
+        yield root._replace(location=root.location or finding.location)
 
 
 def waived_by(waiver: Waiver | InlineWaiver, finding: Finding) -> Finding:

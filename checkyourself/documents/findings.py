@@ -121,6 +121,15 @@ def _subject(finding: Finding) -> tuple[str, ...]:
 
 
 def _finding(entry: Node) -> Finding:
+    """Another tool may mean something else by `parts`."""
+    finding = _part(entry)
+    listed = entry["parts"].items() if isinstance(entry["parts"].value, list) else ()
+    parts = [_part(part) for part in listed if isinstance(part.value, dict) and part.has("rule")]
+    root = finding._replace(title=finding.title.partition(", which opens ")[0], evidence=())
+    return finding._replace(parts=tuple(part._replace(root=root) for part in parts))
+
+
+def _part(entry: Node) -> Finding:
     severity = entry["severity"].choice(_SEVERITIES)
     title = _under(entry, "finding").line()
     if not title:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from checkyourself.assess.causes import apart
 from checkyourself.assess.diff import diff_of, pair
 from checkyourself.assess.evidence import check_coverage, examined_surfaces, merged, verified
 from checkyourself.assess.inheritance import inherit, keeping_waiver
@@ -43,7 +44,7 @@ def audit(
     else:
         accepted, objections = verified(rows, _examined_in(supplied), None)
     warnings += (objection.message for objection in objections)
-    rows = merged(accepted, (), receipts, supplied.findings)
+    rows = merged(accepted, (), receipts, apart(supplied.findings))
     result = score(
         supplied.findings, rows, ScoreMode.COVERAGE_BACKED if coverage else supplied.mode
     )
@@ -63,9 +64,9 @@ def compared(
     """The gate's comparison on supplied findings, and the warnings about them."""
     before, after = read_findings(old), read_findings(new)
     # Only a finding that moved keeps its waiver. One that lost it where it stands is reopened.
-    stayed = {finding.id for finding in after.findings}
-    earlier = (f._replace(waiver=None) if f.id in stayed else f for f in before.findings)
-    pairing = inherit(pair(earlier, after.findings), (), after.skipped)
+    stayed = {finding.id for finding in apart(after.findings)}
+    earlier = (f._replace(waiver=None) if f.id in stayed else f for f in apart(before.findings))
+    pairing = inherit(pair(earlier, apart(after.findings)), (), after.skipped)
     pairing = pairing._replace(pairs=list(map(keeping_waiver, pairing.pairs)))
     warnings = list(dict.fromkeys((*before.warnings, *after.warnings)))
     if unread := [file.path for file in after.skipped if not file.surfaces]:
@@ -120,7 +121,7 @@ def _inspection(project: Path | None) -> "Inspection | None":
 def _examined_in(supplied: Supplied) -> dict[str, str]:
     """In a coverage-backed scan, the rows may be a reviewer's and not the scan's own."""
     own = supplied.rows if supplied.mode is ScoreMode.SCAN_DERIVED else ()
-    return examined_surfaces(own, supplied.findings)
+    return examined_surfaces(own, apart(supplied.findings))
 
 
 def _with_open_findings(

@@ -9,7 +9,7 @@ from checkyourself.assess.members import pooled
 from checkyourself.engine.second_core import in_background
 from checkyourself.model.config import Config
 from checkyourself.model.coverage import Skipped
-from checkyourself.model.finding import Finding, Location, by_priority
+from checkyourself.model.finding import Finding, Location, Severity, by_priority
 from checkyourself.model.rule import Rule
 from checkyourself.project.change import Change
 from checkyourself.project.facts import Project, fact
@@ -75,7 +75,8 @@ def run_checks(
         if isinstance(outcome, Skipped) and outcome.path in listed:
             lost_by.setdefault(outcome, []).extend(check.rules)
     skipped = (_weighed(part, lost, project.config) for part, lost in lost_by.items())
-    return Checked(_identified(findings, project.config), sorted({*skipped, *project.unread()}))
+    found = _rooted(_identified(findings, project.config), project.config)
+    return Checked(found, sorted({*skipped, *project.unread()}))
 
 
 def run_change_checks(changes: Sequence[Change], rules: Collection[str]) -> list[Finding]:
@@ -144,18 +145,36 @@ def _identified(findings: Iterable[Finding], config: Config) -> list[Finding]:
     nowhere = Location("")
     for finding in sorted(_distinct(findings), key=lambda f: (f.location or nowhere, f.title)):
         name = f"{finding.fingerprint}\0{finding.path}"
-        digest = hashlib.sha256(f"{name}\0{seen[name]}".encode(errors="backslashreplace"))
+        identified.append(_graded(_with_id(finding, seen[name]), config))
         seen[name] += 1
-        id = f"{finding.rule}-{digest.hexdigest()[:12]}"
-        identified.append(_graded(finding._replace(id=id), config))
     return sorted(identified, key=by_priority)
+
+
+def _with_id(finding: Finding, twin: int | str) -> Finding:
+    name = f"{finding.fingerprint}\0{finding.path}\0{twin}".encode(errors="backslashreplace")
+    return finding._replace(id=f"{finding.rule}-{hashlib.sha256(name).hexdigest()[:12]}")
+
+
+def _rooted(findings: list[Finding], config: Config) -> list[Finding]:
+    """Gives each root an id. One that is also reported by itself is one of its own parts."""
+    reported = {(f.fingerprint, f.location): f for f in findings}
+    roots: dict[tuple[str, Location | None], Finding] = {}
+    for root in (finding.root for finding in findings):
+        if root and config.rules.get(root.rule, root.severity):
+            own = reported.get(key := (root.fingerprint, root.location))
+            named = own._replace(severity=Severity.P0, root=None) if own else _with_id(root, "root")
+            roots.setdefault(key, _graded(named, config))
+    return [
+        f._replace(root=roots.get(((f.root or f).fingerprint, (f.root or f).location)))
+        for f in findings
+    ]
 
 
 def _distinct(findings: Iterable[Finding]) -> list[Finding]:
     """Shared code is found once from each handler that reaches it, with that one's members."""
     same: dict[Finding, list[Finding]] = {}
     for finding in findings:
-        same.setdefault(finding._replace(members=()), []).append(finding)
+        same.setdefault(finding._replace(members=(), root=None), []).append(finding)
     return [pooled(first, others) for first, *others in same.values()]
 
 

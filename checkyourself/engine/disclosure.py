@@ -28,6 +28,8 @@ _QUOTING_FIELDS = (
     "place",
     "members",
     "cause",
+    "root",
+    "parts",
     "waiver",
 )
 
@@ -39,6 +41,7 @@ def with_excerpts(project: Project, findings: Iterable[Finding]) -> list[Finding
 
     def framed(finding: Finding) -> Finding:
         at = finding.location
+        finding = finding._replace(root=framed(finding.root)) if finding.root else finding
         if at is None or finding.secret or at[:2] in secret_lines or at[1:] == (1, 1, 1, 1):
             return finding
         line = b"".join(lines(at.path)[at.line - 1 : at.line])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from checkyourself.assess.causes import gathered
 from checkyourself.assess.diff import diff_of, threshold
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.access import access_changes
@@ -19,7 +20,6 @@ from checkyourself.engine.settings import lenient_config, valid_config
 from checkyourself.engine.sides import Examined, compare, prepared
 from checkyourself.engine.unread import refuse_code, refuse_files
 from checkyourself.model.coverage import Row
-from checkyourself.model.finding import by_priority
 from checkyourself.model.results import GateResult, Side
 from checkyourself.model.score import Score
 from checkyourself.project.facts import Project
@@ -61,7 +61,7 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
     history = history_findings(comparison, projects, rules, clean.learn)
     history = Waivers(config, (), date.today()).apply(history)
     pairing = clean(pairing._replace(added=[*pairing.added, *history]))
-    findings = sorted(map(clean, (*head.findings, *history)), key=by_priority)
+    findings = gathered(map(clean, (*head.findings, *history)))
 
     trusted = head.project if options.trust_waivers else base.project
     before, after = (

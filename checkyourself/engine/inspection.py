@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from checkyourself.assess.causes import gathered
 from checkyourself.assess.citations import ProjectFiles
 from checkyourself.assess.evidence import examined_surfaces
 from checkyourself.assess.waivers import Waivers
@@ -49,4 +50,6 @@ def inspect(path: Path) -> Inspection:
         clean = Redactor(project)
         access = clean(map_of(project, folder.name, skipped))
     files = ProjectFiles(snapshot.files, snapshot.prefix)
-    return Inspection(clean(folder.name), files, clean(examined), clean(findings), access, clean)
+    return Inspection(
+        clean(folder.name), files, clean(examined), clean(gathered(findings)), access, clean
+    )

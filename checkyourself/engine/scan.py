@@ -5,6 +5,7 @@ from contextlib import closing
 from datetime import date
 from pathlib import Path
 
+from checkyourself.assess.causes import gathered
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import Redactor, with_excerpts
@@ -56,7 +57,7 @@ def scan_snapshot(
         files_scanned=sum(path not in unread for path in project.paths),
         skipped=clean(tuple(skipped)),
         inventory=clean(inventory(project)),
-        findings=clean(tuple(with_excerpts(project, findings))),
+        findings=clean(tuple(gathered(with_excerpts(project, findings)))),
         surfaces=clean(rows),
         score=clean(score),
         rules=rules_behind(findings),
@@ -66,7 +67,10 @@ def scan_snapshot(
 
 
 def rules_behind(findings: Iterable[Finding]) -> dict[str, Rule]:
-    return {id: all_rules()[id] for id in sorted({finding.rule for finding in findings})}
+    ids = {
+        one.rule for finding in findings for one in (finding, finding.root, *finding.parts) if one
+    }
+    return {id: all_rules()[id] for id in sorted(ids)}
 
 
 def anchor(project: Project) -> str:

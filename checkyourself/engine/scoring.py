@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from checkyourself.assess.causes import gathered
 from checkyourself.assess.citations import ProjectFiles
 from checkyourself.assess.evidence import examined_surfaces, merged, verified
 from checkyourself.assess.rows import scan_rows
@@ -49,7 +50,7 @@ def score_side(
     rows = merged(own, accepted, receipts, findings)
     filled = any(row.status for row in claims)
     mode = ScoreMode.COVERAGE_BACKED if filled else ScoreMode.SCAN_DERIVED
-    result = score(findings, rows, mode)
+    result = score(gathered(findings), rows, mode)
     warnings += (objection.message for objection in objections)
     return Scored(rows, result._replace(warnings=(*warnings, *result.warnings)))
 

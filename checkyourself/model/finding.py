@@ -104,6 +104,12 @@ class Finding(NamedTuple):
     members: tuple[Member, ...] = ()
     # Findings of one rule that share this sentence have one cause, and are shown together.
     cause: str = ""
+    # The finding about that cause. A result shows it in place of all that have this root.
+    root: "Finding | None" = None
+    # In a result, the findings that a root stands for.
+    parts: "tuple[Finding, ...]" = ()
+    # Of a root: it is about the app's design, so its waiver covers parts that come later.
+    covers_later: bool = False
     # The source line at `location`, redacted. Empty for secrets.
     excerpt: str = ""
     secret: bool = False

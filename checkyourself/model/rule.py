@@ -52,6 +52,7 @@ class Rule(NamedTuple):
         place: str = "",
         members: Iterable[Member] = (),
         cause: str = "",
+        root: Finding | None = None,
         memory_key: int = 0,
         hides: Iterable[bytes] = (),
     ) -> Finding:
@@ -60,6 +61,7 @@ class Rule(NamedTuple):
         `subject` is what the finding is about, with no path, line or formatting in it. Only
         its hash is kept, so it may be a secret. Each piece of evidence reads `path:line note`.
         `hides` holds the values that the rule took for secrets, without their quotes.
+        `root` is a finding about the cause, which need not be reported by itself.
         """
         severity = severity or self.severity
         return Finding(
@@ -78,6 +80,7 @@ class Rule(NamedTuple):
             place=place,
             members=tuple(m._replace(severity=max(m.severity, severity)) for m in members),
             cause=cause,
+            root=root,
             secret=self.secret,
             memory_key=memory_key,
             omits_value=bool(memory_key),

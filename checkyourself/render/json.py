@@ -153,7 +153,7 @@ def finding_json(finding: Finding) -> Json:
         "omits_value": finding.omits_value,
         "commit": finding.commit or None,
         "waiver": finding.waiver._asdict() if finding.waiver else None,
-    }
+    } | ({"parts": list(map(finding_json, finding.parts))} if finding.parts else {})
 
 
 def row_json(row: Row) -> Json:

@@ -38,7 +38,10 @@ def gate(repo, base, change):
     repo.commit(APP | base)
     repo.change(change)
     result = repo.json("gate", "--base", "main")
-    added = [f["finding"] for f in result["diff"]["added"] if f["rule"] == "handler-no-auth"]
+    parts = (
+        part for finding in result["diff"]["added"] for part in finding.get("parts", [finding])
+    )
+    added = [part["finding"] for part in parts if part["rule"] == "handler-no-auth"]
     return result["verdict"], sorted(title.split("`")[1] for title in added)
 
 

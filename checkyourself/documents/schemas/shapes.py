@@ -79,7 +79,7 @@ LOCATION = described(
     "Lines and columns count from 1. Null for the whole repository.",
 )
 _MEMBER = record({"fingerprint": TEXT}, {"name": TEXT, "severity": SEVERITY, "location": LOCATION})
-FINDING = record(
+_PART = record(
     {"id": TEXT, "severity": SEVERITY, "finding": described(TEXT, "The title.")},
     {
         "rule": TEXT,
@@ -102,6 +102,10 @@ FINDING = record(
         "waiver": nullable(record({"source": TEXT, "reason": TEXT})),
     },
 )
+FINDING = _PART | {
+    "properties": _PART["properties"]
+    | {"parts": described(each(_PART), "Only of a cause: the findings that it stands for.")}
+}
 # The other names under which people and other tools write a finding's keys, in order of preference.
 FINDING_ALIASES = {
     "id": ("finding_id",),

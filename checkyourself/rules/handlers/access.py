@@ -21,6 +21,7 @@ from checkyourself.rules.handlers.access_rules import (
     SUPPLIED_IDENTITY,
     WEBHOOK,
 )
+from checkyourself.rules.handlers.causes import why_open
 from checkyourself.rules.handlers.identity import supplied_identity
 from checkyourself.rules.handlers.outcomes import P0, P1, P2, outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach, reaches
@@ -126,6 +127,7 @@ def _open(
         fix=fix,
         at_entry=True,
         cause=f"They are open, {unless}." if unless else _cause(subject.handler),
+        root=why_open(subject) if rule is NO_AUTH else None,
     )
 
 
@@ -216,4 +218,5 @@ def open_models(subject: Subject) -> Iterator[Finding]:
             fix=f"{_advice(subject)} Then limit how often each user may call it.",
             at_entry=True,
             cause=_cause(subject.handler),
+            root=why_open(subject),
         )

@@ -12,6 +12,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.handlers.access_rules import AUTH_DISABLED
+from checkyourself.rules.handlers.causes import hollow_guard
 from checkyourself.rules.handlers.outcomes import P0, P2, SEVERITIES
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check
 
@@ -48,12 +49,8 @@ EDITABLE_ROLE = Rule(
 
 @handler_check(AUTH_DISABLED)
 def hollow_guards(subject: Subject) -> Iterator[Finding]:
-    hollow = {one.site: one.target for one in subject.handler.doing(Action.HOLLOW_GUARD)}
-    if hollow and checks.exposure(*subject) in (GRAVE, SERIOUS):
-        members = [AUTH_DISABLED.member("hollow", n, subject.locate(s)) for s, n in hollow.items()]
-        _, name, _, location = members[0]
-        title = f"`{name}` lets every caller through"
-        yield AUTH_DISABLED.finding(location, "hollow", title=title, place=name, members=members)
+    if (hollow := hollow_guard(subject)) and checks.exposure(*subject) in (GRAVE, SERIOUS):
+        yield hollow
 
 
 @handler_check(AUTH_DISABLED)

@@ -6,6 +6,7 @@ from checkyourself.access.harms.harm import Harm
 from checkyourself.access.purpose import is_unused_action
 from checkyourself.model.finding import Finding
 from checkyourself.rules.handlers.access_rules import SUPPLIED_IDENTITY
+from checkyourself.rules.handlers.causes import NO_SESSION, hollow_guard
 from checkyourself.rules.handlers.outcomes import P2, outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, reach
 
@@ -26,4 +27,5 @@ def supplied_identity(subject: Subject, claims: list[Harm], others: Iterable[Hit
         severity=P2 if is_unused_action(*subject) else severity_of(harm),
         fix=fix if signed_in else f"First {subject.how_to_check()}. {fix}",
         at_entry=not signed_in,
+        root=None if signed_in else hollow_guard(subject) or NO_SESSION,
     )

@@ -122,6 +122,7 @@ class Subject(NamedTuple):
         fix: str = "",
         at_entry: bool = False,
         cause: str = "",
+        root: Finding | None = None,
     ) -> Finding:
         """Its identity is what the handler reaches, and failing that its route."""
         return rule.finding(
@@ -134,6 +135,7 @@ class Subject(NamedTuple):
             place=self.handler.label,
             members=self.members(rule, hits),
             cause=cause,
+            root=root,
         )
 
     def members(self, rule: Rule, hits: Iterable[Hit], name: str = "") -> list[Member]:
