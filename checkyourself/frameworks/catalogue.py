@@ -8,6 +8,7 @@ from checkyourself.frameworks import (
     cloudflare,
     convex,
     django,
+    expo,
     firebase,
     graphql,
     nest,
@@ -18,6 +19,7 @@ from checkyourself.frameworks import (
     react_router,
     routers,
     sveltekit,
+    tanstack,
     trpc,
     vercel,
 )
@@ -27,7 +29,7 @@ from checkyourself.project.facts import Project, fact
 # Each has `files(project)` and `entries(project, path)`.
 _FRAMEWORKS = (
     *(nextjs, sveltekit, react_router, nuxt, astro, firebase, netlify, vercel, cloudflare),
-    *(routers, trpc, nest, django, convex, graphql),
+    *(routers, trpc, nest, django, convex, graphql, tanstack, expo),
 )
 # These count their registrations apart from the analysis. The others' are files and exports.
 _COUNTING = (routers, trpc, nest, django, convex)

@@ -14,6 +14,7 @@ from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
     REQUEST,
+    UNKNOWN,
     Class,
     Data,
     External,
@@ -26,7 +27,8 @@ from checkyourself.dataflow.values import (
     Values,
 )
 from checkyourself.languages.ir import NOTHING
-from checkyourself.libraries import uploads, wrappers
+from checkyourself.languages.lowered import language_of
+from checkyourself.libraries import externals, loader, uploads, wrappers
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.libraries.schemas import VALIDATED
 from checkyourself.project.facts import Project, fact
@@ -181,6 +183,23 @@ def handle(interp: Interpreter, layer: Layer) -> Value:
 def unfollowed(interp: Interpreter, layer: Layer) -> Value:
     """A handler whose definition was not found."""
     return interp.skip(Opacity.UNRESOLVED, name_of(layer.function).lstrip("?"), layer.site)
+
+
+def ready_made(interp: Interpreter, layer: Layer) -> Value:
+    """A package's own handler. One that holds a server's key, and has no model, may do anything."""
+    handler, ecosystem = layer.function, language_of(layer.site.path).ecosystem
+    has_key = isinstance(handler, External) and handler.has_key
+    if has_key and not loader.has_file(ecosystem, name_of(handler)):
+        return interp.skip(Opacity.NO_MODEL, name_of(handler), layer.site)
+    return UNKNOWN
+
+
+def serving(handler: Value) -> Runner:
+    """How to run whatever a route is given as its handler."""
+    if is_handler(handler):
+        return handle
+    is_own = not isinstance(handler, External) or externals.is_lost(handler)
+    return unfollowed if is_own else ready_made
 
 
 def is_handler(value: Value) -> bool:

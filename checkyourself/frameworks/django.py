@@ -23,15 +23,17 @@ from checkyourself.dataflow.values import (
     Text,
     Value,
 )
-from checkyourself.frameworks import django_views, python_views
+from checkyourself.frameworks import django_admin, django_views, python_views
 from checkyourself.frameworks.chain import Entry, Layer, request_to
+from checkyourself.frameworks.django_admin import Registered
 from checkyourself.frameworks.django_views import Mounted
 from checkyourself.frameworks.exports import value_of
 from checkyourself.frameworks.routing.parts import is_lost
 from checkyourself.frameworks.routing.setup import registrations
 from checkyourself.frameworks.search import Found, find, site_in
 from checkyourself.languages.files import shipped
-from checkyourself.languages.lowered import module_at
+from checkyourself.languages.ir import Op
+from checkyourself.languages.lowered import expression_at, module_at
 from checkyourself.languages.python.resolution import resolve_python
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.libraries.routers import routers_in
@@ -52,7 +54,7 @@ _MAX_NESTING = 40
 
 class _Urls(NamedTuple):
     # Each view once, under the file that defines it.
-    views: dict[str, tuple[Mounted, ...]]
+    views: dict[str, tuple[Mounted | Registered, ...]]
     unreached: tuple[Site, ...]
 
 
@@ -62,6 +64,9 @@ def files(project: Project) -> Iterator[str]:
 
 def entries(project: Project, path: str) -> Iterator[Entry]:
     for mounted in _in_file(project, path):
+        if isinstance(mounted, Registered):
+            yield django_admin.entry(mounted)
+            continue
         for entry in django_views.entries(project, mounted, _default_permissions(project)):
             request = request_to(entry.route, entry.method)
             before = (
@@ -79,7 +84,7 @@ def unreached(project: Project) -> Iterator[Site]:
 
 
 @fact
-def _in_file(project: Project, path: str) -> tuple[Mounted, ...]:
+def _in_file(project: Project, path: str) -> tuple[Mounted | Registered, ...]:
     return _urls(project).views.get(path, ())
 
 
@@ -97,10 +102,14 @@ def _urls(project: Project) -> _Urls:
     for module in modules if walk.has_lost_include else ():
         if module not in walk.modules:
             walk.module(module, "", UNCONFIRMED, 0)
-    grouped: dict[str, dict[object, Mounted]] = {}
+    grouped: dict[str, dict[object, Mounted | Registered]] = {}
+    for model in walk.registered:
+        grouped.setdefault(model.site.path, {}).setdefault(model[:3], model)
     for one in walk.found:
-        if site := python_views.site_of(one.view):
-            inner, outside = python_views.unwrapped(one.view)
+        inner, outside = python_views.unwrapped(one.view)
+        is_ready_made = isinstance(inner, External) and not is_lost(inner)
+        listed = one.site._replace(end=one.site.start) if is_ready_made else None
+        if site := python_views.site_of(one.view) or listed:
             same = inner, *((wrapper.name, wrapper.options) for wrapper in outside)
             grouped.setdefault(site.path, {}).setdefault(same, one._replace(site=site))
     written = (one for path in walk.modules for one in find(project, path, _PATH) if one.call)
@@ -116,6 +125,23 @@ def _routers_in(urls: Value) -> list[Router]:
     return routers_in(inner.receiver or inner if isinstance(inner, Function) else inner)
 
 
+def _is_nested(view: Value) -> bool:
+    """Whether a package's value stands for more patterns, and is no view."""
+    return isinstance(view, External) and view.name.endswith((".include", "urls", "_patterns"))
+
+
+def _admin_site(project: Project, view: Value, pattern: Site) -> Value | None:
+    """The site whose `urls` a pattern mounts."""
+    if not name_of(view).endswith(".urls"):
+        return None
+    given = expression_at(project, *pattern[:3]).parts[2:3]
+    is_member = given and given[0].op is Op.MEMBER
+    site = (
+        program_of(project).start(pattern.path).evaluate(given[0].parts[0]) if is_member else view
+    )
+    return primary(site) if django_admin.is_site(project, primary(site)) else None
+
+
 def _is_path(project: Project, found: Found) -> bool:
     return _URL.search(name_of(value_of(project, found.path, found.node.text))) is not None
 
@@ -126,6 +152,7 @@ class _Walk:
 
     project: Project
     found: list[Mounted] = field(default_factory=list)
+    registered: list[Registered] = field(default_factory=list)
     modules: dict[str, None] = field(default_factory=dict)
     # The calls of `path` that led to a view, the project's or a library's.
     followed: set[Span] = field(default_factory=set)
@@ -163,10 +190,21 @@ class _Walk:
         site = call.site or Site(path)
         if not is_lost(python_views.unwrapped(view)[0]):
             self.followed.add(site[:3])
-        if isinstance(view, External | List) or routers_in(view):
+        if admin := _admin_site(self.project, view, site):
+            self._admin(admin, route, guards, depth)
+        elif isinstance(view, List) or routers_in(view) or is_lost(view) or _is_nested(view):
             self.expand(path, view, route, guards, depth + 1)
         else:
             self.found.append(Mounted(route or "/", view, site, guards))
+
+    def _admin(self, site: Value, prefix: str, guards: Guards, depth: int) -> None:
+        models = list(django_admin.registered(self.project, prefix, guards))
+        self.registered += models
+        for route, admin in ((prefix, site), *(model[:2] for model in models)):
+            if added := django_admin.added_patterns(self.project, admin):
+                lost = self.has_lost_include  # The patterns that it inherits hide no module.
+                self.expand(*added, route, guards, depth + 1)
+                self.has_lost_include = lost
 
     def _include(self, path: str, given: Value, prefix: str, guards: Guards, depth: int) -> None:
         listed = items_of(given)

@@ -49,20 +49,34 @@ def _run(call: Call, view: Instance, permissions: Value, base: Value) -> Value:
     return _METHODS[call.name](_View(call, _served(view, permissions, base), permissions))
 
 
+def configured(action: str, options: Value, permissions: Value) -> Value:
+    """An action of a package's own class, whose attributes are the arguments of `as_view`."""
+    return Native(action, _run_configured, (options, permissions))
+
+
+def _run_configured(call: Call, options: Value, permissions: Value) -> Value:
+    return _METHODS[call.name](_View(call, options, permissions))
+
+
 class _View:
     """One call of an inherited method."""
 
-    def __init__(self, call: Call, instance: Instance, permissions: Value) -> None:
+    def __init__(self, call: Call, instance: Value, permissions: Value) -> None:
         self.call, self.instance, self.permissions = call, instance, permissions
         self.interp, self.site = call.interp, call.site
 
     def declared(self, *names: str) -> Value | None:
+        if not isinstance(self.instance, Instance):
+            return next(filter(None, map(self.instance.field, names)), None)
         found = (classes.declared(self.interp.program, self.instance, name) for name in names)
         return next(filter(None, found), None)
 
     def run(self, name: str, *arguments: Value) -> Value:
         """Calls the project's method of that name, or else the inherited one."""
-        method = classes.member(self.interp, self.instance, name)
+        if isinstance(self.instance, Instance):
+            method = classes.member(self.interp, self.instance, name)
+        else:
+            method = configured(name, self.instance, self.permissions)
         return primary(self.interp.call(method, arguments, self.site))
 
     def queryset(self) -> Value:

@@ -29,6 +29,7 @@ from checkyourself.dataflow.values import (
     Native,
     Request,
     Value,
+    Wrapped,
     replace,
 )
 from checkyourself.frameworks import django_generics, python_views, rest_framework
@@ -38,6 +39,7 @@ from checkyourself.frameworks.chain import (
     Runner,
     handle,
     if_permitted,
+    ready_made,
     unconfirmed,
     until_next,
 )
@@ -69,6 +71,16 @@ _GENERIC = {
     "get": ("TemplateView", "RedirectView"),
     "post": ("FormView",),
 }
+# The action of a package's view that calls each of these, where the view's name does not tell.
+_CALLED_BY = {
+    "form_valid": "post",
+    "perform_create": "create",
+    "perform_update": "update",
+    "perform_destroy": "destroy",
+    "get_context_data": "get",
+    "get_redirect_url": "get",
+    "get_queryset": "list",
+}
 _OF_ONE_ROW = ("retrieve", "update", "partial_update", "destroy")
 _GUARD_MIXIN = Regex(r"(?:(?:[uU]ser|Login|Permissions?|Group|Role|OTP)Required|PassesTest)Mixin$")
 _OPEN_BY_DEFAULT = "The REST framework's default permission lets anyone in."
@@ -94,7 +106,8 @@ class _Action(NamedTuple):
 def is_exempt(project: Project, entry: Entry, view: Value) -> bool:
     """Whether `LoginRequiredMiddleware` passes it over, as it does all of the REST framework's."""
     inner = unwrapped(view)[0]
-    bases = classes.library_bases(program_of(project), inner) if isinstance(inner, Class) else []
+    program = program_of(project)
+    bases = classes.library_bases(program, inner) if isinstance(inner, Class) else [name_of(inner)]
     around = (wrapper for layer in entry.layers for wrapper in unwrapped(layer.function)[1])
     return (
         entry.framework == _REST
@@ -108,12 +121,14 @@ def entries(project: Project, mounted: Mounted, defaults: Listed) -> Iterator[En
     inner, outside = unwrapped(view)
     interp = program_of(project).start(site.path)
     if isinstance(inner, Class):
-        around = (replace(w, function=_REST_OF_VIEW) for w in outside if w.name != AS_VIEW)
-        before = tuple(Layer(until_next, w, w.site or site, (REQUEST,)) for w in around)
+        before = _decorators(outside, site)
         given = (o.field("permission_classes") for w in outside for o in w.options)
         passed = next((tuple((p, site) for p in items_of(one)) for one in given if one), None)
         for entry in _class_entries(interp, mounted, inner, passed, defaults):
             yield entry._replace(layers=(*before, *entry.layers), guards=guards)
+        return
+    if isinstance(inner, External):
+        yield from _ready_made(mounted, inner, outside, defaults)
         return
     last = Layer(handle, view, site, (REQUEST, python_views.path_arguments(route)))
     names = [wrapper.name.rpartition(".")[2] for wrapper in outside]
@@ -130,6 +145,33 @@ def entries(project: Project, mounted: Mounted, defaults: Listed) -> Iterator[En
     yield Entry(
         _REST, method, route, site, (*checks, last), guards, "" if own else _OPEN_BY_DEFAULT
     )
+
+
+def _decorators(outside: list[Wrapped], site: Site) -> tuple[Layer, ...]:
+    around = (replace(w, function=_REST_OF_VIEW) for w in outside if w.name != AS_VIEW)
+    return tuple(Layer(until_next, w, w.site or site, (REQUEST,)) for w in around)
+
+
+def _ready_made(
+    mounted: Mounted, view: External, outside: list[Wrapped], defaults: Listed
+) -> Iterator[Entry]:
+    """A package's view. A generic one may be given its rows by the arguments of `as_view`."""
+    route, _, site, guards = mounted
+    before = _decorators(outside, site)
+    while isinstance(inner := (*view.arguments, UNKNOWN)[0], External):  # A package's decorator.
+        before, view = (*before, Layer(until_next, view, site, (REQUEST,))), inner
+    options = (*view.arguments, UNKNOWN)[0]
+    has_rows = options.field("queryset") or options.field("model")
+    actions = [name for name in _METHODS if has_rows and _inherits([view.name], name)]
+    if not actions:
+        yield Entry("Django", "", route, site, (*before, Layer(ready_made, view, site)), guards)
+    is_rest, own = view.name.startswith("rest_framework"), options.field("permission_classes")
+    permissions = rest_framework.listed(own, site) if own else defaults * is_rest
+    for name in actions:
+        checks = rest_framework.layers(permissions, route, _METHODS[name], UNKNOWN)
+        last = Layer(handle, django_generics.configured(name, options, _kept(permissions)), site)
+        framework, cause = (_REST, "" if own else _OPEN_BY_DEFAULT) if is_rest else ("Django", "")
+        yield Entry(framework, _METHODS[name], route, site, (*before, *checks, last), guards, cause)
 
 
 def _class_entries(
@@ -162,16 +204,32 @@ def _kept(permissions: Listed) -> Value:
     return list_of(tuple(called("permission", (one,), site) for one, site in permissions))
 
 
+def _inherits(bases: list[str], action: str) -> bool:
+    return any(word in base for word in _GENERIC.get(action, ()) for base in bases)
+
+
+def _standard_actions(program: Program, view: Class, bases: list[str]) -> set[str]:
+    """Those that it defines or inherits. Any package's view answers at least one method."""
+    own = {name for name in _METHODS if classes.declared(program, view, name)}
+    if inherited := {name for name in _METHODS if _inherits(bases, name)}:
+        return own | inherited
+    if all(base.endswith((".View", ".APIView", "ViewSet", "Mixin")) for base in bases):
+        return own or ({"get"} if classes.declared(program, view, "dispatch") else set())
+    hooked = {name for hook, name in _CALLED_BY.items() if classes.declared(program, view, hook)}
+    taken = {_METHODS[name] for name in own}
+    return own | {name for name in hooked if _METHODS[name] not in taken} or {"get"}
+
+
 def _actions(interp: Interpreter, view: Class, bases: list[str]) -> Iterator[_Action]:
     program = interp.program
     allowed = classes.declared(program, view, "http_method_names")
     is_set = any("ViewSet" in base for base in bases)
+    standard = _standard_actions(program, view, bases)
     for name, method in _METHODS.items():
-        inherited = any(word in base for word in _GENERIC.get(name, ()) for base in bases)
         served = not allowed or method.lower() in map(written, items_of(allowed))
         if name == "update" and not served:  # PATCH calls it too.
             served, method = "patch" in map(written, items_of(allowed)), "PATCH"
-        if served and (inherited or classes.declared(program, view, name)):
+        if served and name in standard:
             yield _Action(name, method, "/<pk>" if is_set and name in _OF_ONE_ROW else "")
     owners = (
         classes.definition(program, one.closure) for one in classes.own_lineage(program, view)

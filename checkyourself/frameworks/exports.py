@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from checkyourself.dataflow import names
 from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.shapes import primary
-from checkyourself.dataflow.values import CALLABLE, NEXT, REQUEST, UNKNOWN, External, Value
+from checkyourself.dataflow.shapes import arguments_of, primary
+from checkyourself.dataflow.values import CALLABLE, NEXT, REQUEST, UNKNOWN, Data, External, Value
 from checkyourself.frameworks.chain import Entry, Layer, handle, until_next
+from checkyourself.frameworks.routing.parts import is_gateway
 from checkyourself.languages.files import is_shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
 from checkyourself.libraries.catalogue import program_of
+from checkyourself.libraries.routers import routers_in
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
@@ -34,6 +36,20 @@ def exported(project: Project, path: str, *wanted: str) -> Iterator[tuple[str, V
         if name in module.exports or module.stars:
             value = primary(export_of(project, path, name) or UNKNOWN)
             if isinstance(value, CALLABLE):
+                yield name, value, site_of(project, path, name)
+
+
+def served(project: Project, path: str, *wanted: str) -> Iterator[tuple[str, Value, Site]]:
+    """The exports that a framework serves under these names, whatever they turn out to be.
+
+    A router, or a handler of procedures, has entry points of its own.
+    """
+    for name in wanted:
+        yield from (found := list(exported(project, path, name)))
+        if not found and name in module_at(project, path).exports:
+            value = primary(export_of(project, path, name) or UNKNOWN)
+            hands_on = is_gateway(value) or any(map(routers_in, (value, *arguments_of(value))))
+            if isinstance(value, External | Data) and not hands_on:
                 yield name, value, site_of(project, path, name)
 
 

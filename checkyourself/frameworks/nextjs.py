@@ -8,8 +8,14 @@ from checkyourself.dataflow.sources import ARGUMENT
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.values import REPLY, REQUEST, UNKNOWN, Closure, Function, Value
 from checkyourself.frameworks import next_middleware
-from checkyourself.frameworks.chain import Entry, Layer, handle
-from checkyourself.frameworks.exports import HTTP_METHODS, exported, scripts_matching, url_of
+from checkyourself.frameworks.chain import Entry, Layer, handle, serving
+from checkyourself.frameworks.exports import (
+    HTTP_METHODS,
+    exported,
+    scripts_matching,
+    served,
+    url_of,
+)
 from checkyourself.frameworks.search import find
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
@@ -63,10 +69,10 @@ def entries(project: Project, path: str) -> Iterator[Entry]:
 def _routes(
     project: Project, path: str, root: str, route: str, wanted: tuple[str, ...]
 ) -> Iterator[Entry]:
-    for name, function, site in exported(project, path, *wanted):
+    for name, function, site in served(project, path, *wanted):
         method, second = ("", REPLY) if name == "default" else (name, REQUEST)
         before, cause = next_middleware.layers(project, root, route, method)
-        last = Layer(handle, function, site, (REQUEST, second))
+        last = Layer(serving(function), function, site, (REQUEST, second))
         yield Entry("Next.js", method, route, site, (*before, last), cause=cause)
 
 

@@ -3,18 +3,8 @@
 from collections.abc import Iterator
 
 from checkyourself.dataflow.values import REQUEST
-from checkyourself.frameworks.chain import (
-    Entry,
-    Layer,
-    handle,
-    request_to,
-    unless_answered,
-)
-from checkyourself.frameworks.exports import (
-    exported,
-    scripts_matching,
-    url_of,
-)
+from checkyourself.frameworks.chain import Entry, Layer, request_to, serving, unless_answered
+from checkyourself.frameworks.exports import exported, scripts_matching, served, url_of
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
@@ -42,11 +32,11 @@ def _nuxt(project: Project, path: str, root: str, route: str, method: str) -> It
         if file.startswith(f"{root}server/")
         for _, function, site in exported(project, file, "default")
     ]
-    for _, function, site in exported(project, path, "default"):
+    for _, function, site in served(project, path, "default"):
         yield Entry(
             "Nuxt",
             method.upper(),
             route,
             site,
-            (*before, Layer(handle, function, site, (REQUEST,))),
+            (*before, Layer(serving(function), function, site, (REQUEST,))),
         )

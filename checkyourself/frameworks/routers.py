@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from checkyourself.dataflow.effects import Site
 from checkyourself.dataflow.guards import UNCONFIRMED, UNGUARDED
-from checkyourself.dataflow.shapes import name_of
+from checkyourself.dataflow.shapes import name_of, written
 from checkyourself.dataflow.state import Registration
-from checkyourself.dataflow.values import REPLY
+from checkyourself.dataflow.values import REPLY, External
 from checkyourself.frameworks import (
     convex,
     express,
@@ -19,7 +19,7 @@ from checkyourself.frameworks import (
     sockets,
     supabase,
 )
-from checkyourself.frameworks.chain import Entry, Layer, by_file, is_handler, unfollowed
+from checkyourself.frameworks.chain import Entry, Layer, by_file, is_handler, serving
 from checkyourself.frameworks.routing import census, paths
 from checkyourself.frameworks.routing.parts import Mount, is_gateway, is_lost
 from checkyourself.frameworks.routing.setup import (
@@ -115,8 +115,8 @@ def _served(project: Project) -> _Served:
         *before, last = style.layers(one.hooks, one.route, one.path, one.router)
         if is_gateway(handler):
             gateways.append((name_of(handler), tuple(before)))
-        elif is_handler(handler) or is_lost(handler):
-            last = last if is_handler(handler) else last._replace(run=unfollowed)
+        elif is_handler(handler) or is_lost(handler) or isinstance(handler, External):
+            last = last if is_handler(handler) else last._replace(run=serving(handler))
             found.append(_entry(one, (*before, last)))
     return _Served(by_file(_distinct(found)), tuple(gateways))
 
@@ -173,8 +173,10 @@ def _entry(one: Placed, layers: tuple[Layer, ...]) -> Entry:
 
 def _server(one: Registration) -> Entry:
     route, site = supabase.edge_function(one.site.path), one.site._replace(end=one.site.start)
-    layers = supabase.layers(one.arguments[0], site, REPLY)
-    return Entry("Supabase" if route else "server", "", route or "/", site, layers, one.guards)
+    handler, path, method = one.arguments
+    framework, route = "Supabase" if route else "server", route or written(path) or "/"
+    layers = supabase.layers(handler, site, REPLY)
+    return Entry(framework, written(method), route, site, layers, one.guards)
 
 
 def _distinct(found: list[Entry]) -> Iterator[Entry]:

@@ -123,7 +123,7 @@ def _python_event(call: Call, namespace: str, handler: Value) -> Iterator[Part]:
     event = call.argument(0).constant or site.name
     if event in _CONNECTS:
         yield Hook(_if_connected, handler, call.site, paths.Scope("", namespace or "/", True))
-    elif event not in _LIFECYCLE:
+    if event not in _LIFECYCLE:
         yield Route(f"{namespace}/{event}", "WS", (), handler, site)
 
 
@@ -159,7 +159,7 @@ def _event(interp: Interpreter, layer: Layer) -> None:
 def layers(hooks: list[Hook], route: Route, path: str, router: Router) -> Iterator[Layer]:
     namespace = path.rpartition("/")[0] or "/"
     for hook in hooks:
-        if hook.scope.path in ("", namespace):
+        if hook.scope.path in ("", namespace) and hook.function != route.handler:
             yield hook.as_layer(_socket(_NONE), NEXT)
     if is_python(route.site.path):
         yield Layer(_python_handler, route.handler, route.site)

@@ -7,7 +7,7 @@ from checkyourself.dataflow.guards import UNGUARDED
 from checkyourself.dataflow.shapes import is_unresolved, name_of
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import Function, Object, Procedure, Value
-from checkyourself.frameworks import contexts, routers
+from checkyourself.frameworks import contexts, routers, tanstack
 from checkyourself.frameworks.chain import Entry, Layer, handle
 from checkyourself.frameworks.contexts import Context
 from checkyourself.frameworks.exports import value_of
@@ -52,8 +52,9 @@ def entries(project: Project, path: str) -> Iterator[Entry]:
         assert written.site
         procedure = _as_routed(project, written.site) or written
         site, library = written.site._replace(end=written.site.start), written.framework
-        before: tuple[Layer, ...] = ()
-        if library != "server action":
+        if library == "server action":
+            before = tanstack.app_wide(project, path, True)
+        else:
             near = (*procedure.sites, site)[0].path
             before = routers.before_gateway(project, library.lower())
             before += _context_layers(project, library, near)

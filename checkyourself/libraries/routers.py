@@ -8,6 +8,7 @@ from checkyourself.dataflow.models import Call, Model
 from checkyourself.dataflow.shapes import (
     called,
     choices,
+    fields_in,
     instance_of,
     list_of,
     name_of,
@@ -222,11 +223,15 @@ def serve(call: Call) -> Value | None:
     given = (*call.arguments, call.option("fetch", "handler") or NONE)
     for router in (router for one in given for router in routers_in(one)):
         register(call.interp, router, "listen", (), call.site)
-    handler = next((one for one in given if isinstance(one, CALLABLE)), None)
-    if handler is None:
-        return None
-    register(call.interp, Router("server", site=call.site), "serve", (handler,), call.site)
-    return UNKNOWN
+    handlers = [(one, Text(), Text()) for one in given if isinstance(one, CALLABLE)][:1]
+    for path, route in fields_in(
+        call.option("routes")
+    ):  # Bun's, each for all methods or by method.
+        by_method = fields_in(route) or (("", route),)
+        handlers += ((f, Text(path), Text(m)) for m, f in by_method if isinstance(f, CALLABLE))
+    for served in handlers:
+        register(call.interp, Router("server", site=call.site), "serve", served, call.site)
+    return UNKNOWN if handlers else None
 
 
 def cloud_function(call: Call) -> Value | None:

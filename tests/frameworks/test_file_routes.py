@@ -149,3 +149,45 @@ def test_a_pages_path_parameter_holds_no_slash(given, is_reported):
     found = findings_in(NEXT | {"app/[slug]/page.tsx": page}, "request-reaches-sink")
 
     assert any(finding.severity.value == "P0" for finding in found) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("package", "path", "code", "label"),
+    [
+        (
+            "astro",
+            "src/actions/index.ts",
+            'import { defineAction } from "astro:actions";'
+            "export const server = { orders: { clear: defineAction({ handler: () => wipe() }) } };",
+            "POST /_actions/orders.clear",
+        ),
+        (
+            "@sveltejs/kit",
+            "src/lib/orders.remote.ts",
+            'import { command } from "$app/server"; export const clear = command(() => wipe());',
+            "POST clear",
+        ),
+        ("expo-router", "app/orders+api.ts", "export const DELETE = wipe;", "DELETE /orders"),
+        (
+            "bun",
+            "a.ts",
+            'Bun.serve({ routes: { "/orders": { DELETE: wipe } } });',
+            "DELETE /orders",
+        ),
+    ],
+)
+def test_other_ways_to_declare_an_entry_point(package, path, code, label):
+    files = {"package.json": f'{{"dependencies": {{"{package}": "1"}}}}', path: START + code}
+
+    assert verdicts(files) == {label: "open"}
+
+
+def test_react_routers_config_may_name_a_module_anywhere():
+    files = {
+        "app/routes.ts": """import { prefix, route } from "@react-router/dev/routes";
+        export default [...prefix("staff", [route("orders", "./staff/orders.tsx")])];""",
+        "app/staff/orders.tsx": f"{START}export const action = wipe;",
+        "app/staff/unused.tsx": f"{START}export const action = wipe;",
+    }
+
+    assert verdicts(files) == {"POST /staff/orders": "open"}
