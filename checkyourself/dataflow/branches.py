@@ -96,6 +96,7 @@ def _with_guard(
     site, before, first = interp.site(node), interp.guards, len(interp.effects)
     if refusal:
         always, sometimes = conditions.passage(interp, test, value, admits.outcome, refusal, site)
+        conditions.note_refusal(interp, value, site)
     else:
         sides = [implied(value, branch.outcome) or UNGUARDED for branch in taken]
         admits = taken[0] if sides[0] or not sides[1] else taken[1]

@@ -228,7 +228,10 @@ def _undecided(left: Value, right: Value) -> Data:
 
 
 def note_test(interp: Interpreter, how: str, subject: Value, against: Value, site: Site) -> None:
-    """Records that one of the caller's values was examined."""
+    """Records that one of the caller's values, or a payment provider's, was examined."""
+    if subject.comes_from(Source.PROVIDER) or against.comes_from(Source.PROVIDER):
+        sides = (as_field(name_of(primary(side)), side) for side in (subject, against))
+        interp.record(Action.PAYMENT_TEST, how, site, (), tuple(sides))
     if not subject.comes_from(*FROM_CALLER):
         subject, against = against, subject
     if subject.comes_from(*FROM_CALLER):

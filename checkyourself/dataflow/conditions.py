@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.dataflow import authorisation
 from checkyourself.dataflow.denials import denial
-from checkyourself.dataflow.effects import Action, Field, Refusal, Site
+from checkyourself.dataflow.effects import REFUSED, Action, Field, Refusal, Site
 from checkyourself.dataflow.guards import (
     KNOWS_SECRET,
     SIGNED,
@@ -19,6 +19,7 @@ from checkyourself.dataflow.guards import (
     meet_all,
 )
 from checkyourself.dataflow.lattice import implied, truth
+from checkyourself.dataflow.shapes import name_of, primary
 from checkyourself.dataflow.sources import holds_secret
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taints
@@ -55,8 +56,22 @@ def note(interp: Interpreter, branch: Node, value: Value) -> None:
     typed = (t for t in value.taints if t.source is Source.TYPED)
     if branch.op is Op.IF and any(t.last in callers.OF_A_FILE for t in typed):
         interp.record(Action.VALUE_TEST, "file type", site, (Field("", value.taints),))
+    if value.comes_from(Source.PROVIDER):
+        said = (
+            one
+            for one in (value, *interp.frame.operands.values())
+            if one.comes_from(Source.PROVIDER)
+        )
+        tested = dict.fromkeys(Field(name_of(primary(one)), one.taints) for one in said)
+        interp.record(Action.PAYMENT_TEST, "", site, (), tuple(tested))
     if stored := frozenset(t for t in value.taints if t.source is Source.ROW):
         interp.record(Action.STATE_TEST, "", site, (Field("", stored),))
+
+
+def note_refusal(interp: Interpreter, value: Value, site: Site) -> None:
+    """Records the request values that a refusal compares, beyond asking that they are there."""
+    if compared := frozenset(t for t in value.taints if t.source is Source.TYPED):
+        interp.record(Action.VALIDATION, REFUSED, site, (), (Field("", compared),))
 
 
 def passage(

@@ -47,6 +47,10 @@ class Action(StrEnum):
     OPAQUE = "opaque"
     RESPOND = "respond"
     HEADER = "header"
+    # The caller is given a cookie, or something that the server has minted.
+    HAND_OVER = "hand over"
+    # The caller's session is made to stand for someone.
+    SIGN_IN = "sign in"
     # The rest are tests. At this one, a path gains the guards that it `enforces`.
     ENFORCE = "enforce"
     # The session is read, or a library's check is passed.
@@ -61,6 +65,10 @@ class Action(StrEnum):
     VALUE_TEST = "value test"
     # A test of a stored row's state, such as whether an order is already paid.
     STATE_TEST = "state test"
+    # A test of what a payment provider has said.
+    PAYMENT_TEST = "payment test"
+    # Request values are held to a type, or one of their values is refused.
+    VALIDATION = "validation"
     SIGNATURE_TEST = "signature test"
     PASSWORD_TEST = "password test"
     RATE_LIMIT = "rate limit"
@@ -76,7 +84,12 @@ EFFECTS = frozenset(tuple(Action)[: tuple(Action).index(Action.RESPOND)])
 
 
 CHANGES = EFFECTS - {Action.READ, Action.CONFIRM, Action.OPAQUE}
-ONLY_LOOKS = (Action.STATE_TEST, Action.VALUE_TEST, Action.GUARD, Action.ENFORCE)
+ONLY_LOOKS = (
+    *(Action.STATE_TEST, Action.VALUE_TEST, Action.PAYMENT_TEST, Action.VALIDATION),
+    *(Action.GUARD, Action.ENFORCE),
+)
+# The targets of a validation.
+HELD_TO_TYPE, REFUSED = "type", "refused"
 
 
 class Refusal(IntEnum):
@@ -117,6 +130,13 @@ class Field(NamedTuple):
     text: str = ""
     # It is a request value or a setting as it came, or starts with one.
     raw: bool = False
+    # Where branches choose its value, the constants among them that no guard stands before.
+    options: tuple[str, ...] = ()
+
+    @property
+    def constants(self) -> tuple[str, ...]:
+        """The values that it is known to take."""
+        return self.options or ((self.text,) if self.text and "\0" not in self.text else ())
 
     @property
     def column(self) -> str:
@@ -193,7 +213,7 @@ def distinct(effects: Iterable[Effect]) -> tuple[Effect, ...]:
     found: dict[Hashable, Effect] = {}
     tested: set[Taint] = set()
     for effect in effects:
-        if effect.action is Action.VALUE_TEST:  # Only that it was made matters, not where.
+        if effect.action in (Action.VALUE_TEST, Action.VALIDATION):  # Where does not matter.
             found.setdefault((effect.target, effect.keys, effect.values, effect.case), effect)
         elif effect.action is not Action.STATE_TEST or not effect.keys[0].taints <= tested:
             found.setdefault((effect[:7], effect[8:]), effect)

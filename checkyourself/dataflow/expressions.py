@@ -15,7 +15,7 @@ from checkyourself.dataflow import (
     wrapping,
 )
 from checkyourself.dataflow.effects import Opacity, Refusal, Site
-from checkyourself.dataflow.guards import SIGNED_IN, Guards
+from checkyourself.dataflow.guards import SIGNED_IN, GuardKind, Guards
 from checkyourself.dataflow.lattice import assuming, condition, either, implied, narrowed
 from checkyourself.dataflow.shapes import (
     filter_of,
@@ -30,10 +30,12 @@ from checkyourself.dataflow.sources import implied_by_reading
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source, of_column, parts_of_rows, recast
 from checkyourself.dataflow.values import (
+    NEGATIVE,
     NONE,
     UNKNOWN,
     Class,
     Closure,
+    Fields,
     Function,
     List,
     Literal,
@@ -88,11 +90,19 @@ def _object(interp: Interpreter, node: Node) -> Value:
             key = computed or part.text
             fields[key] = either((fields[key], value)) if key == "[]" and key in fields else value
         elif isinstance(source := primary(value), Object):
-            fields.update(source.fields)
+            fields.update(_as_given(source, fields))
             spread += source.spread
         elif not isinstance(source, Literal):
             spread.append(source)
     return object_of(tuple(fields.items()), tuple(spread), node.text)
+
+
+def _as_given(source: Object, earlier: dict[str, Value]) -> Fields:
+    """`...(isDevelopment && { code })` adds its fields only in development."""
+    if not source.given.has(GuardKind.DEVELOPMENT):
+        return source.fields
+    added = ((key, assuming(value, source.given)) for key, value in source.fields)
+    return tuple((key, either((value, earlier.get(key, NONE)))) for key, value in added)
 
 
 def _not(interp: Interpreter, node: Node) -> Value:
@@ -223,6 +233,8 @@ def _other(interp: Interpreter, node: Node) -> Value:
     if node.text == "global" and node.parts:
         interp.frame.outer_names.update(part.text for part in node.parts)
     parts = evaluate_all(interp, node.parts)
+    if node.text == NEGATIVE:
+        return replace(made_from(*parts), name=NEGATIVE)
     is_negation = node.op is Op.OTHER and len(parts) == 1 and is_filter(parts[0])  # `~Q(...)`
     return filter_of(parts, "not") if is_negation else made_from(*parts)
 

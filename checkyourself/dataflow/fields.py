@@ -6,6 +6,7 @@ from checkyourself.dataflow.lattice import either
 from checkyourself.dataflow.shapes import choices, fields_in, primary, written
 from checkyourself.dataflow.values import (
     HOLE,
+    NEGATIVE,
     Data,
     Either,
     External,
@@ -19,6 +20,8 @@ from checkyourself.dataflow.values import (
     Value,
 )
 
+_LONGEST_OPTION = 40
+
 
 def as_field(name: str, value: Value) -> Field:
     if isinstance(value, Either):  # A choice that takes a secret to make is not any caller's.
@@ -30,8 +33,18 @@ def as_field(name: str, value: Value) -> Field:
         return Field(name, value.taints, listed)
     if isinstance(value, External) and (label := _label(value)):
         return Field(name, text=label)
-    known = isinstance(value, Text | Literal)
-    return Field(name, value.taints, written(value) if known else HOLE, is_raw(value))
+    if isinstance(value, Text | Literal):
+        return Field(name, value.taints, written(value), is_raw(value))
+    sign = NEGATIVE if isinstance(value, Data) and value.name == NEGATIVE else ""
+    return Field(name, value.taints, sign + HOLE, is_raw(value), _options(value))
+
+
+def _options(value: Value) -> tuple[str, ...]:
+    if not isinstance(value, Either):
+        return ()
+    free = (one for one in value.choices if one.given.kinds <= {GuardKind.SIGN_IN})
+    labels = (one.text if isinstance(one, Literal) else _label(one) for one in free)
+    return tuple(dict.fromkeys(label for label in labels if label and len(label) < _LONGEST_OPTION))
 
 
 def _label(value: Value) -> str | None:

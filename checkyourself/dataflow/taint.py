@@ -30,12 +30,14 @@ class Source(StrEnum):
     CONSTANT = "constant"
     # A stored amount with something added.
     SUM = "sum"
+    # What the server draws at random or signs. Its name lists its traits, such as `SHORT`.
+    MINTED = "minted"
 
 
 class Taint(NamedTuple):
     source: Source
     name: str = ""
-    # For a row, where its query starts.
+    # For a row, where its query starts. For what is minted, where that call does.
     query: int = 0
     # The characters that were taken out of the text or escaped. See `libraries.cleaning`.
     without: str = ""
@@ -64,6 +66,19 @@ def taint(source: Source, name: str = "") -> Taints:
 
 
 ADDED = taint(Source.SUM)
+# The traits of what is minted: there are few enough values to try them all, its generator is not
+# made for secrets, or it is a signed statement and not random at all.
+SHORT, PREDICTABLE, SIGNED_TOKEN = "short", "predictable", "signed"
+
+
+def shortened(taints: Taints) -> Taints:
+    """The taints of a random number that has been cut down to a range."""
+    return frozenset(
+        t._replace(name=f"{t.name} {SHORT}")
+        if t.source is Source.MINTED and SHORT not in t.name
+        else t
+        for t in taints
+    )
 
 
 def recast(taints: Taints, source: Source) -> Taints:

@@ -14,9 +14,10 @@ from checkyourself.dataflow.shapes import (
     taints_of,
     text,
 )
-from checkyourself.dataflow.taint import ADDED, Source, parts_of_rows, recast
+from checkyourself.dataflow.taint import ADDED, Source, parts_of_rows, recast, shortened
 from checkyourself.dataflow.values import (
     HOLE,
+    NEGATIVE,
     Class,
     Data,
     Either,
@@ -71,7 +72,9 @@ def combine(operator: str, left: Value, right: Value) -> Value:
             side.comes_from(Source.ROW, Source.SESSION) or name_of(side).endswith(".F")
             for side in (left, right)
         )
-        return Data(taints=taints | ADDED if stored else taints)
+        return Data(taints=taints | ADDED if stored and name_of(right) != NEGATIVE else taints)
+    if operator == "%":
+        taints = shortened(taints)
     if operator == "/" and isinstance(left, External):  # A path object.
         return text(f"{HOLE}/{HOLE}", taints)
     return Data(taints=parts_of_rows(recast(taints, Source.TYPED)))

@@ -10,6 +10,8 @@ from checkyourself.dataflow.taint import UNTAINTED, Source, Taints
 
 # Stands in a text for each part that is not known.
 HOLE = "\0"
+# The name of a number that has a minus sign before it.
+NEGATIVE = "-"
 
 Values = tuple["Value", ...]
 Fields = tuple[tuple[str, "Value"], ...]

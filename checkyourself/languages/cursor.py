@@ -169,7 +169,7 @@ def cursor_of(project: Project, path: str, node: Node) -> Cursor | None:
 
 
 def _is_mark(node: Node) -> bool:
-    return len(node.parts) == 1 and node.text != "global"
+    return len(node.parts) == 1 and node.text not in ("global", "-")
 
 
 def _opened(cursor: Cursor) -> tuple[Node, ...]:

@@ -29,7 +29,7 @@ class Op(IntEnum):
     ARITHMETIC = auto()  # the operator; both operands
     ELEMENT = auto()  # a JSX element's tag; the component, an OBJECT of its props, its children
     UNREADABLE = auto()  # ; what could be read of code with a syntax error
-    OTHER = auto()  # the variable that may be set again, or "global"; what the value is made from
+    OTHER = auto()  # a variable that may be set again, "global" or "-"; what it is made from
     IMPORT = auto()  # the module as written
     FUNCTION = auto()  # its name. The span finds the rest.
     CLASS = auto()  # its name. The span finds the rest.

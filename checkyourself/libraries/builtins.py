@@ -34,6 +34,7 @@ from checkyourself.dataflow.values import (
     Value,
 )
 from checkyourself.libraries import cleaning, externals, gateway, routes, rows
+from checkyourself.libraries.schemas import note_typed
 from checkyourself.vocabulary.words import Words
 
 _UNCHANGED = frozenset(
@@ -43,6 +44,11 @@ _UNCHANGED = frozenset(
     "reverse value removeprefix getlist all".split()
 )
 _EACH = frozenset("map flatMap forEach filter find findLast some every reduce findIndex".split())
+# An object has none of these, or gives text for them.
+_OF_TEXT = frozenset(
+    "trim strip toLowerCase toUpperCase lower upper toString replace replaceAll split substring "
+    "slice match startsWith encode".split()
+)
 _AFFIXES = {
     "startsWith": "prefix",
     "startswith": "prefix",
@@ -61,10 +67,14 @@ def method(call: Call) -> Value | None:
     """A method of a plain value."""
     name, holder, first = call.name, call.receiver, call.argument(0)
     receiver = primary(holder)
+    if name in _OF_TEXT:
+        note_typed(call, holder)
     if name in _EACH and isinstance(first, CALLABLE):
         return _each(call)
     if name in ("get", "getAll", "getlist", "pop") and first.constant is not None:
         found = call.interp.member(holder, first.constant)
+        if call.ecosystem == "npm":  # Form data and search parameters hold only text.
+            note_typed(call, found)
         return (
             found
             if len(call.arguments) < 2 or not isinstance(found, Literal)
@@ -219,6 +229,11 @@ def regex(call: Call) -> Value:
 
 def hmac(call: Call) -> Value:
     return Data("hmac", taints=derived((call.receiver, *call.arguments)))
+
+
+def as_text(call: Call) -> Value:
+    note_typed(call, call.argument(0))
+    return unchanged(call)
 
 
 def unchanged(call: Call) -> Value:

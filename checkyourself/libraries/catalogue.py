@@ -53,6 +53,7 @@ from checkyourself.libraries import (
     filters,
     forms,
     loader,
+    minting,
     procedures,
     requests,
     responses,
@@ -124,6 +125,8 @@ class _Models:
         elif isinstance(holder, Request):
             requests.attach(interp, name, value, site)
         elif isinstance(holder, Rows | Session):
+            if isinstance(holder, Session) and holder.name == "session":
+                minting.note_session(interp, name, value, site)
             rows.assign(interp, holder, name, value, site)
         else:
             responses.note_header(interp, name, value, site)
@@ -169,6 +172,7 @@ class _Models:
             interp.record_opaque(Opacity.UNRESOLVED, name, site, receiver.taints)
         if name in rows.SAVES:
             interp.record(Action.SAVE, "", site)
+        minting.note_cookie(call)
         if isinstance(receiver, Class | Instance):
             return forms.method(call, receiver)
         defines_it = isinstance(receiver, Object) and receiver.field(name)

@@ -4,11 +4,11 @@ from checkyourself.dataflow import refusals
 from checkyourself.dataflow.effects import Action, Refusal, Site
 from checkyourself.dataflow.fields import as_field, fields_of
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import fields_in, is_keywords, primary, written
+from checkyourself.dataflow.shapes import fields_in, is_keywords, made_from, primary, written
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import NONE, UNKNOWN, Literal, Reply, Response, Value
-from checkyourself.libraries import cleaning
+from checkyourself.libraries import cleaning, minting
 from checkyourself.project.regex import Regex
 
 _SENDS = frozenset("json jsonp send end write render text html body view".split())
@@ -19,6 +19,7 @@ _CORS = ("access-control-allow-origin", "access-control-allow-credentials")
 
 def note_body(interp: Interpreter, body: Value, site: Site, how: str = "data") -> None:
     """Records a response, if it holds anything that a rule could ask about."""
+    minting.note_given(interp, body, site, how)
     if body.comes_from(*_REVEALING) and not isinstance(primary(body), Response):
         fields = (f for f in fields_of(body) if f.tainted_by(*_REVEALING))
         interp.record(Action.RESPOND, how, site, (), tuple(f._replace(text="") for f in fields))
@@ -58,6 +59,7 @@ def answer(call: Call, status: Value | None = None) -> Response:
 
 
 def redirect(call: Call) -> Response:
+    minting.note_given(call.interp, made_from(*call.arguments), call.site, "redirect")
     said = (call.method, *refusals.said_by(call.arguments))
     return Response("redirect", refusals.of_response("redirect", said))
 

@@ -1,13 +1,8 @@
 """Schemas such as Zod's. Parsing keeps the fields that one lists, and fixes their types."""
 
+from checkyourself.dataflow.effects import HELD_TO_TYPE, Action, Field
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import (
-    fields_in,
-    holding,
-    items_of,
-    object_of,
-    primary,
-)
+from checkyourself.dataflow.shapes import fields_in, holding, items_of, object_of, primary
 from checkyourself.dataflow.sources import input_member, request_value
 from checkyourself.dataflow.taint import CONTROLLED, Source, recast
 from checkyourself.dataflow.values import (
@@ -60,9 +55,16 @@ def method(call: Call, schema: Schema) -> Value:
     return schema_of(_type_of(call)) if name in _TYPED and not schema.fields else schema
 
 
+def note_typed(call: Call, value: Value) -> None:
+    """Records that these request values, and all inside them, are held to a type."""
+    if sent := frozenset(taint for taint in value.taints if taint.source is Source.INPUT):
+        call.interp.record(Action.VALIDATION, HELD_TO_TYPE, call.site, (), (Field("", sent),))
+
+
 def note_validation(call: Call, schema: Schema | None = None) -> None:
     """Remembers what the body is once it has passed, for middleware that then hands it on."""
     for given in map(primary, call.arguments):
+        note_typed(call, request_value("body") if isinstance(given, Request) else given)
         is_inside = isinstance(given, Object)  # As in `{ body: req.body, query: req.query }`.
         body = primary(given.field("body") or UNKNOWN) if is_inside else given
         if isinstance(body, Request) or body == request_value("body"):

@@ -7,16 +7,7 @@ from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import choices, list_of, name_of, primary, taints_of, written
 from checkyourself.dataflow.sources import rows_of
 from checkyourself.dataflow.taint import ADDED, Source, recast
-from checkyourself.dataflow.values import (
-    HOLE,
-    NONE,
-    Data,
-    External,
-    Input,
-    List,
-    Text,
-    Value,
-)
+from checkyourself.dataflow.values import HOLE, NONE, Data, External, Input, List, Text, Value
 from checkyourself.libraries import clauses, cleaning, filters, tables
 from checkyourself.libraries.sinks import is_untraced
 from checkyourself.project.regex import Regex
@@ -31,6 +22,9 @@ _CONSTANT = Regex(r"""\b(\w+)["`]?\s*=\s*'?((?<=')\w+(?=')|true\b|1\b)""")
 _RAISED = Regex(r"\b(\w+)\s*=\s*\1\s*\+\s*\d")
 _SUBQUERY = Regex(r"(?is)\(\s*select\b(?:[^()?$%:\x00]|\([^()]*\))*\)", linear=True)
 _COLUMNS = Regex(r"\(([^()]*)\)")
+_VALUES = Regex(r"(?i)\bvalues\s*\(|\bselect\b")
+_VALUE = Regex(r"(?:'[^']*'|\((?:[^()]|\([^()]*\))*\)|[^,()'])+", linear=True)
+_LITERAL = Regex(r"(?i)'(\w{1,30})'|(true|false|\d+)")
 _ACTIONS = {
     "insert": Action.INSERT,
     "update": Action.UPDATE,
@@ -57,6 +51,9 @@ def run(call: Call) -> Value | None:
         values = tables.selected((Text(Regex(r"\w+\.").sub("", columns)),))
     elif action is Action.UPDATE:
         values += _constants_set(statement.string)
+    elif action is Action.INSERT:
+        found = ((name, _LITERAL.fullmatch(one)) for name, _, one in _inserted(statement.string))
+        values += tuple(Field(name, text=one[1] or one[2].lower()) for name, one in found if one)
     where = statement.string.lower().find("where")
     if given.taints or (where >= 0 and all(map(clauses.is_waiting, keys))):
         keys += (Field("id", given.taints),)
@@ -81,6 +78,17 @@ def _constants_set(text: str) -> tuple[Field, ...]:
     )
 
 
+def _inserted(text: str) -> list[tuple[str, range, str]]:
+    """Each column that an insert lists, with the place and the text of its value."""
+    listed = _COLUMNS.search(text)
+    start = _VALUES.search(text, listed.end()) if listed else None
+    if not listed or not start:
+        return []
+    names = [name.strip(' \n\t"`') for name in listed[1].split(",")]
+    pairs = zip(names, _VALUE.finditer(text, start.end()), strict=False)
+    return [(name, range(*value.span()), value[0].strip()) for name, value in pairs]
+
+
 def _is_whole(call: Call, given: Value) -> bool:
     """Whether the statement itself is the caller's or a model's text."""
     driver = Regex(r"(?i)cursor|pool|conn|\bpg\b|mysql|sqlite|\bdb\.(?:session\.)?\w+$").search(
@@ -101,13 +109,13 @@ def _parameters(
         "args", "replacements", "bind"
     )
     given = (listing,) if listing else call.arguments[1:]
-    listed = _COLUMNS.search(text) if action is Action.INSERT else None
-    inserted = [name.strip(' \n"`') for name in listed[1].split(",")] if listed else []
+    inserted = _inserted(text) if action is Action.INSERT else []
     where = text.lower().find("where")
     keys: list[Field] = []
     values: list[Field] = []
-    for count, slot in enumerate(clauses.slots_in(text)):
-        column = inserted[count] if slot.column == HOLE and count < len(inserted) else slot.column
+    for slot in clauses.slots_in(text):
+        named = (name for name, span, _ in inserted if slot.start in span and slot.column == HOLE)
+        column = next(named, slot.column)
         field = clauses.as_key(slot._replace(column=column), given)
         (keys if action is Action.READ or 0 <= where < slot.start else values).append(field)
     first = primary(given[0]) if given else NONE

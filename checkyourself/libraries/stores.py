@@ -3,14 +3,11 @@
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import (
-    filter_of,
-    primary,
-    text,
-)
+from checkyourself.dataflow.shapes import filter_of, name_of, primary, text
 from checkyourself.dataflow.sources import rows_of, session
 from checkyourself.dataflow.taint import ADDED, Source
 from checkyourself.dataflow.values import (
+    NEGATIVE,
     Class,
     Data,
     External,
@@ -150,6 +147,8 @@ def related(call: Call, owner: Session) -> Value:
 
 def increment(call: Call) -> Value:
     amount = call.argument(0)
+    if name_of(amount) == NEGATIVE:
+        return amount
     return Data(taints=amount.taints | ADDED)
 
 

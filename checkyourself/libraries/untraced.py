@@ -11,6 +11,7 @@ from checkyourself.dataflow.values import NONE, External
 from checkyourself.libraries import (
     builtins,
     externals,
+    minting,
     payments,
     prisma,
     requests,
@@ -188,10 +189,13 @@ DISTINCTIVE = Library(
         "passed:sign-in",
     ),
     Model(
-        Regex(
-            r"^\??(?:\w+\.)*(?:log|logger|jwtService)\.(?:debug|info|log|warn|warning|error"
-            r"|exception|sign(?:Async)?)$"
-        ),
+        Regex(r"^\??(?:\w+\.)*jwtService\.sign(?:Async)?$"),
+        minting.signed,
+        "jwtService.sign(input)",
+        "gives:minted",
+    ),
+    Model(
+        Regex(r"^\??(?:\w+\.)*(?:log|logger)\.(?:debug|info|log|warn|warning|error|exception)$"),
         externals.plain,
         "request.logger.info(input)",
         "!opaque",

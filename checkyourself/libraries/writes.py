@@ -9,7 +9,7 @@ from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import is_keywords, primary
 from checkyourself.dataflow.sources import rows_of
 from checkyourself.dataflow.taint import ADDED
-from checkyourself.dataflow.values import NONE, Object, Rows, Value, replace
+from checkyourself.dataflow.values import NEGATIVE, NONE, Object, Rows, Value, replace
 from checkyourself.libraries import filters
 from checkyourself.vocabulary.words import Words
 
@@ -60,7 +60,7 @@ def write(call: Call, row: Rows) -> Value:
     if call.name == "save" and not call.arguments:
         return call.receiver  # Its assignments are effects already.
     interp, action, (keys, values) = call.interp, VERBS[call.name], _keys_and_values(call, query)
-    marked = (f._replace(taints=f.taints | ADDED) if _increments(f.name) else f for f in values)
+    marked = (f._replace(taints=f.taints | ADDED) if _adds(f) else f for f in values)
     if query.site.start == call.site.start and query in interp.effects[-1:]:
         interp.effects.pop()  # It only looked like a read until its verb came.
     here = interp.guards, interp.trail, interp.recovering
@@ -69,6 +69,10 @@ def write(call: Call, row: Rows) -> Value:
     interp.add(effect := effect._replace(known_as=query.known_as, store=query.store))
     found = rows_of(effect, call.receiver.if_true if action is not Action.INSERT else UNGUARDED)
     return replace(found, is_disjunctive=row.is_disjunctive)
+
+
+def _adds(field: Field) -> bool:
+    return _increments(field.name) and not field.text.startswith(NEGATIVE)
 
 
 def _keys_and_values(call: Call, query: Effect) -> tuple[Sequence[Field], Sequence[Field]]:

@@ -9,6 +9,7 @@ from checkyourself.dataflow.lattice import implied
 from checkyourself.dataflow.models import Middleware
 from checkyourself.dataflow.sources import request_value, session
 from checkyourself.dataflow.state import Mode
+from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import HOLE, REQUEST
 from checkyourself.libraries import loader, wrappers
 from checkyourself.libraries.catalogue import program_of
@@ -51,6 +52,8 @@ def words_for(interp, value=None):
         said += (word for field in effect.fields for word in words_for_field(field))
     if value:
         said += [f"gives:{type(value).__name__}", *(f"gives:{t.source}" for t in value.taints)]
+        minted = (t for t in value.taints if t.source is Source.MINTED)
+        said += (f"gives:minted:{trait}" for t in minted for trait in t.name.split())
         said += (f"if:{guard.kind}" for clause in implied(value, True) or () for guard in clause)
     return sorted({word.replace(" ", "-") for word in said})
 

@@ -192,7 +192,7 @@ def _unary(node: Syntax) -> Node:
         return spanning(node, Op.NOT, "", (operand,))
     if operator == "typeof":
         return spanning(node, Op.CALL, "", (Node(Op.NAME, "typeof"), operand))
-    return spanning(node, Op.OTHER, "", (operand,))
+    return spanning(node, Op.OTHER, "-" if operator == "-" else "", (operand,))
 
 
 def _binary(node: Syntax) -> Node:

@@ -51,6 +51,11 @@ def _all(op: Op) -> Callable[[Syntax], Node]:
     return lambda node: spanning(node, op, "", tuple(map(expression, children(node))))
 
 
+def _unary(node: Syntax) -> Node:
+    is_minus = node.children[0].type == "-"
+    return _all(Op.OTHER)(node)._replace(text="-" if is_minus else "")
+
+
 def _attribute(node: Syntax) -> Node:
     attribute = text_of(node.child_by_field_name("attribute"))
     return spanning(node, Op.MEMBER, attribute, (field(node, "object"),))
@@ -163,7 +168,7 @@ _LOWER: dict[str, Callable[[Syntax], Node]] = {
     "dictionary": _all(Op.OBJECT),
     "pair": _pair,
     "not_operator": _all(Op.NOT),
-    "unary_operator": _all(Op.OTHER),
+    "unary_operator": _unary,
     "boolean_operator": _boolean,
     "comparison_operator": _comparison,
     "binary_operator": _arithmetic,

@@ -1,7 +1,8 @@
 """Node's cryptography, and the global of the same name."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import builtins, sessions
+from checkyourself.dataflow.taint import SHORT
+from checkyourself.libraries import builtins, minting, sessions
 
 LIBRARY = Library(
     "import crypto from 'node:crypto'",
@@ -28,5 +29,13 @@ LIBRARY = Library(
         sessions.unsealed,
         "crypto.createDecipheriv('aes-256-gcm', key, iv).final(input.text)",
         "passed:token",
+    ),
+    Model("randomBytes", minting.random_bytes, "crypto.randomBytes(3)", "gives:minted:short"),
+    Model("randomInt", minting.random(SHORT), "crypto.randomInt(1000000)", "gives:minted:short"),
+    Model(
+        "{,webcrypto.}{randomUUID,getRandomValues}",
+        minting.random(),
+        "crypto.randomUUID()",
+        "gives:minted",
     ),
 )

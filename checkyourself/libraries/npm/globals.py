@@ -22,9 +22,11 @@ from checkyourself.dataflow.values import (
 from checkyourself.libraries import (
     builtins,
     externals,
+    minting,
     requests,
     responses,
     routers,
+    schemas,
     services,
     settings,
     sinks,
@@ -32,6 +34,7 @@ from checkyourself.libraries import (
 
 
 def _type_of(call: Call) -> Value:
+    schemas.note_typed(call, call.argument(0))
     return either(assuming(_type_name(one), one.given) for one in choices(call.argument(0)))
 
 
@@ -61,14 +64,21 @@ def _keys(call: Call) -> Value:
 LIBRARY = Library(
     "",
     Model("{Deno,Bun}.serve", routers.serve, "Deno.serve(() => null)", "gives:Data"),
+    Model("String", builtins.as_text, "String(input.name)", "gives:input validation"),
+    Model("Math.random", minting.fraction, "Math.random()", "gives:minted"),
     Model(
-        "String Boolean Set Object.{freeze,fromEntries,entries,values} Array.from "
+        "Math.{floor,ceil,round,trunc}",
+        minting.rounded,
+        "Math.floor(input.size * Math.random())",
+        "gives:minted:short",
+    ),
+    Model(
+        "Boolean Set Object.{freeze,fromEntries,entries,values} Array.from "
         "Buffer.{from,concat} Uint8Array Blob File atob decodeURI{,Component} encodeURI "
-        ""
         "structuredClone Promise.{resolve,all} JSON.stringify TextEncoder.encode "
         "TextDecoder.decode",
         builtins.unchanged,
-        "String(input.name)",
+        "decodeURI(input.name)",
         "gives:input",
     ),
     Model(

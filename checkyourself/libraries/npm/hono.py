@@ -2,7 +2,7 @@
 
 from checkyourself.dataflow.models import Admits, Library, Middleware, Model
 from checkyourself.dataflow.shapes import list_of
-from checkyourself.libraries import builtins, requests, routers, sessions
+from checkyourself.libraries import builtins, minting, requests, routers, sessions
 
 LIBRARY = Library(
     "import { every } from 'hono/combine'\nimport { getCookie, getSignedCookie } from "
@@ -44,4 +44,13 @@ LIBRARY = Library(
         "passed:sign-in",
     ),
     Middleware("**", Admits.ANYONE_UNLESS_NAMED, "etag()", "!guard"),
+    Model(
+        "cookie.setCookie",
+        minting.cookie,
+        "(await import('hono/cookie')).setCookie(request, 'id', user.id)",
+        "hand-over id=session",
+    ),
+    Model(
+        "jwt.sign", minting.signed, "(await import('hono/jwt')).sign(input, key)", "gives:minted"
+    ),
 )

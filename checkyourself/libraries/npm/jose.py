@@ -1,7 +1,7 @@
 """JSON web tokens."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import sessions
+from checkyourself.libraries import minting, sessions
 
 LIBRARY = Library(
     "import { jwtVerify, decodeJwt } from 'jose'",
@@ -13,4 +13,10 @@ LIBRARY = Library(
         is_async=True,
     ),
     Model("**.decodeJwt", sessions.decode, "decodeJwt(input.token)", "unverified-token"),
+    Model(
+        "**.SignJWT.**.sign",
+        minting.signed,
+        "new (await import('jose')).SignJWT(input).sign(key)",
+        "gives:minted",
+    ),
 )

@@ -4,7 +4,7 @@ from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.models import Call, Library, Model
 from checkyourself.dataflow.shapes import made_from, primary
 from checkyourself.dataflow.values import List, Session, Value
-from checkyourself.libraries import builtins, externals, sinks
+from checkyourself.libraries import builtins, externals, schemas, sinks
 
 
 def _getattr(call: Call) -> Value:
@@ -21,12 +21,19 @@ def _hasattr(call: Call) -> Value:
     return _getattr(call) if isinstance(call.argument(0), Session) else externals.opaque(call)
 
 
+def _is_instance(call: Call) -> Value:
+    schemas.note_typed(call, call.argument(0))
+    return externals.opaque(call)
+
+
 LIBRARY = Library(
     "",
+    Model("str", builtins.as_text, "str(input.name)", "gives:input validation"),
+    Model("isinstance", _is_instance, "isinstance(input.name, str)", "validation"),
     Model(
-        "str bool dict list tuple sorted set frozenset",
+        "bool dict list tuple sorted set frozenset",
         builtins.unchanged,
-        "str(input.name)",
+        "list(input.names)",
         "gives:input",
     ),
     Model("int float round abs min max sum", builtins.typed, "int(input.id)", "gives:typed"),

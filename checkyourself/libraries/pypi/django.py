@@ -5,6 +5,7 @@ from checkyourself.dataflow.sources import setting
 from checkyourself.libraries import (
     builtins,
     filters,
+    minting,
     requests,
     responses,
     routers,
@@ -130,4 +131,17 @@ LIBRARY = Library(
         "!guard",
     ),
     Middleware("**", Admits.ANYONE_UNLESS_NAMED, "views.decorators.http.require_POST", "!guard"),
+    Model("contrib.auth.{,a}login", minting.signs_in(1), "auth.login(request, user)", "sign-in"),
+    Model(
+        "contrib.auth.tokens.**.make_token",
+        minting.signed,
+        "auth.tokens.default_token_generator.make_token(user)",
+        "gives:minted",
+    ),
+    Model(
+        "utils.crypto.get_random_string",
+        minting.random_text(),
+        "utils.crypto.get_random_string(6)",
+        "gives:minted:short",
+    ),
 )

@@ -5,7 +5,7 @@ from checkyourself.dataflow.models import Admits, Attribute, Library, Middleware
 from checkyourself.dataflow.shapes import unresolved
 from checkyourself.dataflow.sources import session, setting
 from checkyourself.dataflow.values import REQUEST
-from checkyourself.libraries import responses, routers, settings, sinks
+from checkyourself.libraries import minting, responses, routers, settings, sinks
 
 LIBRARY = Library(
     "import flask",
@@ -56,4 +56,5 @@ LIBRARY = Library(
         "opaque",
     ),
     Middleware("**", Admits.ANYONE_UNLESS_NAMED, "flask.stream_with_context", "!guard"),
+    Model("flash", minting.shown, "import uuid\nflask.flash(uuid.uuid4())", "hand-over"),
 )

@@ -2,7 +2,7 @@
 
 from checkyourself.dataflow.models import Admits, Attribute, Library, Middleware, Model
 from checkyourself.dataflow.sources import session
-from checkyourself.libraries import sessions
+from checkyourself.libraries import minting, sessions
 
 LIBRARY = Library(
     "import flask_jwt_extended as jwt",
@@ -17,4 +17,10 @@ LIBRARY = Library(
     ),
     Attribute("current_user", lambda _: session("user"), "jwt.current_user", "gives:Session"),
     Middleware("jwt_required", Admits.SIGNED_IN, "jwt.jwt_required()", "passed:sign-in"),
+    Model(
+        "create_{access,refresh}_token",
+        minting.signed,
+        "jwt.create_access_token(input.id)",
+        "gives:minted",
+    ),
 )

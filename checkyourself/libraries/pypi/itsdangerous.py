@@ -1,7 +1,7 @@
 """Signed text."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import sessions
+from checkyourself.libraries import minting, sessions
 
 LIBRARY = Library(
     "from itsdangerous import URLSafeSerializer",
@@ -11,4 +11,5 @@ LIBRARY = Library(
         "URLSafeSerializer(key).loads(input.token)",
         "passed:token",
     ),
+    Model("**.dumps", minting.signed, "URLSafeSerializer(key).dumps(input.email)", "gives:minted"),
 )

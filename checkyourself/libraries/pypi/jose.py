@@ -1,7 +1,7 @@
 """python-jose."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import externals, sessions
+from checkyourself.libraries import minting, sessions
 
 LIBRARY = Library(
     "import os\nfrom jose import jwt",
@@ -11,5 +11,10 @@ LIBRARY = Library(
         "jwt.get_unverified_claims(input.token)",
         "unverified-token",
     ),
-    Model("jwt.encode", externals.plain, "jwt.encode(input, os.environ['JWT_SECRET'])", "!opaque"),
+    Model(
+        "jwt.encode",
+        minting.signed,
+        "jwt.encode(input, os.environ['JWT_SECRET'])",
+        "gives:minted !opaque",
+    ),
 )

@@ -1,10 +1,15 @@
 """PyJWT."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import externals, sessions
+from checkyourself.libraries import minting, sessions
 
 LIBRARY = Library(
     "import os, jwt",
     Model("decode", sessions.decode, "jwt.decode(input.token, key)", "passed:sign-in"),
-    Model("encode", externals.plain, "jwt.encode(input, os.environ['JWT_SECRET'])", "!opaque"),
+    Model(
+        "encode",
+        minting.signed,
+        "jwt.encode(input, os.environ['JWT_SECRET'])",
+        "gives:minted !opaque",
+    ),
 )

@@ -61,8 +61,6 @@ NO_RATE_LIMIT = Rule(
     concept="rate limiting",
 )
 
-_SHOWN = 5
-
 
 @handler_check(PASSWORD_HASH)
 def password_hashes(subject: Subject) -> Iterator[Finding]:
@@ -87,7 +85,7 @@ def _summary(
         rule.member(" ".join(sorted(map(reach, handler.doing(*EFFECTS)))), handler.label, place)
         for place, (handler, _) in zip(places, found, strict=True)
     ]
-    evidence = [f"{member.location} {member.name}" for member in members[:_SHOWN]]
+    evidence = [f"{member.location} {member.name}" for member in members]
     count = "1 handler" if len(found) == 1 else f"{len(found)} handlers"
     return rule.finding(
         places[0], kind, title=title.format(count), evidence=evidence, members=members
