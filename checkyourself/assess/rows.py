@@ -54,7 +54,9 @@ def _row(
         why = "no rule can read all of this stack" if absent else "no rule examines it here"
         missing = (f"A review of this surface, because {why}",)
     if missing:
-        return Row(id, RowStatus.UNKNOWN, examined, missing)
+        subjects = (name for o in seen if isinstance(o, Missing) for name in o.subjects)
+        to_review = tuple(dict.fromkeys((*subjects, *(file.where for file in skipped))))
+        return Row(id, RowStatus.UNKNOWN, examined, missing, to_review=to_review)
     if defective:
         return Row(id, RowStatus.FINDING, examined or absent)
     if examined:

@@ -14,10 +14,12 @@ def run(call: Call) -> Outcome:
     confine = enter_scan_root()
 
     from checkyourself.documents.schemas import load_schema
+    from checkyourself.engine.memory import remembering
     from checkyourself.interface.mcp_server import serve
     from checkyourself.interface.registry import all_commands
 
-    serve(all_commands(), load_schema, confine)
+    with remembering():
+        serve(all_commands(), load_schema, confine)
     return Outcome(None)
 
 

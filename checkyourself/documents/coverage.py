@@ -56,6 +56,7 @@ def _row(id: str, entry: Node) -> Row:
         entry["evidence_reviewed"].lines(),
         entry["missing_evidence"].lines(),
         entry["not_applicable_reason"].line(),
+        entry["to_review"].lines(),
     )
 
 

@@ -115,7 +115,7 @@ def _message(error: ValidationError) -> str:
 def _unknown_keys(error: ValidationError) -> Iterator[str]:
     schema: Any = error.schema
     value: Any = error.instance
-    return islice((key for key in value if key not in schema["properties"]), 5)
+    return islice((key for key in value if key not in schema["properties"]), MOST_VIOLATIONS)
 
 
 def _word(value: object) -> str:

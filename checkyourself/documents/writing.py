@@ -13,9 +13,9 @@ _LOCK_SECONDS = 10
 
 
 def write_atomically(
-    path: str | Path, text: str, *, overwrite: bool = True, within: Path | None = None
+    path: str | Path, text: str | bytes, *, overwrite: bool = True, within: Path | None = None
 ) -> None:
-    """Writes UTF-8 with the line ends given, making folders as needed.
+    """Writes bytes, or text as UTF-8 with the line ends given, making folders as needed.
 
     `within` is the checkout whose links are not trusted, by default the working directory.
     """
@@ -24,7 +24,8 @@ def write_atomically(
         refuse_links(target, within)
         mode = _mode_to_keep(target, overwrite)
         target.parent.mkdir(parents=True, exist_ok=True)
-        _replace(target, text.encode("utf-8", "backslashreplace"), mode)
+        data = text.encode("utf-8", "backslashreplace") if isinstance(text, str) else text
+        _replace(target, data, mode)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """The access map of a project, with what it may be missing."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 
 from checkyourself.access.entry_points import entry_points
@@ -9,7 +8,7 @@ from checkyourself.access.handlers import all_handlers
 from checkyourself.access.tables import table_rights
 from checkyourself.engine.checking import prepare, run_checks
 from checkyourself.engine.disclosure import Redactor
-from checkyourself.engine.settings import valid_config
+from checkyourself.engine.memory import opened
 from checkyourself.model.access import AccessMap
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.wording import counted, listed
@@ -18,7 +17,6 @@ from checkyourself.project.stack import languages
 from checkyourself.project.technologies import READ_IN_DEPTH
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.rules.handlers.coverage import missed_handlers
-from checkyourself.source.disk import project_snapshot
 from checkyourself.source.repository import project_folder
 
 # Sign-in and isolation. Code that is lost to either may hold an entry point or a right.
@@ -27,8 +25,7 @@ _SURFACES = ("S05", "S07")
 
 def access_map(path: str | Path) -> AccessMap:
     folder = project_folder(path)
-    with closing(project_snapshot(folder)) as snapshot:
-        project = Project(snapshot, valid_config(snapshot))
+    with opened(folder) as project:
         # A rule that the config switches off still tells what it cannot read.
         rules = {id for id, rule in all_rules().items() if rule.surface in _SURFACES}
         prepare([project], rules)

@@ -1,7 +1,6 @@
 """A scan: what would hurt if this shipped today."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from datetime import date
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from checkyourself.assess.causes import gathered
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import Redactor, with_excerpts
+from checkyourself.engine.memory import Reported, note_reported, opened
 from checkyourself.engine.scoring import score_side
 from checkyourself.engine.settings import valid_config
 from checkyourself.engine.unread import unreadable_code
@@ -21,7 +21,6 @@ from checkyourself.project.facts import Project
 from checkyourself.project.inventory import inventory
 from checkyourself.project.waivers import inline_waivers
 from checkyourself.rules.catalogue import all_rules, rules_of_change
-from checkyourself.source.disk import project_snapshot
 from checkyourself.source.repository import project_folder
 from checkyourself.source.snapshot import Snapshot
 
@@ -30,15 +29,23 @@ _ANCHORS = ("package.json", "pyproject.toml", "requirements.txt", "README.md")
 
 def scan(path: str | Path, *, deep: bool = False, receipts: Sequence[Row] = ()) -> ScanResult:
     folder = project_folder(path)
-    with closing(project_snapshot(folder)) as snapshot:
-        return scan_snapshot(snapshot, folder.name, deep=deep, receipts=receipts)
+    with opened(folder) as project:
+        result = scan_project(project, folder.name, deep=deep, receipts=receipts)
+    note_reported(folder, Reported(result.findings, result.skipped))
+    return result
 
 
 def scan_snapshot(
     snapshot: Snapshot, name: str, *, deep: bool = False, receipts: Sequence[Row] = ()
 ) -> ScanResult:
-    config = valid_config(snapshot)
-    project = Project(snapshot, config)
+    project = Project(snapshot, valid_config(snapshot))
+    return scan_project(project, name, deep=deep, receipts=receipts)
+
+
+def scan_project(
+    project: Project, name: str, *, deep: bool = False, receipts: Sequence[Row] = ()
+) -> ScanResult:
+    config = project.config
     rules = enabled_rules(config, deep)
     prepare([project], rules)
     found, skipped = run_checks(project, rules)
@@ -52,7 +59,7 @@ def scan_snapshot(
     clean = Redactor(project)
     return ScanResult(
         project=clean(name),
-        prefix=clean(snapshot.prefix),
+        prefix=clean(project.snapshot.prefix),
         deep=deep,
         files_scanned=sum(path not in unread for path in project.paths),
         skipped=clean(tuple(skipped)),

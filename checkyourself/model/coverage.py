@@ -22,6 +22,8 @@ class Row(NamedTuple):
     evidence_reviewed: tuple[str, ...] = ()
     missing_evidence: tuple[str, ...] = ()
     not_applicable_reason: str = ""
+    # Everything that a scan's `missing_evidence` names or only counts.
+    to_review: tuple[str, ...] = ()
 
     @property
     def category(self) -> str:
@@ -72,6 +74,8 @@ class Missing(NamedTuple):
 
     surface: str
     text: str
+    # All the entry points, tables or `path:line`s that it is about. The text names only a few.
+    subjects: tuple[str, ...] = ()
 
 
 class Absent(NamedTuple):

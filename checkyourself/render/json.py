@@ -165,6 +165,7 @@ def row_json(row: Row) -> Json:
         "evidence_reviewed": list(row.evidence_reviewed),
         "missing_evidence": list(row.missing_evidence),
         "not_applicable_reason": row.not_applicable_reason,
+        "to_review": [] if row.settled else list(row.to_review),
     }
 
 

@@ -40,26 +40,35 @@ class DiskSnapshot(Snapshot):
         with open(self._folder + path, "rb") as file:
             return read_limited(path, os.fstat(file.fileno()).st_size, file.read)
 
-    def identify(self, object_format: str) -> None:
+    def identify(self, object_format: str, outside: bool = False) -> None:
         """Gives each file the id that git would, so that an unchanged one is examined once.
 
         The bytes are hashed here because git's own answer would run the user's filters, and
-        would trust `assume-unchanged`.
+        would trust `assume-unchanged`. `outside` takes in the rest of a monorepo.
         """
         for path, blob in self.files.items():
-            if blob is None and not path.startswith("../"):
+            if blob is None and (outside or not path.startswith("../")):
                 # A file that cannot be opened is reported when it is read.
                 with suppress(OSError), open(self._folder + path, "rb", buffering=0) as file:
                     size = os.fstat(file.fileno()).st_size
                     chunks = iter(partial(file.read, min(size, 2**20)), b"")
                     self.files[path] = blob_id(object_format, size, chunks)
 
+    def stamps(self) -> dict[str, tuple[int, ...]]:
+        """What differs afterwards if a file is written to, even with the bytes that it had."""
+        found: dict[str, tuple[int, ...]] = {}
+        for path in self.files:
+            with suppress(OSError):
+                status = os.stat(self._folder + path)
+                found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return found
+
     def close(self) -> None:
         if self._reader:
             self._reader.close()
 
 
-def project_snapshot(folder: Path) -> Snapshot:
+def project_snapshot(folder: Path) -> DiskSnapshot:
     """What a scan of `folder` reads: its work tree, or the folder itself if git has none of it."""
     repository = find_repository(folder)
     if repository:
@@ -113,7 +122,7 @@ def work_tree_snapshot(repository: Repository) -> DiskSnapshot:
     return snapshot
 
 
-def folder_snapshot(top: Path) -> Snapshot:
+def folder_snapshot(top: Path) -> DiskSnapshot:
     """The files that git would track if the folder became a repository."""
     snapshot = DiskSnapshot(top)
     pending: list[tuple[str, list[tuple[str, PathPatterns]]]] = [("", [])]

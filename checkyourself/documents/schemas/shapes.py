@@ -121,6 +121,7 @@ ROW = record(
         "evidence_reviewed": ONE_OR_MORE,
         "missing_evidence": ONE_OR_MORE,
         "not_applicable_reason": nullable(TEXT),
+        "to_review": described(TEXTS, "All that a scan's `missing_evidence` names or counts."),
         "what_to_inspect": TEXTS,
     },
 )

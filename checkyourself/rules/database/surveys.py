@@ -90,7 +90,7 @@ def storage(project: Project) -> Iterator[Observation]:
     for tool in dict.fromkeys(history.tool for history in migrated):
         yield Examined("S06", _migrations(tool, [len(h.files) for h in migrated if h.tool == tool]))
     if unknown := _undefined_tables(project):
-        yield Missing("S06", f"The schema of {listed(unknown)}: {_EXPORT}")
+        yield Missing("S06", f"The schema of {listed(unknown)}: {_EXPORT}", tuple(unknown))
     elif replayed or migrated:
         return
     elif stores := technologies(project, "database"):
@@ -117,15 +117,17 @@ def isolation(project: Project) -> Iterator[Observation]:
             yield Missing(
                 "S07",
                 f"Whether one tenant's role is meant to reach all tenants: {listed(policies)}",
+                tuple(policies),
             )
     if shown := unjudged_tables(project) + unjudged_paths(project):
         yield Missing(
             "S07",
             f"Whether others are meant to read every row of {listed(shown)}, "
             "since those rows have owners",
+            tuple(shown),
         )
     if unknown := sorted({*_undefined_tables(project), *_sketched_tables(project)}):
-        yield Missing("S07", f"The row security of {listed(unknown)}: {_EXPORT}")
+        yield Missing("S07", f"The row security of {listed(unknown)}: {_EXPORT}", tuple(unknown))
     elif not client_databases(project) and "Supabase" in technologies(project, "database"):
         yield Missing("S07", f"The Supabase project's row security: {_EXPORT}")
     for ruleset in rulesets(project):

@@ -38,8 +38,8 @@ _FOLLOWED = (
     *("Firebase Functions", "Django REST framework"),
 )
 _SHOWN = 3
-_UNDEFINED = "since no definition of their table was found"
-_BY_NAME = "since only names suggest it"
+_UNDEFINED = ", since no definition of their table was found"
+_BY_NAME = ", since only names suggest it"
 _NONE = "since no request handler was found"
 
 
@@ -64,15 +64,18 @@ def _count(handlers: list[Handler]) -> str:
     return counted(len(handlers), "request handler")
 
 
-def _named(handlers: list[Handler]) -> str:
-    return first_few([handler.label for handler in handlers], _SHOWN)
+def _missing(surface: str, start: str, handlers: list[Handler], end: str = "") -> Missing:
+    """The handlers are named between `start` and `end`."""
+    labels = tuple(handler.label for handler in handlers)
+    return Missing(surface, f"{start} {first_few(labels, _SHOWN)}{end}", labels)
 
 
 @survey
 def handlers(project: Project) -> Iterator[Observation]:
     found = list(all_handlers(project))
     gaps = list(missed_handlers(project, found))
-    yield from (Missing(surface, text) for text in gaps for surface in _SURFACES)
+    missed = tuple(str(first_line(project, site)) for site in unreached(project))
+    yield from (Missing(surface, text, missed) for text in gaps for surface in _SURFACES)
     if found:
         yield from _examined(project, found)
     elif not gaps:
@@ -120,11 +123,8 @@ def _examined(project: Project, found: list[Handler]) -> Iterator[Observation]:
         "S09", f"{_count(found)}, for request values that reach SQL, shells, files or URLs"
     )
     if unsure := [handler for handler in found if doubts.rests_on_doubt(project, handler)]:
-        yield Missing(
-            "S05",
-            f"Whether the code before {_named(unsure)} checks the caller. If it does, name it "
-            "under `guards` in the config",
-        )
+        advice = " checks the caller. If it does, name it under `guards` in the config"
+        yield _missing("S05", "Whether the code before", unsure, advice)
 
 
 def _opaque(project: Project, found: list[Handler]) -> Iterator[Observation]:
@@ -138,11 +138,8 @@ def _opaque(project: Project, found: list[Handler]) -> Iterator[Observation]:
         effect = places[0][1]
         what = f"`{effect.target.rpartition('.')[2]}`" if effect.target else "the code"
         reaching = list({handler.label: handler for handler, _ in places}.values())
-        yield Missing(
-            surface,
-            f"A review of {_named(reaching)}: {what} at {first_line(project, effect.site)} "
-            f"{effect.opacity}",
-        )
+        why = f": {what} at {first_line(project, effect.site)} {effect.opacity}"
+        yield _missing(surface, "A review of", reaching, why)
 
 
 def _surfaces_in_doubt(handler: Handler, effect: Effect) -> Iterator[str]:
@@ -156,23 +153,16 @@ def _surfaces_in_doubt(handler: Handler, effect: Effect) -> Iterator[str]:
 
 def _untold(project: Project, found: list[Handler]) -> Iterator[Observation]:
     if some := [handler for handler in found if doubts.shows_unknown_rows(project, handler)]:
-        yield Missing("S05", f"Whether anyone may see the rows of {_named(some)}, {_UNDEFINED}")
+        yield _missing("S05", "Whether anyone may see the rows of", some, _UNDEFINED)
     if some := [handler for handler in found if doubts.changes_unknown_rows(project, handler)]:
-        yield Missing(
-            "S07", f"Whether any user may change the rows of {_named(some)}, {_UNDEFINED}"
-        )
+        yield _missing("S07", "Whether any user may change the rows of", some, _UNDEFINED)
     if some := [handler for handler in found if excused.excused_for_strangers(project, handler)]:
-        yield Missing(
-            "S05", f"Whether strangers may read or write rows through {_named(some)}, {_BY_NAME}"
-        )
+        yield _missing("S05", "Whether strangers may read or write rows through", some, _BY_NAME)
     if some := [handler for handler in found if excused.excused_for_users(project, handler)]:
-        yield Missing(
-            "S07", f"Whether any user may reach others' rows through {_named(some)}, {_BY_NAME}"
-        )
+        yield _missing("S07", "Whether any user may reach others' rows through", some, _BY_NAME)
     if some := list(filter(doubts.runs_untraced_text, found)):
-        yield Missing(
-            "S09",
-            f"Whether a caller can write the stored or converted text run by {_named(some)}",
+        yield _missing(
+            "S09", "Whether a caller can write the stored or converted text run by", some
         )
 
 

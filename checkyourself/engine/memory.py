@@ -1,0 +1,109 @@
+"""Opens a project. A server keeps the last one's facts, so that a run of calls costs one scan.
+
+The facts are keyed by the content of the files that they read, as between the sides of a gate.
+Every call hashes every file again, so nothing depends on a clock or on being told of an edit.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from checkyourself.engine.settings import valid_config
+from checkyourself.model.config import Config
+from checkyourself.model.coverage import Skipped
+from checkyourself.model.finding import Finding
+from checkyourself.project.facts import Project
+from checkyourself.source.disk import DiskSnapshot, project_snapshot
+from checkyourself.source.repository import find_repository, project_folder
+from checkyourself.source.snapshot import Snapshot
+
+
+class Reported(NamedTuple):
+    """What one scan found, and what it could not read."""
+
+    findings: tuple[Finding, ...]
+    skipped: tuple[Skipped, ...]
+
+
+class _Memory:
+    def __init__(self) -> None:
+        self.last: tuple[Path, Project] | None = None
+        # The latest scan that held each finding, by the project's folder and the finding's id.
+        self.reported: dict[tuple[Path, str], Reported] = {}
+
+
+_memories: list[_Memory] = []
+
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """For the life of a server. Its calls take turns."""
+    _memories.append(_Memory())
+    try:
+        yield
+    finally:
+        _memories.pop()
+
+
+@contextmanager
+def opened(
+    path: str | Path,
+    *,
+    identified: bool = False,
+    config_of: Callable[[Snapshot], Config] = valid_config,
+) -> Iterator[Project]:
+    """The work tree as it is now. With `identified`, a commit can reuse its facts."""
+    folder = project_folder(path)
+    with closing(project_snapshot(folder)) as snapshot:
+        if not _memories:
+            if identified:
+                snapshot.identify(_object_format(folder))
+            yield Project(snapshot, config_of(snapshot))
+            return
+        memory, stamps = _memories[-1], snapshot.stamps()
+        snapshot.identify(_object_format(folder), outside=True)
+        project = _project(snapshot, config_of(snapshot), _last_of(memory, folder))
+        memory.last = None
+        try:
+            yield project
+        finally:
+            project.snapshot.close()
+            # A file that was edited meanwhile may have been read under the id of its old bytes.
+            if snapshot.stamps() == stamps:
+                memory.last = folder, project
+
+
+def note_reported(folder: Path, reported: Reported, *, only_new: bool = False) -> None:
+    """An id does not say what it stood for, so a server keeps that for `verify`."""
+    for memory in _memories[-1:]:
+        for finding in reported.findings:
+            if not (only_new and (folder, finding.id) in memory.reported):
+                memory.reported[folder, finding.id] = reported
+
+
+def last_reported(folder: Path, id: str) -> Reported | None:
+    return _memories[-1].reported.get((folder, id)) if _memories else None
+
+
+def _object_format(folder: Path) -> str:
+    repository = find_repository(folder)
+    return repository.object_format if repository else "sha1"
+
+
+def _last_of(memory: _Memory, folder: Path) -> Project | None:
+    return memory.last[1] if memory.last and memory.last[0] == folder else None
+
+
+def _project(snapshot: DiskSnapshot, config: Config, last: Project | None) -> Project:
+    if last is None or _unrecorded(last.snapshot, last.config) != _unrecorded(snapshot, config):
+        return Project(snapshot, config)
+    is_same = (last.snapshot.files, last.config) == (snapshot.files, config)
+    # A file with no id could not be opened, and may be a different one by now.
+    return last if is_same and all(snapshot.files.values()) else Project(snapshot, config, last)
+
+
+def _unrecorded(snapshot: Snapshot, config: Config) -> Iterable[object]:
+    """What a fact may read without the project noticing. Waivers are applied after the facts."""
+    settings = config._replace(suppress=(), path=config.path if config.require else "")
+    return snapshot.prefix, snapshot.links, snapshot.skipped, settings
