@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from checkyourself.database.files import sql_folders
-from checkyourself.database.tools import by_number
+from checkyourself.database.files import SQL, sql_folders
+from checkyourself.database.tools import JOURNAL, by_number
 from checkyourself.languages.files import is_shipped
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -29,32 +29,44 @@ class History(NamedTuple):
     # "SQL" for files that a person wrote.
     tool: str
     files: tuple[str, ...]
+    folder: str
+
+
+def may_be_migration(project: Project, path: str) -> bool:
+    """A quick look, which takes in every file of a history and whatever lists them."""
+    if path.lower().endswith((*SQL, JOURNAL, "sqitch.plan")):
+        return True
+    is_numbered = path.endswith((*PYTHON, *SCRIPT)) and _NUMBERED_PATH.search(path)
+    return bool(is_numbered) or (path.endswith(PYTHON) and project.contains(path, _ALEMBIC))
 
 
 @fact
 def histories(project: Project) -> tuple[History, ...]:
-    found = [History(f.generator or "SQL", f.files) for f in sql_folders(project) if f.migrations]
+    folders = (folder for folder in sql_folders(project) if folder.migrations)
+    found = [History(f.generator or "SQL", f.files, f.path) for f in folders]
     seen: set[str] = set()
     for tool, (suffixes, keywords) in _NUMBERED.items():
         paths = set(filter(_NUMBERED_PATH.search, project.containing(keywords, suffixes))) - seen
         seen |= paths
         found += (
-            History(tool, tuple(sorted(files, key=by_number))) for files in _folders(project, paths)
+            History(tool, tuple(sorted(files, key=by_number)), folder)
+            for folder, files in _folders(project, paths).items()
         )
     revisions = {p for p in project.containing(_ALEMBIC, PYTHON) if _links(project, p)}
     found += (
-        History("Alembic", _by_ancestry(project, files)) for files in _folders(project, revisions)
+        History("Alembic", _by_ancestry(project, files), folder)
+        for folder, files in _folders(project, revisions).items()
     )
     return tuple(found)
 
 
-def _folders(project: Project, paths: set[str]) -> list[list[str]]:
+def _folders(project: Project, paths: set[str]) -> dict[str, list[str]]:
     """A migration's name is free text, which may look like a test's, so only its folder counts."""
     groups: dict[str, list[str]] = {}
     for path in sorted(paths):
         if is_shipped(project, f"{folder_of(path)}/") and not name_of(path).endswith(_NOT_RUN):
             groups.setdefault(folder_of(path), []).append(path)
-    return list(groups.values())
+    return groups
 
 
 @fact
@@ -63,6 +75,14 @@ def _links(project: Project, path: str) -> tuple[bytes, tuple[bytes, ...]] | Non
     text = project.text(path)
     revision, parents = _REVISION.search(text), _PARENTS.search(text)
     return (revision[1], tuple(_QUOTED.findall(parents[1]))) if revision and parents else None
+
+
+def revision_of(project: Project, path: str) -> str:
+    return (_links(project, path) or (b"",))[0].decode()
+
+
+def parents_of(project: Project, path: str) -> tuple[str, ...]:
+    return tuple(parent.decode() for parent in (_links(project, path) or (b"", ()))[1])
 
 
 def _by_ancestry(project: Project, paths: list[str]) -> tuple[str, ...]:

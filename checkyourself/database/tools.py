@@ -7,6 +7,8 @@ from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import folder_of, name_of
 from checkyourself.project.regex import Regex
 
+JOURNAL = "meta/_journal.json"
+
 # The CLI wants an underscore after the number. Lovable runs its own files, which have a hyphen.
 _SUPABASE = Regex(r"((?:.*/)?supabase/migrations)/(?:(\d[^/]*\.sql)|.*)")
 _FOLDER = Regex(r"(?i)(?:.*/)?(?:[\w-]*migrations?|migrate|drizzle)(?=/)")
@@ -67,7 +69,7 @@ def by_number(path: str) -> tuple[str, ...]:
 
 def is_set_up(project: Project, migration: Migration) -> bool:
     """Whether a tool's own files mark the folder as one that it runs."""
-    marks = ("migration_lock.toml", "meta/_journal.json")
+    marks = ("migration_lock.toml", JOURNAL)
     return _is_for_supabase_cli(project, migration.folder) or any(
         project.exists(f"{migration.folder}/{mark}") for mark in marks
     )
@@ -114,8 +116,16 @@ def _generator(project: Project, folder: str) -> str:
 
 
 @fact
+def journal_times(project: Project, folder: str) -> dict[str, int]:
+    """When Drizzle generated each migration, by its path."""
+    entries = (json_of(project, f"{folder}/{JOURNAL}") or {}).get("entries")
+    listed = map(table, entries if isinstance(entries, list) else ())
+    return {f"{folder}/{e.get('tag')}.sql": e["when"] for e in listed if type(e.get("when")) is int}
+
+
+@fact
 def _journal(project: Project, folder: str) -> dict[str, int]:
-    path = f"{folder}/meta/_journal.json"
+    path = f"{folder}/{JOURNAL}"
     entries = (json_of(project, path) or {}).get("entries") if project.exists(path) else None
     tags = (table(entry).get("tag") for entry in (entries if isinstance(entries, list) else ()))
     return {tag: turn for turn, tag in enumerate(tags) if isinstance(tag, str)}

@@ -50,7 +50,7 @@ RECENT = 5
 
 @project_check(DESTRUCTIVE)
 def destructive_migrations(project: Project) -> Iterator[Finding]:
-    for _, files in histories(project):
+    for _, files, _ in histories(project):
         for index in range(max(len(files) - RECENT, 0), len(files)):
             yield from _losses(project, files, index)
 
@@ -67,7 +67,7 @@ def buried_drops(change: Change) -> Iterator[Finding]:
 
 def _in_changed(change: Change, side: Project) -> Iterator[tuple[Finding, bool]]:
     """Each loss in the change's files, and whether its migration is among the newest."""
-    for _, files in histories(side):
+    for _, files, _ in histories(side):
         for index in (index for index, path in enumerate(files) if path in change.paths):
             for found in _losses(side, files, index):
                 yield found, index >= len(files) - RECENT

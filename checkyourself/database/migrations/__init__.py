@@ -1,0 +1,1 @@
+"""What the migrations that a change brings will do to a deployed database."""

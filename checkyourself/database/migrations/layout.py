@@ -1,0 +1,109 @@
+"""The tables and columns that a run of steps leaves."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from checkyourself.database.histories import History
+from checkyourself.database.migrations.reading import steps_by_file
+from checkyourself.database.migrations.steps import Do, Field, Step, key_in
+from checkyourself.database.sql.grammar import Name
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.regex import Regex
+
+_NOT_NULL = Regex(
+    r'(?i)(?:\A|\bcheck\s*\()[\s("]*(\w+)"?\s+is\s+not\s+null[\s)]*(?:not\s+valid)?\Z|\((\w+)__isnull\W+False'
+)
+
+
+@dataclass
+class Shape:
+    name: Name
+    fields: dict[str, Field] = field(default_factory=dict)
+    # It may have other columns too: it was made from a query, or outside the migrations.
+    is_open: bool = False
+    is_view: bool = False
+    # The names of its indexes and constraints, where the migrations gave them one.
+    indexes: frozenset[str] = frozenset()
+    # The columns, in lower case, that a constraint keeps from being null.
+    checked: frozenset[str] = frozenset()
+
+    def column(self, name: str) -> Field | None:
+        return self.fields.get(key_in(self.fields, name) or "")
+
+
+class Layout:
+    def __init__(self, shapes: Iterable[Shape] = ()) -> None:
+        self.shapes = {str(s.name): replace(s, fields=dict(s.fields)) for s in shapes}
+
+    def find(self, name: Name) -> Shape | None:
+        return self.shapes.get(key_in(self.shapes, str(name)) or "")
+
+    def in_any_schema(self, name: str) -> list[Shape]:
+        return [shape for shape in self.shapes.values() if shape.name.name.lower() == name.lower()]
+
+    def has(self, table: str, column: str = "") -> bool:
+        """Whether a table of this name, in any schema, is there and may have the column."""
+        shapes = self.in_any_schema(table)
+        return any(not column or shape.is_open or shape.column(column) for shape in shapes)
+
+    def apply(self, step: Step) -> None:
+        if step.do in (Do.CREATE_TABLE, Do.CREATE_VIEW):
+            if not (step.is_guarded and str(step.table) in self.shapes):
+                fields = {field.name: field for field in step.fields}
+                is_view = step.do is Do.CREATE_VIEW
+                self.shapes[str(step.table)] = Shape(step.table, fields, not fields, is_view)
+        elif step.do is Do.DROP_SCHEMA:
+            for dropped in self.in_schema(step.table.name):
+                del self.shapes[str(dropped.name)]
+        elif step.do is Do.DROP_INDEX:
+            for each in self.shapes.values():
+                each.indexes -= {step.to.name}
+        elif shape := self.find(step.table) or self._made_elsewhere(step):
+            self._alter(shape, step)
+
+    def in_schema(self, schema: str) -> list[Shape]:
+        return [s for s in self.shapes.values() if (s.name.schema or "public") == schema]
+
+    def _made_elsewhere(self, step: Step) -> Shape | None:
+        if step.do not in (Do.ADD_COLUMN, Do.RENAME_COLUMN, Do.RENAME_TABLE):
+            return None
+        if step.is_guarded and step.do is not Do.ADD_COLUMN:
+            return None
+        return self.shapes.setdefault(str(step.table), Shape(step.table, is_open=True))
+
+    def _alter(self, shape: Shape, step: Step) -> None:
+        old = shape.column(step.column) if step.column else None
+        match step.do:
+            case Do.DROP_TABLE | Do.DROP_VIEW:
+                del self.shapes[str(shape.name)]
+            case Do.RENAME_TABLE:
+                del self.shapes[str(shape.name)]
+                shape.name = step.to
+                self.shapes[str(step.to)] = shape
+            case Do.ADD_COLUMN:
+                shape.fields.setdefault(step.column, step.fields[0])
+            case Do.DROP_COLUMN if old:
+                del shape.fields[old.name]
+            case Do.RENAME_COLUMN if old or not step.is_guarded:
+                renamed = shape.fields.pop(old.name) if old else Field(step.column)
+                shape.fields[step.to.name] = renamed._replace(name=step.to.name)
+            case Do.SET_TYPE if old:
+                shape.fields[old.name] = old._replace(type=step.fields[0].type)
+            case Do.SET_NOT_NULL if old:
+                shape.fields[old.name] = old._replace(is_required=True)
+            case Do.DROP_NOT_NULL if old:
+                shape.fields[old.name] = old._replace(is_required=False)
+            case Do.INDEX | Do.CONSTRAIN if step.to.name:
+                shape.indexes |= {step.to.name}
+                if step.detail == "check" and (found := _NOT_NULL.search(step.text)):
+                    shape.checked |= {(found[1] or found[2]).lower()}
+
+
+@fact
+def layout_of(project: Project, history: History) -> Layout:
+    """What an empty database becomes. Copy it to apply more."""
+    layout = Layout()
+    for steps in steps_by_file(project, history).values():
+        for step in steps:
+            layout.apply(step)
+    return layout

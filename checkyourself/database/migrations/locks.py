@@ -1,0 +1,114 @@
+"""The steps that hold a lock on an existing table of PostgreSQL while they read all its rows."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from checkyourself.database.migrations.rollout import Met, Rollout
+from checkyourself.database.migrations.steps import Do, Step
+from checkyourself.database.sql.grammar import Name
+from checkyourself.project.regex import Regex
+
+# A default that gives each row its own value. Any other is stored once, in the catalogue.
+_VOLATILE = Regex(
+    r"(?i)\A(?:identity|stored)\Z|\b(?:gen_random_(?:uuid|bytes)|uuid_generate_v[147]\w*|uuidv[47]"
+    r"|random|clock_timestamp|timeofday|nextval|RandomUUID|UUID[47])\"?\s*\("
+)
+_SIZED = Regex(r"([^(]*)(?:\((\d+)(?:,(\d+))?\))?")
+_TEXTS = ("text", "character varying")
+_PLAIN_CAST = Regex(r'"?\w+"?(?:\s*::\s*[\w ]+(?:\([\d, ]+\))?)?')
+
+
+class Work(StrEnum):
+    """What the server does while it holds the lock."""
+
+    INDEX = "to build an index"
+    UNIQUE = "to build the index of a constraint"
+    FOREIGN_KEY = "to check a foreign key"
+    CHECK = "to check a constraint"
+    NOT_NULL = "to look for nulls"
+    VALIDATE = "to validate a constraint that the same transaction adds"
+    TYPE = "to change a column's type"
+    DEFAULT = "to give each row its own default"
+    REBUILD = "to rebuild it"
+
+
+class Lock(NamedTuple):
+    work: Work
+    table: Name
+    step: Step
+
+    @property
+    def blocks_reads(self) -> bool:
+        return self.work not in (Work.INDEX, Work.FOREIGN_KEY, Work.VALIDATE) and (
+            self.step.detail != "REINDEX"
+        )
+
+    @property
+    def rewrites(self) -> bool:
+        is_copy = self.work is Work.REBUILD and self.step.detail not in ("REINDEX", "LOCK")
+        return is_copy or self.work in (Work.TYPE, Work.DEFAULT)
+
+
+def locks_in(rollout: Rollout, wraps_all: bool, wraps_files: bool) -> Iterator[Lock]:
+    """The tool may run all the pending migrations in one transaction, or each file in its own."""
+    for met in rollout.met:
+        if not (met.table and met.table.name) or rollout.is_emptied(met):
+            continue
+        if met.step.do is Do.VALIDATE and _is_still_locked(rollout, met, wraps_all, wraps_files):
+            yield Lock(Work.VALIDATE, met.table, met.step)
+        elif work := _work(met):
+            yield Lock(work, met.table, met.step)
+
+
+def _work(met: Met) -> Work | None:
+    step = met.step
+    match step.do:
+        case Do.INDEX if not step.is_online:
+            return Work.INDEX
+        case Do.CONSTRAIN if not step.is_online:
+            return {"foreign key": Work.FOREIGN_KEY, "check": Work.CHECK}.get(
+                step.detail, Work.UNIQUE
+            )
+        case Do.SET_NOT_NULL if not (met.field and met.field.is_required):
+            return None if _has_check(met) else Work.NOT_NULL
+        case Do.SET_TYPE:
+            old = met.field.type if met.field else "".join(f.type for f in step.fields[1:])
+            is_cast = not step.detail or _PLAIN_CAST.fullmatch(step.detail)
+            return None if is_cast and _is_widened(old, step.fields[0].type) else Work.TYPE
+        case Do.ADD_COLUMN if _VOLATILE.search(step.fields[0].default):
+            return Work.DEFAULT
+        case Do.REBUILD:
+            return Work.REBUILD
+    return None
+
+
+def _is_still_locked(rollout: Rollout, validation: Met, wraps_all: bool, wraps_files: bool) -> bool:
+    """Whether the lock that adding the constraint took is still held."""
+    step = validation.step
+    for met in reversed(rollout.met[: validation.turn]):
+        is_apart = met.step.path != step.path and not wraps_all
+        if is_apart or not (wraps_files or (met.step.in_transaction and step.in_transaction)):
+            return False
+        if met.step.do is Do.CONSTRAIN and (met.table, met.step.to) == (validation.table, step.to):
+            return True
+    return False
+
+
+def _has_check(met: Met) -> bool:
+    return met.shape is not None and met.step.column.lower() in met.shape.checked
+
+
+def _is_widened(old: str, new: str) -> bool:
+    """Whether every value is stored as before, so that only the catalogue changes."""
+    before, after = _SIZED.match(old), _SIZED.match(new)
+    if not (old and before and after):
+        return False
+    is_wider = not after[2] or (bool(before[2]) and int(after[2]) >= int(before[2]))
+    if before[1] in _TEXTS and after[1] in _TEXTS:
+        return is_wider
+    if before[1] == after[1] == "numeric":
+        return is_wider and (not after[2] or int(before[3] or 0) == int(after[3] or 0))
+    if before[1] == after[1] and before[1].startswith("time"):
+        return int(after[2] or 6) >= int(before[2] or 6)
+    return old == new or (before[1], after[1]) in (("citext", "text"), ("text", "citext"))

@@ -1,0 +1,87 @@
+"""All that a change's migrations do to each database, worked out once."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from checkyourself.database.migrations.layout import layout_of
+from checkyourself.database.migrations.locks import Lock, locks_in
+from checkyourself.database.migrations.objects import Objects
+from checkyourself.database.migrations.pending import Pending, pending_in
+from checkyourself.database.migrations.reading import steps_by_file
+from checkyourself.database.migrations.removals import Removal, removals_in
+from checkyourself.database.migrations.required import Required, required_in
+from checkyourself.database.migrations.rollout import Rollout
+from checkyourself.database.migrations.runners import (
+    POSTGRES,
+    commits_each_statement,
+    dialect_of,
+    is_one_transaction,
+    runner_of,
+)
+from checkyourself.database.migrations.steps import Do, Step
+from checkyourself.project.change import Change
+
+# These run a file of several statements in one transaction, or did until a recent version.
+_WRAP_EACH_FILE = ("Prisma", "Supabase", "Flyway")
+
+
+class Release:
+    """One history's pending migrations, run on the database that the base's have made."""
+
+    def __init__(self, change: Change, pending: Pending) -> None:
+        self.base, self.head, self.pending = change.base, change.head, pending
+        side, self.history = (
+            (change.head, pending.after) if pending.after.files else (change.base, pending.before)
+        )
+        self.runner = runner_of(side, self.history)
+        self.dialect = dialect_of(side, self.history)
+        steps = pending.steps
+        if commits_each_statement(side, self.history):
+            steps = tuple(step._replace(in_transaction=False) for step in steps)
+        self.rollout = Rollout(layout_of(change.base, pending.before), steps)
+
+    @cached_property
+    def objects(self) -> Objects:
+        files = steps_by_file(self.base, self.pending.before).values()
+        return Objects((step for steps in files for step in steps), self.rollout)
+
+    @cached_property
+    def removals(self) -> list[Removal]:
+        others = self.objects.removals() if self.dialect == POSTGRES and self.rollout.met else ()
+        return [*removals_in(self.rollout), *others]
+
+    @cached_property
+    def required(self) -> list[Required]:
+        return list(required_in(self.rollout)) if self.pending.before.files else []
+
+    @cached_property
+    def locks(self) -> list[Lock]:
+        if self.dialect != POSTGRES or not self.pending.before.files:
+            return []
+        shares = is_one_transaction(self.head, self.history)
+        return list(locks_in(self.rollout, shares, self.runner in _WRAP_EACH_FILE))
+
+    @cached_property
+    def refused(self) -> list[Step]:
+        """CONCURRENTLY, in a transaction."""
+        steps = (met.step for met in self.rollout.doing(Do.INDEX, Do.DROP_INDEX))
+        return [s for s in steps if s.is_online and s.in_transaction and self.dialect == POSTGRES]
+
+    @cached_property
+    def crowded(self) -> list[Step]:
+        """CONCURRENTLY, beside other statements that some versions of the tool wrap it up with."""
+        if self.runner not in ("Prisma", "Supabase"):
+            return []
+        paths = [met.step.path for met in self.rollout.met if met.step.is_sql]
+        steps = (met.step for met in self.rollout.doing(Do.INDEX, Do.DROP_INDEX))
+        online = {s.path: s for s in reversed(list(steps)) if s.is_online and not s.in_transaction}
+        return [step for path, step in online.items() if paths.count(path) > 1]
+
+
+_KNOWN: WeakKeyDictionary[Change, list[Release]] = WeakKeyDictionary()
+
+
+def releases(change: Change) -> list[Release]:
+    if change not in _KNOWN:
+        _KNOWN[change] = [Release(change, pending) for pending in pending_in(change)]
+    return _KNOWN[change]

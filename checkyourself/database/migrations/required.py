@@ -1,0 +1,58 @@
+"""Required columns that the rows of an existing table have no value for."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from checkyourself.database.migrations.rollout import Met, Rollout
+from checkyourself.database.migrations.steps import Do, Step
+from checkyourself.database.sql.grammar import Name
+
+
+class Required(NamedTuple):
+    table: Name
+    column: str
+    step: Step
+
+
+def required_in(rollout: Rollout) -> Iterator[Required]:
+    added: dict[tuple[Name, str], Met] = {}
+    for met in rollout.met:
+        step = met.step
+        if met.table is None or rollout.is_emptied(met):
+            continue
+        if step.do is Do.ADD_COLUMN:
+            added[met.table, step.column] = met
+            if step.fields[0].is_required and not step.fields[0].default:
+                yield Required(met.table, step.column, step)
+        elif step.do is Do.RENAME_COLUMN and (met.table, step.column) in added:
+            added[met.table, step.to.name] = added.pop((met.table, step.column))
+        elif step.do is Do.SET_NOT_NULL and (first := added.get((met.table, step.column))):
+            field = first.step.fields[0]
+            if not (field.is_required or field.default or _is_filled(rollout, first, met)):
+                yield Required(met.table, step.column, step)
+        elif step.do is Do.DROP_TABLE:
+            yield from _in_copy(rollout, met.table, met)
+
+
+def _is_filled(rollout: Rollout, added: Met, required: Met) -> bool:
+    """A write that names only the table may go through a model, a function or a trigger."""
+    steps = (added.step, required.step)
+    names = {name.lower() for step in steps for name in (step.column, step.spelled[1])}
+    between = (met.step for met in rollout.met[added.turn : required.turn])
+    return any(not names.isdisjoint(w) for w in rollout.writes_before(required, added.turn)) or any(
+        (step.do in (Do.WRITE, Do.OPAQUE) and not step.is_sql)
+        or step.text[:6].lower().startswith(("select", "call"))
+        for step in between
+    )
+
+
+def _in_copy(rollout: Rollout, table: Name, dropped: Met) -> Iterator[Required]:
+    """SQLite's rows are copied to a new table, which refuses those that lack a column."""
+    old, new = dropped.shape, rollout.after.find(table)
+    writes = (met.step for met in rollout.doing(Do.WRITE) if met.turn < dropped.turn)
+    copy = next((s for s in reversed(list(writes)) if f'"{table.name}"' in s.text), None)
+    if old and new and copy and not old.is_open and "*" not in copy.text:
+        for field in new.fields.values():
+            is_given = old.column(field.name) or field.name.lower() in copy.text.lower()
+            if field.is_required and not field.default and not is_given:
+                yield Required(table, field.name, copy)
