@@ -30,6 +30,7 @@ _checkyourself() {
     case $word in
       scan|diagnostic) command=scan; break ;;
       gate) command=gate; break ;;
+      fix) command=fix; break ;;
       map) command=map; break ;;
       score) command=score; break ;;
       diff) command=diff; break ;;
@@ -61,6 +62,9 @@ _checkyourself() {
     gate:--junit) _checkyourself_offer files ''; return ;;
     gate:--ci-run) _checkyourself_offer files ''; return ;;
     gate:--format) _checkyourself_offer words 'text json sarif markdown github'; return ;;
+    fix:--base) _checkyourself_offer refs ''; return ;;
+    fix:--only) _checkyourself_offer nothing ''; return ;;
+    fix:--format) _checkyourself_offer words 'text json'; return ;;
     map:--only) _checkyourself_offer words 'open unconfirmed guarded'; return ;;
     map:--match) _checkyourself_offer nothing ''; return ;;
     map:--limit) _checkyourself_offer nothing ''; return ;;
@@ -101,7 +105,7 @@ _checkyourself() {
     report:--map) _checkyourself_offer files ''; return ;;
     report:--out) _checkyourself_offer files ''; return ;;
     report:--format) _checkyourself_offer words 'text json'; return ;;
-    validate:--kind) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result'; return ;;
+    validate:--kind) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result'; return ;;
     validate:--format) _checkyourself_offer words 'text json'; return ;;
     init:--from) _checkyourself_offer nothing ''; return ;;
     init:--format) _checkyourself_offer words 'text json'; return ;;
@@ -117,7 +121,7 @@ _checkyourself() {
     describe:--format) _checkyourself_offer words 'text json'; return ;;
   esac
   if [[ -z $command && $current != -* ]]; then
-    _checkyourself_offer words 'scan gate map score diff coverage backlog next report validate init completions github mcp explain schema describe'
+    _checkyourself_offer words 'scan gate fix map score diff coverage backlog next report validate init completions github mcp explain schema describe'
     (( ${#COMPREPLY[@]} )) && return
   fi
   case ${command:-scan}:$current in
@@ -125,6 +129,8 @@ _checkyourself() {
     scan:*) _checkyourself_offer folders '' ;;
     gate:-*) _checkyourself_offer words '--base --head --staged --pushed --fail-on --min-score --trust-waivers --deep --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     gate:*) _checkyourself_offer folders '' ;;
+    fix:-*) _checkyourself_offer words '--base --only --write --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    fix:*) _checkyourself_offer folders '' ;;
     map:-*) _checkyourself_offer words '--only --match --limit --offset --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     map:*) _checkyourself_offer folders '' ;;
     score:-*) _checkyourself_offer words '--findings --coverage --project --junit --ci-run --history --note --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
@@ -145,9 +151,9 @@ _checkyourself() {
     explain:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     explain:*) _checkyourself_offer nothing '' ;;
     schema:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    schema:*) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result' ;;
+    schema:*) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result' ;;
     describe:-*) _checkyourself_offer words '--with --tui --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    describe:*) _checkyourself_offer words 'scan gate map score diff coverage backlog next report validate init completions github mcp explain schema describe' ;;
+    describe:*) _checkyourself_offer words 'scan gate fix map score diff coverage backlog next report validate init completions github mcp explain schema describe' ;;
   esac
 }
 

@@ -2,7 +2,7 @@
 
 function __checkyourself_using
     for word in (commandline -opc)[2..-1]
-        if contains -- $word scan diagnostic gate map score diff coverage backlog next report validate init completions github mcp explain schema describe
+        if contains -- $word scan diagnostic gate fix map score diff coverage backlog next report validate init completions github mcp explain schema describe
             contains -- $word $argv
             return
         end
@@ -42,6 +42,13 @@ complete -c checkyourself -n '__checkyourself_using gate' -l deep -d 'Add the su
 complete -c checkyourself -n '__checkyourself_using gate' -l junit -r -F -d 'A JUnit XML report'
 complete -c checkyourself -n '__checkyourself_using gate' -l ci-run -r -F -d 'GitHub\'s JSON for a workflow run'
 complete -c checkyourself -n '__checkyourself_using gate' -l format -x -a 'text json sarif markdown github' -d 'The form of the result'
+
+complete -c checkyourself -n '__checkyourself_using none' -a fix -d 'Make a patch for the findings that can be fixed safely'
+complete -c checkyourself -n '__checkyourself_using fix' -a '(__fish_complete_directories)' -d 'The project\'s folder'
+complete -c checkyourself -n '__checkyourself_using fix' -l base -x -a '(git for-each-ref --format=\'%(refname:short)\' 2>/dev/null)' -d 'Fix only what is new since REF, and put back guards that were removed'
+complete -c checkyourself -n '__checkyourself_using fix' -l only -x -d 'Fix only this finding, or this rule\'s'
+complete -c checkyourself -n '__checkyourself_using fix' -l write -d 'Change the files'
+complete -c checkyourself -n '__checkyourself_using fix' -l format -x -a 'text json' -d 'The form of the result'
 
 complete -c checkyourself -n '__checkyourself_using none' -a map -d 'Show who can do what'
 complete -c checkyourself -n '__checkyourself_using map' -a '(__fish_complete_directories)' -d 'The project\'s folder'
@@ -103,7 +110,7 @@ complete -c checkyourself -n '__checkyourself_using report' -l format -x -a 'tex
 
 complete -c checkyourself -n '__checkyourself_using none' -a validate -d 'Check a document against its schema'
 complete -c checkyourself -n '__checkyourself_using validate' -F -d 'The document'
-complete -c checkyourself -n '__checkyourself_using validate' -l kind -x -a 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result' -d 'Its kind, if it does not say'
+complete -c checkyourself -n '__checkyourself_using validate' -l kind -x -a 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result' -d 'Its kind, if it does not say'
 complete -c checkyourself -n '__checkyourself_using validate' -l format -x -a 'text json' -d 'The form of the result'
 
 complete -c checkyourself -n '__checkyourself_using none' -a init -d 'Write starter files into a project'
@@ -136,11 +143,11 @@ complete -c checkyourself -n '__checkyourself_using explain' -d 'A rule\'s id, o
 complete -c checkyourself -n '__checkyourself_using explain' -l format -x -a 'text json' -d 'The form of the result'
 
 complete -c checkyourself -n '__checkyourself_using none' -a schema -d 'Print the JSON Schema of a kind of document'
-complete -c checkyourself -n '__checkyourself_using schema' -a 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result' -d 'The kind'
+complete -c checkyourself -n '__checkyourself_using schema' -a 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result' -d 'The kind'
 complete -c checkyourself -n '__checkyourself_using schema' -l format -x -a 'text json' -d 'The form of the result'
 
 complete -c checkyourself -n '__checkyourself_using none' -a describe -d 'Describe the tool, or one command, for an agent'
-complete -c checkyourself -n '__checkyourself_using describe' -a 'scan gate map score diff coverage backlog next report validate init completions github mcp explain schema describe' -d 'The command to describe'
+complete -c checkyourself -n '__checkyourself_using describe' -a 'scan gate fix map score diff coverage backlog next report validate init completions github mcp explain schema describe' -d 'The command to describe'
 complete -c checkyourself -n '__checkyourself_using describe' -l with -x -a '(__fish_complete_command)' -d 'Add another program that speaks Cordon'
 complete -c checkyourself -n '__checkyourself_using describe' -l tui -d 'Browse in a full-screen explorer'
 complete -c checkyourself -n '__checkyourself_using describe' -l format -x -a 'text json' -d 'The form of the result'

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from checkyourself.access.settings import Read, files_reading_settings, settings_read
 from checkyourself.languages.files import shipped
 from checkyourself.model.patterns import PathPatterns
-from checkyourself.project.env_files import entries_in, env_files, is_env_file
+from checkyourself.project.env_files import entries_in, env_files, is_env_file, is_example
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.manifests import packages
@@ -60,10 +60,9 @@ def _is_provided(name: str, path: str) -> bool:
 
 def _env_file_places(project: Project) -> Iterator[str]:
     """A `.env` goes in the nearest package around the code that reads it."""
-    roots = {package.folder for package in packages(project)}
     for path in files_reading_settings(project):
         if not all(_is_provided(read.name, path) for read in settings_read(project, path)):
-            yield _package_of(path, roots) + ".env"
+            yield package_of(project, path) + ".env"
 
 
 def _key_files(project: Project) -> Iterator[str]:
@@ -76,8 +75,24 @@ def _key_files(project: Project) -> Iterator[str]:
                 yield folders_above(path)[0] + name
 
 
-def _package_of(path: str, roots: set[str]) -> str:
+def package_of(project: Project, path: str) -> str:
+    roots = {package.folder for package in packages(project)}
     return next((folder for folder in folders_above(path) if folder in roots), "")
+
+
+def example_for(project: Project, path: str) -> str:
+    """The example that should list what this code reads: the nearest above it, or its package's.
+
+    A package with an env file of its own does not share the one at the root.
+    """
+    home = package_of(project, path)
+    for folder in folders_above(path):
+        here = [file for file in env_files(project) if folders_above(file)[0] == folder]
+        if examples := [file for file in here if is_example(project, file)]:
+            return min(examples, key=len)
+        if here and folder == home:
+            break
+    return f"{home}.env.example"
 
 
 def _is_ignored(project: Project, path: str) -> bool:

@@ -2,7 +2,7 @@
 
 KINDS = tuple(
     "backlog capabilities config coverage coverage-check dashboard-data description diff error "
-    "finding gate history init json-schema learning-plan map next report rules scan score "
+    "finding fix gate history init json-schema learning-plan map next report rules scan score "
     "validation".split()
 )
 # The name that a kind's schema file has, where that is not the kind.

@@ -99,7 +99,7 @@ class Redactor:
     def _clean_finding(self, finding: Finding) -> Finding:
         quoted = {name: self._clean(getattr(finding, name)) for name in _QUOTING_FIELDS}
         excerpt = "" if self._known.occur_in(finding.excerpt) else redact(finding.excerpt)
-        return finding._replace(**quoted, excerpt=excerpt, hides=())
+        return finding._replace(**quoted, excerpt=excerpt, hides=(), remedy=None)
 
 
 @fact

@@ -81,6 +81,27 @@ class Member(NamedTuple):
     location: Location | None = None
 
 
+class Remedy(NamedTuple):
+    """The SQL that puts a database finding right, as far as the app lets that be told."""
+
+    # What it does, as an instruction.
+    summary: str = ""
+    statements: tuple[str, ...] = ()
+    undo: tuple[str, ...] = ()
+    # What to know before running it.
+    caveat: str = ""
+    # Why a person has to decide: whom it would break, or what to find out.
+    obstacle: str = ""
+
+    @property
+    def advice(self) -> str:
+        """Prose, and then any code, indented."""
+        how = "In a new migration:" if self.statements else ""
+        prose = " ".join(filter(None, (self.summary, self.obstacle, self.caveat, how)))
+        code = "\n".join(f"    {line}" for sql in self.statements for line in sql.split("\n"))
+        return f"{prose}\n\n{code}" if code else prose
+
+
 class Finding(NamedTuple):
     severity: Severity
     category: str
@@ -123,6 +144,8 @@ class Finding(NamedTuple):
     # The commit that holds a history finding.
     commit: str = ""
     waiver: AppliedWaiver | None = None
+    # For `fix`. The engine drops it from a result, whose `fix` says the same.
+    remedy: Remedy | None = None
 
     @property
     def path(self) -> str:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from checkyourself.model.finding import Finding, Location, Member, SecretValue, Severity
+from checkyourself.model.finding import Finding, Location, Member, Remedy, SecretValue, Severity
 from checkyourself.model.rubric import SURFACES
 
 
@@ -47,7 +47,7 @@ class Rule(NamedTuple):
         title: str = "",
         severity: Severity | None = None,
         risk: str = "",
-        fix: str = "",
+        fix: str | Remedy = "",
         evidence: Iterable[str] = (),
         place: str = "",
         members: Iterable[Member] = (),
@@ -71,7 +71,8 @@ class Rule(NamedTuple):
             surface=self.surface,
             title=title or self.title,
             risk=risk or self.risk,
-            fix=fix or self.fix,
+            fix=(fix if isinstance(fix, str) else fix.advice) or self.fix,
+            remedy=None if isinstance(fix, str) else fix,
             verification=self.verify,
             rollback=self.rollback,
             evidence=tuple(evidence) or ((str(location),) if location else ()),

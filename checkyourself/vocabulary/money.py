@@ -56,6 +56,8 @@ is_credit_column = whole(
     "saldo creditos tokens",
 )
 _is_other_balance = Words("fcm push device auth access refresh leave opening initial max")
+# How much a plan allows, and how much of that is used up.
+is_allowance = Words("max limits? quota allowance remaining used usage this_(?:day|week|month)")
 is_credits_column = containing("credits$")
 _PLAN = (
     "(?:(?:current|subscription|billing|pricing|membership|account|user)_)?"

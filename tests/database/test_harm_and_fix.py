@@ -11,8 +11,10 @@ VISITOR = {"role": "anon"}
 USER = {"role": "authenticated", "sub": ME}
 PROFILES = f"""
 create table profiles (
-  id uuid primary key, "displayName" text, email text, role text default 'member', credits int
+  id uuid primary key references auth.users, "displayName" text, email text,
+  role text default 'member', credits int
 );
+insert into auth.users (id) values ('{ME}'), ('{OTHER}');
 insert into profiles (id, email) values ('{ME}', 'me@example.com'), ('{OTHER}', 'you@example.com');
 """
 SECURED = f"""{PROFILES}
@@ -118,7 +120,8 @@ EXAMPLES = [
     ),
     Example(
         "storage-policy-open",
-        f"""insert into storage.objects values ('docs', '{ME}/a'), ('docs', '{OTHER}/a');
+        f"""insert into storage.objects (bucket_id, name, owner_id)
+              values ('docs', '{ME}/a', '{ME}'), ('docs', '{OTHER}/a', '{OTHER}');
             create policy files on storage.objects using (bucket_id = 'docs');""",
         USER,
         f"delete from storage.objects where name = '{OTHER}/a'",

@@ -15,7 +15,7 @@ from tests.support.systems import WINDOWS
 from tests.support.terminals import Terminal
 from tests.support.tokens import make_token
 
-TOOLS = "scan gate coverage_emit coverage_check score backlog next diff validate schema explain"
+TOOLS = "scan gate fix coverage_emit coverage_check score backlog next diff validate schema explain"
 P1 = {"id": "F1", "severity": "P1", "finding": "No backups", "category": "C1"}
 PING = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
 JUNIT = '<testsuite tests="1"><testcase name="works"/></testsuite>'

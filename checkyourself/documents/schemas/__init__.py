@@ -8,10 +8,10 @@ from checkyourself.model.document import json_text
 def load_schema(name: str) -> Schema:
     """It refers to nothing outside itself."""
     # Imported here because every scan loads this package, for the shape of the config.
-    from checkyourself.documents.schemas import access, audit, reference, results
+    from checkyourself.documents.schemas import access, audit, fixes, reference, results
 
     kind = kind_named(name)
-    schemas = results.SCHEMAS | access.SCHEMAS | audit.SCHEMAS | reference.SCHEMAS
+    schemas = results.SCHEMAS | access.SCHEMAS | audit.SCHEMAS | fixes.SCHEMAS | reference.SCHEMAS
     draft = "https://json-schema.org/draft/2020-12/schema"
     return {"$schema": draft, "title": f"checkyourself {kind}", **schemas[kind]}
 

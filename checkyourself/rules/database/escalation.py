@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.remedies.columns import hold_columns
+from checkyourself.access.remedies.intent import Usage
+from checkyourself.access.remedies.policies import keep_top_rank
 from checkyourself.database.catalog import SIGNED_IN, Origin, Policy, Relation, holds
 from checkyourself.database.databases import Database
 from checkyourself.database.logic.ways import EVERY_ROW
@@ -15,7 +18,6 @@ from checkyourself.database.reach import (
 from checkyourself.database.replay.doubts import may_be_changed, may_be_revoked
 from checkyourself.database.signup import rows_made_at_signup
 from checkyourself.database.sql.expressions import expression
-from checkyourself.database.sql.grammar import literal, quoted
 from checkyourself.database.triggers import unguarded_at
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -26,8 +28,8 @@ from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import at_most_p2, in_every_order
-from checkyourself.rules.database.wording import in_code, with_code
-from checkyourself.vocabulary.money import is_billing_table, is_price_column, is_provider_column
+from checkyourself.rules.database.wording import in_code
+from checkyourself.vocabulary.money import is_price_column
 from checkyourself.vocabulary.people import is_tenant_table
 from checkyourself.vocabulary.rights import is_role_table, is_top_rank
 
@@ -81,7 +83,9 @@ def _self_escalations(project: Project, database: Database) -> Iterator[Finding]
         if table.policies and table.row_security is not False:
             guarded = entitlements(database.catalog, table, trusted)
             is_leftover = _has_leftover_role(project, table, guarded, trusted)
-            yield from _escalations(database, table, guarded, is_leftover)
+            yield from _escalations(
+                Usage(project, database.catalog, table), database, guarded, is_leftover
+            )
 
 
 def _has_leftover_role(
@@ -102,18 +106,19 @@ def _has_leftover_role(
 @project_check(SELF_ESCALATION)
 def promotion_by_admins(project: Project) -> Iterator[Finding]:
     """Where there is a rank above administrator, an administrator must not be able to take it."""
-    return in_every_order(project, _rank_tables)
+    return in_every_order(project, lambda database: _rank_tables(project, database))
 
 
-def _rank_tables(database: Database) -> Iterator[Finding]:
+def _rank_tables(project: Project, database: Database) -> Iterator[Finding]:
     for table in (t for t in served(database) if t.row_security and "role" in t.columns):
         ranks = database.catalog.values_of(table.columns["role"])
         top = next((rank for rank in ranks if is_top_rank(rank)), "")
         if top and is_role_table(table.name.name) and not table.triggers:
-            yield from _promotions(table, top)
+            yield from _promotions(Usage(project, database.catalog, table), top)
 
 
-def _promotions(table: Relation, top: str) -> Iterator[Finding]:
+def _promotions(usage: Usage, top: str) -> Iterator[Finding]:
+    table = usage.table
     if not all(policy.permissive for policy in table.policies.values()):
         return
     for policy in table.policies.values():
@@ -131,18 +136,15 @@ def _promotions(table: Relation, top: str) -> Iterator[Finding]:
                 severity=Severity.P1,
                 risk=f'The policy "{policy.name}" lets an `admin` add any role for any user, '
                 f"`{top}` included.",
-                fix=with_code(
-                    "In a new migration, keep that role out of what they may give.",
-                    f"alter policy {quoted(policy.name)} on {table.name.sql}",
-                    f"  with check (({written}) and role <> {literal(top)});",
-                ),
+                fix=keep_top_rank(usage, policy, top),
                 place=f"{table.name.sql} top rank",
             )
 
 
 def _escalations(
-    database: Database, table: Relation, guarded: list[Entitlement], has_leftover_role: bool
+    usage: Usage, database: Database, guarded: list[Entitlement], has_leftover_role: bool
 ) -> Iterator[Finding]:
+    table = usage.table
     routes = {entitlement: _routes(database, table, entitlement) for entitlement in guarded}
     for kind in _GAINS:
         found = {e.column.name: routes[e] for e in guarded if e.kind == kind and routes[e]}
@@ -152,20 +154,19 @@ def _escalations(
         lifted = {unguarded_at(database.catalog, table, command, name) for name in found}
         since = max(policy.origin, table.granted, *lifted)
         for cause, names in wording.by_cause(table, list(found), since).items():
-            finding = _finding(database, table, guarded, kind, cause, {n: found[n] for n in names})
+            finding = _finding(database, usage, kind, cause, {n: found[n] for n in names})
             is_unread = kind == "role" and has_leftover_role
             yield at_most_p2(finding) if is_unread else finding
 
 
 def _finding(
     database: Database,
-    table: Relation,
-    guarded: list[Entitlement],
+    usage: Usage,
     kind: str,
     cause: Origin,
     routes: dict[str, _Routes],
 ) -> Finding:
-    names, (severity, gain) = list(routes), _GAINS[kind]
+    table, names, (severity, gain) = usage.table, list(routes), _GAINS[kind]
     command, policy = routes[names[0]][0]
     if kind == "tenant" and command == "insert":
         severity = Severity.P1
@@ -183,7 +184,7 @@ def _finding(
         risk=f'The policy "{policy.name}" lets users {verb} their own row of `{table.name}`, '
         f"and nothing keeps them from {in_code(names)}. Any signed-in user can {gain} with "
         "one request.",
-        fix=_fix(table, guarded, {command for found in routes.values() for command, _ in found}),
+        fix=hold_columns(usage, names, sorted({c for found in routes.values() for c, _ in found})),
         evidence=dict.fromkeys(map(str, (cause, policy.origin, table.columns[names[0]].origin))),
         place=f"{table.name.sql} {kind}",
         members=(SELF_ESCALATION.member(wording.column_key(table, name), name) for name in names),
@@ -223,21 +224,3 @@ def _can_start_anew(database: Database, table: Relation) -> bool:
         return True
     deletable = existing_rows(catalog, table, SIGNED_IN, "delete")
     return any(not way.gated for way in deletable) or table.name not in rows_made_at_signup(catalog)
-
-
-def _fix(table: Relation, guarded: list[Entitlement], commands: set[str]) -> str:
-    writes = ", ".join(sorted(commands))
-    kept = {entitlement.column.name for entitlement in guarded}
-    kept |= {column for column in table.columns if is_provider_column(column)}
-    sql = [f"revoke {writes} on {table.name.sql} from public, anon, authenticated;"]
-    is_ledger = is_billing_table(table.name.name) or is_role_table(table.name.name)
-    if is_ledger:
-        return with_code("Let only server code write this table. In a new migration:", *sql)
-    for command in sorted(commands):
-        free = (
-            c for c in table.columns if c not in kept and holds(table.grants, SIGNED_IN, command, c)
-        )
-        if columns := ", ".join(map(quoted, free)):
-            sql.append(f"grant {command} ({columns}) on {table.name.sql} to authenticated;")
-    prose = "Let users write only the other columns, and set these from server code. "
-    return with_code(prose + "In a new migration:", *sql)

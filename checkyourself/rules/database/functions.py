@@ -1,7 +1,9 @@
 """Functions that act with their owner's rights for whoever calls them."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from checkyourself.access.remedies.functions import close_function
 from checkyourself.database.bodies import is_understood, knows_caller
 from checkyourself.database.catalog import ANON, CLIENTS, SIGNED_IN, Catalog, Function, holds
 from checkyourself.database.databases import Database
@@ -10,13 +12,13 @@ from checkyourself.database.meaning import entitlements, personal_columns
 from checkyourself.database.reach import is_served
 from checkyourself.database.replay.doubts import may_be_revoked
 from checkyourself.database.sql.script import without_comments
-from checkyourself.model.finding import Finding, Severity
+from checkyourself.model.finding import Finding, Remedy, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order, unreadable
-from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
+from checkyourself.rules.database.wording import VERBS, in_code, who
 from checkyourself.vocabulary.money import is_credit_column, is_plan_column, is_spending
 from checkyourself.vocabulary.people import is_account_table
 from checkyourself.vocabulary.rights import (
@@ -59,30 +61,37 @@ _Harm = tuple[Severity, str]
 
 @project_check(DEFINER_OPEN)
 def open_functions(project: Project) -> Iterator[Outcome]:
-    return in_every_order(project, _open_functions)
+    return in_every_order(project, partial(_open_functions, project))
 
 
-def _open_functions(database: Database) -> Iterator[Outcome]:
+def _open_functions(project: Project, database: Database) -> Iterator[Outcome]:
     for overloads in database.catalog.functions.values():
         for function in overloads.values():
             if function.definer and function.returns not in _NOT_CALLABLE:
-                yield from _judged(database, function)
+                yield from _judged(project, database, function)
 
 
-def _judged(database: Database, function: Function) -> Iterator[Outcome]:
+def _judged(project: Project, database: Database, function: Function) -> Iterator[Outcome]:
+    harms = _harms(database, function)
+    if harms is None:
+        yield unreadable(function.origin, f"the body of the function {function.name}", ("S07",))
+    elif harms:
+        remedy = close_function(project, database, function, lambda f: _harms(database, f) != {})
+        yield _finding(database.catalog, function, harms, remedy)
+
+
+def _harms(database: Database, function: Function) -> dict[_Harm, str] | None:
+    """The least trusted role that can do each. None if its body is not understood."""
     catalog = database.catalog
     granted = (role for role in CLIENTS if holds(function.grants, role, "execute"))
-    # The least trusted role that can do each harm.
     harms: dict[_Harm, str] = {}
     for role in (role for role in granted if is_served(database, function.name, role)):
         effects = effects_of(catalog, function, role) if is_understood(function) else None
         if effects is None:
-            yield unreadable(function.origin, f"the body of the function {function.name}", ("S07",))
-            return
+            return None
         found = filter(None, (_harm(catalog, function, effect) for effect in effects))
         harms = dict.fromkeys(found, role) | harms
-    if harms:
-        yield _finding(catalog, function, harms)
+    return harms
 
 
 def _harm(catalog: Catalog, function: Function, effect: Effect) -> _Harm | None:
@@ -127,9 +136,10 @@ def _is_valuable(table: str, column: str, is_unknown: bool) -> bool:
     return is_named or (is_account_table(table) and is_role_column(column) and is_unknown)
 
 
-def _finding(catalog: Catalog, function: Function, harms: dict[_Harm, str]) -> Finding:
+def _finding(
+    catalog: Catalog, function: Function, harms: dict[_Harm, str], remedy: Remedy
+) -> Finding:
     (severity, action), role = min(harms.items())
-    signature = f"{function.name.sql}({', '.join(function.types)})"
     asks = knows_caller(catalog, without_comments(function.body))
     test = _WEAK_TESTS[role] if asks else "it does not test who is calling"
     return DEFINER_OPEN.finding(
@@ -139,12 +149,7 @@ def _finding(catalog: Catalog, function: Function, harms: dict[_Harm, str]) -> F
         severity=wording.unless(may_be_revoked(catalog, function, function.origin), severity),
         risk=f"`{function.name}` runs with its owner's rights, so row security does not apply, "
         f"and {test}. {who(role)} can call it through the API to {action}.",
-        fix=with_code(
-            "If only server code calls it, revoke it in a new migration. If browsers do, test "
-            "`auth.uid()` inside it before it acts. Compare with `is distinct from`: `<>` and "
-            "`not in` give NULL for a missing value, and NULL raises nothing.",
-            f"revoke execute on function {signature} from public, anon, authenticated;",
-        ),
+        fix=remedy,
         place=function.name.sql,
         members=(
             DEFINER_OPEN.member(

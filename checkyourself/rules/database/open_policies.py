@@ -1,8 +1,11 @@
 """Policies whose condition holds for every row."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
+from checkyourself.access.remedies.intent import Usage
+from checkyourself.access.remedies.policies import close_policy
 from checkyourself.database.catalog import (
     ANON,
     CLIENTS,
@@ -23,14 +26,14 @@ from checkyourself.database.meaning import (
 from checkyourself.database.reach import is_granted, served, through
 from checkyourself.database.replay.doubts import may_be_changed
 from checkyourself.database.sharing import is_shared_workspace
-from checkyourself.model.finding import Finding, Severity
+from checkyourself.model.finding import Finding, Remedy, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order
-from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
+from checkyourself.rules.database.wording import VERBS, in_code, who
 from checkyourself.vocabulary.money import (
     is_billing_table,
     is_gift_table,
@@ -101,10 +104,10 @@ class _Opening(NamedTuple):
 
 @project_check(WRITE_ALWAYS_TRUE, PUBLIC_READ)
 def open_policies(project: Project) -> Iterator[Finding]:
-    return in_every_order(project, _open_policies)
+    return in_every_order(project, partial(_open_policies, project))
 
 
-def _open_policies(database: Database) -> Iterator[Finding]:
+def _open_policies(project: Project, database: Database) -> Iterator[Finding]:
     is_shared = is_shared_workspace(database)
     shared: list[_Opening] = []
     reads: list[Finding] = []
@@ -113,9 +116,9 @@ def _open_policies(database: Database) -> Iterator[Finding]:
             shared.append(opening)
             continue
         if opening.commands != ["select"]:
-            yield _open_write(database, opening)
+            yield _open_write(project, database, opening)
         if "select" in opening.commands:
-            reads += _open_read(database, opening)
+            reads += _open_read(project, database, opening)
     worst = {f.place: f.severity for f in sorted(reads, key=lambda f: f.severity, reverse=True)}
     reads = [finding for finding in reads if finding.severity is worst[finding.place]]
     # A new column under two open policies is one defect.
@@ -156,7 +159,7 @@ def _is_meant_to_be_shared(database: Database, opening: _Opening, is_shared: boo
     return is_shared and not is_personal and not is_for_few
 
 
-def _open_write(database: Database, opening: _Opening) -> Finding:
+def _open_write(project: Project, database: Database, opening: _Opening) -> Finding:
     table, policy, role, commands, filters = opening
     writes = [command for command in commands if command != "select"]
     can = listed([VERBS[command] for command in commands])
@@ -166,12 +169,12 @@ def _open_write(database: Database, opening: _Opening) -> Finding:
     if "public" in policy.roles and role == ANON:
         risk += " It names no role, so it applies to visitors who have not signed in."
     severity = _write_severity(opening, writes)
-    test = "" if _is_for_server(policy) else wording.own_row_test(table)
+    fix: str | Remedy
     if severity is Severity.P3:
         fix = "If strangers are meant to add rows here, limit what they may set in `with check`, "
         fix += "and put a rate limit or a CAPTCHA in front."
     else:
-        fix = with_code(_advice(test), *wording.narrow_policy(table, policy, test))
+        fix = close_policy(Usage(project, database.catalog, table), policy, role, commands)
     return WRITE_ALWAYS_TRUE.finding(
         policy.origin.location,
         f"{table.identity} {role} {' '.join(writes)}",
@@ -191,15 +194,6 @@ def _is_for_server(policy: Policy) -> bool:
 def _is_doubted(database: Database, opening: _Opening) -> bool:
     table, policy = opening[:2]
     return may_be_changed(database.catalog, table, policy.name, policy.origin)
-
-
-def _advice(test: str) -> str:
-    if test:
-        return "In a new migration, limit the policy to the caller's own rows."
-    return (
-        "Drop the policy in a new migration: server code with the service key needs none. "
-        "If administrators need it, write one that tests their role."
-    )
 
 
 def _write_severity(opening: _Opening, writes: list[str]) -> Severity:
@@ -222,23 +216,23 @@ def _readable_personal(table: Relation, role: str) -> list[str]:
     return personal_columns(table, table.name, readable)
 
 
-def _open_read(database: Database, opening: _Opening) -> Iterator[Finding]:
+def _open_read(project: Project, database: Database, opening: _Opening) -> Iterator[Finding]:
     table, policy, role, _, filters = opening
     columns = _readable_personal(table, role)
     if not columns and (filters or not _is_private(database, opening)):
         return
     causes = wording.by_cause(table, columns, policy.origin) or {policy.origin: []}
-    yield from (_read_finding(database, opening, *cause) for cause in causes.items())
+    yield from (_read_finding(project, database, opening, *cause) for cause in causes.items())
 
 
 def _read_finding(
-    database: Database, opening: _Opening, cause: Origin, columns: list[str]
+    project: Project, database: Database, opening: _Opening, cause: Origin, columns: list[str]
 ) -> Finding:
     table, policy, role, _, filters = opening
     rows = "some other people's rows" if filters else "every row"
     what = f"{in_code(columns)} in {rows}" if columns else rows
     severity = _read_severity(database, opening, columns)
-    test = "" if _is_for_server(policy) else wording.own_row_test(table)
+    usage = Usage(project, database.catalog, table)
     return PUBLIC_READ.finding(
         cause.location,
         f"{table.identity} {role}",
@@ -246,10 +240,7 @@ def _read_finding(
         severity=wording.unless(_is_doubted(database, opening), severity),
         risk=f'The policy "{policy.name}" lets {who(role).lower()} download {what} of '
         f"`{table.name}`, whichever columns the app itself asks for.",
-        fix=with_code(
-            f"{_advice(test)} Publish what others need through a read-only view.",
-            *wording.narrow_policy(table, policy, test),
-        ),
+        fix=close_policy(usage, policy, role, ["select"], _readable_personal(table, role)),
         evidence=dict.fromkeys((str(cause), str(policy.origin))),
         place=table.name.sql,
         members=wording.readers(PUBLIC_READ, table, role, columns or ["rows"]),

@@ -1,10 +1,14 @@
 """Tables that clients can reach with row security off."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from checkyourself.access.remedies.intent import Usage
+from checkyourself.access.remedies.policies import secure_table
 from checkyourself.database.catalog import CLIENTS, Relation
 from checkyourself.database.databases import Database
-from checkyourself.database.meaning import personal_columns
+from checkyourself.database.lineage import ACCOUNTS
+from checkyourself.database.meaning import owner_columns, personal_columns
 from checkyourself.database.reach import is_granted, served
 from checkyourself.database.replay.doubts import may_be_secured
 from checkyourself.model.finding import Finding, Severity
@@ -14,7 +18,8 @@ from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order
-from checkyourself.rules.database.wording import VERBS, in_code, who, with_code
+from checkyourself.rules.database.wording import VERBS, in_code, who
+from checkyourself.vocabulary.people import is_owning_user
 
 RLS_MISSING = Rule(
     id="rls-missing",
@@ -38,22 +43,22 @@ RLS_MISSING = Rule(
 
 @project_check(RLS_MISSING)
 def missing_row_security(project: Project) -> Iterator[Finding]:
-    return in_every_order(project, _open_tables)
+    return in_every_order(project, partial(_open_tables, project))
 
 
-def _open_tables(database: Database) -> Iterator[Finding]:
+def _open_tables(project: Project, database: Database) -> Iterator[Finding]:
     for table in served(database):
         if table.kind == "table" and table.row_security is False:
-            yield from _open_table(database, table)
+            yield from _open_table(project, database, table)
 
 
-def _open_table(database: Database, table: Relation) -> Iterator[Finding]:
+def _open_table(project: Project, database: Database, table: Relation) -> Iterator[Finding]:
     held = {r: [c for c in VERBS if is_granted(database, table, r, c)] for r in CLIENTS}
     role = max(held, key=lambda client: len(held[client]))
     if not held[role]:
         return
     personal = personal_columns(table, table.name, table.columns)
-    is_catalogue = held[role] == ["select"] and not personal and not wording.own_row_test(table)
+    is_catalogue = held[role] == ["select"] and not personal and not _is_a_users(table)
     # The API lists a partitioned table, and not always its partitions.
     severity = Severity.P2 if is_catalogue or table.partition_of else Severity.P0
     can = listed([VERBS[command] for command in held[role]])
@@ -69,7 +74,7 @@ def _open_table(database: Database, table: Relation) -> Iterator[Finding]:
         title=f"{who(role)} can {can} every row of `{table.name}`",
         severity=wording.unless(is_doubted, severity),
         risk=risk,
-        fix=_fix(table),
+        fix=secure_table(Usage(project, database.catalog, table)),
         place=table.name.sql,
         members=dict.fromkeys(
             m for r in CLIENTS for m in wording.actions(RLS_MISSING, table.identity, r, held[r])
@@ -77,21 +82,10 @@ def _open_table(database: Database, table: Relation) -> Iterator[Finding]:
     )
 
 
-def _fix(table: Relation) -> str:
-    enable = f"alter table {table.name.sql} enable row level security;"
-    test = wording.own_row_test(table)
-    if table.is_foreign:
-        revoke = f"revoke all on {table.name.sql} from public, anon, authenticated;"
-        return with_code("A foreign table has no policies, so keep it from clients.", revoke)
-    if table.policies:
-        return with_code("Turn row security on in a new migration.", enable)
-    if not test:
-        prose = "Turn row security on in a new migration, then add a policy for each client use."
-        return with_code(prose, enable)
-    return with_code(
-        "Turn row security on in a new migration. This policy lets users read their own rows; "
-        "add one for each write that the app needs.",
-        enable,
-        f'create policy "Users read their own rows" on {table.name.sql}',
-        f"  for select to authenticated using ({test});",
+def _is_a_users(table: Relation) -> bool:
+    named = {name for name in owner_columns(table) if name == "id" or is_owning_user(name)}
+    return any(
+        column.type in ("uuid", "text", "character varying")
+        and (column.name in named or column.references == ACCOUNTS)
+        for column in table.columns.values()
     )

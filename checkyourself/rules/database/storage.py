@@ -1,14 +1,16 @@
 """Storage policies that do not ask whose file it is."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from checkyourself.access.remedies.intent import Usage
+from checkyourself.access.remedies.policies import close_policy
 from checkyourself.database.buckets import buckets_named
 from checkyourself.database.catalog import ANON, CLIENTS, STORAGE_OBJECTS, Catalog, Policy
 from checkyourself.database.databases import Database
 from checkyourself.database.reach import through
 from checkyourself.database.replay.doubts import may_be_changed
 from checkyourself.database.sharing import is_shared_workspace
-from checkyourself.database.sql.grammar import literal
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
@@ -16,7 +18,7 @@ from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order
-from checkyourself.rules.database.wording import in_code, who, with_code
+from checkyourself.rules.database.wording import in_code, who
 from checkyourself.vocabulary.tables import is_public_files
 
 STORAGE_OPEN = Rule(
@@ -37,22 +39,21 @@ STORAGE_OPEN = Rule(
 )
 
 _VERBS = {"select": "read", "insert": "upload", "update": "overwrite", "delete": "delete"}
-_OWN_FOLDER = "(storage.foldername(name))[1] = (select auth.uid())::text"
 
 
 @project_check(STORAGE_OPEN)
 def open_buckets(project: Project) -> Iterator[Finding]:
-    return in_every_order(project, _open_buckets)
+    return in_every_order(project, partial(_open_buckets, project))
 
 
-def _open_buckets(database: Database) -> Iterator[Finding]:
+def _open_buckets(project: Project, database: Database) -> Iterator[Finding]:
     objects = database.catalog.relations.get(STORAGE_OBJECTS)
     is_shared = bool(objects and objects.policies) and is_shared_workspace(database)
     for policy in objects.policies.values() if objects else ():
         graver: list[Finding] = []
         for role in CLIENTS:
             if commands := _harmful_commands(database.catalog, policy, role):
-                finding = _finding(database, policy, role, commands, is_shared)
+                finding = _finding(project, database, policy, role, commands, is_shared)
                 graver += [finding] if all(finding.severity < f.severity for f in graver) else []
         yield from graver
 
@@ -79,7 +80,12 @@ def _harmful_commands(catalog: Catalog, policy: Policy, role: str) -> list[str]:
 
 
 def _finding(
-    database: Database, policy: Policy, role: str, commands: list[str], is_shared: bool
+    project: Project,
+    database: Database,
+    policy: Policy,
+    role: str,
+    commands: list[str],
+    is_shared: bool,
 ) -> Finding:
     catalog, buckets = database.catalog, buckets_named(policy)
     objects = catalog.relations[STORAGE_OBJECTS]
@@ -87,8 +93,6 @@ def _finding(
     can = listed([_VERBS[command] for command in commands])
     is_team = role != ANON and (is_shared or not database.settings.open_signup)
     severity = Severity.P2 if commands == ["insert"] or is_team else Severity.P1
-    tests = [f"bucket_id in ({', '.join(map(literal, buckets))})"] if buckets else []
-    test = " and ".join([*tests, _OWN_FOLDER])
     subject = f"{' '.join(buckets)} {' '.join(commands)}"
     return STORAGE_OPEN.finding(
         policy.origin.location,
@@ -99,11 +103,7 @@ def _finding(
         ),
         risk=f'The policy "{policy.name}" does not test whose file it is, so {who(role).lower()} '
         f"can {can} any file in {where}.",
-        fix=with_code(
-            "Keep each user's files in a folder named after their id, and test it in a new "
-            "migration. If only administrators should do this, test their role instead.",
-            *wording.narrow_policy(objects, policy, test),
-        ),
+        fix=close_policy(Usage(project, catalog, objects, buckets), policy, role, commands),
         place=subject,
         members=(
             member._replace(name=f"{member.name} in {bucket}")

@@ -1,7 +1,10 @@
 """Views that show what their tables' policies hide."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from checkyourself.access.remedies.intent import Usage
+from checkyourself.access.remedies.views import close_view, make_read_only
 from checkyourself.database.catalog import ANON, CLIENTS, Catalog, Relation, holds
 from checkyourself.database.databases import Database
 from checkyourself.database.lineage import outputs
@@ -19,7 +22,7 @@ from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order
-from checkyourself.rules.database.wording import in_code, who, with_code
+from checkyourself.rules.database.wording import in_code, who
 from checkyourself.vocabulary.money import is_billing_table
 from checkyourself.vocabulary.people import is_member_table
 
@@ -46,13 +49,14 @@ VIEW_BYPASS = Rule(
 
 @project_check(VIEW_BYPASS)
 def views_bypassing(project: Project) -> Iterator[Finding]:
-    return in_every_order(project, _views_bypassing)
+    return in_every_order(project, partial(_views_bypassing, project))
 
 
-def _views_bypassing(database: Database) -> Iterator[Finding]:
+def _views_bypassing(project: Project, database: Database) -> Iterator[Finding]:
     for view in (view for view in served(database) if view.kind != "table" and not view.invoker):
+        usage = Usage(project, database.catalog, view)
         reads, writes = (
-            next((finding for role in CLIENTS for finding in judge(database, view, role)), None)
+            next((finding for role in CLIENTS for finding in judge(database, usage, role)), None)
             for judge in (_exposure, _open_write)
         )
         if reads and writes:
@@ -70,7 +74,8 @@ def _is_doubted(catalog: Catalog, view: Relation) -> bool:
     return may_be_invoker(catalog, view, view.origin) or may_be_revoked(catalog, view, since)
 
 
-def _open_write(database: Database, view: Relation, role: str) -> Iterator[Finding]:
+def _open_write(database: Database, usage: Usage, role: str) -> Iterator[Finding]:
+    view = usage.table
     catalog, table = database.catalog, written_through(database.catalog, view)
     commands = [
         command
@@ -92,16 +97,14 @@ def _open_write(database: Database, view: Relation, role: str) -> Iterator[Findi
         ),
         risk=f"`{view.name}` selects from one table, so the server lets it be written, and with "
         f"its owner's rights. {who(role)} can {can} every row that it shows.",
-        fix=with_code(
-            "In a new migration, make the view read-only.",
-            f"revoke insert, update, delete on {view.name.sql} from public, anon, authenticated;",
-        ),
+        fix=make_read_only(usage),
         place=view.name.sql,
         members=wording.actions(VIEW_BYPASS, view.identity, role, commands),
     )
 
 
-def _exposure(database: Database, view: Relation, role: str) -> Iterator[Finding]:
+def _exposure(database: Database, usage: Usage, role: str) -> Iterator[Finding]:
+    view = usage.table
     catalog, query = database.catalog, query_from(view.query)
     if not is_granted(database, view, role, "select") or not shows_strangers(catalog, view, role):
         return
@@ -117,11 +120,6 @@ def _exposure(database: Database, view: Relation, role: str) -> Iterator[Finding
     if not harms:
         return
     columns = sorted(harms, key=lambda column: harms[column])
-    revoke = f"revoke all on {view.name.sql} from public, anon, authenticated;"
-    invoker = f"alter view {view.name.sql} set (security_invoker = on);"
-    fix = with_code("In a new migration, make the view obey the caller's policies.", invoker)
-    if view.kind != "view":
-        fix = with_code("A materialized view has no policies, so keep it from clients.", revoke)
     yield VIEW_BYPASS.finding(
         max(view.origin, view.granted).location,
         view.identity,
@@ -129,7 +127,7 @@ def _exposure(database: Database, view: Relation, role: str) -> Iterator[Finding
         severity=wording.unless(_is_doubted(catalog, view), harms[columns[0]]),
         risk=f"`{view.name}` reads its tables with its owner's rights, so their row security "
         f"does not apply. {who(role)} can list {in_code(columns)} for every row.",
-        fix=fix,
+        fix=close_view(usage, columns),
         place=view.name.sql,
         members=(
             member._replace(severity=harms[column])

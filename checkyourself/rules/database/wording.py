@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from checkyourself.database.catalog import ANON, CLIENTS, Origin, Policy, Relation
-from checkyourself.database.meaning import owner_columns
-from checkyourself.database.sql.grammar import quoted
+from checkyourself.database.catalog import ANON, CLIENTS, Origin, Relation
 from checkyourself.model.finding import Member, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
-from checkyourself.vocabulary.people import is_owning_user
 
 VERBS = {"select": "read", "insert": "add", "update": "change", "delete": "delete"}
 ROLLBACK = "Write a new migration that restores the old rule. Do not edit one that has run."
@@ -24,28 +21,6 @@ def in_code(names: Sequence[str]) -> str:
 
 def with_code(prose: str, *lines: str) -> str:
     return prose + "\n\n" + "\n".join(f"    {line}" for line in lines)
-
-
-def own_row_test(table: Relation) -> str:
-    """A condition for the caller's own rows. Empty if no column holds a user's id."""
-    owners = [c for c in owner_columns(table) if is_owning_user(c)]
-    owners += [c for c in ("id",) if c in owner_columns(table)]
-    owners += [c.name for c in table.columns.values() if c.references == ("auth", "users")]
-    for column in (table.columns[name] for name in owners):
-        if column.type in ("uuid", "text", "character varying"):
-            cast = "" if column.type == "uuid" else "::text"
-            return f"(select auth.uid()){cast} = {quoted(column.name)}"
-    return ""
-
-
-def narrow_policy(table: Relation, policy: Policy, test: str) -> list[str]:
-    """SQL that limits a policy to the rows that pass a test, or with no test drops it."""
-    target = f"{quoted(policy.name)} on {table.name.sql}"
-    if not test:
-        return [f"drop policy {target};"]
-    using = [f"using ({test})"] if policy.command != "insert" else []
-    check = [f"with check ({test})"] if policy.command not in ("select", "delete") else []
-    return [f"alter policy {target} to authenticated", f"  {' '.join(using + check)};"]
 
 
 def by_cause(table: Relation, columns: Sequence[str], since: Origin) -> dict[Origin, list[str]]:

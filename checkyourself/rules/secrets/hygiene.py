@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.setting_files import unignored_secret_files, unlisted_settings
+from checkyourself.access.setting_files import (
+    example_for,
+    unignored_secret_files,
+    unlisted_settings,
+)
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import first_few
-from checkyourself.project.env_files import env_files, is_example
 from checkyourself.project.facts import Project
 from checkyourself.project.locations import locate
 from checkyourself.project.paths import name_of
@@ -52,12 +55,14 @@ def missing_examples(project: Project) -> Iterator[Finding]:
         name: locate(path, project.text(path), read.start, read.end)
         for name, (path, read) in missing.items()
     }
-    names = first_few([f"`{name}`" for name in missing], _SHOWN)
-    example = next((p for p in env_files(project) if is_example(project, p)), ".env.example")
+    by_example: dict[str, list[str]] = {}
+    for name, (path, _) in missing.items():
+        by_example.setdefault(example_for(project, path), []).append(f"`{name}`")
+    lists = (f"{first_few(names, _SHOWN)} in `{file}`" for file, names in by_example.items())
     yield ENV_EXAMPLE_MISSING.finding(
         next(iter(places.values())),
         "settings",
-        fix=f"List {names} in `{example}`, with placeholders for values.",
+        fix=f"List {', and '.join(lists)}, with placeholders for values.",
         evidence=(f"{place} reads {name}" for name, place in list(places.items())[:_SHOWN]),
         members=(ENV_EXAMPLE_MISSING.member(name, name, place) for name, place in places.items()),
     )

@@ -1,0 +1,105 @@
+"""Who runs a piece of code: only administrators, anyone who uses the app, or nobody."""
+
+import re
+from collections.abc import Iterator
+
+from checkyourself.access.handlers import entry_files
+from checkyourself.languages.bindings import binding_of
+from checkyourself.languages.cursor import Cursor, root_of
+from checkyourself.languages.ir import Op
+from checkyourself.languages.lowered import is_python
+from checkyourself.languages.pages import entry_side, is_entry
+from checkyourself.languages.references import references
+from checkyourself.languages.search import near
+from checkyourself.languages.shapes import ACCESSES, chain_of, last_name, whole_chain
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.paths import COMPONENT, SCRIPT, name_of
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.routes import is_admin_route, is_entrance
+
+ADMINS, USERS = "admins", "users"
+_MAX_STEPS = 200
+
+
+@fact
+def audience_of(project: Project, path: str, offset: int) -> frozenset[str]:
+    """Follows the code's users back to the pages. Empty for code that nothing uses."""
+    start = root_of(project, path).at(offset, offset + 1) if offset >= 0 else None
+    if start is None or is_python(path) or not _can_follow_uses(project):
+        return frozenset({ADMINS if is_admin_page(path) else USERS})
+    found: set[str] = set()
+    pending, seen = [(start, False)], set()
+    for steps, (place, is_for_admins) in enumerate(pending):
+        is_for_admins = is_for_admins or is_admin_page(place.path)
+        unit = _unit_of(place)
+        if unit is None or steps > _MAX_STEPS or _is_start(project, place.path):
+            found.add(ADMINS if is_for_admins else USERS)
+        elif (unit, is_for_admins) not in seen:
+            seen.add((unit, is_for_admins))
+            uses = list(_uses(*unit)) or _in_unreadable_code(*unit)
+            pending += ((use, is_for_admins) for use in uses)
+    return frozenset(found)
+
+
+def is_admin_page(path: str) -> bool:
+    """The page on which administrators sign in is for strangers."""
+    return is_admin_route(path) and not any(map(is_entrance, path.split("/")[-2:]))
+
+
+@fact
+def _can_follow_uses(project: Project) -> bool:
+    """It takes a known first page, and no templates, which use code without importing it."""
+    paths = project.with_suffix(*SCRIPT)
+    return not project.with_suffix(*COMPONENT) and any(
+        is_entry(project, path) or (name_of(path).startswith("main.") and entry_side(project, path))
+        for path in paths
+    )
+
+
+def _is_start(project: Project, path: str) -> bool:
+    is_framework_file = is_entry(project, path) or entry_side(project, path) is not None
+    return is_framework_file or path in entry_files(project)
+
+
+def _unit_of(place: Cursor) -> tuple[Cursor, tuple[str, ...]] | None:
+    """The top-level definition that holds a place, and the keys to it there.
+
+    None for code that runs when its file is loaded.
+    """
+    way = [place, *place.ancestors()][::-1]
+    first = next((n for n, step in enumerate(way) if step.op in (Op.FUNCTION, Op.CLASS)), None)
+    declaration = next((step for step in way[:first] if step.op is Op.DECLARE), None)
+    if first is None:
+        return None
+    if declaration is None:
+        return (way[1], ()) if way[1].op is Op.FUNCTION else None
+    name = declaration.part(0)
+    binding = binding_of(name) if name.op is Op.NAME else None
+    between = way[way.index(declaration) + 1 : first]
+    is_plain = all(step.op in (Op.OBJECT, Op.FIELD) for step in between)
+    if is_plain and "this." not in declaration.source:
+        keys = tuple(step.text for step in between if step.op is Op.FIELD)
+    else:
+        keys = ()
+    return (binding.declared, keys) if binding else None
+
+
+def _in_unreadable_code(definition: Cursor, keys: tuple[str, ...]) -> list[Cursor]:
+    project, name = definition.project, (definition.text, *keys)[-1].encode()
+    paths = (path for path in project.with_suffix(*SCRIPT) if name in project.text(path))
+    word = Regex(rb"\b%s\b" % re.escape(name))
+    found = (code for path in paths if name for code in near(project, path, word))
+    return [code for code in found if code.op is Op.UNREADABLE]
+
+
+def _uses(definition: Cursor, keys: tuple[str, ...]) -> Iterator[Cursor]:
+    for use in references(definition):
+        if use.parent is None:
+            # It is exported, which is a use only by a framework or by `export default`.
+            yield from [use] if _is_start(use.project, use.path) else []
+            continue
+        chain = chain_of(whole_chain(use))
+        read = [last_name(step) for step in chain[chain.index(use) + 1 :] if step.op in ACCESSES]
+        is_export = use.parent.parent is None and use.op is Op.NAME
+        if not is_export and all(a in (b, "") for a, b in zip(read, keys, strict=False)):
+            yield use

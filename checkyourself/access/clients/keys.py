@@ -1,0 +1,99 @@
+"""Whose rights a Supabase client has: the service key's, a user's, or perhaps nobody's."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from checkyourself.access.handlers import entry_files
+from checkyourself.dataflow.backward.flows import Value
+from checkyourself.frameworks.flows import origins
+from checkyourself.languages.bindings import value_of
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.files import file_info, shipped
+from checkyourself.languages.ir import Op
+from checkyourself.languages.lowered import is_python
+from checkyourself.languages.search import calls_named
+from checkyourself.languages.shapes import argument, called_name, last_name, texts_in
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import CODE, PYTHON
+from checkyourself.vocabulary.words import Words
+
+_PLAIN = ("createClient", "create_client", "acreate_client")
+_CONSTRUCTORS = Keywords(*_PLAIN)
+_TAKES_SESSION = Keywords(
+    *("setSession", "setAuth", "auth.signIn", "set_session", "postgrest.auth", "auth.sign_in")
+)
+_is_service_key = Words("service secret admin")
+
+
+class Key(Enum):
+    SERVICE = auto()
+    USER = auto()
+    # The public key on a server, where nothing adds the caller's token.
+    PUBLIC = auto()
+    UNKNOWN = auto()
+
+
+def key_of(client: Cursor) -> Key:
+    """Where it may be any of several clients, the one with the fewest rights."""
+    project, path = client.project, client.path
+    if file_info(project, path).runs_in_browser(client.start):
+        return Key.USER
+    found = [origin.code for origin in origins(client) if origin.code.op is not Op.LITERAL]
+    keys = {_made_with(code) for code in found if called_name(code) in _PLAIN}
+    if any(called_name(code) not in _PLAIN for code in found) or not keys:
+        keys.add(_of_unknown_client(project, found, is_python(path)))
+    keys = keys - {Key.SERVICE} or keys
+    if Key.PUBLIC in keys and not _is_server(project, path):
+        return Key.USER
+    is_unsure = len(keys) > 1 or (Key.PUBLIC in keys and _may_take_a_session(project, path))
+    return Key.UNKNOWN if is_unsure else keys.pop()
+
+
+def _may_take_a_session(project: Project, path: str) -> bool:
+    if is_python(path):
+        return any(shipped(project, project.containing(_TAKES_SESSION, PYTHON)))
+    return project.contains(path, _TAKES_SESSION)
+
+
+def _of_unknown_client(project: Project, found: list[Cursor], in_python: bool) -> Key:
+    """A framework's helper adds the cookie. A parameter is any client that the project makes."""
+    calls = [code for code in found if code.op is Op.CALL and called_name(code) not in _PLAIN]
+    if calls and not in_python:
+        return Key.SERVICE if all(map(_has_service_key, calls)) else Key.USER
+    made = _keys_made(project, in_python)
+    made = made - {Key.SERVICE} or made
+    return next(iter(made)) if len(made) == 1 else Key.UNKNOWN
+
+
+@fact
+def _keys_made(project: Project, in_python: bool) -> frozenset[Key]:
+    paths = shipped(project, project.containing(_CONSTRUCTORS, PYTHON if in_python else CODE))
+    calls = (call for path in paths for _, call in calls_named(project, path, _PLAIN))
+    return frozenset(map(_made_with, calls))
+
+
+def _made_with(call: Cursor) -> Key:
+    options = argument(call, 2, "options")
+    words = {node.text.lower() for node in value_of(options).walk()} if options else set()
+    if not words.isdisjoint(("authorization", "accesstoken")):
+        return Key.USER
+    return Key.SERVICE if _has_service_key(call) else Key.PUBLIC
+
+
+def _has_service_key(call: Cursor) -> bool:
+    """A fallback to the public key makes it no such client."""
+    key = argument(call, 1, "supabase_key")
+    found = [origin for origin in (origins(key) if key else ()) if origin.code.op is not Op.TEXT]
+    return bool(found) and all(any(map(_is_service_key, _names_on(origin))) for origin in found)
+
+
+def _names_on(origin: Value) -> Iterator[str]:
+    for step in origin.trail():
+        yield from (last_name(step.code), *step.keys)
+        yield from texts_in(step.code) if step.code.op is Op.CALL else ()
+
+
+def _is_server(project: Project, path: str) -> bool:
+    is_deployed = is_python(path) or "supabase/functions/" in path
+    return is_deployed or file_info(project, path).is_server_only or path in entry_files(project)

@@ -1,0 +1,275 @@
+"""Closes a table or a bucket, and opens it again just as far as the app's queries need."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from checkyourself.access.clients.query import ANY, ME, MINE, Known
+from checkyourself.access.clients.usage import has_client_code
+from checkyourself.access.columns import routes_to_tenants, routes_to_users
+from checkyourself.access.remedies.admins import admins_of
+from checkyourself.access.remedies.columns import (
+    Held,
+    holding,
+    is_ledger,
+    with_functions,
+    without_reading,
+)
+from checkyourself.access.remedies.intent import ADMIN, Usage
+from checkyourself.access.remedies.outcome import in_code, places, remedy_for, sentences
+from checkyourself.access.remedies.owners import user_columns
+from checkyourself.access.remedies.permission import Break, breaks
+from checkyourself.access.remedies.statements import (
+    ROLES,
+    with_policy,
+    without_grants,
+    without_policy,
+)
+from checkyourself.database.catalog import CLIENTS, SIGNED_IN, Policy, Relation
+from checkyourself.database.logic.evaluator import ways_through
+from checkyourself.database.meaning import entitlements, personal_columns, trusted_columns
+from checkyourself.database.reach import existing_rows, new_rows
+from checkyourself.database.sql.conditions import disjuncts
+from checkyourself.database.sql.grammar import literal
+from checkyourself.model.finding import Remedy
+from checkyourself.model.wording import listed
+from checkyourself.vocabulary.money import is_money_table
+from checkyourself.vocabulary.rights import is_for_server
+from checkyourself.vocabulary.tables import is_about_people, is_inbox, is_private
+
+COMMANDS = ("select", "insert", "update", "delete")
+_VERBS = {
+    "select": "read",
+    "insert": "add",
+    "update": "change",
+    "delete": "delete",
+    "all": "manage",
+}
+_SKIP_ROW_SECURITY = (*ROLES, "service_role", "postgres", "supabase_admin", "supabase_auth_admin")
+_OWN_FOLDER = "(storage.foldername(name))[1] = (select auth.uid())::text"
+_UPLOADER = "owner_id = (select auth.uid())::text"
+
+
+class _Right(NamedTuple):
+    # A policy's name, with a place for its verb.
+    title: str
+    test: str
+    roles: tuple[str, ...] = (SIGNED_IN,)
+    commands: tuple[str, ...] = COMMANDS
+    caveat: str = ""
+
+
+def secure_table(usage: Usage) -> Remedy:
+    table = usage.table
+    if table.is_foreign:
+        after = table._replace(grants=without_grants(table.grants, ROLES))
+        return checked(usage, after, f"Keep the foreign table `{table.name}` from clients.")
+    if others := sorted({grant[0] for grant in table.grants}.difference(_SKIP_ROW_SECURITY)):
+        return Remedy(obstacle=f"{in_code(others)} would need a policy too. What may it do?")
+    is_seen = has_client_code(usage.project)
+    kept = () if table.policies else COMMANDS[:1] if is_seen else COMMANDS
+    summary = f"Turn on row security for `{table.name}`."
+    return _reopened(usage, table._replace(row_security=True), kept, summary, _public(usage))
+
+
+def close_policy(
+    usage: Usage, policy: Policy, role: str, commands: Sequence[str], columns: Sequence[str] = ()
+) -> Remedy:
+    """`role` gets too much by these commands. `columns` are those that it must not read."""
+    closed = without_policy(usage.table, policy.name)
+    using, check = (_without_open_parts(usage, text) for text in (policy.using, policy.check))
+    if (using or not policy.using) and (check or not policy.check):
+        closed = with_policy(closed, policy._replace(using=using, check=check))
+    elif policy.command == "all" and "select" not in commands and policy.using:
+        name = f"{policy.name}, to read"
+        closed = with_policy(closed, policy._replace(name=name, command="select", check=""))
+    lost = COMMANDS if policy.command == "all" else (policy.command,)
+    kept = () if is_for_server(policy.name) else lost
+    summary = f'Close the policy "{policy.name}" on `{usage.table.name}`.'
+    remedy = _reopened(usage, closed, kept, summary, [])
+    if remedy.statements or not columns:
+        return remedy
+    hidden = without_reading(usage.table, role, columns)
+    if broken := breaks(usage, hidden.table):
+        return Remedy(obstacle=_how_to_hide(usage, columns, broken))
+    summary = f"Withhold {in_code(columns)} of `{usage.table.name}`, and show the rest as before."
+    return remedy_for(usage, hidden.table, summary, hidden.caveat)
+
+
+def keep_top_rank(usage: Usage, policy: Policy, top: str) -> Remedy:
+    """Those who hold the top rank go on giving it, by the policy's other alternatives."""
+    tests = [
+        test if top in test else f"({test}) and role <> {literal(top)}"
+        for test in disjuncts(policy.check or policy.using)
+    ]
+    narrowed = policy._replace(check=" or ".join(tests))
+    after = usage.table._replace(policies=usage.table.policies | {policy.name: narrowed})
+    writes = [query for command in ("insert", "update") for query in usage.live(command)]
+    asking = [query for query in writes if dict(query.values).get("role") == Known("const", top)]
+    remedy = remedy_for(usage, after, f"Keep `{top}` out of the roles that an `admin` may give.")
+    question = f"{places(asking)} gives that role. Is that page only for those who have it?"
+    return remedy._replace(obstacle=question) if asking else remedy
+
+
+def checked(usage: Usage, after: Relation, summary: str, question: str = "") -> Remedy:
+    if broken := breaks(usage, after):
+        return Remedy(obstacle=sentences(_would_break(broken), question))
+    return remedy_for(usage, after, summary)
+
+
+def _without_open_parts(usage: Usage, text: str) -> str:
+    def is_open(test: str) -> bool:
+        ways = (way for role in CLIENTS for way in ways_through(usage.catalog, role, test))
+        return any(way.needs_no_identity for way in ways)
+
+    return " or ".join(test for test in disjuncts(text) if not is_open(test))
+
+
+def _reopened(
+    usage: Usage, closed: Relation, kept: Sequence[str], summary: str, more: list[_Right]
+) -> Remedy:
+    """Owners keep the commands in `kept` whether or not the app is seen to use them."""
+    own, given = _own(usage), dict[_Right, list[str]]()
+    for right in own[:1]:
+        given[right] = [command for command in kept if _may_keep(usage, closed, command)]
+    broken = breaks(usage, _with_rights(closed, given))
+    for right in _rights(usage, own, more, broken):
+        for command in (c for c in right.commands if any(b.command == c for b in broken)):
+            wider = given | {right: [*given.get(right, ()), command]}
+            if (left := breaks(usage, _with_rights(closed, wider))) < broken:
+                given, broken = wider, left
+    if broken:
+        return Remedy(obstacle=sentences(_would_break(broken), _question(usage, broken)))
+    given = {right: commands for right, commands in given.items() if commands}
+    writes = [c for c in ("insert", "update") if any(c in given.get(right, ()) for right in own)]
+    held = _with_privileges_held(usage, _with_rights(closed, given), writes)
+    if isinstance(held, str):
+        return Remedy(obstacle=held)
+    said = (f"{r.title.format(listed([_VERBS[c] for c in done]))}." for r, done in given.items())
+    caveats = (right.caveat for right in given)
+    remedy = remedy_for(usage, held.table, sentences(summary, *said), *caveats, held.caveat)
+    return with_functions(remedy, held)._replace(
+        obstacle=remedy.obstacle or _orphans(usage, held.table)
+    )
+
+
+def _orphans(usage: Usage, after: Relation) -> str:
+    owner = usage.owner
+    tests = (p.using or p.check for p in after.policies.values())
+    if not (owner and owner.is_nullable) or not any(owner.column in test for test in tests):
+        return ""
+    return (
+        f"`{owner.column}` may be null, and a row with no owner would be out of every user's "
+        "reach. Give such rows an owner first, and make the column `not null`."
+    )
+
+
+def _with_privileges_held(usage: Usage, table: Relation, commands: list[str]) -> Held | str:
+    """A policy for a user's own row would let them set its role or plan."""
+    guarded = entitlements(usage.catalog, table, trusted_columns(usage.catalog)) if commands else []
+    names = [entitlement.column.name for entitlement in guarded]
+    return holding(usage, Held(table), names, commands) if names else Held(table)
+
+
+def _may_keep(usage: Usage, closed: Relation, command: str) -> bool:
+    name = closed.name.name
+    if command != "select" and (is_ledger(closed) or is_money_table(name)):
+        return False
+    if usage.holds_files:
+        return not has_client_code(usage.project)
+    rows = (new_rows if command == "insert" else existing_rows)(
+        usage.catalog, closed, SIGNED_IN, command
+    )
+    return not any(way.owners and not way.tested for way in rows)
+
+
+def _rights(
+    usage: Usage, own: list[_Right], more: list[_Right], broken: Collection[Break]
+) -> Iterator[_Right]:
+    yield from own
+    yield from more
+    is_needed = any(found.caller == ADMIN for found in broken)
+    if admins := admins_of(usage.project, usage.catalog) if is_needed else None:
+        title = f"Administrators {{}} every {_noun(usage)}"
+        yield _Right(title, _in_buckets(usage, admins.test), caveat=admins.caveat)
+
+
+def _own(usage: Usage) -> list[_Right]:
+    if not usage.holds_files:
+        return [_Right("Users {} their own rows", usage.owner.test)] if usage.owner else []
+    title = f"Users {{}} their own {_noun(usage, 's')}"
+    names = {usage.file_of(query) for query in usage.queries}
+    tests = [_OWN_FOLDER] * (ME in names) + [_UPLOADER] * (MINE in names or ME not in names)
+    return [_Right(title, _in_buckets(usage, test)) for test in tests]
+
+
+def _noun(usage: Usage, ending: str = "") -> str:
+    buckets = ", ".join(usage.buckets).replace("{", "{{").replace("}", "}}")
+    return f"file{ending} in {buckets}" if usage.holds_files else f"row{ending}"
+
+
+def _in_buckets(usage: Usage, test: str) -> str:
+    if not usage.holds_files or not usage.buckets:
+        return test
+    names = ", ".join(map(literal, usage.buckets))
+    return f"bucket_id {f'in ({names})' if usage.buckets[1:] else f'= {names}'} and {test}"
+
+
+def _public(usage: Usage) -> list[_Right]:
+    """What belongs to nobody, and is about nobody, may go on being shown by the app's pages."""
+    project, table, name = usage.project, usage.table, usage.table.name.name
+    kinds = (is_about_people, is_inbox, is_private, is_money_table)
+    if (
+        personal_columns(table, table.name, table.columns)
+        or routes_to_users(project, name)
+        or routes_to_tenants(project, name)
+        or is_ledger(table)
+        or any(kind(name) for kind in kinds)
+    ):
+        return []
+    caveat = "Pages that are not only for administrators read it, so it stays public."
+    return [_Right("Anyone may {} every row", "true", CLIENTS, ("select",), caveat)]
+
+
+def _with_rights(table: Relation, given: dict[_Right, list[str]]) -> Relation:
+    for right, commands in given.items():
+        ordered = [command for command in COMMANDS if command in commands]
+        for command in ["all"] if len(ordered) == len(COMMANDS) else ordered:
+            using = "" if command == "insert" else right.test
+            check = right.test if command == "insert" else ""
+            name = right.title.format(_VERBS[command])
+            table = with_policy(table, Policy(name, command, True, right.roles, using, check))
+    return table
+
+
+def _would_break(broken: Collection[Break]) -> str:
+    needs = listed([command for command in COMMANDS if any(b.command == command for b in broken)])
+    return f"Closing it would refuse the app's {needs} at {places(b.query for b in broken)}."
+
+
+def _question(usage: Usage, broken: Collection[Break]) -> str:
+    if all(found.caller == ADMIN for found in broken):
+        return "That is for administrators. How does the database tell who is one?"
+    otherwise = "write a policy for those who may, or use the service key on a server."
+    if usage.holds_files:
+        return f"Are those the user's own files? Then name them `USER_ID/...`. If not, {otherwise}"
+    if usage.owner and not usage.owner.parent:
+        own = f"Then filter or set `{usage.owner.column}` there."
+        return f"Does it mean the user's own rows? {own} If not, {otherwise}"
+    if usage.owner:
+        return f"Who may do that? Then {otherwise}"
+    if columns := user_columns(usage.project, usage.catalog, usage.table):
+        return f"Which of {in_code(columns)} may do that? Write a policy for them."
+    return (
+        "No key or policy says whose a row is. Which column holds the user's id? Give it a foreign "
+        f"key to `auth.users`. If none does, {otherwise}"
+    )
+
+
+def _how_to_hide(usage: Usage, columns: Sequence[str], broken: Collection[Break]) -> str:
+    queries = {found.query for found in broken}
+    asks = "every column" if all(ANY in query.reads for query in queries) else "those columns"
+    return (
+        f"The app shows other people's rows, and {places(queries)} would be refused without "
+        f"{in_code(columns)}, since the app asks for {asks} there. Move them to a table that only "
+        "their owner reads, or name the other columns in those queries."
+    )

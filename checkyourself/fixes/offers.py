@@ -1,0 +1,19 @@
+"""Which kinds of finding have a fix, and who makes it."""
+
+from collections.abc import Iterator
+
+from checkyourself.fixes import settings
+from checkyourself.fixes.proposal import Offer, of_remedy
+from checkyourself.model.finding import Finding
+from checkyourself.project.facts import Project
+from checkyourself.rules.secrets.hygiene import ENV_EXAMPLE_MISSING, GITIGNORE_MISSES_SECRETS
+
+
+def offers(project: Project, finding: Finding, base: Project | None) -> Iterator[Offer]:
+    """The best first. There are none for a kind that only a person can put right."""
+    if finding.remedy:
+        yield of_remedy(finding.remedy)
+    elif finding.rule == GITIGNORE_MISSES_SECRETS.id:
+        yield settings.ignore_secret_files(project)
+    elif finding.rule == ENV_EXAMPLE_MISSING.id:
+        yield settings.list_settings(project)
