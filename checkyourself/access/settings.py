@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.frameworks.flows import is_environment
+from checkyourself.frameworks.flows import destinations_of, is_environment
+from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
@@ -16,6 +17,7 @@ from checkyourself.languages.shapes import (
     call_given,
     called_name,
     dotted_name,
+    literal_of,
 )
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -60,6 +62,20 @@ def reads_of(project: Project, path: str, expression: str) -> Iterator[Span]:
     for name in named(project, path, (expression.rpartition(".")[2],)):
         if name.op in (Op.NAME, *MEMBERS) and dotted_name(name) == expression:
             yield name.span
+
+
+def whole_reads(project: Project, path: str, expression: str) -> Iterator[Cursor]:
+    """Where the code needs all of such an object, so that a bundler can drop no part of it."""
+    for name in named(project, path, (expression.rpartition(".")[2],)):
+        if name.op in (Op.NAME, *MEMBERS) and dotted_name(name) == expression:
+            yield from [name] if any(map(_needs_all, destinations_of(name))) else []
+
+
+def _needs_all(use: Cursor) -> bool:
+    if holder := use.holder(Op.INDEX):
+        return not use.index and literal_of(holder.part(-1)) is None
+    call = call_given(use)
+    return use.is_part(Op.SPREAD) or bool(call and value_of(call.part(0)).op is not Op.FUNCTION)
 
 
 def _single(project: Project, path: str) -> Iterator[Read]:

@@ -6,13 +6,15 @@ from typing import NamedTuple
 from checkyourself.access.environments import setting_name
 from checkyourself.access.wording import says, words_in
 from checkyourself.credentials.names import is_signing_secret, kind_of, words_of
-from checkyourself.frameworks.flows import destinations_of, origins
+from checkyourself.credentials.placeholders import looks_random
+from checkyourself.frameworks.flows import destinations_of, is_environment, origins
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import (
     STORES,
     argument,
+    call_given,
     call_of,
     called_name,
     dotted_name,
@@ -30,7 +32,8 @@ from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.secrets import is_preference_cookie, is_settings_file, is_signing_call
 
 SIGNING_WORDS = Keywords(
-    "secret", "jwt", "signing", "encryption_key", "admin_pass", ignore_case=True
+    *("secret", "jwt", "signing", "encryption_key", "admin_pass", "_key", "_token", "_password"),
+    ignore_case=True,
 )
 
 # A secret's name, then what may make a string its value or its default, then the string.
@@ -42,6 +45,12 @@ _SIGN = sign(
     r"""|(?:["']\]?|: *(?:str|string))?\s*[:=](?:~new TextEncoder\(\)~\.encode\(|~\[)?)"""
     r"""~[rb]?("[^"\n]+"|'[^'\n]+'|`[^`$\n]+`)"""
 )
+# Any credential's variable, with a default.
+_DEFAULT_SIGN = sign(
+    r"""_(?:KEY|TOKEN|SECRET|PASSWORD)(?:(?:["']~[)\]])?~(?:\|\||\?\?|or\s)|["'],~(?:default\s*=)?)"""
+    r"""~("[^"\n]+"|'[^'\n]+')"""
+)
+_CHECKS = ("timingSafeEqual", "compare_digest", "createHmac", "constructEvent", "construct_event")
 _TOKEN_CALL = Regex(rb"jwt\.(sign|verify|encode|decode)\(", linear=True)
 _LOOK_UP = Regex(r"(?i)(?:env|config|settings|get)\w*(?:\.\w+)?$")
 _SIGNING_LIBRARY = Regex(
@@ -73,7 +82,7 @@ def signing_literals(project: Project, path: str) -> dict[int, Literal]:
     if suffix_of(path) not in CODE:
         return {}
     own = (literal for at, literal in _keys_of_tokens(project, path) if at == path)
-    found = (*own, *_by_name(project, path))
+    found = (*_checked_defaults(project, path), *own, *_by_name(project, path))
     return dict(sorted({literal.end: literal for literal in found}.items()))
 
 
@@ -133,6 +142,26 @@ def _by_name(project: Project, path: str) -> Iterator[Literal]:
         is_secret = signs_with(name) or (guards and (default_of or _is_checked(string, name)))
         if is_secret and _is_used(string, name, bool(default_of)):
             yield _literal(name, string, bool(default_of))
+
+
+def _checked_defaults(project: Project, path: str) -> Iterator[Literal]:
+    """Defaults that a caller only has to know. A generated one is reported as a credential."""
+    for found in near(project, path, _DEFAULT_SIGN):
+        string = string_around(found) if found.op is Op.TEXT else found
+        value = literal_of(string)
+        name = _defaulted(string) if value and not looks_random(value.encode(), 12) else ""
+        setting = string.holder(Op.OR) or string.around(Op.CALL)
+        if kind_of(name) and setting and any(map(_admits_callers, destinations_of(setting))):
+            yield _literal(name, string, is_default=True)
+
+
+def _admits_callers(use: Cursor) -> bool:
+    """Whether it is compared with something that is no constant, or checks a signature."""
+    piece = use.holder(Op.TEMPLATE) or use
+    if test := piece.holder(Op.COMPARE):
+        other = (origin.code for origin in origins(test.part(not piece.index), callers=False))
+        return not all(code.op in (Op.TEXT, Op.LITERAL) or is_environment(code) for code in other)
+    return called_name(call_given(use)) in _CHECKS
 
 
 def _defaulted(string: Cursor) -> str:

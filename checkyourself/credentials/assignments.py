@@ -1,5 +1,6 @@
 """Literals that are given a credential's name: the formats with no fixed part, and passwords."""
 
+import re
 from collections.abc import Iterator
 
 from checkyourself.credentials.format import UNKNOWN, Credential, Format, Harm
@@ -59,6 +60,7 @@ _ASSIGNMENT = (
     rf"(?:\s*[rb]?{_QUOTE}{_SCHEME}({_literal(_QUOTED)}|{_WITH_SYMBOL}|{_APP_PASSWORD}){_QUOTE}"
     rf"|[ \t]*{_SCHEME}({_literal(_BARE)}|{_APP_PASSWORD})(?:[\s\"'`\\&;}}]|</|$))"
 )
+_BEARER = r"""Bearer ([\w.~+/=|:-]{20,})["'`\\]"""
 # A table of credentials, whose entries are named for their owners: `"apiKeys": {"cohere": ...}`.
 _TABLE = r"""(?i)(api[_-]?key|token|secret)s["']?[ \t]*(?:[:=][ \t]*\{|:[ \t]*\n|\]\n)"""
 _TABLE_ENTRY = r"""([\w-]+)["']?[ \t]*[:=][ \t]*["']?([\w+/=.:-]{16,})(?:["'\n]|$)"""
@@ -90,7 +92,10 @@ def find_assigned(text: bytes) -> Iterator[Credential]:
         value = text[start:end]
         # In `"key": "API_SECRET", "value": ...` the first value is itself a name.
         position = start if name == "key" and len(value) < 80 else match.end()
-        if len(value) > _LONGEST or (not quoted and _is_code(text, start, value)):
+        if len(value) > _LONGEST:
+            continue
+        if not quoted and _is_code(text, start, value):
+            position = start  # It may be a setting with a default: `token = env.TOKEN ?? "..."`.
             continue
         # A comma assigns only in a call such as `getenv("API_KEY", "...")`.
         joint = text[name_end:start]
@@ -100,6 +105,14 @@ def find_assigned(text: bytes) -> Iterator[Credential]:
             keys = [*keys_above(text, name_start), name] if len(value) >= _SHORTEST else [name]
             if credential := _judge(text, name, as_variable(*keys), start, end):
                 yield credential
+
+
+def find_bearers(text: bytes) -> Iterator[Credential]:
+    """What follows `Bearer` in a string or a command, however the header is set."""
+    for match in linear(_BEARER).finditer(text) if b"Bearer " in text else ():
+        is_code = _is_code(text, match.start(1), match.group(1))
+        if not is_code and (found := _judge(text, "Authorization", "", *match.span(1))):
+            yield found
 
 
 def find_in_tables(text: bytes) -> Iterator[Credential]:
@@ -159,12 +172,20 @@ def _named_format(text: bytes, name: str, full_name: str, start: int, end: int) 
         for word, format in _BY_PROVIDER if where else ():
             if (
                 word in lowered
+                and _starts_a_word(where, word)
                 and (not format.roles or mentions(role.encode(), format.roles))
                 and linear(format.pattern).fullmatch(text[start:end])
                 and (may_be_public or format.harm is not Harm.PUBLIC)
             ):
                 return format
     return None
+
+
+def _starts_a_word(name: str, provider: str) -> bool:
+    """An abbreviation may be the end of another word, as `dd_api` is in `add_api_key`."""
+    is_short = not provider[:4].isalpha() or len(provider) < 4
+    pattern = rb"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:%s)" % re.escape(provider).encode()
+    return not is_short or short(pattern).search(name.encode()) is not None
 
 
 _BY_PROVIDER = [(word, format) for format in NAMED_FORMATS for word in format.nearby]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from checkyourself.credentials import calls, private_keys, tokens
-from checkyourself.credentials.assignments import find_assigned, find_in_tables
+from checkyourself.credentials.assignments import find_assigned, find_bearers, find_in_tables
 from checkyourself.credentials.disguises import find_disguised
 from checkyourself.credentials.format import UNKNOWN, Credential, Harm
 from checkyourself.credentials.formats import FORMATS
@@ -29,6 +29,7 @@ def find_credentials(text: bytes) -> list[Credential]:
         (_decoded(text, credential) for credential in find_assigned(text)),
         find_disguised(find_by_keyword, text),
         find_in_tables(text),
+        find_bearers(text),
     ):
         if real := [candidate for candidate in candidates if candidate.harm is not Harm.NONE]:
             found = _merged(found, real)

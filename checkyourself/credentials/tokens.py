@@ -63,6 +63,7 @@ SUPABASE_ANON = SUPABASE_SERVICE_ROLE._replace(id="supabase-anon", noun="key", h
 _AWS_SECRET_NEARBY = rb"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40}(?![A-Za-z0-9+/=])"
 _LOCAL_ISSUERS = ("supabase-demo", "localhost", "127.0.0.1")
 _CONTEXT = 400
+_MONTH = 31 * 24 * 3600
 
 
 def find_tokens(format: Format, text: bytes, start: int, end: int) -> Iterator[Credential]:
@@ -137,6 +138,13 @@ def find_jwts(text: bytes, start: int, end: int) -> Iterator[Credential]:
             )
         else:
             yield Credential(JWT, *match.span(), Harm.NONE)
+
+
+def is_short_lived(token: bytes) -> bool:
+    """Whether it is a JWT that lasts a month at most, and so is a copy of some past session."""
+    claims = _claims(token.split(b".")[1]) if short(JWT.pattern.encode()).fullmatch(token) else {}
+    ends, starts = claims.get("exp"), claims.get("iat", claims.get("nbf"))
+    return isinstance(ends, int) and (not isinstance(starts, int) or ends - starts <= _MONTH)
 
 
 def _claims(payload: bytes) -> dict[str, Any]:

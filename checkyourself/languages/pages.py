@@ -46,6 +46,9 @@ _SCRIPT_TAG = Keywords("<script", "script(", ignore_case=True)
 _SCRIPT_SOURCE = Regex(
     rb"(?i)\bscript[\s(][^>\n]*?([\w@./-]+\.(?:[cm]?js|[jt]sx|ts))\b", linear=True
 )
+_INPUTS = Regex(rb"\b(?:input|entry)\s*:\s*(\{[^{}]*\}|\[[^\]]*\]|[^\n]*)", linear=True)
+# Such a config builds something other than a page.
+_FOR_SERVERS = Regex(rb"\b(?:ssr|lib|library\w*)\s*:|\btarget\s*:\s*.node|electron|devServer\(")
 _ROUTE_MODULE = Regex(rb"""["']([\w./$()+\[\]-]+\.[jt]sx?)["']""", linear=True)
 
 
@@ -110,7 +113,7 @@ def _is_served(project: Project, page: str) -> bool:
 
 @fact
 def _named_entries(project: Project) -> frozenset[str]:
-    """The scripts that a page's tag or React Router's table of routes names."""
+    """The scripts that a page's tag, React Router's table of routes or a bundler's config names."""
     found: set[str] = set()
     for page in project.containing(_SCRIPT_TAG, TEMPLATE):
         if (_is_plain(project, page) or is_routed(project, page)) and _is_served(project, page):
@@ -119,6 +122,11 @@ def _named_entries(project: Project) -> frozenset[str]:
         if "@react-router/dev" in dependencies_in(project, folder_of(table)):
             modules = _ROUTE_MODULE.findall(without_comments(project.text(table)))
             found.update(_beside(table, module.decode()) for module in modules)
+    for config in project.named(*BUNDLER_CONFIGS):
+        text = without_comments(project.text(config))
+        if not _FOR_SERVERS.search(text):
+            inputs = (m for option in _INPUTS.findall(text) for m in _ROUTE_MODULE.findall(option))
+            found.update(filter(project.exists, (_beside(config, m.decode()) for m in inputs)))
     return frozenset(found)
 
 

@@ -119,6 +119,15 @@ _is_switch = Words(
 )
 
 
+# In a row that has a person's email address, what else they would not want published.
+is_private_detail = Words(
+    _INTIMATE,
+    _SENSITIVE,
+    "(?:tele)?phone mobile whatsapp telefon[eo] celular birth\\w* salary password senha",
+    "(?:home|street|shipping|delivery)_address ^address$",
+)
+
+
 def is_personal_column(name: str) -> bool:
     """Whether it is private, in a row about a person."""
     return (_is_detail(name) or is_secret_column(name)) and not _is_switch(name)

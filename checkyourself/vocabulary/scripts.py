@@ -14,6 +14,11 @@ is_repair_script = containing("fix patch update add alter upgrade repair")
 is_sample_database = containing(
     "(?<![a-z])(?:test|sample|example|demo|fixture|seed|chinook|northwind)"
 )
+is_made_up_data = containing(
+    "(?<![a-z])(?:test|sample|example|demo(?!gr)|fixture|seed|mock|fake|dummy|synthetic|template)"
+)
+# Those who wrote a package give their addresses to be published.
+is_credits_file = containing("package composer lock author contributor maintainer licen[cs]e sbom")
 SIGN_IN_COLUMNS = b"password|email|username"
 
 # ClickHouse drops a materialised view as a table.

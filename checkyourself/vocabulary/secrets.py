@@ -80,6 +80,12 @@ _OTHER_TOKENS = "push fcm apns device page cursor captcha symbol swap mint balan
 is_other_token = containing(_OTHER_TOKENS)
 is_harmless_token = containing(_OTHER_TOKENS, "invit")
 is_sent_credential = containing("authorization bearer api_?key password secret ^auth$")
+# A header or a field of a request that no browser should be able to fill in.
+is_secret_field = ending("secret(?:_key)? admin_(?:key|token)")
+# Services whose tokens only read what is published.
+is_content_service = containing(
+    "contentful storyblok dato sanity prismic hygraph tmdb moviedb unsplash pexels read_?only"
+)
 is_key_field = Words("key token secret")
 # A key that is sent beside a model's, and is meant to be seen.
 is_other_service = containing("supabase anon publishable firebase maps youtube weather _url")

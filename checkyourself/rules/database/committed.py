@@ -2,13 +2,22 @@
 
 from collections.abc import Iterator
 
+from checkyourself.database.dumps import (
+    ADDRESS_WORDS,
+    DATA_FILES,
+    PASSWORD_HASH,
+    SQL_DUMPS,
+    people_in,
+)
 from checkyourself.languages.files import role_of
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
+from checkyourself.model.wording import counted
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import Role, name_of
 from checkyourself.project.regex import Regex
+from checkyourself.project.roles import is_machine_made
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.database.wording import in_code
 from checkyourself.vocabulary.scripts import SIGN_IN_COLUMNS, is_sample_database
@@ -23,14 +32,16 @@ COMMITTED = Rule(
     fix="Remove the file from git, ignore it, and reset the passwords of the accounts in it.",
     verify="`git ls-files` no longer lists the file, and a fresh clone builds its own.",
     fires_on="A SQLite file or a PostgreSQL dump with a table of accounts. It is P1 if it holds "
-    "password hashes or email addresses, and P2 if it seems empty.",
-    quiet_on="Fixtures and examples, and data that the app ships, such as a search index.",
+    "password hashes or email addresses, and P2 if it seems empty. Also an SQL, CSV or JSON file "
+    "whose rows are real people's: their addresses with a password hash or other details, or ten "
+    "or more of their addresses alone.",
+    quiet_on="Fixtures, seeds and examples, rows that look made up, a directory of businesses, and "
+    "data that the app ships, such as a search index.",
     concept="Keeping data out of version control",
     rollback="The file stays on your disk, and `git add` tracks it again.",
 )
 
 _SQLITE = (".db", ".sqlite", ".sqlite3", ".db3")
-_DUMPS = (".sql", ".dump", ".backup", ".bak")
 _ACCOUNT_TABLE = Regex(
     rb"""(?i)CREATE TABLE (?:IF NOT EXISTS )?["'`\[]?(\w+)[^\x00;]*?(?:%s)""" % SIGN_IN_COLUMNS,
     linear=True,
@@ -39,9 +50,7 @@ _DUMPED_ACCOUNTS = Regex(
     rb'(?m)^COPY ([\w."]+) \([^)\n]*(?:%s)[^)\n]*\) FROM stdin;\n[^\\]' % SIGN_IN_COLUMNS,
     linear=True,
 )
-_PERSONAL = Regex(
-    rb"\$2[aby]\$\d\d\$|\$argon2|pbkdf2[_:-]sha|scrypt:\d|\w@[\w-]+\.[a-z][a-z]", linear=True
-)
+_PERSONAL = Regex(PASSWORD_HASH + rb"|\w@[\w-]+\.[a-z][a-z]", linear=True)
 
 
 @file_check(COMMITTED, suffixes=_SQLITE, local=True)
@@ -51,11 +60,33 @@ def committed_sqlite(project: Project, path: str) -> Iterator[Finding]:
         yield from _accounts(path, _ACCOUNT_TABLE.findall(text), text)
 
 
-@file_check(COMMITTED, suffixes=_DUMPS, keywords=Keywords("FROM stdin;"), local=True)
+@file_check(COMMITTED, suffixes=SQL_DUMPS, keywords=Keywords("FROM stdin;"), local=True)
 def committed_dump(project: Project, path: str) -> Iterator[Finding]:
     if _is_live(project, path):
         text = project.text(path)
         yield from _accounts(path, _DUMPED_ACCOUNTS.findall(text), text)
+
+
+@file_check(COMMITTED, suffixes=DATA_FILES, keywords=ADDRESS_WORDS, local=True)
+def committed_people(project: Project, path: str) -> Iterator[Finding]:
+    is_own = role_of(project, path) in (Role.SHIPPED, Role.GENERATED)
+    found = people_in(project, path) if is_own and not is_machine_made(path) else ()
+    if not found or (_is_live(project, path) and _DUMPED_ACCOUNTS.search(project.text(path))):
+        return
+    names = sorted(people.table or " ".join(("people", *people.details)) for people in found)
+    details = sorted({name for people in found for name in people.details})
+    most = counted(max(people.rows for people in found), "email address", "email addresses")
+    beside = f", with {in_code(details)}" if details else ""
+    yield COMMITTED.finding(
+        Location(path),
+        " ".join(names),
+        title=f"{name_of(path)} holds real people's details",
+        risk=f"It has {most}{beside}. Everyone who can read the repository gets a copy.",
+        fix=f"Run `git rm --cached` on `{path}` and add it to `.gitignore`. History keeps the "
+        "file, so rewrite that if others can read it, and reset any passwords in it.",
+        place=name_of(path),
+        members=(COMMITTED.member(name, name) for name in names),
+    )
 
 
 def _is_live(project: Project, path: str) -> bool:

@@ -1,27 +1,33 @@
 """Server secrets that the bundler copies into the browser's code."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
-from checkyourself.access.settings import files_reading_settings, reads_of, settings_read
+from checkyourself.access.browser.credentials import SENDING_WORDS, Presented, sent_settings
+from checkyourself.access.browser.liveness import BROWSER_CODE
+from checkyourself.access.browser.models import model_calls
+from checkyourself.access.settings import (
+    files_reading_settings,
+    reads_of,
+    settings_read,
+)
 from checkyourself.credentials.names import (
+    as_variable,
     bundled_prefix,
-    is_public,
-    kind_of,
     without_prefix,
     words_of,
 )
-from checkyourself.frameworks.bundling import replacements
+from checkyourself.frameworks.bundling import covers, published, replacements
 from checkyourself.languages.browser import runs_in_browser
 from checkyourself.languages.files import shipped
-from checkyourself.model.finding import Finding, Severity
+from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.locations import locate
 from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT
 from checkyourself.rules.checks import project_check
-from checkyourself.vocabulary import providers
+from checkyourself.rules.secrets.environment import secrets_named, whole_read
+from checkyourself.rules.secrets.naming import harm_if_published, is_meant_for_browsers
 
 SERVER_KEY_IN_CLIENT_ENV = Rule(
     id="server-key-in-client-env",
@@ -34,8 +40,10 @@ SERVER_KEY_IN_CLIENT_ENV = Rule(
     "public prefix, and replace the secret if the app was ever deployed.",
     verify="Build the app and search the files that it serves for the value: it is not there.",
     fires_on="Browser code that reads a bundled variable (`VITE_`, `NEXT_PUBLIC_`, `EXPO_PUBLIC_` "
-    "and the like, or a bundler's `define`) named for a server secret. A model provider's key is "
-    "P1. It is P2 while no code in the browser reads it.",
+    "and the like, or a bundler's `define`) named for a server secret, or that sends one of any "
+    "name where only a server's key will do. A secret in `publicRuntimeConfig` and its kin. The "
+    "whole environment in a bundle. A model provider's key and any other bearer token are P1. It "
+    "is P2 while no code in the browser reads it.",
     quiet_on="Anonymous, publishable, site and analytics keys; switches and addresses.",
     concept="Which environment variables reach the browser",
     rollback="Never restore the old secret.",
@@ -56,33 +64,72 @@ def bundled_server_keys(project: Project) -> Iterator[Finding]:
     uses: dict[str, list[_Use]] = {}
     for use in (*_prefixed_uses(project), *_defined_uses(project)):
         uses.setdefault(use.name, []).append(use)
+    found: dict[str, Finding] = {}
     for name, places in uses.items():
-        sent = next((u for u in places if runs_in_browser(project, u.path, u.start)), None)
-        if sent:
-            yield _shipped(project, sent)
-        elif bundled_prefix(name):
-            yield _not_shipped_yet(project, places[0])
+        if read := next((u for u in places if runs_in_browser(project, u.path, u.start)), None):
+            found[name] = _shipped(name, _place(project, read))
+    for name, finding in (*_published(project), *_with_all_others(project), *_presented(project)):
+        found.setdefault(name, finding)
+    for name in uses.keys() - found.keys():
+        if bundled_prefix(name):
+            found[name] = _not_shipped_yet(project, uses[name][0])
+    yield from (found[name] for name in sorted(found))
 
 
-def _shipped(project: Project, use: _Use) -> Finding:
-    model = harm_if_published(use.name) is Severity.P1
+def _place(project: Project, use: _Use) -> Location:
+    return locate(use.path, project.text(use.path), use.start, use.end)
+
+
+def _published(project: Project) -> Iterator[tuple[str, Finding]]:
+    for option, key, variable, location in published(project):
+        harm = variable and (harm_if_published(variable) or harm_if_published(as_variable(key)))
+        if harm:
+            title = f"`{option}` sends `{variable}` to every visitor"
+            yield variable, _shipped(variable, location, harm)._replace(title=title)
+
+
+def _with_all_others(project: Project) -> Iterator[tuple[str, Finding]]:
+    """Where Vite's `import.meta.env` is used as a whole, it holds each variable with the prefix."""
+    names = [name for name in secrets_named(project, "") if name.startswith("VITE_")]
+    if location := names and whole_read(project, "", "import.meta.env"):
+        yield from ((name, _shipped(name, location)) for name in names)
+
+
+def _presented(project: Project) -> Iterator[tuple[str, Finding]]:
+    """A key for a model is left to `llm-call-from-browser`."""
+    paths = project.containing(SENDING_WORDS, BROWSER_CODE)
+    found = (sent for path in paths for sent in sent_settings(project, path))
+    for variable, how, where, location in sorted(found, key=lambda sent: sent.how.value):
+        if how is Presented.AS_SERVER:
+            is_sandbox = "TEST" in variable.split("_") or "SANDBOX" in variable
+            severity = Severity.P2 if is_sandbox else Severity.P0
+        elif is_meant_for_browsers(variable) or any(model_calls(project, location.path)):
+            continue
+        else:
+            severity = Severity.P1
+        title = f"`{variable}` is built into the browser's code, which sends it to {where}"
+        yield variable, _shipped(variable, location, severity)._replace(title=title)
+
+
+def _shipped(name: str, location: Location, severity: Severity | None = None) -> Finding:
+    model = harm_if_published(name) is Severity.P1
     return SERVER_KEY_IN_CLIENT_ENV.finding(
-        locate(use.path, project.text(use.path), use.start, use.end),
-        " ".join(words_of(use.name)),
-        title=f"`{use.name}` is built into the browser's code",
-        severity=harm_if_published(use.name),
+        location,
+        " ".join(words_of(name)),
+        title=f"`{name}` is built into the browser's code",
+        severity=severity or harm_if_published(name),
         risk="The build copies the key into files that every visitor downloads, so anyone can "
         "take it and run up your bill."
         if model
         else "",
-        fix=f"Move the code that needs `{use.name}` to a server route, and keep the key in a "
+        fix=f"Move the code that needs `{name}` to a server route, and keep the key in a "
         "variable that the bundler does not copy. Replace the key if the app was ever deployed.",
     )
 
 
 def _not_shipped_yet(project: Project, use: _Use) -> Finding:
     return SERVER_KEY_IN_CLIENT_ENV.finding(
-        locate(use.path, project.text(use.path), use.start, use.end),
+        _place(project, use),
         " ".join(words_of(use.name)),
         title=f"`{use.name}` is a server secret with a public prefix",
         severity=Severity.P2,
@@ -100,11 +147,12 @@ def _prefixed_uses(project: Project) -> Iterator[_Use]:
 
 
 def _defined_uses(project: Project) -> Iterator[_Use]:
-    for folder, expression, variable in replacements(project):
+    for replacement in replacements(project):
+        folder, expression, variable, _ = replacement
         if not variable:
             for path in (p for p in files_reading_settings(project) if p.startswith(folder)):
                 for name, start, end, _ in settings_read(project, path):
-                    if harm_if_published(name) and not bundled_prefix(name):
+                    if covers(replacement, name) and harm_if_published(name):
                         yield _Use(name, path, start, end)
         elif harm_if_published(variable):
             yield from _uses_of(project, folder, expression, variable)
@@ -114,35 +162,3 @@ def _uses_of(project: Project, folder: str, expression: str, variable: str) -> I
     for path in shipped(project, project.with_suffix(*SCRIPT, *COMPONENT)):
         if path.startswith(folder) and expression.encode() in project.text(path):
             yield from (_Use(variable, path, *span) for span in reads_of(project, path, expression))
-
-
-def harm_if_published(name: str) -> Severity | None:
-    """How bad it is to publish the variable of this name. None if it is no server secret."""
-    words = words_of(name)
-    if not providers.HARMLESS.isdisjoint(words) or "public" in words or "TEST" in name.split("_"):
-        return None
-    if words[-1:] in (("url",), ("uri",)):
-        # A plain `DATABASE_URL` may be Firebase's, which is public.
-        return None if providers.DATABASES.isdisjoint(words) or "rest" in words else Severity.P0
-    kind = kind_of(name) or ("key" if words[-2:] == ("service", "role") else "")
-    if not kind:
-        return None
-    if is_public(without_prefix(name)) or words[-3:] == providers.FIREBASE_KEY:
-        return None
-    joined = "".join(words)
-    for_model = providers.MODEL_WORDS.intersection(words) or words == ("ai", "api", "key")
-    if for_model or any(provider in joined for provider in providers.MODEL_PROVIDERS):
-        return Severity.P1
-    privileged = not providers.PRIVILEGED.isdisjoint(words) or "supabaseservice" in joined
-    server_only = kind in ("secret", "password") or not providers.SERVER_PROVIDERS.isdisjoint(words)
-    return Severity.P0 if privileged or server_only else None
-
-
-def is_issued_to_servers(name: str) -> bool:
-    """Whether it names a key of a provider that has none for browsers."""
-    words = words_of(name)
-    spelt = {*words, *map("".join, pairwise(words))}  # `sendGrid` has two.
-    return bool(
-        spelt & {*providers.SERVER_PROVIDERS, *providers.MODEL_PROVIDERS}
-        and providers.HARMLESS.isdisjoint(words)
-    )

@@ -25,9 +25,9 @@ from checkyourself.project.paths import name_of
 from checkyourself.project.purposes import is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
-from checkyourself.rules.secrets.client_env import harm_if_published
 from checkyourself.rules.secrets.exposed import identity, severity_of
 from checkyourself.rules.secrets.locating import Locator
+from checkyourself.rules.secrets.naming import harm_if_published
 from checkyourself.vocabulary import providers
 
 ENV_FILE_COMMITTED = Rule(

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.bearers import bearer_literals
 from checkyourself.access.signing import signing_defaults, signing_literals
 from checkyourself.credentials.format import UNKNOWN, Credential, Harm
 from checkyourself.credentials.matcher import find_credentials
 from checkyourself.credentials.names import ends_in_signing_secret, is_public
 from checkyourself.credentials.passwords import is_hosted
-from checkyourself.credentials.patterns import line_before
+from checkyourself.credentials.patterns import around, line_before
 from checkyourself.credentials.placeholders import looks_random
 from checkyourself.credentials.private_keys import (
     ENCODED_KEY,
@@ -15,18 +16,19 @@ from checkyourself.credentials.private_keys import (
     PRIVATE_KEY_FORMATS,
     key_material,
 )
-from checkyourself.credentials.tokens import AWS_KEY_ID
+from checkyourself.credentials.tokens import AWS_KEY_ID, is_short_lived
 from checkyourself.languages.files import file_info, role_of
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.env_files import is_env_file, is_example
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import SCRIPT, Role, name_of, suffix_of
+from checkyourself.project.paths import CODE, SCRIPT, Role, name_of, suffix_of
 from checkyourself.project.purposes import is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
-from checkyourself.rules.secrets.client_env import is_issued_to_servers
 from checkyourself.rules.secrets.locating import Locator
+from checkyourself.rules.secrets.naming import is_issued_to_servers
+from checkyourself.vocabulary.secrets import is_content_service
 
 SECRET_EXPOSED = Rule(
     id="secret-exposed",
@@ -62,6 +64,7 @@ SECRET_LIKE_ASSIGNMENT = Rule(
     fires_on="A name such as `apiKey`, `CLIENT_SECRET` or `password` set to a random-looking "
     "literal of no known format. It is P1 if the name, with the keys that it is nested in, is that "
     "of a provider's server key or, in a settings file, of a secret key or a signing secret. "
+    "So is one that the code sends as a bearer token, or falls back on for a setting. "
     "Any other is P2, as are those in files for development.",
     quiet_on="Environment look-ups, placeholders, hashes, ids, public keys, lock files, tests, "
     "docs, and generated or vendored code.",
@@ -79,6 +82,12 @@ _RISKS = {
 }
 # The key of a developer's self-signed certificate.
 _FOR_LOOPBACK = Regex(r"(?:^|/)(?:localhost|127\.0\.0\.1)[\w+.-]*\.(?:pem|key)$")
+_EXAMPLE = Regex(rb"""(?i)\bexamples?["']?\s*[:=]?\s*\[?\s*["']?$""")
+_SENT_OR_DEFAULT = Regex(
+    rb"""(?:Bearer |(?:\|\||\?\?| or |(?:getenv|\.get|env|config)\(["']\w+["'], *(?:default *=)?)"""
+    rb"""\s*["'`])$"""
+)
+_NEAR = 400
 _TAKES_AN = (*"AEIOUaeioXx", "npm", "ngrok", "NVIDIA", "HCP")
 _HALF_A_PAIR = "It opens nothing without its secret key, which is not beside it."
 _FIXTURE = "It looks like a test fixture, which is harmless as long as nothing real trusts it."
@@ -86,10 +95,30 @@ _FIXTURE = "It looks like a test fixture, which is harmless as long as nothing r
 
 @file_check(SECRET_EXPOSED, SECRET_LIKE_ASSIGNMENT, local=True)
 def written_credentials(project: Project, path: str) -> Iterator[Finding]:
+    """The doubtful values of an example env file are settled together, by one edit."""
+    found = list(_written(project, path))
+    is_template = bool(found) and is_env_file(path) and is_example(project, path)
+    root = _filled_example(path) if is_template else None
+    return (f._replace(root=root) if f.severity is Severity.P2 else f for f in found)
+
+
+def _filled_example(path: str) -> Finding:
+    return SECRET_LIKE_ASSIGNMENT.finding(
+        Location(path),
+        "the example",
+        title=f"`{name_of(path)}` holds values that look real",
+        severity=Severity.P2,
+        fix="Put placeholders in their place, and revoke any that a provider issued.",
+    )
+
+
+def _written(project: Project, path: str) -> Iterator[Finding]:
     text = project.text(path)
     places = Locator(path, text)
-    for credential in find_credentials(text):
+    for credential in _candidates(project, path):
         value = text[credential.start : credential.end]
+        if credential.format.id == "webhook-secret" and _is_example(text, credential):
+            continue
         if credential.format is not UNKNOWN and credential.harm is not Harm.PUBLIC:
             yield _exposed(
                 project, credential, value, places.locate(credential.start, credential.end)
@@ -102,10 +131,34 @@ def written_credentials(project: Project, path: str) -> Iterator[Finding]:
                 title=f"`{credential.name}` is set to what looks like a secret",
                 severity=Severity.P1
                 if _is_in_use(project, path, credential.full_name)
+                or _is_relied_on(project, path, credential)
                 else Severity.P2,
                 memory_key=memory_key,
                 hides=[value],
             )
+
+
+def _candidates(project: Project, path: str) -> list[Credential]:
+    found = find_credentials(project.text(path))
+    sent = bearer_literals(project, path) if role_of(project, path) is Role.SHIPPED else {}
+    new = (c for c in sent.values() if not any(k.start < c.end and c.start < k.end for k in found))
+    return sorted((*found, *new), key=lambda credential: credential.start)
+
+
+def _is_example(text: bytes, credential: Credential) -> bool:
+    """Whether a schema gives it as an example, for which its author makes one up."""
+    return _EXAMPLE.search(text[max(credential.start - 80, 0) : credential.start]) is not None
+
+
+def _is_relied_on(project: Project, path: str, credential: Credential) -> bool:
+    """Whether the app's code sends it as a bearer token, or falls back on it for a setting."""
+    if not path.endswith(CODE) or file_info(project, path).is_for_development:
+        return False
+    text, (_, start, end, *_) = project.text(path), credential
+    is_read_only = is_content_service(around(text, start, end, _NEAR).decode(errors="replace"))
+    is_given = _SENT_OR_DEFAULT.search(line_before(text, start)) is not None
+    is_used = is_given or start in bearer_literals(project, path)
+    return is_used and not is_read_only and not is_short_lived(text[start:end])
 
 
 def identity(value: bytes, owner: str) -> tuple[str, int]:

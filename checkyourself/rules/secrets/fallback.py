@@ -33,8 +33,8 @@ SECRET_FALLBACK = Rule(
     fix="Read the secret from the environment with no default, and stop at start-up if it is "
     "missing. Make a new one with `openssl rand -base64 32`.",
     verify="With the variable unset, the app refuses to start.",
-    fires_on="A secret that signs sessions or tokens, or guards admin or cron routes, with a "
-    "literal default; a literal used as one. P2 where a settings file outside the "
+    fires_on="A secret that signs sessions or tokens, or that callers are checked against, "
+    "with a literal default; a literal used as one. P2 where a settings file outside the "
     "repository may replace it, and in a Compose file that is not named for production.",
     quiet_on="Tests and development-only settings; a default that production settings replace or "
     "that the code refuses to start with; empty defaults; a cookie that holds only a theme.",
