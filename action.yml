@@ -26,6 +26,10 @@ inputs:
     description: "Add the supply-chain hygiene rules."
     required: false
     default: "false"
+  advisories:
+    description: "Also check dependencies against this OSV export, a zip or a folder."
+    required: false
+    default: ""
   comment:
     description: "Keep one comment on the pull request."
     required: false

@@ -50,6 +50,7 @@ _checkyourself() {
   done
   [[ $current == -* ]] || case ${command:-scan}:$previous in
     *:--color) _checkyourself_offer words 'auto always never'; return ;;
+    scan:--advisories) _checkyourself_offer files ''; return ;;
     scan:--junit) _checkyourself_offer files ''; return ;;
     scan:--ci-run) _checkyourself_offer files ''; return ;;
     scan:--out) _checkyourself_offer files ''; return ;;
@@ -59,6 +60,7 @@ _checkyourself() {
     gate:--head) _checkyourself_offer refs ''; return ;;
     gate:--fail-on) _checkyourself_offer words 'P0 P1 P2 P3 never'; return ;;
     gate:--min-score) _checkyourself_offer nothing ''; return ;;
+    gate:--advisories) _checkyourself_offer files ''; return ;;
     gate:--junit) _checkyourself_offer files ''; return ;;
     gate:--ci-run) _checkyourself_offer files ''; return ;;
     gate:--format) _checkyourself_offer words 'text json sarif markdown github'; return ;;
@@ -112,6 +114,7 @@ _checkyourself() {
     github:--base) _checkyourself_offer refs ''; return ;;
     github:--fail-on) _checkyourself_offer words 'P0 P1 P2 P3 never'; return ;;
     github:--min-score) _checkyourself_offer nothing ''; return ;;
+    github:--advisories) _checkyourself_offer files ''; return ;;
     github:--sarif-file) _checkyourself_offer files ''; return ;;
     github:--json-file) _checkyourself_offer files ''; return ;;
     github:--junit) _checkyourself_offer files ''; return ;;
@@ -125,9 +128,9 @@ _checkyourself() {
     (( ${#COMPREPLY[@]} )) && return
   fi
   case ${command:-scan}:$current in
-    scan:-*) _checkyourself_offer words '--deep --ci --junit --ci-run --out --json --no-write --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    scan:-*) _checkyourself_offer words '--deep --advisories --ci --junit --ci-run --out --json --no-write --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     scan:*) _checkyourself_offer folders '' ;;
-    gate:-*) _checkyourself_offer words '--base --head --staged --pushed --fail-on --min-score --trust-waivers --deep --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    gate:-*) _checkyourself_offer words '--base --head --staged --pushed --fail-on --min-score --trust-waivers --deep --advisories --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     gate:*) _checkyourself_offer folders '' ;;
     fix:-*) _checkyourself_offer words '--base --only --write --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     fix:*) _checkyourself_offer folders '' ;;
@@ -145,7 +148,7 @@ _checkyourself() {
     init:*) _checkyourself_offer folders '' ;;
     completions:-*) _checkyourself_offer words '-h --help --version --describe -q --quiet -v --verbose --color' ;;
     completions:*) _checkyourself_offer words 'bash zsh fish' ;;
-    github:-*) _checkyourself_offer words '--base --fail-on --min-score --deep --comment --no-comment --check-run --sarif-file --json-file --junit -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    github:-*) _checkyourself_offer words '--base --fail-on --min-score --deep --advisories --comment --no-comment --check-run --sarif-file --json-file --junit -h --help --version --describe -q --quiet -v --verbose --color' ;;
     github:*) _checkyourself_offer folders '' ;;
     mcp:-*) _checkyourself_offer words '-h --help --version --describe -q --quiet -v --verbose --color' ;;
     explain:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;

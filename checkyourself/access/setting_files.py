@@ -42,7 +42,7 @@ def unlisted_settings(project: Project) -> dict[str, tuple[str, Read]]:
         reads = settings_read(project, path)
         optional = {read.name for read in reads if read.optional}
         for read in reads:
-            if not (read.name in optional or read.name in listed or _is_provided(read.name, path)):
+            if not (read.name in optional or read.name in listed or is_provided(read.name, path)):
                 missing.setdefault(read.name, (path, read))
     return missing
 
@@ -53,7 +53,7 @@ def unignored_secret_files(project: Project) -> list[str]:
     return [path for path in candidates if not _is_ignored(project, path)]
 
 
-def _is_provided(name: str, path: str) -> bool:
+def is_provided(name: str, path: str) -> bool:
     in_edge_function = "supabase/functions/" in path and _PROVIDED_TO_EDGE_FUNCTIONS.fullmatch(name)
     return bool(in_edge_function or _PROVIDED.fullmatch(name))
 
@@ -61,7 +61,7 @@ def _is_provided(name: str, path: str) -> bool:
 def _env_file_places(project: Project) -> Iterator[str]:
     """A `.env` goes in the nearest package around the code that reads it."""
     for path in files_reading_settings(project):
-        if not all(_is_provided(read.name, path) for read in settings_read(project, path)):
+        if not all(is_provided(read.name, path) for read in settings_read(project, path)):
             yield package_of(project, path) + ".env"
 
 

@@ -47,6 +47,8 @@ def _changes(
         for part in [old._replace(tables=(table,)) for table in old.tables] or [old]:
             if not any(_asks_as_much(new, part) for new in head.require):
                 yield "require", _described(part), "No longer required in full"
+    if base.advisories and head.advisories != base.advisories:
+        yield "advisories", base.advisories, "No longer used"
     if _STRICT_FIRST.index(head.fail_on) > _STRICT_FIRST.index(base.fail_on):
         yield "fail_on", head.fail_on, f"Was {base.fail_on}"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from checkyourself.commands._approval import approval
-from checkyourself.commands._results import rendered
+from checkyourself.commands._results import advisories, rendered
 from checkyourself.documents.outputs import write_outputs
 from checkyourself.documents.receipts import receipt_rows
 from checkyourself.engine.gate import GateOptions, gate
@@ -105,10 +105,11 @@ def _result(call: Call, event: Event, mirror: Mirror, sides: Sides, publisher: P
     # In the container every checkout's folder is called "workspace".
     name = Path(event.repository, prefix).name
     receipts = receipt_rows(call.documents("junit"), None)
+    export = advisories(call)
     result: Result
     note = sides.note
     if sides.comparison:
-        approved, objection = approval(event, mirror, sides, publisher, call.flag("deep"))
+        approved, objection = approval(event, mirror, sides, publisher, call.flag("deep"), export)
         options = GateOptions(
             fail_on=call.text("fail_on"),
             min_score=call.integer("min_score"),
@@ -116,17 +117,20 @@ def _result(call: Call, event: Event, mirror: Mirror, sides: Sides, publisher: P
             deep=call.flag("deep"),
             receipts=receipts,
             path=f"./{prefix}" if prefix else ".",
+            advisories=export,
         )
         try:
             result = gate(sides.comparison, options)
         except UserError as error:
-            if objection and error.code in ("unread-code", "unread-file"):
+            if objection and error.code in ("unread-code", "unread-file", "bad-advisories"):
                 raise UserError(f"{error.message} {objection}", error.code) from None
             raise
         note = objection if objection and result.waivers_added else note
     else:
         with closing(commit_snapshot(mirror.repository, mirror.head)) as snapshot:
-            result = scan_snapshot(snapshot, name, deep=call.flag("deep"), receipts=receipts)
+            result = scan_snapshot(
+                snapshot, name, deep=call.flag("deep"), receipts=receipts, advisories=export
+            )
     notes = (safe_text(note), *result.notes) if note else result.notes
     return result._replace(project=safe_text(name), notes=notes)
 

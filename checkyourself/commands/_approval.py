@@ -1,5 +1,6 @@
 """Whether the waivers that an event's change adds count."""
 
+from checkyourself.engine.advisories import Source
 from checkyourself.engine.requests import terms
 from checkyourself.github.event import Event
 from checkyourself.github.publishing import Publisher
@@ -16,7 +17,7 @@ _UNKNOWN = (
 
 
 def approval(
-    event: Event, mirror: Mirror, sides: Sides, publisher: Publisher, deep: bool
+    event: Event, mirror: Mirror, sides: Sides, publisher: Publisher, deep: bool, advisories: Source
 ) -> tuple[bool, str]:
     """The answer and, where a label is there and is not enough, why."""
     if not (event.pull_request and sides.comparison):
@@ -29,12 +30,12 @@ def approval(
         return True, ""
     try:
         earlier = change_at(mirror, sides, labelled)
-        approved = terms(earlier, deep) if earlier else None
+        approved = terms(earlier, deep, advisories) if earlier else None
     except UserError:  # That commit's config is broken, or it cannot be fetched.
         approved = None
     if approved is None:
         return False, _UNKNOWN
-    if terms(sides.comparison, deep) <= approved:
+    if terms(sides.comparison, deep, advisories) <= approved:
         return True, ""
     return False, (
         f"The label `{WAIVER_LABEL}` was given at {labelled[:7]}. The waivers, or what they cover, "

@@ -2,14 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from checkyourself.interface.arguments import document, flag, formats
+from checkyourself.interface.arguments import document, flag, formats, location
 from checkyourself.interface.call import Call
 
 if TYPE_CHECKING:
+    from checkyourself.engine.advisories import Source
     from checkyourself.model.coverage import Row
     from checkyourself.model.results import GateResult, ScanResult
 
 DEEP = flag("--deep", "Add the supply-chain hygiene rules.")
+ADVISORIES = location(
+    "--advisories", "Also check dependencies against this OSV export, a zip or a folder."
+)
 RECEIPTS = (
     document(
         "--junit",
@@ -29,6 +33,14 @@ def receipts(call: Call) -> "tuple[Row, ...]":
     from checkyourself.documents.receipts import receipt_rows
 
     return receipt_rows(junit, ci_run)
+
+
+def advisories(call: Call, is_hook: bool = False) -> "Source":
+    from checkyourself.engine.advisories import Source
+
+    if given := call.text("advisories"):
+        call.reachable(given)
+    return Source(call.project("path"), given, may_be_absent=is_hook)
 
 
 def rendered(result: "ScanResult | GateResult", call: Call) -> str:

@@ -1,6 +1,14 @@
 """`checkyourself gate`."""
 
-from checkyourself.commands._results import DEEP, FORMATS, RECEIPTS, receipts, rendered
+from checkyourself.commands._results import (
+    ADVISORIES,
+    DEEP,
+    FORMATS,
+    RECEIPTS,
+    advisories,
+    receipts,
+    rendered,
+)
 from checkyourself.interface.arguments import choice, flag, integer, project, ref
 from checkyourself.interface.call import Call, Outcome
 from checkyourself.interface.declaration import Command, Example, Tool
@@ -28,6 +36,7 @@ def run(call: Call) -> Outcome:
         receipts=receipts(call),
         scored=not hook,
         path=call.text("path") or ".",
+        advisories=advisories(call, hook),
     )
     result = gate(comparison, options)
     return Outcome(gate_json(result), lambda: rendered(result, call), int(result.blocked))
@@ -38,7 +47,12 @@ def _scan_all_files(call: Call) -> Outcome:
     from checkyourself.render.json import scan_json
 
     reason = "Nothing is staged and the branch is not ahead of the default one"
-    result = scan(call.project("path"), deep=call.flag("deep"), receipts=receipts(call))
+    result = scan(
+        call.project("path"),
+        deep=call.flag("deep"),
+        receipts=receipts(call),
+        advisories=advisories(call, is_hook=True),
+    )
     note = f"{reason}, so all files were scanned, as by `checkyourself scan --ci`."
     failed = result.score.counts["P0"] > 0 and call.text("fail_on") != "never"
     return Outcome(scan_json(result), lambda: rendered(result, call), int(failed), (note,))
@@ -78,6 +92,7 @@ COMMAND = Command(
         integer("--min-score", "Fail a head that is below N and below its base.", bounds=(0, 100)),
         flag("--trust-waivers", "Count the waivers that the change itself adds."),
         DEEP,
+        ADVISORIES,
         *RECEIPTS,
         FORMATS,
     ),

@@ -1,6 +1,6 @@
 """`checkyourself github`, the Action's entry point."""
 
-from checkyourself.commands._results import DEEP
+from checkyourself.commands._results import ADVISORIES, DEEP
 from checkyourself.interface.arguments import (
     choice,
     document,
@@ -68,6 +68,7 @@ COMMAND = Command(
             action_input=True,
         ),
         DEEP._replace(default=False, action_input=True),
+        ADVISORIES._replace(action_input=True),
         flag("--comment", "Keep one comment on the pull request.", default=True, action_input=True),
         flag(
             "--check-run",

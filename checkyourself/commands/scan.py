@@ -2,7 +2,15 @@
 
 import os
 
-from checkyourself.commands._results import DEEP, FORMATS, RECEIPTS, receipts, rendered
+from checkyourself.commands._results import (
+    ADVISORIES,
+    DEEP,
+    FORMATS,
+    RECEIPTS,
+    advisories,
+    receipts,
+    rendered,
+)
 from checkyourself.interface.arguments import flag, output, project
 from checkyourself.interface.call import Call, Outcome
 from checkyourself.interface.declaration import Command, Example, Tool
@@ -15,7 +23,12 @@ def run(call: Call) -> Outcome:
     from checkyourself.render.json import scan_json
 
     _refuse_folders(call)
-    result = scan(call.project("path"), deep=call.flag("deep"), receipts=receipts(call))
+    result = scan(
+        call.project("path"),
+        deep=call.flag("deep"),
+        receipts=receipts(call),
+        advisories=advisories(call),
+    )
     data = scan_json(result)
     asked = []
     if path := call.text("json"):
@@ -68,6 +81,7 @@ COMMAND = Command(
     arguments=(
         project("path", "The project's folder. By default, the current one."),
         DEEP,
+        ADVISORIES,
         flag("--ci", "Exit 1 if a P0 is open.", cli_only=True),
         *RECEIPTS,
         output(

@@ -45,6 +45,7 @@ _LOCKS = {
 }
 _LOCKS["Pipfile"] = _LOCKS["requirements.txt"] = _LOCKS["pyproject.toml"]
 _UNPINNED = Regex(r"(?m)^([A-Za-z0-9][\w.-]*)(?:\[[^\]\n]*\])? *(?:(?:[<>]|[~!]=)[^@\n]*|#.*)?$")
+_TEMPLATE = Regex(r"(?:^|/)(?:[\w.-]*templates?|starters?|[^/]*\{\{[^/]*)/")
 _LOCK_OFF = Regex(rb"(?m)^(?:package-lock|lockfile) *= *false")
 
 
@@ -58,25 +59,31 @@ def locks_beside(project: Project, folder: str, manifest: str) -> tuple[Lock, ..
     return tuple(lock for lock in locks if project.exists(lock.path))
 
 
-def is_locked(project: Project, package: Package) -> bool:
-    """By a lock file of its own, or by that of a workspace that it is a member of."""
+def is_template(manifest: str) -> bool:
+    """Whether it is there to be copied into other projects."""
+    return bool(_TEMPLATE.search(manifest))
+
+
+def locks_of(project: Project, package: Package) -> tuple[Lock, ...]:
+    """Its own lock files, or else those of the nearest workspace that it is a member of."""
     name = name_of(package.manifest)
-    prefix = project.config.prefix
-    outer = ["../" * depth for depth in range(1, prefix.count("/") + 1)]
+    outer = ["../" * depth for depth in range(1, project.snapshot.prefix.count("/") + 1)]
     own, *above = (*folders_above(package.manifest), *outer)
-    return (
-        bool(locks_beside(project, own, name))
-        or any(
-            package.ecosystem != "npm" or is_member(project, package, folder)
-            for folder in above
-            if locks_beside(project, folder, name)
-        )
-        or (package.ecosystem == "npm" and project.exists("rush.json"))
-    )
+    for folder in (own, *above) if can_be_locked(package) else ():
+        locks = locks_beside(project, folder, name)
+        is_open = folder == own or package.ecosystem != "npm"
+        if locks and (is_open or is_member(project, package, folder)):
+            return locks
+    return ()
+
+
+def is_locked(project: Project, package: Package) -> bool:
+    by_rush = package.ecosystem == "npm" and project.exists("rush.json")
+    return bool(locks_of(project, package)) or by_rush
 
 
 def is_member(project: Project, package: Package, workspace: str) -> bool:
-    prefix = f"/{project.config.prefix}"
+    prefix = f"/{project.snapshot.prefix}"
     inside = posixpath.relpath(prefix + package.folder, posixpath.normpath(prefix + workspace))
     patterns = (p.removeprefix("./").rstrip("/") for p in workspace_patterns(project, workspace))
     return any(fnmatchcase(inside, pattern.replace("**/", "")) for pattern in patterns)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from datetime import date
+from pathlib import PureWindowsPath
 from typing import Any, TypeVar
 
 import webencodings
@@ -117,6 +118,7 @@ class _Reader:
             coverage=self.attempt(_text, data.get("coverage", ""), "coverage") or "",
             suppress=self.attempt(self._waivers, data.get("suppress", [])) or (),
             require=self.attempt(self._requirements, data.get("require", [])) or (),
+            advisories=self.attempt(_inner_path, data.get("advisories", ""), "advisories") or "",
         )
 
     def _known(self, data: dict[str, Any], keys: Collection[str], where: str) -> dict[str, Any]:
@@ -200,6 +202,18 @@ def _guard(text: str, where: str) -> str:
         advice = "To require certain arguments, give that call a name in the code"
         raise _Invalid(f"{where} is '{text}'. Write a name alone, or a list of names. {advice}.")
     return name[1]
+
+
+def _inner_path(value: object, where: str) -> str:
+    """A change's author may have written it, so it cannot lead out of the repository."""
+    text = _text(value, where)
+    path = PureWindowsPath(text)
+    if text and (path.anchor or not path.parts or {"..", ".git"} & {*map(str.lower, path.parts)}):
+        advice = "Name a file or folder below the config's own, or pass --advisories"
+        raise _Invalid(f"{where} is '{text}'. {advice}.")
+    if not text.isprintable():
+        raise _Invalid(f"{where} holds a control character. Type it again.")
+    return path.as_posix() if text else ""
 
 
 def _mapping(value: object, where: str) -> dict[str, Any]:

@@ -9,9 +9,11 @@ from checkyourself.assess.causes import gathered
 from checkyourself.assess.diff import diff_of, threshold
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.access import access_changes
+from checkyourself.engine.advisories import Source, supply
 from checkyourself.engine.checking import enabled_rules
 from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.history import history_findings
+from checkyourself.engine.release import release_items
 from checkyourself.engine.requests import loosenings, unmatched_rules
 from checkyourself.engine.scan import anchor, rules_behind
 from checkyourself.engine.scope import scope_of
@@ -37,6 +39,8 @@ class GateOptions(NamedTuple):
     scored: bool = True
     # PATH as the user would type it, for the command that reproduces the result.
     path: str = "."
+    # By default, only the config's, found in the repository's own work tree.
+    advisories: Source | None = None
 
 
 def gate(comparison: Comparison, options: GateOptions) -> GateResult:
@@ -54,7 +58,10 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
     scored = options.scored or options.min_score is not None
     fail_on = threshold(options.fail_on or config.fail_on)
 
-    compared = compare(prepared(comparison, config, rules), rules, options.trust_waivers)
+    sides = prepared(comparison, config, rules)
+    source = options.advisories or Source(comparison.repository.top / comparison.repository.prefix)
+    supplied = supply(sides, source, options.trust_waivers)
+    compared = compare(sides, rules, options.trust_waivers)
     head, base, pairing = compared.head, compared.olds[0], compared.pairing
     projects = [side.project for side in (head, *compared.olds)]
     clean = Redactor(*projects)
@@ -84,8 +91,10 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
         rules=rules_behind([*findings, *pairing.gone]),
         anchor=clean(anchor(head.project)),
         reproduce=clean(_command(comparison, options)),
-        notes=clean((*skipped_config, *slips, *(after.warnings if after else ()))),
+        notes=clean((*skipped_config, *slips, *supplied.notes, *(after.warnings if after else ()))),
         access=clean(access_changes(compared.change)),
+        release=clean(release_items(compared.change)),
+        advisories=clean(supplied.data),
     )
     if not result.blocked:
         with clean.errors():
@@ -110,5 +119,7 @@ def _command(comparison: Comparison, options: GateOptions) -> str:
     words += ["--fail-on", options.fail_on] if options.fail_on else []
     words += [] if options.min_score is None else ["--min-score", str(options.min_score)]
     words += ["--deep"] * options.deep
+    if options.advisories and options.advisories.given:
+        words += ["--advisories", options.advisories.given]
     words += ["--trust-waivers"] * (options.trust_waivers and "--base" in words)
     return shlex.join(words)

@@ -10,6 +10,7 @@ from checkyourself.assess.citations import ProjectFiles
 from checkyourself.assess.evidence import examined_surfaces
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.access_map import map_of
+from checkyourself.engine.advisories import supply
 from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.scoring import own_rows
@@ -44,6 +45,7 @@ def inspect(path: Path) -> Inspection:
         project = Project(snapshot, config)
         rules = enabled_rules(config, deep=False)
         prepare([project], rules)
+        supply([project])
         found, skipped = run_checks(project, rules)
         findings = Waivers(config, inline_waivers(project), date.today()).apply(found)
         examined = examined_surfaces(own_rows(project, findings, skipped), findings)

@@ -9,6 +9,7 @@ from checkyourself.access.required.unmatched import unmatched
 from checkyourself.assess.approval import of_comment
 from checkyourself.assess.loosening import config_loosenings, is_covered
 from checkyourself.assess.waivers import Waivers
+from checkyourself.engine.advisories import Source, committed_edits, supply
 from checkyourself.engine.checking import enabled_rules
 from checkyourself.engine.settings import lenient_config, valid_config
 from checkyourself.engine.sides import Compared, compare, prepared
@@ -41,13 +42,17 @@ def unmatched_rules(compared: Compared, base: Config, head: Config) -> Iterator[
             yield f"Under `require`, {one.sentence} That part of the rule will check nothing."
 
 
-def terms(comparison: Comparison, deep: bool) -> Counter[Hashable]:
+def terms(
+    comparison: Comparison, deep: bool, advisories: Source | None = None
+) -> Counter[Hashable]:
     """All that approving this change approves, in a form that outlasts unrelated commits."""
     with closing(comparison):
         head = valid_config(comparison.head.snapshot)
         base, _ = lenient_config(comparison.base.snapshot)
         rules = enabled_rules(base, deep)
-        compared = compare(prepared(comparison, base, rules), rules, approved=False)
+        sides = prepared(comparison, base, rules)
+        supply(sides, advisories)
+        compared = compare(sides, rules, approved=False)
         return Counter(_terms(compared, base, head))
 
 
@@ -59,6 +64,7 @@ def _terms(compared: Compared, base: Config, head: Config) -> Iterator[Hashable]
     yield from entries
     for loosening in _coverage_loosenings(compared, base, head):
         yield compared.head.project.version(loosening.target)
+    yield from committed_edits([compared.head.project, compared.olds[0].project]).items()
     yield from ((comment.rule, comment.reason) for comment in compared.added_comments)
     ids = {entry.id for entry in entries}
     by_id = (finding for finding in compared.head.findings if finding.id in ids)

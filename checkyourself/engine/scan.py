@@ -6,6 +6,7 @@ from pathlib import Path
 
 from checkyourself.assess.causes import gathered
 from checkyourself.assess.waivers import Waivers
+from checkyourself.engine.advisories import Source, supply
 from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import Redactor, with_excerpts
 from checkyourself.engine.memory import Reported, note_reported, opened
@@ -27,27 +28,46 @@ from checkyourself.source.snapshot import Snapshot
 _ANCHORS = ("package.json", "pyproject.toml", "requirements.txt", "README.md")
 
 
-def scan(path: str | Path, *, deep: bool = False, receipts: Sequence[Row] = ()) -> ScanResult:
+def scan(
+    path: str | Path,
+    *,
+    deep: bool = False,
+    receipts: Sequence[Row] = (),
+    advisories: Source | None = None,
+) -> ScanResult:
     folder = project_folder(path)
     with opened(folder) as project:
-        result = scan_project(project, folder.name, deep=deep, receipts=receipts)
+        result = scan_project(
+            project, folder.name, deep=deep, receipts=receipts, advisories=advisories
+        )
     note_reported(folder, Reported(result.findings, result.skipped))
     return result
 
 
 def scan_snapshot(
-    snapshot: Snapshot, name: str, *, deep: bool = False, receipts: Sequence[Row] = ()
+    snapshot: Snapshot,
+    name: str,
+    *,
+    deep: bool = False,
+    receipts: Sequence[Row] = (),
+    advisories: Source | None = None,
 ) -> ScanResult:
     project = Project(snapshot, valid_config(snapshot))
-    return scan_project(project, name, deep=deep, receipts=receipts)
+    return scan_project(project, name, deep=deep, receipts=receipts, advisories=advisories)
 
 
 def scan_project(
-    project: Project, name: str, *, deep: bool = False, receipts: Sequence[Row] = ()
+    project: Project,
+    name: str,
+    *,
+    deep: bool = False,
+    receipts: Sequence[Row] = (),
+    advisories: Source | None = None,
 ) -> ScanResult:
     config = project.config
     rules = enabled_rules(config, deep)
     prepare([project], rules)
+    supplied = supply([project], advisories)
     found, skipped = run_checks(project, rules)
     waivers = Waivers(config, inline_waivers(project), date.today())
     findings = waivers.apply(found)
@@ -69,7 +89,8 @@ def scan_project(
         score=clean(score),
         rules=rules_behind(findings),
         anchor=clean(anchor(project)),
-        notes=clean((*score.warnings, *idle)),
+        notes=clean((*score.warnings, *idle, *supplied.notes)),
+        advisories=clean(supplied.data),
     )
 
 

@@ -56,7 +56,9 @@ def report_of(result: Result, blocked: bool, event: Event, mirror: Mirror, sides
         failing = result.score.counts["P0"] if blocked else 0
         return report._replace(score=_number(result.score), regressions=str(failing))
     return report._replace(
-        noteworthy=bool(blocked or triage(result).new or result.waivers_added or result.access),
+        noteworthy=bool(
+            blocked or triage(result).new or result.waivers_added or result.access or result.release
+        ),
         score=_number(result.head.score),
         base_score=_number(result.base.score),
         regressions=str(len(result.diff.regressions)),

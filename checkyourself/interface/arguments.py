@@ -144,6 +144,11 @@ def document(name: str, help: str, **traits: Unpack[Traits]) -> Argument:
     return Argument(name, "document", help, **traits)
 
 
+def location(name: str, help: str, **traits: Unpack[Traits]) -> Argument:
+    """A file or folder that the command reads itself. Pass it through `call.reachable`."""
+    return Argument(name, "file", help, **traits)
+
+
 def output(name: str, help: str, **traits: Unpack[Traits]) -> Argument:
     """A path that the command writes to, passed on as typed (`-` included)."""
     return Argument(name, "file", help, **traits)._replace(writes=True)

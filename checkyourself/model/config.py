@@ -60,6 +60,8 @@ class Config(NamedTuple):
     coverage: str = ""
     suppress: tuple[Waiver, ...] = ()
     require: tuple[Requirement, ...] = ()
+    # An OSV export, as a path below the config's folder.
+    advisories: str = ""
 
     @property
     def coverage_path(self) -> str:

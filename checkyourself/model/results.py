@@ -5,8 +5,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from checkyourself.model.access import AccessChange
+from checkyourself.model.advisory import AdvisoryData
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.model.release import ReleaseItem
 from checkyourself.model.rule import Rule
 from checkyourself.model.score import Score
 
@@ -41,6 +43,7 @@ class ScanResult(NamedTuple):
     # A file that exists, for formats that need a place for a repository-wide finding.
     anchor: str
     notes: tuple[str, ...] = ()
+    advisories: tuple[AdvisoryData, ...] = ()
 
 
 class Pair(NamedTuple):
@@ -86,7 +89,7 @@ class Loosening(NamedTuple):
     """Something that a change does to make the gate more lenient.
 
     `kind` is `inline`, or the config key: `suppress`, `exclude`, `rules`, `guards`, `require`,
-    `fail_on` or `coverage`.
+    `fail_on`, `advisories` or `coverage`.
     """
 
     kind: str
@@ -141,6 +144,8 @@ class GateResult(NamedTuple):
     reproduce: str
     notes: tuple[str, ...] = ()
     access: tuple[AccessChange, ...] = ()
+    release: tuple[ReleaseItem, ...] = ()
+    advisories: tuple[AdvisoryData, ...] = ()
 
     @property
     def blocked(self) -> bool:

@@ -15,12 +15,16 @@ _TRAILING_COMMA = Regex(rf"({_STRING})|,(?=\s*[\]}}])")
 @fact
 def json_of(project: Project, path: str) -> dict[str, Any] | None:
     """The object in a JSON file, comments allowed. None if it is absent or holds none."""
-    text = project.text(path).decode()
     try:
-        value = json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
+        value = json.loads(strict_json(project.text(path).decode()))
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def strict_json(text: str) -> str:
+    """Without its comments and trailing commas."""
+    return _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
 
 
 def toml_of(project: Project, path: str) -> dict[str, Any] | None:

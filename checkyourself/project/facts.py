@@ -151,6 +151,16 @@ class Project:
         """Takes a fact's value that another process computed for this project."""
         self._entries.setdefault((getattr(fact, "__wrapped__", fact), path), _Entry(value, None))
 
+    def assume(self, fact: Callable[["Project", str], T], argument: str, value: T) -> None:
+        """Gives a fact a value from outside the project, and forgets what rested on another."""
+        key = (getattr(fact, "__wrapped__", fact), argument)
+        stale = {key} if key in self._entries and self._entries[key].value != value else set()
+        while stale:
+            for each in stale:
+                del self._entries[each]
+            stale = {k for k, e in self._entries.items() if not stale.isdisjoint(e.inputs or ())}
+        self._entries[key] = _Entry(value, None)
+
     def taught_by(self, other: "Project") -> "Project":
         """The same files, with the other's answer for each lesson."""
         pupil = Project(self.snapshot, self.config, self)

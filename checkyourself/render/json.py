@@ -7,6 +7,7 @@ from checkyourself import __version__
 from checkyourself.model.access import AccessChange
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.finding import Finding, Location, Member, count_unresolved
+from checkyourself.model.release import ReleaseItem
 from checkyourself.model.results import Diff, GateResult, Loosening, Pair, ScanResult, Scope, Side
 from checkyourself.model.rubric import CATEGORIES, SURFACES
 from checkyourself.model.score import CategoryScore, Penalty, Score
@@ -35,6 +36,7 @@ def scan_json(result: ScanResult) -> Json:
         "suppression_count": sum(finding.waiver is not None for finding in result.findings),
         "surfaces": [row_json(row) for row in result.surfaces],
         "score": score_json(result.score),
+        "advisories": [data._asdict() for data in result.advisories],
         "notes": list(result.notes),
     }
 
@@ -49,6 +51,8 @@ def gate_json(result: GateResult) -> Json:
         "head": _side(result.head),
         "diff": diff_json(result.diff),
         "access": [_access_change(change) for change in result.access],
+        "before_you_deploy": [_release_item(item) for item in result.release],
+        "advisories": [data._asdict() for data in result.advisories],
         "below_min_score": result.below_min_score,
         "waivers_added": [_loosening(waiver) for waiver in result.waivers_added],
         "waivers_trusted": result.waivers_trusted,
@@ -222,6 +226,10 @@ def _scope(scope: Scope) -> Json:
 def _access_change(change: AccessChange) -> Json:
     location = location_json(change.location)
     return {**change._asdict(), "shift": change.shift.value, "location": location}
+
+
+def _release_item(item: ReleaseItem) -> Json:
+    return {**item._asdict(), "topic": item.topic.value, "location": location_json(item.location)}
 
 
 def _loosening(loosening: Loosening) -> Json:

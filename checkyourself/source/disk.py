@@ -29,7 +29,7 @@ _NOT_OPENED = re.compile(r"(?s)could not open directory '(.*?)/?': ([^\n]*)")
 class DiskSnapshot(Snapshot):
     def __init__(self, top: Path, prefix: str = "", reader: BlobReader | None = None) -> None:
         super().__init__(prefix)
-        self._folder = os.path.join(top, prefix)
+        self.folder = os.path.join(top, prefix)
         self._reader = reader
         # Files that a sparse checkout leaves off the disk.
         self.sparse: dict[str, str] = {}
@@ -37,7 +37,7 @@ class DiskSnapshot(Snapshot):
     def read(self, path: str) -> bytes:
         if self._reader and path in self.sparse:
             return self._reader.read(path, self.sparse[path])
-        with open(self._folder + path, "rb") as file:
+        with open(self.folder + path, "rb") as file:
             return read_limited(path, os.fstat(file.fileno()).st_size, file.read)
 
     def identify(self, object_format: str, outside: bool = False) -> None:
@@ -49,7 +49,7 @@ class DiskSnapshot(Snapshot):
         for path, blob in self.files.items():
             if blob is None and (outside or not path.startswith("../")):
                 # A file that cannot be opened is reported when it is read.
-                with suppress(OSError), open(self._folder + path, "rb", buffering=0) as file:
+                with suppress(OSError), open(self.folder + path, "rb", buffering=0) as file:
                     size = os.fstat(file.fileno()).st_size
                     chunks = iter(partial(file.read, min(size, 2**20)), b"")
                     self.files[path] = blob_id(object_format, size, chunks)
@@ -59,7 +59,7 @@ class DiskSnapshot(Snapshot):
         found: dict[str, tuple[int, ...]] = {}
         for path in self.files:
             with suppress(OSError):
-                status = os.stat(self._folder + path)
+                status = os.stat(self.folder + path)
                 found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         return found
 

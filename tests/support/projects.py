@@ -1,7 +1,10 @@
 """Projects held in memory, for tests of facts and rules."""
 
 import hashlib
+import tempfile
+from pathlib import Path
 
+from checkyourself.engine.advisories import Source, supply
 from checkyourself.engine.checking import run_change_checks, run_checks
 from checkyourself.engine.settings import valid_config
 from checkyourself.model.config import CONFIG_NAMES, Config
@@ -9,6 +12,8 @@ from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.source.snapshot import Snapshot
+
+EMPTY_RECORD = b'{"id": "A", "affected": []}'
 
 
 class MemorySnapshot(Snapshot):
@@ -25,7 +30,14 @@ class MemorySnapshot(Snapshot):
 def project_of(files, other=None, **settings):
     snapshot = MemorySnapshot(files)
     config = valid_config(snapshot) if CONFIG_NAMES[0] in files else Config()
-    return Project(snapshot, config._replace(**settings), other)
+    project = Project(snapshot, config._replace(**settings), other)
+    if config.advisories:  # An export is read from the disk.
+        with tempfile.TemporaryDirectory() as folder:
+            for path in (path for path in files if path.startswith(config.advisories)):
+                Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, path).write_bytes(snapshot.data[path] or EMPTY_RECORD)
+            supply([project], Source(Path(folder)))
+    return project
 
 
 def change_of(base, head, **settings):

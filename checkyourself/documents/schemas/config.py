@@ -50,6 +50,7 @@ CONFIG = closed(
         "coverage": described(TEXT, "The path of the committed coverage file."),
         "suppress": each(WAIVER),
         "require": described(each(REQUIREMENT), "The team's own access rules."),
+        "advisories": described(TEXT, "The path of an OSV export, as a zip or a folder."),
         "$schema": TEXT,
     },
 )

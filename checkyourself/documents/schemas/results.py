@@ -29,11 +29,25 @@ from checkyourself.documents.schemas.shapes import (
 )
 from checkyourself.model.access import Shift
 from checkyourself.model.config import FAIL_ON_CHOICES
+from checkyourself.model.release import Topic
 from checkyourself.model.results import Omission
 
 _SKIPPED = described(
     each(record({"path": TEXT, "reason": TEXT}, {"line": nullable(POSITION), "surfaces": TEXTS})),
     "Files that were not read, or not understood for the surfaces named.",
+)
+
+_ADVISORIES = described(
+    each(
+        record(
+            {
+                "source": described(TEXT, "`built-in`, or the path of an export."),
+                "date": described(TEXT, "That of its newest record, as YYYY-MM-DD."),
+                "records": COUNT,
+            }
+        )
+    ),
+    "What dependencies were checked against. Empty if no version is locked or pinned.",
 )
 
 _SCORE = document(
@@ -79,7 +93,7 @@ _SCAN = document(
         "surfaces": each(ROW),
         "score": _SCORE,
     },
-    {"version": TEXT, "notes": TEXTS},
+    {"version": TEXT, "advisories": _ADVISORIES, "notes": TEXTS},
 )
 
 _DIFF = document(
@@ -149,6 +163,15 @@ _ACCESS_CHANGE = record(
     }
 )
 
+_RELEASE_ITEM = record(
+    {
+        "topic": one_of(Topic),
+        "subject": described(TEXT, "A setting, a package or a file."),
+        "detail": described(TEXT, "The rest of a sentence that starts with the subject."),
+        "location": LOCATION | {"description": "In the head. Null for what is gone."},
+    }
+)
+
 _GATE = document(
     "Whether a change makes the project worse.",
     "gate",
@@ -167,6 +190,8 @@ _GATE = document(
         "version": TEXT,
         "project": TEXT,
         "access": described(each(_ACCESS_CHANGE), "What the change does to access, worst first."),
+        "before_you_deploy": described(each(_RELEASE_ITEM), "What to do or know first."),
+        "advisories": _ADVISORIES,
         "below_min_score": described(nullable(PERCENT), "The minimum, if the head misses it."),
         "waivers_trusted": FLAG,
         "scope": _SCOPE,

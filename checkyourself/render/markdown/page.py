@@ -13,6 +13,7 @@ from checkyourself.model.wording import clipped, counted, in_tenths
 from checkyourself.render.markdown.sections import Section, Sections
 from checkyourself.render.markdown.site import Site
 from checkyourself.render.markdown.text import code, code_block, folded, prose, table
+from checkyourself.render.release import advisory_sentence
 from checkyourself.render.review import Result, triage
 from checkyourself.render.scope import scope_sentences
 from checkyourself.render.terminal.findings import counts_in_words
@@ -38,7 +39,11 @@ def summary(
     else:
         blocks, by_worth = _scan_blocks(result, sections)
     command = code_block(f"{preparation}\n{_command(result)}".lstrip(), "sh")
-    blocks += [f"{FLOOR_NOTICE} To repeat them on your machine:", command]
+    blocks += [
+        advisory_sentence(result.advisories, code),
+        f"{FLOOR_NOTICE} To repeat them on your machine:",
+        command,
+    ]
     return _fitted(blocks, by_worth, most_bytes)
 
 
@@ -78,7 +83,7 @@ def _gate_blocks(result: GateResult, sections: Sections) -> tuple[list[Block], l
     mild = sections.in_full("New findings that do not block", found.mild)
     fixed, waivers = sections.fixed(result), sections.waivers(result)
     old, skipped, notes = sections.old(found.old), sections.skipped(), sections.notes()
-    access = sections.access(result)
+    access, release = sections.access(result), sections.release(result)
     before, after = result.base.score, result.head.score
     blocks: list[Block] = [
         _heading(result, *_gate_verdict(result)),
@@ -87,6 +92,7 @@ def _gate_blocks(result: GateResult, sections: Sections) -> tuple[list[Block], l
         blocking,
         _how_to_waive(result),
         access,
+        release,
         mild,
         fixed,
         waivers,
@@ -95,7 +101,7 @@ def _gate_blocks(result: GateResult, sections: Sections) -> tuple[list[Block], l
         old,
         skipped,
     ]
-    return blocks, [blocking, waivers, notes, access, mild, skipped, fixed, old]
+    return blocks, [blocking, waivers, notes, access, release, mild, skipped, fixed, old]
 
 
 def _scan_blocks(result: ScanResult, sections: Sections) -> tuple[list[Block], list[Section]]:
@@ -203,4 +209,5 @@ def _command(result: Result) -> str:
     if isinstance(result, GateResult):
         return result.reproduce
     path = [f"./{result.prefix}"] if result.prefix else []
-    return shlex.join(["checkyourself", "scan", *path, *["--deep"] * result.deep])
+    export = [word for data in result.advisories[1:] for word in ("--advisories", data.source)]
+    return shlex.join(["checkyourself", "scan", *path, *["--deep"] * result.deep, *export])

@@ -8,11 +8,13 @@ from checkyourself.model.access import AccessChange, Shift
 from checkyourself.model.config import WAIVER_LABEL
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, Severity, count_unresolved
+from checkyourself.model.release import ReleaseItem
 from checkyourself.model.results import GateResult, Loosening
 from checkyourself.model.wording import counted
 from checkyourself.render.access import CHANGE_TITLE, shift_tally
 from checkyourself.render.markdown.site import Site
 from checkyourself.render.markdown.text import code, code_block, folded, prose, table
+from checkyourself.render.release import RELEASE_TITLE, topic_tally
 from checkyourself.render.review import Result, in_repository, split_fix
 from checkyourself.render.terminal.findings import Group, by_cause, counts_in_words
 
@@ -27,8 +29,8 @@ _SHIFTS = {
     Shift.TIGHTENED: "🔒",
     Shift.REMOVED: "🗑️",
 }
-# How many changes to access are in plain view, and how many are listed at all.
-_UNFOLDED_SHIFTS, _MOST_SHIFTS = 15, 150
+# How many rows of a list that only informs are in plain view, and how many are listed at all.
+_UNFOLDED_ROWS, _MOST_ROWS = 15, 150
 
 
 class Section(NamedTuple):
@@ -88,7 +90,12 @@ class Sections(NamedTuple):
     def access(self, result: GateResult) -> Section:
         heading = f"### {CHANGE_TITLE} ({shift_tally(result.access)})"
         section = _section(result.access, lambda body: f"{heading}\n\n{body}", self._shifts)
-        return section._replace(size=min(section.size, _MOST_SHIFTS))
+        return section._replace(size=min(section.size, _MOST_ROWS))
+
+    def release(self, result: GateResult) -> Section:
+        heading = f"### {RELEASE_TITLE} ({topic_tally(result.release)})"
+        section = _section(result.release, lambda body: f"{heading}\n\n{body}", self._steps)
+        return section._replace(size=min(section.size, _MOST_ROWS))
 
     def old(self, findings: Sequence[Finding]) -> Section:
         title = f"Already there, so not blocking: {counts_in_words(count_unresolved(findings))}"
@@ -135,7 +142,6 @@ class Sections(NamedTuple):
         return table(("Level", "Rule", "Location", "Finding"), rows)
 
     def _shifts(self, changes: Sequence[AccessChange]) -> str:
-        heads = ("Change", "What", "Location")
         rows = [
             (
                 f"{_SHIFTS[change.shift]}&nbsp;{change.shift.capitalize()}",
@@ -144,8 +150,18 @@ class Sections(NamedTuple):
             )
             for change in changes
         ]
-        first, rest = table(heads, rows[:_UNFOLDED_SHIFTS]), rows[_UNFOLDED_SHIFTS:]
-        return f"{first}\n\n{folded(f'{len(rest):,} more', table(heads, rest))}" if rest else first
+        return _partly_folded(("Change", "What", "Location"), rows)
+
+    def _steps(self, items: Sequence[ReleaseItem]) -> str:
+        rows = [
+            (
+                item.topic.capitalize(),
+                f"{code(item.subject)} {prose(item.detail)}",
+                self._place(item.location, narrow=True) if item.location else "",
+            )
+            for item in items
+        ]
+        return _partly_folded(("Kind", "What", "Location"), rows)
 
     def _waiver(self, waiver: Loosening) -> Sequence[str]:
         return waiver.kind, code(waiver.target), prose(waiver.reason), self._place(waiver.location)
@@ -164,6 +180,11 @@ class Sections(NamedTuple):
         if location is None:
             return "The whole project"
         return self.site.place(in_repository(self.result, location), commit, narrow=narrow)
+
+
+def _partly_folded(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    first, rest = table(heads, rows[:_UNFOLDED_ROWS]), rows[_UNFOLDED_ROWS:]
+    return f"{first}\n\n{folded(f'{len(rest):,} more', table(heads, rest))}" if rest else first
 
 
 def _level(finding: Finding) -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from checkyourself.model.advisory import AdvisoryData
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
 from checkyourself.model.rule import Rule
-from checkyourself.model.wording import clipped, counted, first_few
+from checkyourself.model.wording import clipped, counted, first_few, printable
+from checkyourself.render.release import advisory_sentence
 from checkyourself.render.terminal.page import SEVERITY_TONES, Page
 
 Group = Sequence[Finding]
@@ -76,6 +78,11 @@ def write_skipped(page: Page, skipped: Sequence[Skipped], verbose: bool) -> None
     page.heading(f"Not counted as safe: {counted(len({file.path for file in skipped}), 'file')}")
     for file in skipped if verbose else sorted(skipped, key=lambda file: bool(file.surfaces))[:1]:
         page.prose(f"{file.where} was {file.reason}", indent=_INDENT)
+
+
+def write_advisories(page: Page, data: Sequence[AdvisoryData]) -> None:
+    if data:
+        page.prose(printable(advisory_sentence(data)), tone="dim")
 
 
 def write_notes(page: Page, notes: Sequence[str], verbose: bool) -> None:

@@ -1,5 +1,7 @@
 """A gate's result for a person: the verdict, the score's change, and what is new."""
 
+from itertools import groupby
+
 from checkyourself.model.access import Shift
 from checkyourself.model.config import WAIVER_LABEL
 from checkyourself.model.finding import count_unresolved
@@ -7,11 +9,13 @@ from checkyourself.model.results import GateResult, Side
 from checkyourself.model.rubric import FLOOR_NOTICE
 from checkyourself.model.wording import counted, printable
 from checkyourself.render.access import CHANGE_TITLE, shift_tally
+from checkyourself.render.release import RELEASE_TITLE, topic_tally
 from checkyourself.render.scope import scope_sentences
 from checkyourself.render.terminal.findings import (
     by_cause,
     by_rule,
     counts_in_words,
+    write_advisories,
     write_group,
     write_notes,
     write_rows,
@@ -39,10 +43,12 @@ def gate_text(result: GateResult, page: Page, *, verbose: bool = False, quiet: b
             page.prose(sentence, tone="dim")
         _write_changes(page, result, verbose)
         _write_access(page, result, verbose)
+        _write_release(page, result, verbose)
         _write_waivers(page, result, verbose)
         write_skipped(page, result.skipped, verbose)
         write_notes(page, result.notes, verbose)
         page.gap()
+        write_advisories(page, result.advisories)
         page.line(("Reproduce: ", "bold"), result.reproduce)
     page.line((FLOOR_NOTICE, "dim"))
     return page.text()
@@ -122,6 +128,21 @@ def _write_access(page: Page, result: GateResult, verbose: bool) -> None:
         page.prose(text, indent=2, label=shift.ljust(width), label_tone=_TONES[shift])
     if left := len(result.access) - len(shown):
         page.line("  ", (f"and {left:,} more (-v shows each)", "dim"))
+
+
+def _write_release(page: Page, result: GateResult, verbose: bool) -> None:
+    if not result.release:
+        return
+    page.heading(f"{RELEASE_TITLE} ({topic_tally(result.release)})")
+    width = max(len(item.topic) for item in result.release) + 2
+    for topic, group in groupby(result.release, key=lambda item: item.topic):
+        items, label = list(group), topic.ljust(width)
+        for _, subject, detail, location in items if verbose else items[:_ROWS]:
+            where = f" ({location})" if location and location.path != subject else ""
+            text = printable(f"`{subject}` {detail}{where}")
+            page.prose(text, indent=2, label=label, label_tone="cyan")
+        if not verbose and (left := len(items[_ROWS:])):
+            page.line("  ", " " * width, (f"and {left:,} more (-v shows each)", "dim"))
 
 
 def _write_waivers(page: Page, result: GateResult, verbose: bool) -> None:

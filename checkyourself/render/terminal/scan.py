@@ -9,6 +9,7 @@ from checkyourself.render.terminal.findings import (
     by_cause,
     by_rule,
     counts_in_words,
+    write_advisories,
     write_group,
     write_notes,
     write_rows,
@@ -49,6 +50,7 @@ def scan_text(result: ScanResult, page: Page, *, verbose: bool = False, quiet: b
         _write_unknown(page, result)
     write_notes(page, result.notes, verbose)
     page.gap()
+    write_advisories(page, result.advisories)
     if not verbose:
         page.prose("-v shows everything; `checkyourself explain RULE` tells more.", tone="dim")
     page.line((FLOOR_NOTICE, "dim"))

@@ -9,6 +9,7 @@ from checkyourself.delivery.lockfiles import (
     is_library,
     is_locked,
     is_member,
+    is_template,
     locks_beside,
     unpinned_requirements,
     workspace_patterns,
@@ -78,7 +79,6 @@ _LOCK_COMMANDS = {
     "Cargo.toml": "cargo generate-lockfile",
     "go.mod": "go mod tidy",
 }
-_TEMPLATE = Regex(r"(?:^|/)(?:[\w.-]*templates?|starters?|[^/]*\{\{[^/]*)/")
 _INSTALLED = Regex(
     r"((?:.*?/)??)(node_modules|bower_components|[^/]+(?=/[Ll]ib/(?:python[\d.]+/)?site-packages/))/"
 )
@@ -152,7 +152,7 @@ def tracked_dependencies(project: Project) -> Iterator[Finding]:
 
 def _lockable(project: Project) -> Iterator[Package]:
     for package in filter(can_be_locked, packages(project)):
-        if is_shipped(project, package.manifest) and not _TEMPLATE.search(package.manifest):
+        if is_shipped(project, package.manifest) and not is_template(package.manifest):
             yield package
 
 

@@ -1,0 +1,1 @@
+"""What would break or hurt production once a change is deployed."""

@@ -1,0 +1,1 @@
+"""The versions that a project installs, from its lock files and pins."""
