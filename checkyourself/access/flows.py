@@ -38,7 +38,10 @@ def tests_of(handler: Handler, effect: Effect, field: Field) -> list[Effect]:
 
 
 def returns(handler: Handler, read: Effect) -> list[str]:
-    """The columns of this query that reach a response no better guarded. "" is the whole row."""
+    """The columns of this query that reach a response no better guarded.
+
+    "" is the whole row, and `REST` all of it but its secrets.
+    """
     return [
         taint.name.partition(".")[2]
         for response in handler.doing(Action.RESPOND)

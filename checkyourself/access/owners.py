@@ -17,7 +17,7 @@ from checkyourself.database.columns import columns_of
 from checkyourself.database.schema.model import table_key
 from checkyourself.database.schema.owners import Route
 from checkyourself.database.schema.tables import schema_of
-from checkyourself.dataflow.effects import QUERIES, Action, Effect
+from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import Source
 from checkyourself.project.facts import Project, lesson
@@ -40,11 +40,15 @@ class Habits(NamedTuple):
     hidden: frozenset[str]
     # The columns by which callers are kept to their own rows.
     owner_columns: frozenset[str]
+    # Anyone sees their rows, and a handler keeps adding or changing them to admins.
+    curated: frozenset[str]
 
 
 @lesson
 def habits(project: Project) -> Habits:
-    limited, for_admins, stamped, listed, hidden, columns = (set[str]() for _ in Habits._fields)
+    limited, for_admins, stamped, listed, hidden, columns, managed = (
+        set[str]() for _ in Habits._fields
+    )
     to_owners, to_others = Counter[str](), Counter[str]()
     for handler in all_handlers(project):
         limits = _limits(project, handler)
@@ -60,8 +64,11 @@ def habits(project: Project) -> Habits:
                 stamped.add(table_key(effect.target))
             elif _lists_for_anyone(project, handler, effect):
                 listed.add(table_key(effect.target))
+            if effect.action in WRITES and ties.is_by_admin(effect):
+                managed.add(table_key(effect.target))
     hidden.update(table for table, count in to_owners.items() if count >= to_others[table])
-    return Habits(*map(frozenset, (limited, for_admins, stamped, listed, hidden, columns)))
+    curated = managed & listed - limited
+    return Habits(*map(frozenset, (limited, for_admins, stamped, listed, hidden, columns, curated)))
 
 
 def _shown(handler: Handler) -> set[tuple[str, bool]]:

@@ -17,9 +17,10 @@ from checkyourself.database.reach import existing_rows
 from checkyourself.database.schema.model import table_key
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import Effect
+from checkyourself.dataflow.taint import REST
 from checkyourself.project.facts import Project, fact, lesson
 from checkyourself.vocabulary import people, tables
-from checkyourself.vocabulary.secrets import is_password_column
+from checkyourself.vocabulary.secrets import is_password_column, is_secret_name
 from checkyourself.vocabulary.words import snake
 
 
@@ -76,9 +77,18 @@ def _is_made_to_be_shown(project: Project, name: str) -> bool:
     return not routes_to_tenants(project, name) and any(route.is_direct for route in routes)
 
 
+def holds_sensitive_data(project: Project, read: Effect, columns: list[str]) -> bool:
+    """More than users see of each other on a profile: a tax number or bank details."""
+    if "" in columns or REST in columns:
+        columns = [*columns, *columns_of(project, read.target)]
+    return any(map(people.is_intimate, columns)) or (
+        len(set(filter(people.is_sensitive_column, columns))) > 1
+    )
+
+
 def holds_personal_data(project: Project, read: Effect, columns: list[str]) -> bool:
     """Whether these columns of a query's rows say something private about people."""
-    noun, whole = snake(read.target).rpartition("_")[2], "" in columns
+    noun, whole = snake(read.target).rpartition("_")[2], "" in columns or REST in columns
     of_people = people.names_people(noun) or holds_accounts(project, read.target)
     if whole and people.is_intimate(read.target):
         return True
@@ -86,7 +96,7 @@ def holds_personal_data(project: Project, read: Effect, columns: list[str]) -> b
         declared = columns_of(project, read.target)
         if not declared:
             return of_people or tables.is_correspondence(noun)
-        columns = [*columns, *declared]
+        columns = [*columns, *(c for c in declared if "" in columns or not is_secret_name(c))]
     if any(map(people.is_intimate, columns)):
         return True
     personal = {snake(name) for name in columns if people.is_personal_column(name)}

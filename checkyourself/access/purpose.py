@@ -1,9 +1,10 @@
 """Whom a handler is meant for, judging by its route and by what it does."""
 
+from checkyourself.access import flows
 from checkyourself.access.actions import is_action_used
 from checkyourself.access.handler import Handler
 from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
-from checkyourself.dataflow.taint import FROM_CALLER
+from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import routes
 from checkyourself.vocabulary.money import is_about_money
@@ -56,13 +57,20 @@ def is_webhook(handler: Handler) -> bool:
 
 def is_scheduled_job(handler: Handler) -> bool:
     """It takes nothing from the caller, and works through the rows that are due."""
-    if handler.method == "DELETE" or is_meant_to_be_guarded(handler):
+    if handler.method == "DELETE" or is_meant_to_be_guarded(handler) or is_for_admins(handler):
         return False
-    selective = any(effect.keys for effect in handler.doing(*WRITES, Action.PROCEDURE))
+    selective = any(_is_due(handler, one) for one in handler.doing(*WRITES, Action.PROCEDURE))
     steered = any(
         effect.tainted_by(*FROM_CALLER) for effect in handler.doing(*QUERIES, Action.ACCOUNT)
     )
     return selective and not steered
+
+
+def _is_due(handler: Handler, write: Effect) -> bool:
+    """A condition picks its rows. Adding to every row that was read is never done with."""
+    reads = flows.feeding(handler, write)
+    adds_to_all = write.tainted_by(Source.SUM) and reads and not any(read.keys for read in reads)
+    return bool(write.keys) and not adds_to_all
 
 
 def is_health_check(handler: Handler) -> bool:

@@ -67,11 +67,18 @@ def may_be_owner(key: Field) -> bool:
     return bool(opaque or key.tainted_by(Source.SESSION))
 
 
+def _is_unread_denial(place: Effect) -> bool:
+    """It turns a signed-in caller away, by a test that was not understood."""
+    is_unread = GuardKind.UNCONFIRMED in place.enforces.kinds
+    return place.refusal is Refusal.DENIED and place.guards.signed_in and is_unread
+
+
 def may_be_entitled(handler: Handler, effect: Effect) -> bool:
     """A role was tested, or the caller's right was looked up or handed on to an unseen end."""
     others = handler.effects if effect.action is Action.READ else handler.before(effect, *Action)
     return may_test_role(handler) or any(
         other.authorises
+        or _is_unread_denial(other)
         or (other.opacity and other.tainted_by(Source.SESSION))
         or (other.tainted_by(*CONTROLLED) and any(map(may_be_owner, other.keys)))
         for other in others

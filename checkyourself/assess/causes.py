@@ -6,7 +6,7 @@ on those parts, so each keeps its id and a new one is new. Only a result gathers
 
 from collections.abc import Iterable, Sequence
 
-from checkyourself.model.finding import Finding, Member, by_priority
+from checkyourself.model.finding import AFFECTS, Finding, Member, by_priority
 from checkyourself.model.wording import first_few
 
 _NAMED = 3
@@ -46,7 +46,7 @@ def whole(root: Finding, parts: Sequence[Finding]) -> Finding:
     places = first_few(list(dict.fromkeys(f"`{p.place}`" for p in opened if p.place)), _NAMED)
     shown = root if root.location else first
     return root._replace(
-        title=f"{root.title}, which opens {places}" if places else root.title,
+        title=f"{root.title}{AFFECTS}{places}" if places else root.title,
         severity=severity,
         status=first.status,
         waiver=first.waiver,

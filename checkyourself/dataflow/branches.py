@@ -4,13 +4,21 @@ from typing import NamedTuple
 
 from checkyourself.dataflow import authorisation, conditions, promises
 from checkyourself.dataflow.effects import CHANGES, Action, Refusal
-from checkyourself.dataflow.guards import SKIPPED, UNGUARDED, GuardKind, Guards
-from checkyourself.dataflow.lattice import implied
+from checkyourself.dataflow.guards import (
+    OPTED_OUT,
+    SKIPPED,
+    UNCONFIRMED,
+    UNGUARDED,
+    GuardKind,
+    Guards,
+)
+from checkyourself.dataflow.lattice import implied, truth
 from checkyourself.dataflow.state import Interpreter, Mode, Path
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.dataflow.values import UNKNOWN, Value
 from checkyourself.languages.ir import NOTHING, Node, Op, dotted
 from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.environment import allows_unsafe
 
 _OF_A_CALLER = (GuardKind.SIGN_IN, GuardKind.SECRET, GuardKind.SIGNATURE)
 _MAX_REFUSING_STATEMENTS = 4
@@ -54,6 +62,8 @@ def run_if(interp: Interpreter, node: Node) -> None:
             continue
         if by_setting and _only_returns(body):
             guards = guards.plus(SKIPPED)
+        if outcome and _is_opt_out(test, value):
+            guards = guards.plus(OPTED_OUT)
         variables = dict(before.variables) if outcome else before.variables
         interp.resume(Path(variables, before.guards.plus(guards)))
         interp.refusal = replied
@@ -97,6 +107,7 @@ def _with_guard(
     if refusal:
         always, sometimes = conditions.passage(interp, test, value, admits.outcome, refusal, site)
         conditions.note_refusal(interp, value, site)
+        conditions.note_look_up(interp, value, site)
     else:
         sides = [implied(value, branch.outcome) or UNGUARDED for branch in taken]
         admits = taken[0] if sides[0] or not sides[1] else taken[1]
@@ -110,11 +121,32 @@ def _with_guard(
         interp.record(Action.GUARD, "", site)
     if always.beyond(before):
         taken = [_guarded(interp, one, always) if one is admits else one for one in taken]
+    if not refusal and not before.attempted and conditions.is_unread(interp, value):
+        taken = _with_doubt(interp, taken)
     # The test comes before both branches.
     start, effects = taken[0].effects.start, interp.effects
     if len(effects) > first:
         effects[start:] = [*effects[first:], *effects[start:first]]
     return taken
+
+
+def _with_doubt(interp: Interpreter, taken: list[_Branch]) -> list[_Branch]:
+    """One branch checks the caller, and it is not known that a stranger can take the other."""
+
+    def checks(branch: _Branch) -> bool:
+        denials = (e for e in interp.effects[branch.effects] if e.refusal is Refusal.DENIED)
+        return any(denial.enforces.plausible for denial in denials)
+
+    others = [branch for branch in taken if not checks(branch)]
+    if len(others) != 1 or any(e.action in CHANGES for e in interp.effects[others[0].effects]):
+        return taken
+    return [_guarded(interp, one, UNCONFIRMED) if one is others[0] else one for one in taken]
+
+
+def _is_opt_out(test: Node, value: Value) -> bool:
+    """A switch by which an operator allows what is unsafe."""
+    is_switch = test.op in (Op.NAME, Op.MEMBER, Op.SAFE_MEMBER) and allows_unsafe(test.text)
+    return is_switch and not value.comes_from(*FROM_CALLER, Source.SESSION) and truth(value) is None
 
 
 def _admission(node: Node, value: Value) -> Guards:

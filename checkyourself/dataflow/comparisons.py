@@ -8,6 +8,7 @@ from checkyourself.dataflow.guards import (
     KNOWS_TOKEN,
     SIGNED,
     SIGNED_IN,
+    SKIPPED,
     UNCONFIRMED,
     UNGUARDED,
     GuardKind,
@@ -97,6 +98,12 @@ def equals(interp: Interpreter, left: Value, right: Value, site: Site) -> Value:
         left, right = right, left
     if isinstance(right, Literal) and right.text in ("null", "false", "0", "true"):
         return _equals_literal(left, right)
+    if (
+        isinstance(left, Setting)
+        and right.constant == ""
+        and interp.frame.language.ecosystem == "npm"
+    ):
+        return condition(SKIPPED, UNGUARDED, left.taints)  # An unset one is `undefined`, not "".
     if left.constant is None or right.constant is None:
         note_test(interp, "equals", left, right, site)
     if right.constant is not None or isinstance(right, Literal):

@@ -19,7 +19,7 @@ from checkyourself.dataflow.guards import (
     meet_all,
 )
 from checkyourself.dataflow.lattice import implied, truth
-from checkyourself.dataflow.shapes import name_of, primary
+from checkyourself.dataflow.shapes import choices, name_of, primary
 from checkyourself.dataflow.sources import holds_secret
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taints
@@ -106,7 +106,8 @@ def _of_operand(
         return known
     opaque = (taint.name for taint in value.taints if taint.source is Source.OPAQUE)
     hides = refusal is Refusal.MISSING and any(map(callers.is_about_access, opaque))
-    if (refusal is Refusal.DENIED or hides) and not known.attempted:
+    is_read = not value.taints and _is_verdict(value)
+    if (refusal is Refusal.DENIED or hides) and not known.attempted and not is_read:
         known = known.plus(_as_check(interp, value.taints, site))
     if not value.comes_from(Source.SESSION) or _adds_to_row(known, value):
         return known
@@ -135,7 +136,7 @@ def _as_check(interp: Interpreter, taints: Taints, site: Site) -> Guards:
     sent = sorted(t.name for t in taints if t.source in FROM_CALLER)
     credentials = list(filter(is_credential_name, sent))
     sources = {t.source for t in taints} - {Source.CONSTANT}
-    if sources.issubset(CONTROLLED):
+    if sources and sources.issubset(CONTROLLED):
         if credentials:
             interp.record(Action.PRESENCE_TEST, credentials[0], site)
         return UNGUARDED
@@ -145,13 +146,34 @@ def _as_check(interp: Interpreter, taints: Taints, site: Site) -> Guards:
         return SIGNED if any(map(callers.is_signature, sent)) else KNOWS_SECRET
     if Source.PARTLY_CHECKED in sources or _may_be_shared_secret(taints, sent):
         return UNCONFIRMED
-    if Source.ROW in sources and not credentials:
-        return UNGUARDED
     opaque = sorted(t.name for t in taints if t.source is Source.OPAQUE)
-    if credentials or (opaque and sources.isdisjoint((Source.REMOTE, Source.LLM, Source.ERROR))):
+    if Source.ROW in sources and not credentials and all(map(callers.is_plain_value, opaque)):
+        return UNGUARDED  # The state of a row, such as whether it has expired.
+    is_opaque = bool(opaque) or not sources
+    if credentials or (is_opaque and sources.isdisjoint((Source.REMOTE, Source.LLM, Source.ERROR))):
         interp.record(Action.GUARD, "".join(opaque[:1]), site)
         return guard(GuardKind.UNCONFIRMED, *opaque[:1])
     return UNGUARDED
+
+
+def is_unread(interp: Interpreter, value: Value) -> bool:
+    """Nothing is known of a condition, not even that the request or a setting decides it."""
+    is_opaque = all(taint.source in (Source.OPAQUE, Source.CONSTANT) for taint in value.taints)
+    undecided = (one for one in (value, *interp.frame.operands.values()) if truth(one) is None)
+    return is_opaque and not any(map(_is_verdict, undecided))
+
+
+def _is_verdict(value: Value) -> bool:
+    """The project's own code has chosen among constants, by tests that were each read."""
+    return all(truth(choice) is not None for choice in choices(value))
+
+
+def note_look_up(interp: Interpreter, value: Value, site: Site) -> None:
+    """A refusal follows unless opaque code finds something by a request value."""
+    if any(t.source is Source.OPAQUE and callers.looks_up(t.name) for t in value.taints):
+        keys = frozenset(t for t in value.taints if t.source is Source.DERIVED)
+        if keys and not value.comes_from(*CONTROLLED):
+            interp.record(Action.VALUE_TEST, "look-up", site, (Field("", keys),), (Field(""),))
 
 
 def _may_be_shared_secret(taints: Taints, sent: list[str]) -> bool:

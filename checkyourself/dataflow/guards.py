@@ -167,6 +167,8 @@ def _simplified(clauses: frozenset[Clause]) -> Guards:
 SKIPPED = guard(GuardKind.SKIPPED)
 # It is skipped with nobody having asked for that, since its secret is merely unset.
 UNSET = Guards((frozenset((Guard(GuardKind.SKIPPED, (), "unset secret"),)),))
+# An operator has switched a safeguard off, as with `--allow-localhost`.
+OPTED_OUT = Guards((frozenset((Guard(GuardKind.SKIPPED, (), "switch"),)),))
 UNCONFIRMED = guard(GuardKind.UNCONFIRMED)
 ROW_SECURED = guard(GuardKind.ROW_SECURITY)
 SIGNED_IN = guard(GuardKind.SIGN_IN)

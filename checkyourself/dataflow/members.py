@@ -68,6 +68,8 @@ def _member(interp: Interpreter, value: Value, name: str) -> Value:
     if name in ("length", "size"):
         filled = isinstance(value, List) and value.truthy and value.grown
         return Data(name, taints=parts_of_rows(recast(value.taints, Source.TYPED)), truthy=filled)
+    if isinstance(value, List) and value.exact and not value.items:
+        return NONE  # A helper's `[]` for "nothing found" has none of a row's columns.
     return Data(name, taints=of_column(value.taints, name))
 
 

@@ -6,7 +6,7 @@ from checkyourself.dataflow.lattice import either
 from checkyourself.dataflow.shapes import derived, object_of, primary, with_field
 from checkyourself.dataflow.sources import as_named, implied_by_reading, request_value
 from checkyourself.dataflow.state import Interpreter
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.taint import Source, without_secrets
 from checkyourself.dataflow.values import (
     Data,
     Input,
@@ -20,6 +20,7 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.languages.ir import Node, Op
 from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.secrets import is_secret_name
 
 
 def bind(interp: Interpreter, pattern: Node, value: Value, assigned_at: Site | None = None) -> None:
@@ -84,6 +85,8 @@ def _without(value: Value, taken: list[str]) -> Value:
     if isinstance(value, Input):
         stripped = any(map(callers.is_privilege, taken))
         return request_value(value.path, Source.TYPED) if stripped else value
+    if isinstance(value, Rows) and not value.column and all(map(is_secret_name, taken)):
+        return Data(taints=without_secrets(value.taints))
     return Data(taints=derived([value]))
 
 

@@ -57,6 +57,8 @@ CONTROLLED = (Source.INPUT, Source.TYPED)
 # Who wrote these cannot be told.
 UNTRACED = (Source.ROW, Source.DERIVED)
 FROM_CALLER = (*CONTROLLED, Source.DERIVED)
+# In place of a column's name: all that are not secret.
+REST = "*"
 # The attributes through which a result's rows pass unchanged.
 PASSING = frozenset("data rows docs result results recordset objects query ref".split())
 
@@ -93,7 +95,17 @@ def parts_of_rows(taints: Taints) -> Taints:
     return taints and frozenset(
         Taint(t.source, f"{t.name}.?", t.query)
         if t.source is Source.ROW and "." not in t.name
+        else t._replace(name=f"{t.table}.?")
+        if t.source is Source.ROW and t.last == REST
         else t
+        for t in taints
+    )
+
+
+def without_secrets(taints: Taints) -> Taints:
+    """The taints of whole rows, from which a password or a token has been taken out."""
+    return frozenset(
+        t._replace(name=f"{t.name}.{REST}") if t.source is Source.ROW and "." not in t.name else t
         for t in taints
     )
 

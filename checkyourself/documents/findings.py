@@ -13,7 +13,15 @@ from checkyourself.documents.sarif import sarif_findings
 from checkyourself.documents.schemas.shapes import FINDING_ALIASES
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.document import Document
-from checkyourself.model.finding import AppliedWaiver, Finding, Location, Member, Severity, Status
+from checkyourself.model.finding import (
+    AFFECTS,
+    AppliedWaiver,
+    Finding,
+    Location,
+    Member,
+    Severity,
+    Status,
+)
 from checkyourself.model.rubric import SURFACES
 from checkyourself.model.score import ScoreMode
 from checkyourself.model.wording import first_few
@@ -125,7 +133,7 @@ def _finding(entry: Node) -> Finding:
     finding = _part(entry)
     listed = entry["parts"].items() if isinstance(entry["parts"].value, list) else ()
     parts = [_part(part) for part in listed if isinstance(part.value, dict) and part.has("rule")]
-    root = finding._replace(title=finding.title.partition(", which opens ")[0], evidence=())
+    root = finding._replace(title=finding.title.partition(AFFECTS)[0], evidence=())
     return finding._replace(parts=tuple(part._replace(root=root) for part in parts))
 
 

@@ -1,6 +1,6 @@
 """NestJS controllers, resolvers and gateways, and TypeGraphQL's resolvers, which look the same."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from checkyourself.dataflow import classes
 from checkyourself.dataflow.effects import Site
@@ -33,6 +33,7 @@ from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.checks import holds_value
 
 _KEYWORDS = Keywords(
     *("@Controller(", "@Resolver(", "@WebSocketGateway("),
@@ -163,9 +164,20 @@ def _argument(interp: Interpreter, scope: Closure, parameter: Parameter) -> Valu
     shape = primary(classes.in_scope_of(interp.program, scope, parameter.annotation or ANYTHING))
     if not isinstance(shape, Class) or (key and kind not in ("Args", "Arg")):
         return input_member(part, key) if key else part
-    declared = classes.definition(interp.program, shape.closure).types
-    fields = tuple((name, input_member(part, name)) for name in declared)
+    code, held = (
+        classes.definition(interp.program, shape.closure),
+        request_value(part.path, Source.TYPED),
+    )
+    fields = tuple(
+        (name, input_member(held if _holds(code.marks.get(name, ())) else part, name))
+        for name in code.types
+    )
     return object_of(fields) if fields else request_value(_PARTS[kind], Source.TYPED)
+
+
+def _holds(validators: Iterable[Node]) -> bool:
+    """Whether a field's decorators keep it to a type, a list, a pattern or a test of its own."""
+    return any(holds_value(dotted(validator)) for validator in validators)
 
 
 def _custom(interp: Interpreter, scope: Closure, node: Node) -> Value:

@@ -15,7 +15,7 @@ from checkyourself.dataflow.shapes import (
     taints_of,
     wrap,
 )
-from checkyourself.dataflow.sources import holds_secret, looked_up
+from checkyourself.dataflow.sources import NULLABLE, holds_secret, looked_up, session
 from checkyourself.dataflow.state import Mode, Program
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, taint
 from checkyourself.dataflow.values import (
@@ -25,9 +25,11 @@ from checkyourself.dataflow.values import (
     External,
     Function,
     Next,
+    Object,
     Setting,
     Text,
     Value,
+    Values,
     replace,
 )
 from checkyourself.languages.lowered import module_at
@@ -35,6 +37,7 @@ from checkyourself.libraries import loader, requests, wrappers
 from checkyourself.libraries.schemas import note_validation
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.callers import is_bearer, is_signature
 from checkyourself.vocabulary.checks import is_validator_name
 from checkyourself.vocabulary.rights import is_role_name
 from checkyourself.vocabulary.words import Words
@@ -49,6 +52,9 @@ _runs_its_function = Words(
     r"transaction ^run\w* ^with ^start_(?:as_current_|active_)?span atomic retry"
 )
 _finds = Words(r"^h?get\w* ^has$ ^exists$ ^sismember$ find look_?up load resolve introspect")
+# A server has no reason to resolve the caller's host but to see where it leads.
+_resolves_host = Words(r"getaddrinfo$ gethostbyname\w*$ ip_address$ ^dns_\w*(?:lookup|resolve\d?)$")
+_verifies = Words("^verify")
 _LONGEST_NAME = 160
 _OF_A_MAPPING = ("get", "setdefault", "[]")
 _FLASK_NAMES = "Flask Blueprint request session g jsonify redirect abort render_template".split()
@@ -154,6 +160,9 @@ def opaque(call: Call, may_act: bool = True) -> Value:
     if any(t.source is Source.SESSION for t in taints):
         taints |= authorisation.label_taints(authorisation.labels_in(others)[:3])
     value = replace(value, taints=taints | taint(Source.OPAQUE, name))
+    if _finds_session(call, others):
+        call.record(Action.GUARD)
+        return session(NULLABLE)
     if taints and _finds(name):
         value = looked_up(value, others)
     if functions and _runs_its_function(name):
@@ -166,6 +175,13 @@ def opaque(call: Call, may_act: bool = True) -> Value:
     return value
 
 
+def _finds_session(call: Call, keys: Values) -> bool:
+    """`sessions.get(token)`, in a map of the project's own. Only a token's holder is found."""
+    is_map = call.name in ("Map.get", "dict.get") or call.receiver == Object()
+    sent = [taint for taint in taints_of(keys) if taint.source is Source.INPUT]
+    return is_map and call.method == "get" and any(is_bearer(taint.last) for taint in sent)
+
+
 def _is_written_in(function: Function, site: Site) -> bool:
     """A callback among a call's options, unlike a method of some object that it is given."""
     path, start, _, _ = function.closure.site
@@ -175,12 +191,15 @@ def _is_written_in(function: Function, site: Site) -> bool:
 def _note_possible_check(call: Call, name: str) -> None:
     interp, taints = call.interp, taints_of(call.arguments)
     wrappers.note_name(interp, call.name, call.site)
-    if wrappers.may_reject(call, name):
+    signed = (t for t in taints if t.source in FROM_CALLER and is_signature(t.last))
+    verifies = _verifies(name) and interp.dropped == call.site[:3] and any(signed)
+    if verifies or wrappers.may_reject(call, name):
         call.record(Action.GUARD, name)
         call.enforce(guard(GuardKind.UNCONFIRMED, name, *authorisation.labels_in(call.arguments)))
     if is_validator_name(name):
         note_validation(call)
-    if is_validator_name(name) and any(t.source in CONTROLLED for t in taints):
+    vetted = CONTROLLED if is_validator_name(name) else FROM_CALLER * _resolves_host(call.name)
+    if any(t.source in vetted for t in taints):
         interp.record(Action.VALUE_TEST, "call", call.site, (Field("", taints),))
 
 

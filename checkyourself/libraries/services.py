@@ -7,11 +7,12 @@ from checkyourself.dataflow.effects import Action, Field
 from checkyourself.dataflow.fields import as_field, fields_of, is_raw
 from checkyourself.dataflow.models import Call, Does
 from checkyourself.dataflow.shapes import arguments_of, data, primary, text, written
-from checkyourself.dataflow.sources import request_value
+from checkyourself.dataflow.sources import holds_secret, request_value
 from checkyourself.dataflow.state import Mode
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.dataflow.values import HOLE, UNKNOWN, Data, External, Request, Text, Value
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.providers import is_model_provider
 from checkyourself.vocabulary.words import Words, snake
 
 FILES = "file storage"
@@ -46,6 +47,7 @@ _RECIPIENTS = frozenset(
     "to recipient recipients recipient_list to_emails token tokens topic number phone".split()
 )
 _is_key = Words("api_?key$ authorization$")
+_is_prompt = Words("^(?:model|messages|prompt|inputs?|contents)")
 _READING = ("GET", "FETCH", "HEAD", "URLOPEN")
 
 
@@ -100,7 +102,7 @@ def fetch(call: Call) -> Value:
     if _CAPTCHA.search(address):
         call.record(Action.RATE_LIMIT, host)
     else:
-        keyed = (f for f in call.fields(1) if f.tainted_by(Source.SETTING) and "header" in f.name)
+        keyed = (f for f in call.fields(1) if f.tainted_by(Source.SETTING) and _may_hold_key(f))
         place = Field("url", url.taints, address, is_raw(url))
         call.interp.record(
             Action.FETCH, host, call.site, (place,), (Field("method", text=method), *keyed)
@@ -112,11 +114,18 @@ def fetch(call: Call) -> Value:
     return Data(taints=frozenset((Taint(Source.REMOTE), *shown)))
 
 
+def _may_hold_key(field: Field) -> bool:
+    return "header" in field.name or holds_secret(field.taints)
+
+
 def _known_service(call: Call, url: Value, host: str, posts: bool) -> Value | None:
     """A model, mail or payment API that is called without its SDK."""
     address = texts.shown(url)
     sent = tuple(fields_of(call.option("body", "json", "data") or call.argument(1)))
-    if posts and _MODEL_API.search(address) and not _FREE_MODEL_CALL.search(address):
+    keys = (t.name for field in call.fields() for t in field.tainted_by(Source.SETTING))
+    prompts = any(_is_prompt(field.name) for field in sent)
+    is_model = _MODEL_API.search(address) or (prompts and any(map(is_model_provider, keys)))
+    if posts and is_model and not _FREE_MODEL_CALL.search(address):
         call.interp.record(
             Action.LLM, host, call.site, privileged=not _has_callers_key(call.fields(1))
         )

@@ -5,7 +5,7 @@ from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.guards import ROW_SECURED, SIGNED_IN, UNGUARDED
 from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import arguments_of, called, name_of, object_of, written
+from checkyourself.dataflow.shapes import arguments_of, called, data, name_of, object_of, written
 from checkyourself.dataflow.sources import STORED_SESSION, request_value, rows_of, session
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import UNKNOWN, External, Value
@@ -88,7 +88,7 @@ def user(call: Call) -> Value:
 def claims(call: Call) -> Value:
     """With no session at all, both `data` and `error` are null."""
     call.record(Action.GUARD)
-    failed = condition(UNGUARDED, SIGNED_IN) if call.arguments else UNKNOWN
+    failed = condition(UNGUARDED, SIGNED_IN) if call.arguments else data(Source.ERROR)
     return object_of((("data", session("data")), ("error", failed)))
 
 
@@ -101,4 +101,4 @@ def stored_session(call: Call) -> Value:
         stored = request_value(STORED_SESSION)
     if call.ecosystem == "pypi":
         return stored
-    return object_of((("data", object_of((("session", stored),))), ("error", UNKNOWN)))
+    return object_of((("data", object_of((("session", stored),))), ("error", data(Source.ERROR))))

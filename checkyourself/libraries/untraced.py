@@ -227,6 +227,12 @@ DISTINCTIVE = Library(
         "password-test",
     ),
     Model(
+        Regex(r"\.auth\.(?:signUp|sign_up)$|\.api\.signUpEmail$"),
+        lambda _: session(),
+        "client.auth.signUp(input).data.user",
+        "gives:Session",
+    ),
+    Model(
         Regex(
             r"\.construct_?[eE]vent(?:Async)?$|(?:Webhook|Receiver)\.verify$"
             r"|\.webhooks\.(?:unmarshal|unwrap|verify\w*)$|(?i:\.(?:verify|validate"

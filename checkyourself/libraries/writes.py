@@ -101,5 +101,7 @@ def _keys_and_values(call: Call, query: Effect) -> tuple[Sequence[Field], Sequen
         return filters.of_call(call._replace(arguments=call.arguments[:1])), call.fields(1)
     if call.name == "set_password":
         return (), (as_field("password", first),)
-    values = call.fields()
+    # Sequelize's `row.update(values, options)`.
+    has_options = call.name == "update" and call.ecosystem == "npm" and isinstance(first, Object)
+    values = fields_of(first) if has_options else call.fields()
     return [f for f in values if call.name == "upsert" and f.name in ("id", "user_id")], values

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from checkyourself.model.rubric import category_order
 
+# Joins the title of a cause to the places of its parts.
+AFFECTS = ", which affects "
+
 
 class Severity(StrEnum):
     """Sorts worst first, so `a <= b` reads "a is at least as bad as b"."""

@@ -16,6 +16,7 @@ is_forwarded_identity = Words(r"^x_(?:auth_)?user\w* ^x_role\w* ^x_tenant_id ^us
 
 is_ticket = Words("authorization token api_?key sid session auth admin")
 is_session_key = Words("authorization token secret api_?key session sid")
+is_bearer = Words("^authorization$ ^(?:x_)?(?:(?:auth|access|session)_)?token$ ^sid$")
 is_signature = Words("signature sig hmac sign digest hash checksum")
 holds_tokens = Words("tokens?$ api_?keys?$ ^(?:user_|auth_)?sessions?$ secrets?$")
 
@@ -53,6 +54,10 @@ is_standing = Words(
     "banned suspended blocked disabled locked verified approved accepted roles? permissions? "
     r"admins? owner ^can_\w+"
 )
+
+# Opaque calls that find something by its key, and those whose result says nothing of the caller.
+looks_up = Words(r"^get\w* ^has$ ^find\w* look_?up")
+is_plain_value = Words(r"date\w* now utcnow today time\w* len length count min max")
 
 # What errors and responses say.
 is_denial = Words(

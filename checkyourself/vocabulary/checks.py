@@ -21,6 +21,10 @@ is_router_name = ending("routes router")
 is_validator_name = Words(
     r"celebrate valid\w* safe\w* allow\w* assert sanitiz\w+ sanitis\w+ whitelist\w* trusted ssrf"
 )
+holds_value = Words(
+    "^is_(?:uuid|int|number|boolean|enum|in|mongo_id|alphanumeric|date_string)$ ^matches$ "
+    r"^validate$ ^is_(?:safe|allowed|trusted|public)\w*"
+)
 sniffs_type = Words("file_?type magic sniff from_buffer")
 
 _LIMITERS = r"rate_?limit\w* \w*limiter throttl\w+ slow_?down \w*captcha turnstile arcjet"

@@ -17,6 +17,7 @@ is_development_flag = Words(
     "^(?:flask_|django_)?debug$ ^dev(?:_mode)?$ ^testing$ ^is_(?:dev|test|local) e2e"
 )
 is_production_flag = Words("^(?:is_)?prod(?:uction)?$")
+allows_unsafe = Words(r"allow_(?:local\w*|private|internal|insecure|unsafe) ^dangerously")
 is_bypass = Words("skip bypass disabled? debug dev testing test e2e mock demo")
 PRODUCTION = ("production", "prod")
 DEVELOPMENT = ("development", "dev", "local", "test", "testing", "preview")

@@ -1,5 +1,7 @@
 """The names of providers and services, and the words that tell whose key a setting holds."""
 
+from checkyourself.vocabulary.words import Words
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -11,6 +13,14 @@ MODEL_PROVIDERS = (
     *("elevenlabs", "together", "fireworks", "stability", "deepgram", "assemblyai", "chatgpt"),
 )
 MODEL_WORDS = _set("llm gpt xai grok hf fal")
+# In a host, a package or a key's name: the service bills each call.
+is_model_provider = Words(*MODEL_PROVIDERS, "lovable hugging_face eleven_labs open_ai fal xai")
+is_metered = Words(
+    *MODEL_PROVIDERS,
+    r"fal remove_?bg clipdrop photoroom leonardo ideogram kling\w* suno tavus murf play_?ht sarvam "
+    r"ocr\w* mindee textract rekognition polly translate deepl firecrawl serp_?api serper tavily "
+    r"exa apify scrap(?:er|ing)\w* browserless rapid_?api places geocod\w+ vonage msg91 termii",
+)
 # Every key of these providers is a server's.
 SERVER_PROVIDERS = _set(
     "resend sendgrid mailgun postmark brevo mailchimp twilio airtable notion pinecone telegram bot "

@@ -33,6 +33,7 @@ sells = Words(
 creates = Words("^(?:create|add)")
 commands = Words("^(?:delete|remove|send|logout|disconnect|create|update|cancel|sync)")
 manages = Words("^(?:set|setup|create|register|update|delete|list|get|configure|add|test|send)")
+destroys = Words(r"delete remove purge reset cancel exec\w*")
 only_asks = Words("^(?:get|list|is|has|check)")
 changes_data = Words(
     r"add increment update set delete remove create grant credit deduct insert purge reset exec\w* "

@@ -90,6 +90,7 @@ is_counter = Words(
     r"last_\w+ updated_at ^num"
 )
 is_status_column = whole("status")
+is_search = Words(r"i?contains i?like regex search date$ at$ category ^type$ priority")
 is_state_column = ending("status state")
 # Whether a row still counts, as against what it allows.
 is_liveness = Words("status state active enabled accepted approved deleted archived expires?")

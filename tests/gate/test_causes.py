@@ -122,7 +122,7 @@ def test_a_hollow_guard_is_the_one_finding_and_keeps_its_id():
     [cause] = blocks(files)
 
     assert cause.id == own.id
-    assert cause.title.startswith("`requireAuth` lets every caller through, which opens `DELETE")
+    assert cause.title.startswith("`requireAuth` lets every caller through, which affects `DELETE")
 
 
 def test_a_user_id_that_several_routes_take_on_trust_is_one_finding():

@@ -136,3 +136,17 @@ def test_commonjs_passes_a_whole_module_on():
     files = {"a.js": 'module.exports = require("b");', "b.js": 'exports = { ...require("c") };'}
 
     assert [module_at(project_of(files), path).stars for path in files] == [("b",), ("c",)]
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["a.x !== b!.c", "a && b === c!.d.e", "!a!.b", "a + b!.c(d)", "a ?? b![0]", "(a || b)!.c"],
+)
+def test_a_non_null_assertion_changes_nothing(code):
+    def shape(node):
+        return node.op, node.text, list(map(shape, node.parts))
+
+    asserted, plain = code, code.replace("!.", ".").replace("![", "[")
+    calls = (lowered("a.ts", f"f({one});", Op.CALL) for one in (asserted, plain))
+
+    assert list(map(shape, next(calls))) == list(map(shape, next(calls)))

@@ -13,9 +13,11 @@ class Gravity(IntEnum):
     SERIOUS = 1
     # Small, or not certain.
     SLIGHT = 2
+    # Not reported. Waivers rest on ids, so it is still a part of the id of a finding beside it.
+    HARMLESS = 3
 
 
-GRAVE, SERIOUS, SLIGHT = Gravity
+GRAVE, SERIOUS, SLIGHT, HARMLESS = Gravity
 
 
 class Outcome(Enum):
@@ -44,6 +46,7 @@ class Outcome(Enum):
     SEND = auto()
     SEND_TO_ANYONE = auto()
     USE_KEY = auto()
+    SPEND = auto()
     READ_SETTINGS = auto()
     # By naming another user.
     MANAGE_THEIR_BILLING = auto()
@@ -56,6 +59,8 @@ class Outcome(Enum):
     # By naming another user's row.
     PICK_BY_ID = auto()
     PICK_BY_PARENT = auto()
+    ADD_TO_THEIRS = auto()
+    PICK_BY_KEY = auto()
     LIST_EVERYONES = auto()
     # To what only the server should decide.
     SET_COLUMN = auto()

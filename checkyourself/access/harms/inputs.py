@@ -32,7 +32,7 @@ def _is_made_safe(handler: Handler, effect: Effect, name: str) -> bool:
     stored = (key for read in handler.before(effect, Action.READ) for key in read.keys)
     if is_path and any(key.taints >= field.taints for key in stored):
         return True  # It names a stored row.
-    safe = ("member", "pattern", "call", *(("prefix", "substring") if is_path else ()))
+    safe = ("member", "pattern", "call", *(("prefix", "substring", "look-up") if is_path else ()))
     return any(
         test.target in safe or (test.target == "equals" and test.values[0].text.strip("\0"))
         for test in flows.tests_of(handler, effect, field)
@@ -58,7 +58,7 @@ def chosen_host(handler: Handler, fetch: Effect) -> Taint | None:
 
 def _tests_host(test: Effect) -> bool:
     part, against = test.keys[0].name, test.values[0].text if test.values else ""
-    if part in _BESIDE_THE_HOST or test.target in ("substring", "range", "file type"):
+    if part in _BESIDE_THE_HOST or test.target in ("substring", "range", "file type", "look-up"):
         return False
     if part in _HOST:
         return True

@@ -6,20 +6,21 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
 from checkyourself.database.columns import columns_of, table_key
-from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.effects import WRITES, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import people, tables
+from checkyourself.vocabulary import people, secrets, tables
 
 
 def unowned_rows(project: Project, handler: Handler) -> list[Harm]:
     """Worst first. The row that is named comes before its children, and deletion before change."""
-    queries = handler.doing(Action.READ, Action.UPDATE, Action.DELETE)
+    queries = handler.doing(Action.READ, *WRITES)
     effects = (effect for effect in queries if is_for_any_user(handler, effect))
     found = [harm for effect in effects if (harm := _harm(project, handler, effect))]
     found.sort(
         key=lambda harm: (
             harm.gravity,
+            harm.outcome in (Outcome.ADD_TO_THEIRS, Outcome.PICK_BY_KEY),
             not any(is_id(project, harm.effect, key) for key in harm.effect.keys),
             harm.effect.action is Action.UPDATE,
         )
@@ -39,14 +40,20 @@ def is_for_any_user(handler: Handler, effect: Effect) -> bool:
 
 
 def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
+    if effect.action is Action.INSERT:
+        return _addition(project, handler, effect)
     reads = effect.action is Action.READ
     if not (flows.returns(handler, effect) if reads else _is_for_owners(project, handler, effect)):
         return None
-    if reads and not effect.keys:
+    if reads and _is_profile(project, effect.target):
+        return _shows_people(project, handler, effect)
+    if reads and all(_only_narrows(project, effect, key) for key in effect.keys):
         return _listing(project, handler, effect)
     picked = next(filter(None, (_picked_table(project, effect, key) for key in effect.keys)), "")
-    if not picked or _is_nobodys(project, effect):
+    if _is_nobodys(project, effect):
         return None
+    if not picked:
+        return None if reads else _by_other_key(project, handler, effect)
     if reads and not _is_private(project, handler, effect, picked):
         return None
     outcome = Outcome.PICK_BY_ID if picked == effect.target else Outcome.PICK_BY_PARENT
@@ -55,6 +62,45 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if table_key(picked) in owners.habits(project).stamped and not purpose.is_for_admins(handler):
         return Harm(SLIGHT, effect, outcome, picked)
     return None
+
+
+def _by_other_key(project: Project, handler: Handler, change: Effect) -> Harm | None:
+    """A slug, a name or a number picks the row as well as an id does. A secret is a right to it."""
+    if not change.keys or not all(key.raw and key.tainted_by(*CONTROLLED) for key in change.keys):
+        return None
+    if any(secrets.is_token_column(key.name) or key in change.values for key in change.keys):
+        return None
+    if _is_profile(project, change.target) or not _is_kept_to_owner(
+        project, handler, change.target
+    ):
+        return None
+    is_aimed = change.action is Action.DELETE or any(
+        f.tainted_by(*CONTROLLED) for f in change.values
+    )
+    return Harm(GRAVE, change, Outcome.PICK_BY_KEY, change.keys[0].column) if is_aimed else None
+
+
+def _addition(project: Project, handler: Handler, insert: Effect) -> Harm | None:
+    """A row with no owner of its own, under a parent that the app shows to its owner alone."""
+    if insert.tainted_by(Source.SESSION) or any(map(ties.may_be_owner, insert.values)):
+        return None
+    if tables.is_bookkeeping(insert.target) or purpose.is_for_admins(handler):
+        return None
+    for field in (field for field in insert.values if field.tainted_by(*CONTROLLED)):
+        parent = parent_of(project, insert, field)
+        if parent and not _is_profile(project, parent) and _is_hidden(project, parent):
+            is_certain = privacy.privacy_of(project, parent) >= Privacy.HABIT
+            return Harm(SERIOUS, insert, Outcome.ADD_TO_THEIRS, parent) if is_certain else None
+    return None
+
+
+def _only_narrows(project: Project, read: Effect, key: Field) -> bool:
+    """A status, a date or a search, which leaves rows of every owner."""
+    if is_id(project, read, key) or parent_of(project, read, key) or key.name in ("?", "*"):
+        return False
+    if any(taint.source not in CONTROLLED for taint in key.taints):
+        return False
+    return tables.is_state_column(key.column) or tables.is_search(key.name)
 
 
 def _is_nobodys(project: Project, effect: Effect) -> bool:
@@ -103,13 +149,15 @@ def _is_tally(field: Field) -> bool:
 def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -> bool:
     """Personal data, or whole rows that the rest of the project shows to their owners alone."""
     columns = flows.returns(handler, read)
-    if _is_profile(project, read.target) or any(tables.is_visibility(k.column) for k in read.keys):
+    if any(tables.is_visibility(k.column) for k in read.keys):
         return False
-    known = owners.habits(project)
-    hidden = table_key(picked) in known.limited - known.listed and not tables.is_published(picked)
-    hidden = hidden or privacy.privacy_of(project, picked) is Privacy.POLICY
+    hidden = _is_hidden(project, picked)
     if picked != read.target:
-        return hidden and "" in columns and tables.is_correspondence(read.target)
+        is_kept = privacy.privacy_of(project, picked) >= Privacy.HABIT
+        is_own = tables.is_correspondence(read.target) or (
+            is_kept and not tables.is_published(read.target)
+        )
+        return hidden and "" in columns and is_own
     if privacy.holds_personal_data(project, read, columns):
         return True
     tests = handler.doing(Action.STATE_TEST)
@@ -118,9 +166,26 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
     return hidden and "" in columns and not shared
 
 
+def _is_hidden(project: Project, table: str) -> bool:
+    known = owners.habits(project)
+    is_kept = table_key(table) in known.limited - known.listed and not tables.is_published(table)
+    return is_kept or privacy.privacy_of(project, table) is Privacy.POLICY
+
+
+def _shows_people(project: Project, handler: Handler, read: Effect) -> Harm | None:
+    """Users may see each other's profiles, and not each other's bank details."""
+    columns = flows.returns(handler, read)
+    if purpose.is_for_admins(handler) or not privacy.holds_sensitive_data(project, read, columns):
+        return None
+    if any(taint.source not in CONTROLLED for key in read.keys for taint in key.taints):
+        return None
+    by_id = any(is_id(project, read, key) for key in read.keys)
+    return Harm(SERIOUS, read, Outcome.PICK_BY_ID if by_id else Outcome.LIST_EVERYONES)
+
+
 def _listing(project: Project, handler: Handler, read: Effect) -> Harm | None:
-    """A query with no filter at all, of private rows that have owners."""
-    if _is_profile(project, read.target) or not _is_kept_to_owner(project, handler, read.target):
+    """A query that no filter keeps to one owner, of private rows that have owners."""
+    if not _is_kept_to_owner(project, handler, read.target):
         return None
     columns = flows.returns(handler, read)
     evidence = privacy.privacy_of(project, read.target) if "" in columns else Privacy.NONE

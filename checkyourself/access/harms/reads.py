@@ -3,12 +3,12 @@
 from checkyourself.access import flows, privacy, purpose
 from checkyourself.access.columns import holds_accounts, is_id, is_user_key
 from checkyourself.access.handler import Handler
-from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms.harm import GRAVE, HARMLESS, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
 from checkyourself.dataflow.effects import Action, Effect
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import people, routes, secrets, tables
+from checkyourself.vocabulary import people, secrets, tables
 
 
 def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
@@ -26,7 +26,9 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     # A look-up that comes before a check, and that shows nothing, is part of that check.
     is_look_up = handler.anywhere.checked and not columns
     if purpose.is_admin_tool(handler) and not is_look_up and not (harm and harm.gravity < SLIGHT):
-        return Harm(SERIOUS if tables.is_private(table) else SLIGHT, effect, Outcome.SEE_FIGURES)
+        gravity = SERIOUS if tables.is_private(table) else SLIGHT
+        is_unseen = handler.anywhere.plausible and not columns
+        return Harm(HARMLESS if is_unseen else gravity, effect, Outcome.SEE_FIGURES)
     return harm
 
 
@@ -35,10 +37,23 @@ def needs_secret(effect: Effect) -> bool:
 
 
 def _is_expected(handler: Handler, effect: Effect) -> bool:
-    """A public form may show one person their own entry, but not everyone's."""
-    lists_all = not flows.is_aimed(handler, effect) and not routes.is_entrance(handler.route)
-    shows_entries = lists_all and purpose.is_for_strangers(handler)
-    return purpose.is_expected(handler, effect) and not shows_entries
+    """It shows one person their own entry, of which they know more than an id or an address."""
+    if purpose.records_payment(handler, effect):
+        return True
+    keys = [key for query in (effect, *flows.feeding(handler, effect)) for key in query.keys]
+    named = {
+        taint.name for key in keys if key.always_applies for taint in key.tainted_by(*CONTROLLED)
+    }
+    is_told = not named and any(key.taints for key in keys)
+    is_tested = handler.doing(Action.PASSWORD_TEST) or any(
+        test.target == "equals" and any(map(effect.is_source_of, test.tainted_by(Source.ROW)))
+        for test in handler.doing(Action.VALUE_TEST)
+    )
+    is_own = named and any(added.target == effect.target for added in handler.doing(Action.INSERT))
+    is_proven = (
+        is_own or is_told or is_tested or len(named) > 1 or any(map(secrets.is_capability, named))
+    )
+    return bool(is_proven) and purpose.is_for_strangers(handler)
 
 
 def _is_only_rendered(handler: Handler) -> bool:
@@ -52,8 +67,9 @@ def _owned(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     evidence = privacy.privacy_of(project, effect.target)
     if not evidence or _is_expected(handler, effect) or holds_accounts(project, effect.target):
         return None
-    is_named_public = tables.is_published(effect.target) or tables.is_published(handler.route)
-    doubts = bool(effect.keys) + is_named_public + _is_only_rendered(handler)
+    is_named_public = tables.is_published(effect.target)
+    is_page = tables.is_published(handler.route) or _is_only_rendered(handler)
+    doubts = bool(effect.keys) or is_named_public or is_page
     if evidence is Privacy.POLICY:
         return Harm(SLIGHT if doubts else GRAVE, effect, Outcome.READ_PRIVATE, is_aside=True)
     is_search = effect.keys and not any(is_id(project, effect, key) for key in effect.keys)
@@ -69,4 +85,6 @@ def _personal(project: Project, handler: Handler, effect: Effect) -> Harm | None
     by_id = any(is_id(project, effect, key) for key in effect.keys)
     is_fixed = by_id and not any(key.taints for key in effect.keys)
     slight = is_fixed or _is_only_rendered(handler)
-    return Harm(SLIGHT if slight else GRAVE, effect, Outcome.READ_PERSONAL)
+    is_form = purpose.is_for_strangers(handler) and flows.is_aimed(handler, effect)
+    gravity = SLIGHT if slight else SERIOUS if is_form else GRAVE
+    return Harm(gravity, effect, Outcome.READ_PERSONAL, is_aside=is_form)

@@ -1,43 +1,32 @@
-"""What a handler's open effects let a stranger do. Queries are judged in `reads` and `writes`."""
+"""What a handler's open effects let a stranger do. Queries and fetches have their own modules."""
 
 from checkyourself.access import flows, purpose, ties
 from checkyourself.access.handler import Handler
-from checkyourself.access.harms import reads, writes
-from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms import inserts, reads, services, writes
+from checkyourself.access.harms.harm import GRAVE, HARMLESS, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import money, routes, secrets, tables
-from checkyourself.vocabulary.environment import is_secret
 
 
 def harms(project: Project, handler: Handler) -> list[Harm]:
     """Worst first."""
+    return [harm for harm in judged(project, handler) if harm.gravity < HARMLESS]
+
+
+def judged(project: Project, handler: Handler) -> list[Harm]:
+    """With the harmless effects that count towards a finding's id."""
     effects = (e for e in handler.doing(*_JUDGES) if e.privileged and ties.is_open(e))
     found = [harm for e in effects if (harm := _JUDGES[e.action](project, handler, e))]
     if found and (purpose.is_scheduled_job(handler) or purpose.is_first_run(handler)):
-        found = [harm._replace(gravity=SLIGHT) for harm in found]
+        found = [harm._replace(gravity=max(harm.gravity, SLIGHT)) for harm in found]
     return sorted(found, key=lambda harm: (harm.gravity, harm.effect.action is Action.READ))
 
 
 def paid_calls(handler: Handler) -> list[Effect]:
     """The model calls that a stranger may reach, and that the project pays for."""
     return [call for call in handler.doing(Action.LLM) if call.privileged and ties.is_open(call)]
-
-
-def _relay(_: Project, handler: Handler, effect: Effect) -> Harm | None:
-    """It calls another service with the project's key, on the caller's terms."""
-    (url,), method = effect.keys, effect.values[0].text
-    keys = [taint.name for taint in effect.tainted_by(Source.SETTING) if is_secret(taint.name)]
-    if not keys or not effect.values[1:] or not url.tainted_by(*CONTROLLED) or url.raw:
-        return None
-    changes = method in ("DELETE", "PUT", "PATCH")
-    as_master = method == "POST" and any(map(secrets.is_master_key, keys))
-    private = tables.is_private(handler.route) or tables.is_correspondence(handler.route)
-    private = private or routes.commands(purpose.action_of(handler))
-    if changes or as_master or (private and not purpose.is_for_strangers(handler)):
-        return Harm(SERIOUS, effect, Outcome.USE_KEY)
-    return None
 
 
 def _account(_: Project, handler: Handler, effect: Effect) -> Harm | None:
@@ -47,8 +36,10 @@ def _account(_: Project, handler: Handler, effect: Effect) -> Harm | None:
         return None
     if verb.startswith("update") and any(secrets.is_password_column(f.name) for f in effect.values):
         return Harm(GRAVE, effect, Outcome.SET_ACCOUNT_PASSWORD)
-    if purpose.is_for_strangers(handler) or verb.startswith(("generate", "sign", "invite")):
+    if verb.startswith(("generate", "sign", "invite")):
         return None
+    if purpose.is_for_strangers(handler):
+        return _account_by_shape(handler, effect)
     if verb.startswith(("get", "list")):
         shown = flows.returns(handler, effect._replace(target="users"))
         return Harm(GRAVE, effect, Outcome.READ_ACCOUNTS) if shown else None
@@ -58,6 +49,15 @@ def _account(_: Project, handler: Handler, effect: Effect) -> Harm | None:
         return Harm(SERIOUS, effect, Outcome.CREATE_CONFIRMED_ACCOUNT)
     outcome = Outcome.DELETE_ACCOUNT if verb.startswith("delete") else Outcome.CHANGE_ACCOUNT
     return Harm(GRAVE if flows.is_aimed(handler, effect) else SLIGHT, effect, outcome)
+
+
+def _account_by_shape(handler: Handler, effect: Effect) -> Harm | None:
+    """A sign-up makes an account, and may undo that. Nothing lets a caller name another's."""
+    is_own = any(e.target.startswith("create") for e in handler.before(effect, Action.ACCOUNT))
+    if is_own or flows.compared_rows(handler, effect) or not effect.target.startswith("delete"):
+        return None
+    is_named = effect.tainted_by(*CONTROLLED)
+    return Harm(GRAVE, effect, Outcome.DELETE_ACCOUNT, is_aside=True) if is_named else None
 
 
 def _billing(_: Project, handler: Handler, effect: Effect) -> Harm | None:
@@ -83,10 +83,17 @@ def _message(_: Project, handler: Handler, effect: Effect) -> Harm | None:
     written = [taint.last for field in contents for taint in field.tainted_by(Source.INPUT)]
     if written and (purpose.is_meant_to_be_guarded(handler) or purpose.is_admin_tool(handler)):
         return Harm(SERIOUS, effect, Outcome.SEND)
-    if not _is_to_anyone(handler, effect) or purpose.is_expected(handler, effect):
+    lists = (taint.table for to in effect.keys for taint in to.tainted_by(Source.ROW))
+    if written and any(map(money.is_mailing_list, lists)) and not _is_to_anyone(handler, effect):
+        return Harm(SERIOUS, effect, Outcome.SEND, is_aside=True)
+    if not _is_to_anyone(handler, effect) or purpose.records_payment(handler, effect):
         return None
     # A form that writes to the project and sends its author a copy is no relay.
     is_copy = not all(_is_to_anyone(handler, other) for other in handler.doing(Action.MESSAGE))
+    if purpose.is_for_strangers(handler):
+        is_free = "subject" in written and len(set(filter(tables.is_message_part, written))) > 1
+        harm = Harm(SERIOUS, effect, Outcome.SEND_TO_ANYONE, is_aside=True)
+        return harm if is_free and not is_copy else None
     commanded = written and routes.commands(purpose.action_of(handler))
     free_text = any(map(tables.is_message_part, written)) or commanded
     relays = "subject" in written or (free_text and not is_copy)
@@ -103,11 +110,12 @@ def _is_to_anyone(handler: Handler, message: Effect) -> bool:
 
 _JUDGES = {
     Action.READ: reads.read,
-    Action.INSERT: writes.insert,
+    Action.INSERT: inserts.insert,
     Action.UPDATE: writes.change,
     Action.DELETE: writes.change,
     Action.PROCEDURE: writes.procedure,
-    Action.FETCH: _relay,
+    Action.FETCH: services.relay,
+    Action.OPAQUE: services.unmodelled,
     Action.ACCOUNT: _account,
     Action.BILLING: _billing,
     Action.PORTAL: _portal,

@@ -1,21 +1,27 @@
-"""What a stranger can change through a query."""
+"""What a stranger can change or delete through a query."""
 
-from checkyourself.access import flows, purpose, ties
-from checkyourself.access.columns import holds_accounts, is_id, is_user_key, routes_to_users
+from checkyourself.access import flows, public_writes, purpose, ties
+from checkyourself.access.columns import holds_accounts, is_id, routes_to_users
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
-from checkyourself.access.harms.harm import GRAVE, OF_A_WRITE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms.harm import (
+    GRAVE,
+    HARMLESS,
+    OF_A_WRITE,
+    SERIOUS,
+    SLIGHT,
+    Gravity,
+    Harm,
+    Outcome,
+)
 from checkyourself.access.harms.reads import needs_secret
 from checkyourself.access.owners import has_owner
+from checkyourself.access.public_writes import is_chosen
 from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import WRITES, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, fact
-from checkyourself.project.regex import Regex
-from checkyourself.vocabulary import money, people, rights, routes, secrets, tables
-from checkyourself.vocabulary.words import snake
-
-_ENDING = Regex(r"(?:ies|y|s)$")
+from checkyourself.vocabulary import money, people, routes, secrets, tables
 
 
 def change(project: Project, handler: Handler, effect: Effect) -> Harm | None:
@@ -26,42 +32,69 @@ def change(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return None
     if _sets_any_password(effect) and not handler.doing(Action.PASSWORD_TEST):
         return Harm(GRAVE, effect, Outcome.SET_PASSWORD)
-    gravity = GRAVE if _is_grave(project, handler, effect) else SLIGHT
-    harm = Harm(gravity, effect, OF_A_WRITE[effect.action])
-    is_trivial = _is_trivial(handler, effect)
-    if not is_trivial and not purpose.is_expected(handler, effect):
-        return harm
-    if not _takes_chosen_row(handler, effect):
+    is_trivial = is_bookkeeping(handler, effect)
+    if is_trivial and not _takes_users_row(project, handler, effect):
         return None
-    if _picks_by_id(project, effect) and has_owner(project, effect.target):
-        return harm._replace(is_aside=True)
-    is_own_entry = is_trivial or _upserts(effect) or money.is_mailing_list(effect.target)
-    return None if is_own_entry else harm._replace(gravity=SLIGHT, is_aside=True)
+    if purpose.records_payment(handler, effect):
+        gravity = SERIOUS if _restarts_payment(project, handler, effect) else HARMLESS
+    else:
+        gravity = _gravity(project, handler, effect)
+    is_aside = is_trivial or purpose.is_expected(handler, effect)
+    return Harm(gravity, effect, OF_A_WRITE[effect.action], is_aside=is_aside)
 
 
-def _takes_chosen_row(handler: Handler, effect: Effect) -> bool:
-    """It deletes or overwrites a row that the caller only has to name. No route excuses that."""
-    overwrites = any(field.raw and field.tainted_by(*CONTROLLED) for field in effect.values)
+def _gravity(project: Project, handler: Handler, effect: Effect) -> Gravity:
+    is_managed = purpose.is_for_admins(handler) and not routes.is_entrance(handler.route)
+    if purpose.is_meant_to_be_guarded(handler) or is_managed:
+        return GRAVE
+    if public_writes.is_public_change(project, handler, effect):
+        return HARMLESS
+    if _is_mild(project, handler, effect):
+        return SLIGHT
+    if _takes_all(effect) or _is_what_it_deletes(handler) or _pays_out(effect):
+        return GRAVE
+    if not flows.is_aimed(handler, effect):
+        return SLIGHT if purpose.is_scheduled_job(handler) else HARMLESS
+    if _refreshes(project, handler, effect):
+        return SLIGHT
+    if purpose.is_for_strangers(handler) and not _takes_users_row(project, handler, effect):
+        is_serious = _is_named(handler, effect) and not money.is_mailing_list(effect.target)
+        return SERIOUS if is_serious else SLIGHT
+    return GRAVE
+
+
+def _is_named(handler: Handler, effect: Effect) -> bool:
+    """The caller names the row in so many words, and nothing stored is compared with theirs."""
+    keys = (key for query in (effect, *flows.feeding(handler, effect)) for key in query.keys)
+    return any(map(is_chosen, keys)) and not flows.compared_rows(handler, effect)
+
+
+def _takes_users_row(project: Project, handler: Handler, effect: Effect) -> bool:
+    """It deletes or overwrites a user's row, of which the caller only has to know the id."""
+    overwrites = any(field.raw and is_chosen(field) for field in effect.values)
     if effect.action is Action.UPDATE and (not overwrites or _only_counts(effect)):
         return False
     if purpose.records_payment(handler, effect) or flows.compared_rows(handler, effect):
         return False
     if needs_secret(effect) or secrets.is_token_column(table_key(effect.target)):
         return False
-    return any(key.tainted_by(*CONTROLLED) for key in effect.keys)
+    return _picks_by_id(project, effect) and has_owner(project, effect.target)
 
 
-def _upserts(effect: Effect) -> bool:
-    return any(key in effect.values for key in effect.keys)
+def _restarts_payment(project: Project, handler: Handler, effect: Effect) -> bool:
+    """Starting a payment sets the state of any user's order, whatever that state was."""
+    if any(handler.before(effect, Action.CONFIRM)) or flows.tested_rows(handler, effect):
+        return False
+    sets_state = any(tables.is_state_column(field.column) for field in effect.values)
+    return sets_state and _picks_by_id(project, effect) and has_owner(project, effect.target)
 
 
 def _sets_any_password(effect: Effect) -> bool:
     chosen = any(secrets.is_password_column(field.name) and field.taints for field in effect.values)
-    named = any(key.tainted_by(*CONTROLLED) for key in effect.keys)
-    return chosen and named and not needs_secret(effect)
+    return chosen and any(map(is_chosen, effect.keys)) and not needs_secret(effect)
 
 
-def _is_trivial(handler: Handler, effect: Effect) -> bool:
+def is_bookkeeping(handler: Handler, effect: Effect) -> bool:
     if effect.action is Action.DELETE and handler.method == "DELETE":
         return False
     logged = tables.is_bookkeeping(effect.target) and not tables.may_be_content(effect.target)
@@ -73,24 +106,28 @@ def _only_counts(effect: Effect) -> bool:
     return bool(effect.values) and all(tables.is_counter(field.column) for field in effect.values)
 
 
-def _is_grave(project: Project, handler: Handler, effect: Effect) -> bool:
-    if purpose.is_meant_to_be_guarded(handler) or purpose.is_for_admins(handler):
-        return True
+def _is_mild(project: Project, handler: Handler, effect: Effect) -> bool:
     if effect.values and all(tables.is_preference(field.name) for field in effect.values):
-        return False
-    if tables.is_casual(effect.target) or tables.is_casual(handler.route):
-        return False
-    if _mirrors(project, handler, effect) or _tallies(effect) or _registers(handler, effect):
-        return False
-    follows = not any(key.tainted_by(*CONTROLLED) for key in effect.keys) and effect.keys
+        return True
+    if tables.is_casual(effect.target) or _tallies(effect) or _registers(handler, effect):
+        return True
+    follows = not any(map(is_chosen, effect.keys)) and effect.keys
     changes = (effect, *(handler.before(effect, Action.UPDATE) if follows else ()))
     if any(_continues_entry(project, handler, change) for change in changes):
-        return False  # With the rows that the server then keeps in step with it.
+        return True  # With the rows that the server then keeps in step with it.
+    # A library was given the caller's token, and may have checked it.
     sent = (taint.name for taint in effect.tainted_by(Source.DERIVED))
-    if any(name.startswith("headers") and secrets.is_credential_name(name) for name in sent):
-        return False  # A library was given the caller's token, and may have checked it.
-    empties = effect.action is Action.DELETE and not effect.keys
-    return empties or flows.is_aimed(handler, effect) or _is_what_it_deletes(handler)
+    return any(name.startswith("headers") and secrets.is_credential_name(name) for name in sent)
+
+
+def _takes_all(effect: Effect) -> bool:
+    in_bulk = effect.action is Action.DELETE or effect.site.name in ("updateMany", "update_many")
+    return in_bulk and not effect.keys
+
+
+def _pays_out(effect: Effect) -> bool:
+    """Each call adds to what users can spend."""
+    return any(f.tainted_by(Source.SUM) and money.is_spendable(f.column) for f in effect.values)
 
 
 def _continues_entry(project: Project, handler: Handler, effect: Effect) -> bool:
@@ -119,14 +156,19 @@ def _is_what_it_deletes(handler: Handler) -> bool:
     return bool(writes) and not any(flows.is_aimed(handler, write) for write in writes)
 
 
-def _mirrors(project: Project, handler: Handler, effect: Effect) -> bool:
-    """It stores another server's answer, in which the caller has no say."""
-    if effect.action is not Action.UPDATE or any(f.tainted_by(*CONTROLLED) for f in effect.values):
+def _refreshes(project: Project, handler: Handler, effect: Effect) -> bool:
+    """It stores another server's answer or the server's own counts. The caller has no say in it."""
+    if effect.action is not Action.UPDATE or any(map(is_chosen, effect.values)):
         return False
     by_id = _picks_by_id(project, effect)
-    copied = effect.tainted_by(Source.REMOTE) or (effect.tainted_by(Source.LLM) and not by_id)
-    asks = routes.only_asks(purpose.action_of(handler)) or (handler.method == "GET" and not by_id)
-    return bool(copied) or asks
+    if effect.tainted_by(Source.REMOTE) or (effect.tainted_by(Source.LLM) and not by_id):
+        return True
+    is_counted = any(t.last == "count" for f in effect.values for t in f.tainted_by(Source.ROW))
+    if is_counted and not any(field.constants for field in effect.values):
+        return True
+    is_profile = holds_accounts(project, effect.target) and people.names_people(effect.target)
+    only_reads = handler.method == "GET" or routes.only_asks(purpose.action_of(handler))
+    return only_reads and not by_id and not is_profile
 
 
 def _picks_by_id(project: Project, effect: Effect) -> bool:
@@ -147,47 +189,21 @@ def _tallies(effect: Effect) -> bool:
 
 def _registers(handler: Handler, effect: Effect) -> bool:
     """A rate-limited upsert, by which a client announces itself."""
-    return _upserts(effect) and bool(handler.doing(Action.RATE_LIMIT))
-
-
-def insert(project: Project, handler: Handler, effect: Effect) -> Harm | None:
-    table = effect.target
-    owners = [
-        field
-        for field in effect.values
-        if people.is_identity(field.column)
-        or people.is_author(field.name)
-        or is_user_key(project, table, field.column)
-    ]
-    if any(owner.tainted_by(Source.SESSION) for owner in owners):
-        return None
-    if _is_trivial(handler, effect) or purpose.is_expected(handler, effect):
-        return None
-    restricted = purpose.is_for_admins(handler) or purpose.is_meant_to_be_guarded(handler)
-    if restricted or (rights.is_granting(table) and effect.tainted_by(*CONTROLLED)):
-        return Harm(GRAVE, effect, Outcome.ADD)
-    if not (tables.is_inbox(table) or people.may_sign_up(table) or holds_accounts(project, table)):
-        return Harm(GRAVE if _is_its_resource(handler, effect) else SLIGHT, effect, Outcome.ADD)
-    forged = any(owner.tainted_by(*CONTROLLED) for owner in owners)
-    return Harm(SERIOUS, effect, Outcome.ADD_IN_ANY_NAME) if forged else None
-
-
-def _is_its_resource(handler: Handler, effect: Effect) -> bool:
-    """`POST /products` adds a product. Other inserts are a side effect of something else."""
-    table = effect.target
-    if handler.method == "GET" or handler.doing(Action.LLM, Action.MESSAGE):
-        return False
-    if tables.is_casual(table) or tables.is_started_by_visitors(table):
-        return False
-    stem = _ENDING.sub("", snake(table).rpartition("_")[2])
-    named = stem in snake(handler.route) or routes.creates(purpose.action_of(handler))
-    return named and bool(effect.tainted_by(*CONTROLLED))
+    return public_writes.upserts(effect) and bool(handler.doing(Action.RATE_LIMIT))
 
 
 def procedure(_: Project, handler: Handler, effect: Effect) -> Harm | None:
+    """Only its name says what a database function does."""
     name = effect.target
     if not routes.changes_data(name) or tables.is_bookkeeping(name) or tables.is_counter(name):
         return None
-    if purpose.is_expected(handler, effect) or effect.tainted_by(Source.SESSION):
+    if purpose.records_payment(handler, effect) or effect.tainted_by(Source.SESSION):
         return None
-    return Harm(GRAVE if flows.is_aimed(handler, effect) else SLIGHT, effect, Outcome.RUN_FUNCTION)
+    if not purpose.is_for_strangers(handler):
+        gravity = GRAVE if flows.is_aimed(handler, effect) else SLIGHT
+        return Harm(gravity, effect, Outcome.RUN_FUNCTION)
+    sent = [field.name for field in effect.fields if is_chosen(field)]
+    picks = any(map(people.is_identity, sent)) or (sent and routes.destroys(name))
+    if not picks or any(map(secrets.is_capability, sent)):
+        return None
+    return Harm(SERIOUS, effect, Outcome.RUN_FUNCTION, is_aside=True)

@@ -14,6 +14,7 @@ FUNCTIONS = frozenset(
 CLASSES = frozenset(("class", "class_declaration", "abstract_class_declaration"))
 # Longer markup is lowered when it is asked for. Most of a page never is.
 _EAGER_MARKUP = 300
+_OPERATORS = frozenset((Op.NOT, Op.AND, Op.OR, Op.COMPARE, Op.ARITHMETIC))
 _COMPARISONS = {"===": "==", "==": "==", "in": "in", "instanceof": "instanceof"}
 
 
@@ -81,11 +82,33 @@ def _last(node: Syntax) -> Node:
 def _member(node: Syntax) -> Node:
     op = Op.SAFE_MEMBER if node.child_by_field_name("optional_chain") else Op.MEMBER
     attribute = text_of(node.child_by_field_name("property"))
-    return spanning(node, op, attribute, (_field(node, "object"),))
+    return _rebound(spanning(node, op, attribute, (_field(node, "object"),)))
 
 
 def _subscript(node: Syntax) -> Node:
-    return spanning(node, Op.INDEX, "", (_field(node, "object"), _field(node, "index")))
+    return _rebound(spanning(node, Op.INDEX, "", (_field(node, "object"), _field(node, "index"))))
+
+
+def _rebound(suffix: Node) -> Node:
+    """tree-sitter-typescript 0.23 reads `a === b!.c` as `(a === b)!.c`.
+
+    Real parentheses would start before the operation does.
+    """
+    base = suffix.parts[0]
+    return (
+        _on_last_operand(base, suffix)
+        if base.op in _OPERATORS and base.start == suffix.start
+        else suffix
+    )
+
+
+def _on_last_operand(operation: Node, suffix: Node) -> Node:
+    *others, last = operation.parts
+    if last.op in _OPERATORS and last.end == operation.end:
+        last = _on_last_operand(last, suffix)
+    else:
+        last = suffix._replace(parts=(last, *suffix.parts[1:]), start=last.start or suffix.start)
+    return operation._replace(parts=(*others, last), end=suffix.end)
 
 
 def _call(node: Syntax) -> Node:
@@ -103,7 +126,7 @@ def _call_of(callee: Node, node: Syntax) -> Node:
     loads = callee.op is Op.NAME and callee.text in ("require", "import")
     if loads and arguments and arguments[0].op is Op.TEXT:
         return spanning(node, Op.IMPORT, arguments[0].text)
-    return spanning(node, Op.CALL, "", (callee, *arguments))
+    return _rebound(spanning(node, Op.CALL, "", (callee, *arguments)))
 
 
 def _new(node: Syntax) -> Node:

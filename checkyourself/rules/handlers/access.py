@@ -7,9 +7,10 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.harms import webhooks
 from checkyourself.access.harms.broken_checks import only_asks_for_token, shared_doubt
 from checkyourself.access.harms.debugging import grants_to_users, open_tools
-from checkyourself.access.harms.harm import Harm
+from checkyourself.access.harms.harm import HARMLESS, Harm
 from checkyourself.access.harms.identity import claimed_by_strangers
-from checkyourself.access.harms.strangers import harms, paid_calls
+from checkyourself.access.harms.strangers import harms, judged, paid_calls
+from checkyourself.access.shared_checks import is_used_across_app
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -23,7 +24,7 @@ from checkyourself.rules.handlers.access_rules import (
 )
 from checkyourself.rules.handlers.causes import why_open
 from checkyourself.rules.handlers.identity import supplied_identity
-from checkyourself.rules.handlers.outcomes import P0, P1, P2, outcome_of, severity_of, worst_of
+from checkyourself.rules.handlers.outcomes import P0, P1, P2, P3, outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach, reaches
 
 # A model call that is more calls away than this is seldom what a GET is for.
@@ -94,7 +95,18 @@ def _severity(subject: Subject, harm: Harm) -> Severity:
     """A check that fails open is none, but it takes a missing setting to find that out."""
     if harm.effect.guards.fails_open:
         return max(P1, severity_of(harm))
-    return P2 if _doubt(subject, harm.effect) else severity_of(harm)
+    if _doubt(subject, harm.effect):
+        return P3 if _is_remote(subject, harm.effect) else P2
+    return severity_of(harm)
+
+
+def _is_remote(subject: Subject, effect: Effect) -> bool:
+    """The doubt is ours, about a check that the whole app relies on, or nothing calls the code."""
+    if not effect.guards.attempted:
+        return purpose.is_unused_action(*subject)
+    checks = subject.handler.before(effect, Action.GUARD, Action.ENFORCE)
+    sites = (one.site for one in checks if one.action is Action.GUARD or one.enforces.plausible)
+    return any(is_used_across_app(subject.project, site) for site in sites)
 
 
 def _open(
@@ -111,6 +123,7 @@ def _open(
     hits = _hits(subject, found + (others or []))
     if shared := _doubtful_guard(subject, effect, hits):
         return shared
+    named = [*found, *(one for one in judged(*subject) if one.gravity is HARMLESS)]
     if effect.guards.plausible:
         fix = (
             "If the caller is checked, add the check's name to `guards` in .checkyourself.yml. "
@@ -121,13 +134,13 @@ def _open(
         effect,
         f"{verb} {outcome}" + (f", {unless}" if unless else ""),
         f"no check has turned a stranger away, so they can {outcome}",
-        subject=reaches(harm.effect for harm in [h for h in found if not h.is_aside] or found),
+        subject=reaches(harm.effect for harm in [h for h in named if not h.is_aside] or found),
         hits=hits,
         severity=_severity(subject, harm),
         fix=fix,
         at_entry=True,
         cause=f"They are open, {unless}." if unless else _cause(subject.handler),
-        root=why_open(subject) if rule is NO_AUTH else None,
+        root=why_open(subject, effect) if rule is not DEBUG_ROUTE else None,
     )
 
 
@@ -136,13 +149,15 @@ def _doubtful_guard(subject: Subject, effect: Effect, hits: list[Hit]) -> Findin
     site = shared_doubt(subject.handler, effect)
     if site is None:
         return None
+    mild = P3 if is_used_across_app(subject.project, site) else P2
     return NO_AUTH.finding(
         subject.locate(site),
         "doubtful guard",
         title="It could not be confirmed that this check turns strangers away"
         if effect.guards.plausible
         else "This check lets anyone in when a setting is empty or switched off",
-        severity=min(hit.severity for hit in hits) if effect.guards.fails_open else P2,
+        severity=min(hit.severity for hit in hits) if effect.guards.fails_open else mild,
+        root=why_open(subject, effect),
         fix="Make it refuse the caller on every path. If it does, add its name to `guards` in "
         ".checkyourself.yml.",
         members=subject.members(NO_AUTH, hits, subject.handler.label),
@@ -198,14 +213,16 @@ def _why_minor(subject: Subject, call: Effect) -> str:
     return ", within a rate limit" if any(handler.before(call, Action.RATE_LIMIT)) else ""
 
 
-def _is_minor(subject: Subject, call: Effect) -> bool:
-    return bool(_why_minor(subject, call)) and not call.guards.fails_open
+def _cost(subject: Subject, call: Effect) -> Severity:
+    if call.guards.fails_open or not _why_minor(subject, call):
+        return P1
+    return P3 if _is_remote(subject, call) else P2
 
 
 @handler_check(OPEN_MODEL)
 def open_models(subject: Subject) -> Iterator[Finding]:
     calls = paid_calls(subject.handler)
-    if hits := [Hit(call, P2 if _is_minor(subject, call) else P1) for call in calls]:
+    if hits := [Hit(call, _cost(subject, call)) for call in calls]:
         effect, severity, _ = min(hits, key=lambda hit: hit.severity)
         yield subject.finding(
             OPEN_MODEL,
@@ -218,5 +235,5 @@ def open_models(subject: Subject) -> Iterator[Finding]:
             fix=f"{_advice(subject)} Then limit how often each user may call it.",
             at_entry=True,
             cause=_cause(subject.handler),
-            root=why_open(subject),
+            root=why_open(subject, effect),
         )

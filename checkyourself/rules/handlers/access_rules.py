@@ -14,8 +14,9 @@ NO_AUTH = Rule(
     "check that this user may touch these rows.",
     verify="Call it with no cookie and no token. It should answer 401 and change nothing.",
     fires_on="A route, edge function, server action or view that changes data, moves money, sends "
-    "mail or returns personal data with no rejecting check before it. It is P2 where the harm is "
-    "small, or where something that may be a check could not be read.",
+    "mail, spends your key at a metered service or returns personal data, with no rejecting check "
+    "before it. It is P2 or P3 where the harm is small, or where something that may be a check "
+    "could not be read. An app with no accounts at all gets one P1.",
     quiet_on="A check in a helper, wrapper, decorator, dependency or middleware that covers the "
     "route. Sign-up, login, contact forms, guest checkout and public catalogues. A compared "
     "secret. A client that row security holds in check.",

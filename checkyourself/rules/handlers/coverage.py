@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, entry_files
 from checkyourself.access.harms import doubts, excused
+from checkyourself.access.shared_checks import with_benefit_of_doubt
 from checkyourself.access.sites import first_line
 from checkyourself.access.ties import is_open
 from checkyourself.access.unread import is_bundle_in_use, unread_code
@@ -72,7 +73,7 @@ def _missing(surface: str, start: str, handlers: list[Handler], end: str = "") -
 
 @survey
 def handlers(project: Project) -> Iterator[Observation]:
-    found = list(all_handlers(project))
+    found = [with_benefit_of_doubt(project, handler) for handler in all_handlers(project)]
     gaps = list(missed_handlers(project, found))
     missed = tuple(str(first_line(project, site)) for site in unreached(project))
     yield from (Missing(surface, text, missed) for text in gaps for surface in _SURFACES)

@@ -15,6 +15,7 @@ from checkyourself.access.sites import first_line
 from checkyourself.access.ties import is_trusted, may_be_by_admin
 from checkyourself.credentials.redact import redact
 from checkyourself.dataflow.effects import Action, Effect, Field, Site
+from checkyourself.dataflow.guards import OPTED_OUT
 from checkyourself.dataflow.taint import Source
 from checkyourself.languages.files import is_shipped
 from checkyourself.model.finding import Finding, Severity
@@ -68,7 +69,7 @@ CALLER_URL = Rule(
     verify="Send a loopback address, and a host that merely contains an allowed name. Both should "
     "be refused.",
     fires_on="A URL from the request that is fetched with no test of its host, or only a substring "
-    "test. It is P2 where only some paths ask for an admin.",
+    "test. It is P2 where only some paths ask for an admin, or an operator must allow it.",
     quiet_on="A request value after a fixed host, a host compared with a list, and admin-only "
     "handlers.",
     concept="server-side request forgery",
@@ -180,13 +181,14 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
     sent = chosen_host(subject.handler, effect)
     if sent is None:
         return None
+    is_limited = may_be_by_admin(subject.handler, effect) or effect.guards >= OPTED_OUT
     finding = subject.finding(
         CALLER_URL,
         effect,
         f"fetches whatever address is in `{sent.last}`",
         f"fetches `{sent.last}` from the request with no test of its host",
         subject=about,
-        severity=P2 if may_be_by_admin(subject.handler, effect) else P1,
+        severity=P2 if is_limited else P1,
     )
     return _about_text(finding, CALLER_URL, effect.keys[0], sent.last, "an address")
 

@@ -3,7 +3,7 @@
 from checkyourself.access.harms.harm import Harm, Outcome
 from checkyourself.model.finding import Severity
 
-P0, P1, P2 = Severity.P0, Severity.P1, Severity.P2
+P0, P1, P2, P3 = Severity
 # By gravity.
 SEVERITIES = P0, P1, P2
 
@@ -32,6 +32,7 @@ _PHRASES = {
     Outcome.SEND: "send messages from your account",
     Outcome.SEND_TO_ANYONE: "send messages from your account to anyone",
     Outcome.USE_KEY: "use your key for another service, on whatever they name",
+    Outcome.SPEND: "call another service on your key, as often as they like",
     Outcome.READ_SETTINGS: "read your secret settings",
     Outcome.MANAGE_THEIR_BILLING: "manage another user's billing",
     Outcome.SEE_THEIR_BILLING: "see another user's billing",
@@ -42,6 +43,8 @@ _PHRASES = {
     Outcome.CHANGE_THEIR_ACCOUNT: "change another user's account",
     Outcome.PICK_BY_ID: "{verb} any row of `{target}` by its id",
     Outcome.PICK_BY_PARENT: "{verb} any row of `{target}` by the id of its `{column}`",
+    Outcome.PICK_BY_KEY: "{verb} any row of `{target}` by its `{column}`",
+    Outcome.ADD_TO_THEIRS: "add rows of `{target}` to another user's `{column}`",
     Outcome.LIST_EVERYONES: "list every user's rows of `{target}`",
     Outcome.SET_COLUMN: "set `{column}` in `{target}`",
     Outcome.SET_PRICE: "choose the `{column}` that they pay",

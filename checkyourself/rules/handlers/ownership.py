@@ -9,7 +9,7 @@ from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers.access_rules import SUPPLIED_IDENTITY
 from checkyourself.rules.handlers.identity import supplied_identity
-from checkyourself.rules.handlers.outcomes import P2, outcome_of, severity_of, worst_of
+from checkyourself.rules.handlers.outcomes import P3, outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
 
 NOT_OWNED = Rule(
@@ -24,8 +24,8 @@ NOT_OWNED = Rule(
     verify="Sign in as one user and send the id of another's row. It should answer 404 and change "
     "nothing.",
     fires_on="A change (P0) or a read of private data (P1) by an id from the request, in a table "
-    "that has owners, and a list of everyone's personal data (P1). It is P2 where handlers only "
-    "record an owner, or where a role was tested.",
+    "that has owners, a new row under another's (P1), and a list of everyone's personal data (P1). "
+    "It is P2 where handlers only record an owner, or where a role was tested.",
     quiet_on="A query that also names the session's user or their team, an owner that is "
     "compared, admin-only handlers, row security, counters, and tables that nobody owns.",
     concept="object-level authorisation",
@@ -37,8 +37,8 @@ def others_rows(subject: Subject) -> Iterator[Finding]:
     """A user id from the request explains the rows that are picked with it, and any no worse."""
     found = unowned_rows(*subject)
     if claims := supplied_by_users(*subject):
-        least, claimed = worst_of(claims).gravity, [claim.effect for claim in claims]
-        apart = [harm for harm in found if harm.gravity < least and harm.effect not in claimed]
+        least = worst_of(claims).gravity
+        apart = [harm for harm in found if harm.gravity < least]
         yield supplied_identity(subject, claims, (Hit.of(h) for h in found if h not in apart))
         found = apart
     if found:
@@ -50,5 +50,5 @@ def others_rows(subject: Subject) -> Iterator[Finding]:
             "nothing ties these rows to the caller",
             subject=(reach(found[0].effect),),
             hits=map(Hit.of, found),
-            severity=P2 if is_unused_action(*subject) else severity_of(harm),
+            severity=P3 if is_unused_action(*subject) else severity_of(harm),
         )

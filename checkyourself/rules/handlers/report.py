@@ -8,6 +8,7 @@ from checkyourself.access.flows import is_incidental
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import entry_files, handlers_in
 from checkyourself.access.harms.harm import Harm
+from checkyourself.access.shared_checks import with_benefit_of_doubt
 from checkyourself.access.sites import first_line
 from checkyourself.dataflow.effects import Effect, Site
 from checkyourself.dataflow.taint import FROM_CALLER
@@ -189,7 +190,7 @@ def handler_check(*rules: Rule) -> Callable[[Callable[[Subject], Iterable[Findin
     def decorate(examine: Callable[[Subject], Iterable[Finding]]) -> FileCheck:
         def run(project: Project, path: str) -> Iterator[Finding]:
             for handler in handlers_in(project, path):
-                yield from examine(Subject(project, handler))
+                yield from examine(Subject(project, with_benefit_of_doubt(project, handler)))
 
         return file_check(*rules, select=entry_files, derived=True)(run)
 

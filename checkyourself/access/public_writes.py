@@ -1,0 +1,131 @@
+"""The shapes of writes that are meant for strangers. No route's name is looked at here."""
+
+from checkyourself.access import flows, purpose
+from checkyourself.access.columns import holds_accounts, is_holder_key, is_id
+from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
+from checkyourself.database.columns import table_key
+from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.project.facts import Project, fact
+from checkyourself.vocabulary import money, rights, secrets, tables
+
+
+def is_public_change(project: Project, handler: Handler, effect: Effect) -> bool:
+    """An update or a deletion that a caller with no session may make."""
+    if _is_of_new_row(handler, effect) or _is_vouched_for(project, handler, effect):
+        return True
+    if money.is_mailing_list(effect.target) and _is_by_address(effect):
+        return not any(map(gives_right, effect.values))
+    if any(is_chosen(field) or gives_right(field) for field in effect.values):
+        return _is_own_entry(project, effect)
+    return _renews_code(handler, effect) or _notes_attempt(handler, effect)
+
+
+def signs_up(project: Project, handler: Handler, effect: Effect) -> bool:
+    """It adds an account, or comes after the handler has."""
+    made = (e for e in handler.before(effect, Action.ACCOUNT) if e.target.startswith("create"))
+    added = (effect, *handler.before(effect, Action.INSERT))
+    return any(made) or any(holds_accounts(project, insert.target) for insert in added)
+
+
+def is_chosen(field: Field) -> bool:
+    return bool(field.tainted_by(*CONTROLLED))
+
+
+def gives_right(field: Field) -> bool:
+    return any(
+        is_one(field.column)
+        for is_one in (rights.is_privilege, money.is_perk, money.is_plan_column)
+    )
+
+
+def upserts(effect: Effect) -> bool:
+    return any(key in effect.values for key in effect.keys)
+
+
+def _is_of_new_row(handler: Handler, effect: Effect) -> bool:
+    """It goes on with a row that this very request has added."""
+    added = list(handler.before(effect, Action.INSERT))
+    if not effect.keys:  # An object that was built here, and that an ORM then saves.
+        builds = any(one.target == effect.target for one in handler.doing(Action.INSERT))
+        return builds and effect.action is Action.UPDATE
+    if effect.site.name == "set" and all(map(_is_made_up, effect.keys)):
+        return True
+    rows = (taint for key in effect.keys for taint in key.tainted_by(Source.ROW))
+    is_new = any(insert.is_source_of(taint) for taint in rows for insert in added)
+    return is_new and not any(map(is_chosen, effect.keys))
+
+
+def _is_made_up(key: Field) -> bool:
+    """The server builds a document's id, from the time or at random."""
+    is_built = not key.raw and not key.tainted_by(Source.DERIVED, Source.ROW)
+    return is_built and bool(key.tainted_by(Source.OPAQUE, Source.MINTED))
+
+
+def is_by_minted_key(project: Project, query: Effect) -> bool:
+    """The caller names its rows by a value that the server drew at random, and that is no id."""
+    keys = (key for key in query.keys if is_chosen(key) and not is_id(project, query, key))
+    return any((table_key(query.target), key.column) in _minted_columns(project) for key in keys)
+
+
+@fact
+def _minted_columns(project: Project) -> frozenset[tuple[str, str]]:
+    return frozenset(
+        (table_key(write.target), field.column)
+        for handler in all_handlers(project)
+        for write in handler.doing(Action.INSERT, Action.UPDATE)
+        for field in write.values
+        if field.tainted_by(Source.MINTED) and not is_chosen(field)
+        if not is_holder_key(project, write.target, field.column)
+    )
+
+
+def _is_vouched_for(project: Project, handler: Handler, effect: Effect) -> bool:
+    """The caller knew a stored value or a link's secret, or someone else names the row for them."""
+    queries = (effect, *flows.feeding(handler, effect))
+    if any(is_by_minted_key(project, query) for query in queries):
+        return True
+    keys = [key for query in queries for key in query.keys]
+    if any(secrets.is_secret_link(key.name) and is_chosen(key) for key in keys):
+        return True
+    if any(secrets.is_capability(taint.last) for taint in flows.compared_rows(handler, effect)):
+        return True
+    if any(map(is_chosen, keys)):
+        return False
+    decoded = (taint.last for key in keys for taint in key.tainted_by(Source.DERIVED))
+    is_told = any(key.tainted_by(Source.PROVIDER) for key in keys)
+    return is_told or any(map(secrets.is_capability, decoded))
+
+
+def _is_by_address(effect: Effect) -> bool:
+    return bool(effect.keys) and all(key.column not in ("id", "_id", "pk") for key in effect.keys)
+
+
+def _is_own_entry(project: Project, effect: Effect) -> bool:
+    """A form that is sent twice overwrites its first entry, which it finds by no id."""
+    is_entry = tables.is_inbox(effect.target) and not holds_accounts(project, effect.target)
+    is_plain = not money.is_payable(effect.target) and not any(map(gives_right, effect.values))
+    return upserts(effect) and _is_by_address(effect) and is_entry and is_plain
+
+
+def _renews_code(handler: Handler, effect: Effect) -> bool:
+    """The server puts a code of its own making into this table, as at the start of a reset."""
+    if secrets.is_token_column(table_key(effect.target)):
+        return any(one.target == effect.target for one in handler.doing(Action.INSERT))
+    return effect.action is Action.UPDATE and any(
+        secrets.is_token_column(field.column) and field.taints and not is_chosen(field)
+        for write in handler.doing(Action.INSERT, Action.UPDATE)
+        for field in write.values
+        if write.target == effect.target
+    )
+
+
+def _notes_attempt(handler: Handler, effect: Effect) -> bool:
+    """A sign-in counts a failure or locks the account."""
+    is_update = effect.action is Action.UPDATE
+    return (
+        is_update
+        and any(handler.doing(Action.PASSWORD_TEST))
+        and not purpose.is_admin_tool(handler)
+    )
