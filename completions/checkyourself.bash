@@ -29,6 +29,9 @@ _checkyourself() {
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     case $word in
       scan|diagnostic) command=scan; break ;;
+      next) command=next; break ;;
+      verify) command=verify; break ;;
+      waive) command=waive; break ;;
       gate) command=gate; break ;;
       fix) command=fix; break ;;
       map) command=map; break ;;
@@ -36,7 +39,6 @@ _checkyourself() {
       diff) command=diff; break ;;
       coverage) command=coverage; break ;;
       backlog) command=backlog; break ;;
-      next) command=next; break ;;
       report) command=report; break ;;
       validate) command=validate; break ;;
       init) command=init; break ;;
@@ -56,6 +58,25 @@ _checkyourself() {
     scan:--out) _checkyourself_offer files ''; return ;;
     scan:--json) _checkyourself_offer files ''; return ;;
     scan:--format) _checkyourself_offer words 'text json sarif markdown github'; return ;;
+    next:--findings) _checkyourself_offer files ''; return ;;
+    next:--review) _checkyourself_offer files ''; return ;;
+    next:--coverage) _checkyourself_offer files ''; return ;;
+    next:--project) _checkyourself_offer folders ''; return ;;
+    next:--advisories) _checkyourself_offer files ''; return ;;
+    next:--junit) _checkyourself_offer files ''; return ;;
+    next:--ci-run) _checkyourself_offer files ''; return ;;
+    next:--base) _checkyourself_offer refs ''; return ;;
+    next:--only) _checkyourself_offer nothing ''; return ;;
+    next:--format) _checkyourself_offer words 'text json'; return ;;
+    verify:--base) _checkyourself_offer refs ''; return ;;
+    verify:--advisories) _checkyourself_offer files ''; return ;;
+    verify:--format) _checkyourself_offer words 'text json'; return ;;
+    waive:--reason) _checkyourself_offer nothing ''; return ;;
+    waive:--status) _checkyourself_offer words 'suppressed not-applicable accepted-risk deferred'; return ;;
+    waive:--expires) _checkyourself_offer nothing ''; return ;;
+    waive:--files) _checkyourself_offer nothing ''; return ;;
+    waive:--advisories) _checkyourself_offer files ''; return ;;
+    waive:--format) _checkyourself_offer words 'text json'; return ;;
     gate:--base) _checkyourself_offer refs ''; return ;;
     gate:--head) _checkyourself_offer refs ''; return ;;
     gate:--fail-on) _checkyourself_offer words 'P0 P1 P2 P3 never'; return ;;
@@ -73,15 +94,20 @@ _checkyourself() {
     map:--offset) _checkyourself_offer nothing ''; return ;;
     map:--format) _checkyourself_offer words 'text json markdown html'; return ;;
     score:--findings) _checkyourself_offer files ''; return ;;
+    score:--review) _checkyourself_offer files ''; return ;;
     score:--coverage) _checkyourself_offer files ''; return ;;
     score:--project) _checkyourself_offer folders ''; return ;;
+    score:--advisories) _checkyourself_offer files ''; return ;;
     score:--junit) _checkyourself_offer files ''; return ;;
     score:--ci-run) _checkyourself_offer files ''; return ;;
+    score:--base) _checkyourself_offer refs ''; return ;;
     score:--history) _checkyourself_offer files ''; return ;;
     score:--note) _checkyourself_offer nothing ''; return ;;
     score:--format) _checkyourself_offer words 'text json'; return ;;
     diff:--old) _checkyourself_offer files ''; return ;;
     diff:--new) _checkyourself_offer files ''; return ;;
+    diff:--project) _checkyourself_offer folders ''; return ;;
+    diff:--advisories) _checkyourself_offer files ''; return ;;
     diff:--fail-on) _checkyourself_offer words 'P0 P1 P2 P3 never'; return ;;
     diff:--format) _checkyourself_offer words 'text json'; return ;;
     coverage:--check) _checkyourself_offer files ''; return ;;
@@ -90,24 +116,27 @@ _checkyourself() {
     coverage:--out) _checkyourself_offer files ''; return ;;
     coverage:--format) _checkyourself_offer words 'text json'; return ;;
     backlog:--findings) _checkyourself_offer files ''; return ;;
+    backlog:--review) _checkyourself_offer files ''; return ;;
     backlog:--coverage) _checkyourself_offer files ''; return ;;
     backlog:--project) _checkyourself_offer folders ''; return ;;
+    backlog:--advisories) _checkyourself_offer files ''; return ;;
     backlog:--junit) _checkyourself_offer files ''; return ;;
     backlog:--ci-run) _checkyourself_offer files ''; return ;;
     backlog:--format) _checkyourself_offer words 'text json'; return ;;
-    next:--findings) _checkyourself_offer files ''; return ;;
-    next:--format) _checkyourself_offer words 'text json'; return ;;
     report:--kind) _checkyourself_offer words 'report dashboard learning-plan'; return ;;
     report:--findings) _checkyourself_offer files ''; return ;;
+    report:--review) _checkyourself_offer files ''; return ;;
     report:--coverage) _checkyourself_offer files ''; return ;;
     report:--project) _checkyourself_offer folders ''; return ;;
+    report:--advisories) _checkyourself_offer files ''; return ;;
     report:--junit) _checkyourself_offer files ''; return ;;
     report:--ci-run) _checkyourself_offer files ''; return ;;
+    report:--base) _checkyourself_offer refs ''; return ;;
     report:--history) _checkyourself_offer files ''; return ;;
     report:--map) _checkyourself_offer files ''; return ;;
     report:--out) _checkyourself_offer files ''; return ;;
     report:--format) _checkyourself_offer words 'text json'; return ;;
-    validate:--kind) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result'; return ;;
+    validate:--kind) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation verification waiver checkyourself-report dashboard next-batch score-result'; return ;;
     validate:--format) _checkyourself_offer words 'text json'; return ;;
     init:--from) _checkyourself_offer nothing ''; return ;;
     init:--format) _checkyourself_offer words 'text json'; return ;;
@@ -124,24 +153,35 @@ _checkyourself() {
     describe:--format) _checkyourself_offer words 'text json'; return ;;
   esac
   if [[ -z $command && $current != -* ]]; then
-    _checkyourself_offer words 'scan gate fix map score diff coverage backlog next report validate init completions github mcp explain schema describe'
+    _checkyourself_offer words 'scan next verify waive gate fix map score diff coverage backlog report validate init completions github mcp explain schema describe'
     (( ${#COMPREPLY[@]} )) && return
   fi
   case ${command:-scan}:$current in
     scan:-*) _checkyourself_offer words '--deep --advisories --ci --junit --ci-run --out --json --no-write --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     scan:*) _checkyourself_offer folders '' ;;
+    next:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --base --only --prompt --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    next:*) _checkyourself_offer folders '' ;;
+    verify:-*) _checkyourself_offer words '--base --advisories --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    verify:*) _checkyourself_offer nothing '' ;;
+    verify:*) _checkyourself_offer folders '' ;;
+    waive:-*) _checkyourself_offer words '--reason --status --expires --files --advisories --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    waive:*) _checkyourself_offer nothing '' ;;
+    waive:*) _checkyourself_offer folders '' ;;
     gate:-*) _checkyourself_offer words '--base --head --staged --pushed --fail-on --min-score --trust-waivers --deep --advisories --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     gate:*) _checkyourself_offer folders '' ;;
     fix:-*) _checkyourself_offer words '--base --only --write --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     fix:*) _checkyourself_offer folders '' ;;
     map:-*) _checkyourself_offer words '--only --match --limit --offset --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     map:*) _checkyourself_offer folders '' ;;
-    score:-*) _checkyourself_offer words '--findings --coverage --project --junit --ci-run --history --note --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    diff:-*) _checkyourself_offer words '--old --new --fail-on --ci --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    coverage:-*) _checkyourself_offer words '--emit --check --findings --project --out --force --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    backlog:-*) _checkyourself_offer words '--findings --coverage --project --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    next:-*) _checkyourself_offer words '--findings --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    report:-*) _checkyourself_offer words '--kind --findings --coverage --project --junit --ci-run --history --map --out --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    score:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --base --history --note --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    score:*) _checkyourself_offer folders '' ;;
+    diff:-*) _checkyourself_offer words '--old --new --project --advisories --fail-on --ci --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    coverage:-*) _checkyourself_offer words '--emit --blank --check --findings --project --out --force --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    coverage:*) _checkyourself_offer folders '' ;;
+    backlog:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    backlog:*) _checkyourself_offer folders '' ;;
+    report:-*) _checkyourself_offer words '--kind --findings --review --coverage --project --deep --advisories --junit --ci-run --base --history --map --out --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    report:*) _checkyourself_offer folders '' ;;
     validate:-*) _checkyourself_offer words '--kind --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     validate:*) _checkyourself_offer files '' ;;
     init:-*) _checkyourself_offer words '--workflow --pre-commit --from --force --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
@@ -154,9 +194,9 @@ _checkyourself() {
     explain:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;
     explain:*) _checkyourself_offer nothing '' ;;
     schema:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    schema:*) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation checkyourself-report dashboard next-batch score-result' ;;
+    schema:*) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation verification waiver checkyourself-report dashboard next-batch score-result' ;;
     describe:-*) _checkyourself_offer words '--with --tui --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    describe:*) _checkyourself_offer words 'scan gate fix map score diff coverage backlog next report validate init completions github mcp explain schema describe' ;;
+    describe:*) _checkyourself_offer words 'scan next verify waive gate fix map score diff coverage backlog report validate init completions github mcp explain schema describe' ;;
   esac
 }
 

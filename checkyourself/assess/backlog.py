@@ -1,12 +1,13 @@
 """Ranks findings and critical Unknown rows, and picks the next batch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
+from checkyourself.assess.batch import next_causes, rank
 from checkyourself.assess.guidance import WHAT_TO_INSPECT, guide_to
-from checkyourself.model.audit import BATCH_SIZE, Backlog, BacklogItem
+from checkyourself.model.audit import Backlog, BacklogItem
 from checkyourself.model.coverage import Row
 from checkyourself.model.finding import Finding, Severity
-from checkyourself.model.rubric import CATEGORIES, SURFACES, category_order, is_critical
+from checkyourself.model.rubric import CATEGORIES, SURFACES, is_critical
 from checkyourself.model.rule import Rule
 
 _URGENCY = {
@@ -21,13 +22,18 @@ _KEEP_REVOKED = (
 )
 
 
-def backlog(findings: Iterable[Finding], rows: Iterable[Row], rules: Mapping[str, Rule]) -> Backlog:
-    items = [_item(finding, rules.get(finding.rule)) for finding in findings]
-    items += (_gap(row) for row in rows if is_critical(row.category) and not row.settled)
-    items.sort(key=lambda i: (i.finding.severity, category_order(i.finding.category), i.finding.id))
-    waiting = [item for item in items if item.finding.status.unresolved and not item.gap]
-    worst = (item for item in waiting if item.finding.severity is waiting[0].finding.severity)
-    return Backlog(tuple(items), tuple(worst)[:BATCH_SIZE])
+def backlog(
+    findings: Collection[Finding],
+    rows: Iterable[Row],
+    rules: Mapping[str, Rule],
+    only: Collection[str] = (),
+) -> Backlog:
+    """`only` names the findings and rules to take the batch from."""
+    by_id = {finding.id: _item(finding, rules.get(finding.rule)) for finding in findings}
+    gaps = (_gap(row) for row in rows if is_critical(row.category) and not row.settled)
+    items = sorted((*by_id.values(), *gaps), key=lambda item: rank(item.finding))
+    causes = (tuple(by_id[f.id] for f in cause) for cause in next_causes(findings, only))
+    return Backlog(tuple(items), tuple(causes))
 
 
 def _item(finding: Finding, rule: Rule | None) -> BacklogItem:

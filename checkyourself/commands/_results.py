@@ -38,9 +38,13 @@ def receipts(call: Call) -> "tuple[Row, ...]":
 def advisories(call: Call, is_hook: bool = False) -> "Source":
     from checkyourself.engine.advisories import Source
 
+    return Source(call.project("path"), export_of(call), may_be_absent=is_hook)
+
+
+def export_of(call: Call) -> str | None:
     if given := call.text("advisories"):
         call.reachable(given)
-    return Source(call.project("path"), given, may_be_absent=is_hook)
+    return given
 
 
 def rendered(result: "ScanResult | GateResult", call: Call) -> str:

@@ -1,12 +1,13 @@
 """`checkyourself backlog`."""
 
-from checkyourself.commands._audit import EVIDENCE, FINDINGS, audit_of, backlog_of
+from checkyourself.commands._audit import ONE_FOLDER, SOURCES, audit_of, backlog_of
 from checkyourself.interface.arguments import formats
 from checkyourself.interface.call import Call, Outcome
-from checkyourself.interface.declaration import Command, Example, Tool
+from checkyourself.interface.declaration import Command, Example, Pages, Tool
 
 
 def run(call: Call) -> Outcome:
+    from checkyourself.render import compact
     from checkyourself.render.json_audit import backlog_json
     from checkyourself.render.terminal.backlog import backlog_text
     from checkyourself.render.terminal.page import Page
@@ -14,9 +15,11 @@ def run(call: Call) -> Outcome:
     audit = audit_of(call)
     backlog, warnings = backlog_of(audit), audit.score.warnings
     page = Page(call.width, call.color)
+    data = backlog_json(backlog, warnings)
     return Outcome(
-        backlog_json(backlog, warnings),
+        data,
         lambda: backlog_text(backlog, warnings, page, verbose=call.verbose),
+        compact=lambda: compact.backlog(data),
     )
 
 
@@ -28,18 +31,20 @@ COMMAND = Command(
     effect="read",
     paragraphs=(
         "Lists every finding, and every Unknown row of a critical category as a P2, by severity, "
-        "category number and id. Each item has its fix, how to verify it and how to undo it.",
+        "category number and id. It scans the project unless it is given `--findings`.",
+        "With `-v` or as JSON, each item has its fix, how to verify it and how to undo it.",
     ),
     examples=(
-        Example("checkyourself backlog --findings scan.json", "One line for each item"),
+        Example("checkyourself backlog", "One line for each item"),
         Example(
-            "checkyourself backlog --findings scan.json --coverage coverage.json -v",
+            "checkyourself backlog --coverage coverage.json -v",
             "Each item in full, with what the audit left Unknown",
         ),
     ),
-    arguments=(FINDINGS, *EVIDENCE, formats()),
+    arguments=(*SOURCES, formats()),
+    exclusive=(ONE_FOLDER,),
     schema="backlog",
-    tools=(Tool("backlog"),),
+    tools=(Tool("backlog", pages=Pages(("items",), size=40, filtered=True)),),
     activity="Ranking",
     run=run,
 )

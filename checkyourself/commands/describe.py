@@ -23,11 +23,15 @@ def _capabilities(call: Call) -> Outcome:
     from checkyourself.interface.capabilities import capabilities
     from checkyourself.interface.help import Page, overview
     from checkyourself.interface.registry import all_commands
+    from checkyourself.render import compact
     from checkyourself.render.envelope import envelope
 
     commands = all_commands()
     document = envelope("capabilities") | capabilities(commands, KINDS)
-    return Outcome(document, lambda: overview(commands, Page(call.width, call.color)))
+    page = Page(call.width, call.color)
+    return Outcome(
+        document, lambda: overview(commands, page), compact=lambda: compact.capabilities(document)
+    )
 
 
 def _look_up(name: str) -> Outcome:

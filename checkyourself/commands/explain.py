@@ -2,11 +2,12 @@
 
 from checkyourself.interface.arguments import formats, text
 from checkyourself.interface.call import Call, Outcome
-from checkyourself.interface.declaration import Command, Example, Tool
+from checkyourself.interface.declaration import Command, Example, Pages, Tool
 from checkyourself.model.errors import UserError, suggestion
 
 
 def run(call: Call) -> Outcome:
+    from checkyourself.render import compact
     from checkyourself.render.rule_json import rules_json
     from checkyourself.render.terminal.page import Page
     from checkyourself.render.terminal.rules import rule_list_text, rule_text
@@ -16,7 +17,10 @@ def run(call: Call) -> Outcome:
     name = (call.text("rule") or "").lower()
     if not name:
         listing = {family.title: family.rules for family in families()}
-        return Outcome(rules_json(rules.values()), lambda: rule_list_text(listing, page))
+        data = rules_json(rules.values())
+        return Outcome(
+            data, lambda: rule_list_text(listing, page), compact=lambda: compact.rules(data)
+        )
     # A finding's id starts with its rule's.
     rule = rules.get(name) or rules.get(name.rpartition("-")[0])
     if rule is None:
@@ -41,6 +45,6 @@ COMMAND = Command(
     ),
     arguments=(text("rule", "A rule's id, or the id of one of its findings."), formats()),
     schema="rules",
-    tools=(Tool("explain"),),
+    tools=(Tool("explain", pages=Pages(("rules",), size=200, filtered=True)),),
     run=run,
 )

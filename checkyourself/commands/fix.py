@@ -2,7 +2,7 @@
 
 from checkyourself.interface.arguments import flag, formats, project, ref, text
 from checkyourself.interface.call import Call, Outcome
-from checkyourself.interface.declaration import Command, Example, Tool
+from checkyourself.interface.declaration import Command, Example, Pages, Tool
 
 
 def run(call: Call) -> Outcome:
@@ -52,7 +52,7 @@ COMMAND = Command(
         formats(),
     ),
     schema="fix",
-    tools=(Tool("fix"),),
+    tools=(Tool("fix", pages=Pages(("fixes", "advice"), whole=("patch",))),),
     activity="Checking fixes",
     run=run,
 )

@@ -11,11 +11,26 @@ from checkyourself.commands._results import (
 )
 from checkyourself.interface.arguments import choice, flag, integer, project, ref
 from checkyourself.interface.call import Call, Outcome
-from checkyourself.interface.declaration import Command, Example, Tool
+from checkyourself.interface.declaration import Command, Example, Pages, Tool
+
+# In a compact result, by worth. The last but one is that of a scan.
+_LISTS = (
+    "regressions",
+    "waivers_added",
+    "access",
+    "before_you_deploy",
+    "added",
+    "resolved",
+    "findings",
+    "skipped",
+)
 
 
 def run(call: Call) -> Outcome:
     from checkyourself.engine.gate import GateOptions, gate
+    from checkyourself.engine.memory import note_reported
+    from checkyourself.model.verification import Reported
+    from checkyourself.render import compact
     from checkyourself.render.json import gate_json
     from checkyourself.source.comparison import against, pushed, staged
     from checkyourself.source.repository import require_repository
@@ -39,11 +54,15 @@ def run(call: Call) -> Outcome:
         advisories=advisories(call, hook),
     )
     result = gate(comparison, options)
-    return Outcome(gate_json(result), lambda: rendered(result, call), int(result.blocked))
+    reported = Reported(result.findings, result.skipped, call.text("advisories"))
+    note_reported(repository.top / repository.prefix, reported)
+    data, code = gate_json(result), int(result.blocked)
+    return Outcome(data, lambda: rendered(result, call), code, compact=lambda: compact.gate(data))
 
 
 def _scan_all_files(call: Call) -> Outcome:
     from checkyourself.engine.scan import scan
+    from checkyourself.render import compact
     from checkyourself.render.json import scan_json
 
     reason = "Nothing is staged and the branch is not ahead of the default one"
@@ -55,7 +74,10 @@ def _scan_all_files(call: Call) -> Outcome:
     )
     note = f"{reason}, so all files were scanned, as by `checkyourself scan --ci`."
     failed = result.score.counts["P0"] > 0 and call.text("fail_on") != "never"
-    return Outcome(scan_json(result), lambda: rendered(result, call), int(failed), (note,))
+    data = scan_json(result)
+    return Outcome(
+        data, lambda: rendered(result, call), int(failed), (note,), lambda: compact.scan(data)
+    )
 
 
 COMMAND = Command(
@@ -100,7 +122,7 @@ COMMAND = Command(
     exit_codes={0: "The change passes.", 1: "The change is blocked."},
     schema="gate",
     other_schemas=("scan",),
-    tools=(Tool("gate"),),
+    tools=(Tool("gate", pages=Pages(_LISTS, filtered=True)),),
     activity="Comparing",
     run=run,
 )

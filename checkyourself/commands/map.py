@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from checkyourself.interface.arguments import choice, formats, integer, project, text
 from checkyourself.interface.call import Call, Outcome
-from checkyourself.interface.declaration import Command, Example, Tool
+from checkyourself.interface.declaration import Command, Example, Pages, Tool
 
 if TYPE_CHECKING:
     from checkyourself.model.access import MapPage
@@ -17,6 +17,7 @@ _PAGE = 25
 def run(call: Call) -> Outcome:
     from checkyourself.assess.selection import selected
     from checkyourself.engine.access_map import access_map
+    from checkyourself.render import compact
     from checkyourself.render.json_map import map_json
 
     shown = selected(
@@ -26,7 +27,8 @@ def run(call: Call) -> Outcome:
         call.integer("offset") or 0,
         call.integer("limit"),
     )
-    return Outcome(map_json(shown), lambda: _rendered(shown, call))
+    data = map_json(shown)
+    return Outcome(data, lambda: _rendered(shown, call), compact=lambda: compact.access_map(data))
 
 
 def _rendered(shown: "MapPage", call: Call) -> str:
@@ -78,7 +80,7 @@ COMMAND = Command(
         formats("text", "json", "markdown", "html"),
     ),
     schema="map",
-    tools=(Tool("map", defaults={"limit": _PAGE}),),
+    tools=(Tool("map", defaults={"limit": _PAGE}, pages=Pages(("entry_points", "tables"))),),
     activity="Mapping",
     run=run,
 )

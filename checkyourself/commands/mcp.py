@@ -15,11 +15,13 @@ def run(call: Call) -> Outcome:
 
     from checkyourself.documents.schemas import load_schema
     from checkyourself.engine.memory import remembering
-    from checkyourself.interface.mcp_server import serve
+    from checkyourself.interface.mcp_server import Prompt, serve
     from checkyourself.interface.registry import all_commands
+    from checkyourself.render.prompts import loop_prompt
 
+    prompt = Prompt("fix-blockers", "Fix and verify until no P0 or P1 is left.", loop_prompt)
     with remembering():
-        serve(all_commands(), load_schema, confine)
+        serve(all_commands(), load_schema, confine, prompt)
     return Outcome(None)
 
 
@@ -30,9 +32,9 @@ COMMAND = Command(
     order=20,
     effect="read",
     paragraphs=(
-        "An MCP client starts this command and talks to it over stdin and stdout. Each tool "
-        "returns the JSON that its command prints. The tools have none of the arguments that "
-        "write, and documents are passed inline.",
+        "An MCP client starts this command and talks to it over stdin and stdout. A tool's "
+        'result is compact and at most 20,000 characters; `detail: "full"` gives the JSON that its '
+        "command prints. The tools have none of the arguments that write.",
         "It reads only under `CHECKYOURSELF_SCAN_ROOT`, which by default is the folder that it "
         "starts in. It needs the `mcp` extra. `docs/mcp.md` has entries to paste into Claude "
         "Code, Cursor and Codex.",

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from checkyourself.commands._audit import EVIDENCE, FINDINGS, audit_of, backlog_of
+from checkyourself.commands._audit import BASE, ONE_FOLDER, SOURCES, audit_of, backlog_of
 from checkyourself.interface.arguments import choice, document, formats, output
 from checkyourself.interface.call import Call, Outcome
 from checkyourself.interface.declaration import Command, Example
@@ -27,7 +27,7 @@ def run(call: Call) -> Outcome:
         "dashboard": (json_audit.dashboard_json, dashboard_html),
         "learning-plan": (json_audit.learning_plan_json, report.learning_plan_markdown),
     }[kind]
-    result = _report(call)
+    result = _report(call, mapped=kind == "dashboard")
     data = as_json(result)
     if path == "-":
         return Outcome(data, lambda: as_text(result))
@@ -40,13 +40,13 @@ def run(call: Call) -> Outcome:
     return Outcome(data, lambda: "", notes=(f"Wrote {path}.",))
 
 
-def _report(call: Call) -> "Report":
+def _report(call: Call, mapped: bool) -> "Report":
     from checkyourself.assess.learning import learning_plan
     from checkyourself.documents.access_map import read_map
     from checkyourself.documents.history import read_history
     from checkyourself.model.audit import Report
 
-    audit = audit_of(call)
+    audit = audit_of(call, mapped=mapped)
     if saved := call.document("map"):
         audit = audit._replace(access=read_map(saved))
     backlog = backlog_of(audit)
@@ -63,16 +63,16 @@ COMMAND = Command(
     paragraphs=(
         "The report and the learning plan are Markdown. The dashboard is one HTML page that loads "
         "nothing from outside. With `--format json` each comes as the JSON of its kind.",
-        "It prints the result unless you pass `--out`.",
+        "It scans the project unless you pass `--findings`, and prints unless you pass `--out`.",
     ),
     examples=(
-        Example("checkyourself report --findings scan.json --out report.md", "Write the report"),
+        Example("checkyourself report --out report.md", "Write the report"),
         Example(
-            "checkyourself report --kind dashboard --findings scan.json --history past.json --out",
+            "checkyourself report --kind dashboard --history past.json --out",
             "Write CHECKYOURSELF_DASHBOARD.generated.html, with the trend",
         ),
         Example(
-            "checkyourself report --kind learning-plan --findings scan.json",
+            "checkyourself report --kind learning-plan",
             "Print what to learn from the findings",
         ),
     ),
@@ -82,13 +82,14 @@ COMMAND = Command(
             _EXTENSIONS,
             "What to make: by default the report, or the dashboard if `--out` ends in .html.",
         ),
-        FINDINGS,
-        *EVIDENCE,
+        *SOURCES,
+        BASE,
         document("--history", "A history that `score --history` kept, for the trend."),
-        document("--map", "What `map --format json` printed, for a dashboard without `--project`."),
+        document("--map", "What `map --format json` printed, for a dashboard of saved findings."),
         output("--out", "Write it to this file.", bare=_DEFAULT_NAME),
         formats(),
     ),
+    exclusive=(ONE_FOLDER,),
     schema="report",
     other_schemas=("dashboard-data", "learning-plan"),
     activity="Writing",

@@ -13,13 +13,14 @@ from checkyourself.commands._results import (
 )
 from checkyourself.interface.arguments import flag, output, project
 from checkyourself.interface.call import Call, Outcome
-from checkyourself.interface.declaration import Command, Example, Tool
+from checkyourself.interface.declaration import Command, Example, Pages, Tool
 from checkyourself.model.errors import UserError
 
 
 def run(call: Call) -> Outcome:
     from checkyourself.engine.scan import scan
     from checkyourself.model.document import json_text
+    from checkyourself.render import compact
     from checkyourself.render.json import scan_json
 
     _refuse_folders(call)
@@ -46,7 +47,13 @@ def run(call: Call) -> Outcome:
     printed = next((text for path, text in asked if (path, text) not in files), "")
     notes = tuple(f"Wrote {path}." for path, _ in files)
     exit_code = int(call.flag("ci") and result.score.counts["P0"] > 0)
-    return Outcome(data, lambda: printed or rendered(result, call), exit_code, notes)
+    return Outcome(
+        data,
+        lambda: printed or rendered(result, call),
+        exit_code,
+        notes,
+        lambda: compact.scan(data),
+    )
 
 
 def _refuse_folders(call: Call) -> None:
@@ -95,7 +102,7 @@ COMMAND = Command(
     ),
     exit_codes={0: "The scan ran.", 1: "A P0 is open, with `--ci`."},
     schema="scan",
-    tools=(Tool("scan"),),
+    tools=(Tool("scan", pages=Pages(("findings", "skipped"), filtered=True)),),
     activity="Scanning",
     run=run,
 )

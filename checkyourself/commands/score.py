@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from checkyourself.commands._audit import EVIDENCE, FINDINGS, audit_of
+from checkyourself.commands._audit import BASE, ONE_FOLDER, SOURCES, audit_of
 from checkyourself.interface.arguments import formats, output, text
 from checkyourself.interface.call import Call, Outcome
-from checkyourself.interface.declaration import Command, Example, Tool
+from checkyourself.interface.declaration import Command, Example, Pages, Tool
 from checkyourself.model.errors import UserError
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ HISTORY_FILE = "CHECKYOURSELF_HISTORY.generated.json"
 
 
 def run(call: Call) -> Outcome:
+    from checkyourself.render import compact
     from checkyourself.render.json import score_json
     from checkyourself.render.terminal.page import Page
     from checkyourself.render.terminal.score import score_text
@@ -23,12 +24,14 @@ def run(call: Call) -> Outcome:
     history, note = call.text("history"), call.text("note")
     if history == "-" or (note and not history):
         raise UserError("A history is a file. Give --history a path, or no value.", "usage")
-    score = audit_of(call).score
+    audit = audit_of(call)
+    score, data = audit.score, score_json(audit.score, audit.progress)
     page = Page(call.width, call.color)
     return Outcome(
-        score_json(score),
-        lambda: score_text(score, page, verbose=call.verbose, quiet=call.quiet),
+        data,
+        lambda: score_text(score, audit.progress, page, verbose=call.verbose, quiet=call.quiet),
         notes=(_record(score, Path(history), note or ""),) if history else (),
+        compact=lambda: compact.score(data),
     )
 
 
@@ -39,8 +42,12 @@ def _record(score: "Score", path: Path, note: str) -> str:
     from checkyourself.render.json_audit import history_entry_json
 
     before = append_entry(path, history_entry_json(score, clean(note)), envelope("history"))
-    change = "" if before is None else f" ({score.score - before:+} since the last entry)"
-    return f"Added {score.score} to {path}{change}"
+    if before is None:
+        return f"Added {score.score} to {path}"
+    is_level = before.blockers in (None, score.blockers)
+    blockers = "" if is_level else f". Blockers went from {before.blockers} to {score.blockers}."
+    change = f"{score.score - before.score:+} since the last entry"
+    return f"Added {score.score} to {path} ({change}){blockers}"
 
 
 COMMAND = Command(
@@ -51,34 +58,35 @@ COMMAND = Command(
     effect="local_write",
     paragraphs=(
         "Gives a score from 0 to 100, the points of each category, the caps that apply and the "
-        "evidence that would raise it. Without `--coverage` it is an estimate. The same input "
-        "always gives the same score.",
+        "evidence that would raise it. Without a coverage file it is an estimate. It scans the "
+        "project unless it is given `--findings`.",
         "It writes nothing unless you pass `--history`.",
     ),
     examples=(
-        Example("checkyourself score --findings scan.json", "Estimate from a scan"),
+        Example("checkyourself score", "Estimate from a scan"),
         Example(
-            "checkyourself score --findings scan.json --coverage coverage.json --project .",
+            "checkyourself score --review review.json --coverage coverage.json",
             "Score an audit, and check its evidence against the project",
         ),
         Example(
-            "checkyourself score --findings scan.json --findings zizmor.sarif --junit junit.xml",
+            "checkyourself score --review zizmor.sarif --junit junit.xml",
             "Count another tool's findings and a test run",
         ),
         Example(
-            'checkyourself score --findings scan.json --history --note "Fixed the webhook"',
+            'checkyourself score --history --note "Fixed the webhook"',
             "Keep the score for the trend",
         ),
     ),
     arguments=(
-        FINDINGS,
-        *EVIDENCE,
+        *SOURCES,
+        BASE,
         output("--history", "Append the score to this history.", bare=HISTORY_FILE),
         text("--note", "A few words to keep with the entry in the history.", writes=True),
         formats(),
     ),
+    exclusive=(ONE_FOLDER,),
     schema="score",
-    tools=(Tool("score"),),
+    tools=(Tool("score", pages=Pages(("evidence_needed",))),),
     activity="Scoring",
     run=run,
 )

@@ -3,7 +3,7 @@
 from checkyourself.documents.kinds import ACCEPTED_NAMES, kind_named
 from checkyourself.interface.arguments import choice, document, formats
 from checkyourself.interface.call import Call, Outcome
-from checkyourself.interface.declaration import Command, Example, Tool
+from checkyourself.interface.declaration import Command, Example, Pages, Tool
 
 
 def run(call: Call) -> Outcome:
@@ -43,7 +43,7 @@ COMMAND = Command(
     ),
     exit_codes={0: "It is valid.", 1: "It is invalid."},
     schema="validation",
-    tools=(Tool("validate"),),
+    tools=(Tool("validate", pages=Pages(("errors",), size=100)),),
     activity="Validating",
     run=run,
 )

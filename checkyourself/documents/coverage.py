@@ -60,6 +60,14 @@ def _row(id: str, entry: Node) -> Row:
     )
 
 
+def holds_only(document: Document, rows: object) -> bool:
+    """Whether it has these very rows, so that writing them again loses nothing."""
+    try:
+        return bool(row_list(Node.of(document)).value == rows)
+    except UserError:
+        return False
+
+
 def is_skeleton(document: Document) -> bool:
     """Whether nothing would be lost with this file: it is empty, or no row is filled in."""
     if not document.data.strip():

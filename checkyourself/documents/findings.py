@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from checkyourself.documents.categories import inferred_category, named_category
@@ -48,13 +48,9 @@ class Supplied(NamedTuple):
 def read_findings(documents: Sequence[Document]) -> Supplied:
     """The findings of all the documents. None can replace or resolve another's."""
     parts = [findings_in(Node.of(document)) for document in documents]
-    findings, clashes = _joined(part.findings for part in parts)
+    findings, clashes = joined(part.findings for part in parts)
     warnings = [warning for part in parts for warning in part.warnings]
-    if clashes:
-        warnings.append(
-            "Two files give one id to different findings, and both count: "
-            f"{first_few(clashes, _NAMED)}. To change a finding, edit it in its own file."
-        )
+    warnings += clash_warnings(clashes)
     with_rows = [part for part in parts if part.rows]
     if len({part.rows for part in with_rows}) > 1:
         warnings.append("The files disagree on the coverage rows, so none of their rows count.")
@@ -66,7 +62,20 @@ def read_findings(documents: Sequence[Document]) -> Supplied:
     return Supplied(findings, source.rows, source.mode, project, tuple(warnings), skipped, deep)
 
 
+def clash_warnings(ids: Sequence[str]) -> Iterator[str]:
+    if ids:
+        yield (
+            "Two files give one id to different findings, and both count: "
+            f"{first_few(ids, _NAMED)}. To change a finding, edit it in its own file."
+        )
+
+
 def findings_in(root: Node) -> Supplied:
+    if root.has("detail") and root["detail"].value == "compact":
+        root.refuse(
+            "is a compact result, which holds only some of the findings. Leave it out, so that "
+            'the project is scanned, or ask for the result with `detail: "full"`.'
+        )
     if isinstance(root.value, list):
         return _listed(root)
     if not isinstance(root.value, dict) or not any(map(root.has, ("runs", *_LISTS))):
@@ -208,7 +217,7 @@ def _location(node: Node) -> Location | None:
     return span_in(path, node, ("line", "column", "end_line", "end_column"))
 
 
-def _joined(parts: Iterable[Sequence[Finding]]) -> tuple[tuple[Finding, ...], list[str]]:
+def joined(parts: Iterable[Sequence[Finding]]) -> tuple[tuple[Finding, ...], list[str]]:
     """An exact copy counts once. Any other finding whose id is taken gets the file's number."""
     joined: dict[str, Finding] = {}
     clashes = []

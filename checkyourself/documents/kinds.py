@@ -3,7 +3,7 @@
 KINDS = tuple(
     "backlog capabilities config coverage coverage-check dashboard-data description diff error "
     "finding fix gate history init json-schema learning-plan map next report rules scan score "
-    "validation".split()
+    "validation verification waiver".split()
 )
 # The name that a kind's schema file has, where that is not the kind.
 FILE_NAMES = {"score": "score-result", "next": "next-batch", "report": "checkyourself-report"}

@@ -4,26 +4,20 @@ The facts are keyed by the content of the files that they read, as between the s
 Every call hashes every file again, so nothing depends on a clock or on being told of an edit.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from checkyourself.engine.settings import valid_config
 from checkyourself.model.config import Config
-from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
+from checkyourself.model.verification import Reported
 from checkyourself.project.facts import Project
 from checkyourself.source.disk import DiskSnapshot, project_snapshot
 from checkyourself.source.repository import find_repository, project_folder
 from checkyourself.source.snapshot import Snapshot
 
-
-class Reported(NamedTuple):
-    """What one scan found, and what it could not read."""
-
-    findings: tuple[Finding, ...]
-    skipped: tuple[Skipped, ...]
+_COMMITS = 4
 
 
 class _Memory:
@@ -31,6 +25,7 @@ class _Memory:
         self.last: tuple[Path, Project] | None = None
         # The latest scan that held each finding, by the project's folder and the finding's id.
         self.reported: dict[tuple[Path, str], Reported] = {}
+        self.commits: dict[Hashable, Reported] = {}
 
 
 _memories: list[_Memory] = []
@@ -74,12 +69,21 @@ def opened(
                 memory.last = folder, project
 
 
-def note_reported(folder: Path, reported: Reported, *, only_new: bool = False) -> None:
+def note_reported(folder: Path, reported: Reported, shown: Iterable[Finding] | None = None) -> None:
     """An id does not say what it stood for, so a server keeps that for `verify`."""
     for memory in _memories[-1:]:
-        for finding in reported.findings:
-            if not (only_new and (folder, finding.id) in memory.reported):
-                memory.reported[folder, finding.id] = reported
+        for finding in reported.findings if shown is None else shown:
+            for each in (finding, *finding.parts):
+                memory.reported[folder, each.id] = reported
+
+
+def of_commit(key: Hashable, examine: Callable[[], Reported]) -> Reported:
+    """What a commit holds never changes, so a server examines it once."""
+    commits = _memories[-1].commits if _memories else {}
+    commits[key] = commits.pop(key) if key in commits else examine()
+    if len(commits) > _COMMITS:
+        del commits[next(iter(commits))]
+    return commits[key]
 
 
 def last_reported(folder: Path, id: str) -> Reported | None:

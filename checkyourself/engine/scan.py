@@ -5,11 +5,12 @@ from datetime import date
 from pathlib import Path
 
 from checkyourself.assess.causes import gathered
+from checkyourself.assess.progress import progress
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.advisories import Source, supply
 from checkyourself.engine.checking import enabled_rules, prepare, run_checks
 from checkyourself.engine.disclosure import Redactor, with_excerpts
-from checkyourself.engine.memory import Reported, note_reported, opened
+from checkyourself.engine.memory import note_reported, opened
 from checkyourself.engine.scoring import score_side
 from checkyourself.engine.settings import valid_config
 from checkyourself.engine.unread import unreadable_code
@@ -18,6 +19,7 @@ from checkyourself.model.coverage import Row
 from checkyourself.model.finding import Finding
 from checkyourself.model.results import ScanResult
 from checkyourself.model.rule import Rule
+from checkyourself.model.verification import Reported
 from checkyourself.project.facts import Project
 from checkyourself.project.inventory import inventory
 from checkyourself.project.waivers import inline_waivers
@@ -40,7 +42,8 @@ def scan(
         result = scan_project(
             project, folder.name, deep=deep, receipts=receipts, advisories=advisories
         )
-    note_reported(folder, Reported(result.findings, result.skipped))
+    given = advisories.given if advisories else None
+    note_reported(folder, Reported(result.findings, result.skipped, given))
     return result
 
 
@@ -87,6 +90,7 @@ def scan_project(
         findings=clean(tuple(gathered(with_excerpts(project, findings)))),
         surfaces=clean(rows),
         score=clean(score),
+        progress=progress(gathered(findings), rows, score.mode),
         rules=rules_behind(findings),
         anchor=clean(anchor(project)),
         notes=clean((*score.warnings, *idle, *supplied.notes)),

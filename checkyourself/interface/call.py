@@ -61,9 +61,11 @@ class Call(NamedTuple):
 
 class Outcome(NamedTuple):
     data: Mapping[str, Any] | None
-    """The JSON result: what `--format json` prints and what an MCP tool returns."""
+    """The JSON result: what `--format json` prints and an MCP tool's full result."""
     render: Callable[[], str] | None = None
     """Makes the text for any other `call.format`. Without it, the JSON is printed."""
     exit_code: int = 0
     notes: tuple[str, ...] = ()
     """Warnings and remarks such as "Wrote FILE", for stderr. `--quiet` drops them."""
+    compact: Callable[[], Mapping[str, Any]] | None = None
+    """Makes what an MCP tool returns by default. Without it, that is `data`, if it fits."""

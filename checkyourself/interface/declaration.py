@@ -46,6 +46,19 @@ class Example(NamedTuple):
     comment: str
 
 
+class Pages(NamedTuple):
+    """How a tool's default result comes in pages."""
+
+    lists: tuple[str, ...] = ()
+    """The keys of the lists that count as one, in order."""
+    size: int = 20
+    """The most rows in a page, unless the call says otherwise."""
+    filtered: bool = False
+    """Whether its rows are findings or the like, which `severity` and `match` choose among."""
+    whole: tuple[str, ...] = ()
+    """The keys of texts that would do harm if they were cut short, and so are left out instead."""
+
+
 class Tool(NamedTuple):
     """An MCP tool. It takes the command's arguments, less those that write or are `cli_only`."""
 
@@ -64,6 +77,7 @@ class Tool(NamedTuple):
     """This tool's own names for arguments, by key: `{"check": "coverage"}`."""
     schema: str = ""
     """Replaces the command's schema."""
+    pages: Pages = Pages()
 
 
 class Command(NamedTuple):

@@ -22,7 +22,7 @@ def with_documents(command: Command, values: Mapping[str, Value]) -> dict[str, V
     loaded = dict(values)
     for argument, names in paths.items():
         files = _expanded(names, argument.label) if argument.glob else names
-        documents = tuple(_read(name, argument.label) for name in files)
+        documents = tuple(read_file(name, argument.label) for name in files)
         loaded[argument.key] = documents if argument.repeatable else documents[0]
     return loaded
 
@@ -59,7 +59,7 @@ def _matches(name: str, label: str) -> list[str]:
     return files
 
 
-def _read(path: str, label: str) -> Document:
+def read_file(path: str, label: str) -> Document:
     if path == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise usage_error(f"{label} is '-', but nothing is piped in. Pipe it or name a file.")

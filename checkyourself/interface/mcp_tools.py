@@ -1,17 +1,18 @@
 """The declarations as MCP tools: their schemas, and a call's arguments as a command's values."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from checkyourself.interface.arguments import Argument
-from checkyourself.interface.call import Value
+from checkyourself.interface.arguments import Argument, choice, integer, project, text
+from checkyourself.interface.budget import COMPACT_SCHEMA, Window
+from checkyourself.interface.call import Call, Value
 from checkyourself.interface.declaration import Command, Tool
-from checkyourself.interface.inputs import within_limit
+from checkyourself.interface.mcp_documents import Documents
 from checkyourself.interface.values import complete, convert, usage_error
 from checkyourself.model.document import Document
-from checkyourself.model.errors import suggestion
+from checkyourself.model.errors import UserError, suggestion
 
 Json = dict[str, Any]
 SchemaLoader = Callable[[str], Mapping[str, Any]]
@@ -20,7 +21,22 @@ SchemaLoader = Callable[[str], Mapping[str, Any]]
 _MORE = "more_"
 _TYPES = {"flag": (bool, "boolean"), "integer": (int, "integer")}
 _INLINE = {"anyOf": [{"type": "object"}, {"type": "array", "items": {}}, {"type": "string"}]}
-_FILE_NAME = r"-|[^\n{\[<:#]{1,300}\.(json|sarif|xml|ya?ml)|/[^\n]{0,300}"
+_MOST = 1_000_000
+_PROJECT = project("project", "The project's folder.")
+_DETAIL = choice(
+    "detail",
+    ("compact", "full"),
+    "`full` gives the command's whole JSON document, which can be very large.",
+    default="compact",
+)
+_FILTERS = (
+    choice("severity", ("P0", "P1", "P2", "P3"), "Keep only the rows of this severity or worse."),
+    text("match", "Keep only the rows that hold all of these words, such as a rule or a path."),
+)
+_OFFSET = integer("offset", "Start at this row, as `next_offset` says.", bounds=(0, _MOST))
+_LIMIT = integer("limit", "Give at most this many rows.", bounds=(1, _MOST))
+_OWN = {argument.key: argument for argument in (_PROJECT, _DETAIL, *_FILTERS, _OFFSET, _LIMIT)}
+_ALWAYS = (_PROJECT.key, _DETAIL.key)
 
 
 class ToolView(NamedTuple):
@@ -28,6 +44,14 @@ class ToolView(NamedTuple):
     tool: Tool
     parameters: Mapping[str, Argument]
     """The arguments that it takes, by their names over MCP."""
+    added: Mapping[str, Argument]
+    """Those that the server handles, and the command never sees."""
+
+
+class Asked(NamedTuple):
+    values: dict[str, Value]
+    is_full: bool
+    window: Window
 
 
 def tools_of(commands: Iterable[Command]) -> list[ToolView]:
@@ -43,7 +67,9 @@ def _view(command: Command, tool: Tool) -> ToolView:
         for a in command.command_line
         if not (a.writes or a.cli_only or a.key in tool.without or a.key in tool.fixed)
     }
-    return ToolView(command, tool, parameters)
+    paging = (_OFFSET, _LIMIT._replace(default=tool.pages.size)) if tool.pages.lists else ()
+    added = (_PROJECT, *(_FILTERS if tool.pages.filtered else ()), *paging, _DETAIL)
+    return ToolView(command, tool, parameters, {a.key: a for a in added if a.key not in parameters})
 
 
 def description(view: ToolView) -> str:
@@ -55,16 +81,16 @@ def description(view: ToolView) -> str:
 
 def input_schema(view: ToolView) -> Json:
     properties: Json = {}
-    for name, argument in view.parameters.items():
-        text = _in_own_names(view, argument.help)
+    for name, argument in {**view.parameters, **view.added}.items():
+        words = _in_own_names(view, argument.help)
         if argument.kind == "document":
-            text += " Pass the content itself, as JSON or as text, not a path."
+            words += " A file's path, or its content."
         elif argument.kind == "project":
-            text += " A relative path starts at the scan root."
-        properties[name] = {**_value_schema(argument), "description": text}
+            words = "The project's folder, from the scan root. By default, the root."
+        properties[name] = {**_value_schema(argument), "description": words}
         if argument.kind == "document" and argument.repeatable:
-            text = f"Further documents of the same kind as `{name}`."
-            properties[_MORE + name] = {"type": "array", "items": _INLINE, "description": text}
+            words = f"More like `{name}`."
+            properties[_MORE + name] = {"type": "array", "items": _INLINE, "description": words}
     return {
         "type": "object",
         "properties": properties,
@@ -77,7 +103,7 @@ def output_schema(view: ToolView, load: SchemaLoader) -> Json:
     command = view.command
     names = [view.tool.schema] if view.tool.schema else [command.schema, *command.other_schemas]
     schemas = [load(name) for name in names if name]
-    return {"type": "object", **({"anyOf": schemas} if len(schemas) > 1 else dict(*schemas))}
+    return {"type": "object", "anyOf": [COMPACT_SCHEMA, *schemas]}
 
 
 def _in_own_names(view: ToolView, text: str) -> str:
@@ -102,17 +128,37 @@ def _json_type(argument: Argument) -> tuple[type, str]:
     return _TYPES.get(argument.kind, (str, "string"))
 
 
-def values_of(view: ToolView, sent: Mapping[str, Any]) -> dict[str, Value]:
+def asked(
+    view: ToolView, sent: Mapping[str, Any], reachable: Callable[[str | Path], Path]
+) -> Asked:
     """Checks a call's arguments, which the SDK does not. A null is an argument left out."""
     known = input_schema(view)["properties"]
     for name in sent:
         if name not in known:
             takes = suggestion(name, known) or f" It takes: {', '.join(known)}."
             raise usage_error(f"{view.tool.name} has no argument '{name}'.{takes}")
+    own = Call({n: None if sent.get(n) is None else _value(a, n, sent[n]) for n, a in _OWN.items()})
+    folder, is_full = own.text("project") or ".", own.text("detail") == "full"
+    if not reachable(folder).exists():
+        raise UserError(f"'{folder}' does not exist. Give the folder of a project.", "no-such-path")
+    narrowing = [name for name in view.added if own.values[name] and name not in _ALWAYS]
+    if is_full and narrowing:
+        raise usage_error(f"A full result has every row, so '{narrowing[0]}' does not go with it.")
+    window = Window(
+        own.integer("offset") or 0,
+        own.integer("limit"),
+        own.text("severity") or "",
+        own.text("match") or "",
+        is_applied="offset" in view.parameters,
+    )
+    return Asked(_values(view, sent, Documents(reachable, folder)), is_full, window)
+
+
+def _values(view: ToolView, sent: Mapping[str, Any], source: Documents) -> dict[str, Value]:
     given: dict[str, Value] = {**view.tool.defaults, **view.tool.fixed}
     for name, argument in view.parameters.items():
         if argument.kind == "document":
-            if documents := _documents(name, sent):
+            if documents := _documents(name, sent, source):
                 given[argument.key] = documents if argument.repeatable else documents[0]
         elif sent.get(name) is not None:
             given[argument.key] = _value(argument, name, sent[name])
@@ -138,18 +184,9 @@ def _list(name: str, value: object) -> list[object]:
     return value
 
 
-def _documents(name: str, sent: Mapping[str, Any]) -> tuple[Document, ...]:
+def _documents(name: str, sent: Mapping[str, Any], source: Documents) -> tuple[Document, ...]:
     more = _MORE + name
     contents = {name: sent.get(name)}
     if sent.get(more) is not None:
         contents |= {f"{more}[{n}]": item for n, item in enumerate(_list(more, sent[more]))}
-    return tuple(_document(n, content) for n, content in contents.items() if content is not None)
-
-
-def _document(name: str, content: object) -> Document:
-    if isinstance(content, str) and re.fullmatch(_FILE_NAME, content):
-        raise usage_error(f"'{name}' takes the document's content, not its path. Pass it inline.")
-    if not isinstance(content, dict | list | str):
-        raise usage_error(f"'{name}' must be a document: an object, an array or text.")
-    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-    return within_limit(name, text.encode("utf-8", "backslashreplace"))
+    return tuple(source.read(n, content) for n, content in contents.items() if content is not None)

@@ -45,13 +45,10 @@ def command_table(commands: Sequence[Command], page: str) -> str:
 def tool_table(commands: Sequence[Command]) -> str:
     rows = []
     for view in tools_of(commands):
-        schema = input_schema(view)
-        names = [
-            f"**`{n}`**" if n in schema["required"] else f"`{n}`" for n in schema["properties"]
-        ]
+        needs = (f"`{name}`" for name in input_schema(view)["required"])
         summary = view.tool.summary.split(". ")[0].rstrip(".") or view.command.summary.rstrip(".")
-        rows.append((f"`{view.tool.name}`", f"{summary}.", ", ".join(names)))
-    return _table(("Tool", "What it does", "Arguments (required in bold)"), rows)
+        rows.append((f"`{view.tool.name}`", f"{summary}.", ", ".join(needs)))
+    return _table(("Tool", "What it does", "Needs"), rows)
 
 
 def action_inputs(commands: Sequence[Command]) -> str:

@@ -19,3 +19,14 @@ def json_text(data: object) -> str:
     text = io.StringIO()  # `dumps` would hold every small piece at once.
     json.dump(data, text, indent=2, ensure_ascii=False)
     return text.getvalue() + "\n"
+
+
+def inert_json(data: object, indent: int | None = None) -> str:
+    """JSON for an agent, in which whatever cannot be seen is spelt out as an escape."""
+    import json
+
+    separators = (",", ": " if indent else ":")
+    text = json.dumps(data, ensure_ascii=False, indent=indent, separators=separators)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)

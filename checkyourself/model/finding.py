@@ -154,6 +154,10 @@ class Finding(NamedTuple):
     def path(self) -> str:
         return self.location.path if self.location else ""
 
+    @property
+    def is_blocker(self) -> bool:
+        return self.status.unresolved and self.severity <= Severity.P1
+
 
 def by_priority(finding: Finding) -> tuple[str, int, str, str, int, str]:
     """A sort key: worst first, then by category, rule and place."""

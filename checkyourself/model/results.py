@@ -10,7 +10,7 @@ from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.release import ReleaseItem
 from checkyourself.model.rule import Rule
-from checkyourself.model.score import Score
+from checkyourself.model.score import Progress, Score
 
 
 class Inventory(NamedTuple):
@@ -38,6 +38,7 @@ class ScanResult(NamedTuple):
     findings: tuple[Finding, ...]
     surfaces: tuple[Row, ...]
     score: Score
+    progress: Progress
     # The definitions behind `findings`, by id.
     rules: Mapping[str, Rule]
     # A file that exists, for formats that need a place for a repository-wide finding.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from checkyourself.model.coverage import RowStatus
 from checkyourself.model.finding import Severity
+from checkyourself.model.rubric import CATEGORIES
 
 
 class ScoreMode(StrEnum):
@@ -43,6 +44,16 @@ class CategoryScore(NamedTuple):
     missing_evidence: tuple[str, ...]
     to_raise: tuple[str, ...]
 
+    @property
+    def lost_to_findings(self) -> Fraction:
+        """All that they would take if no row were Unknown, since evidence cannot win it back."""
+        taken = sum((penalty.points for penalty in self.penalties), Fraction(0))
+        return min(Fraction(CATEGORIES[self.id].weight), taken)
+
+    @property
+    def lost_to_unknown(self) -> Fraction:
+        return CATEGORIES[self.id].weight - self.awarded - self.lost_to_findings
+
 
 class Score(NamedTuple):
     score: int
@@ -57,3 +68,26 @@ class Score(NamedTuple):
     manual_evidence_needed: tuple[EvidenceNeeded, ...]
     per_category: tuple[CategoryScore, ...]
     warnings: tuple[str, ...] = ()
+
+    @property
+    def blockers(self) -> int:
+        return self.counts["P0"] + self.counts["P1"]
+
+
+class Movement(NamedTuple):
+    """What became of the blockers that an earlier commit had."""
+
+    since: str
+    fixed: int
+    # The ids of secrets that left the files, and of what is no longer reported but not seen fixed.
+    to_revoke: tuple[str, ...]
+    unconfirmed: tuple[str, ...]
+
+
+class Progress(NamedTuple):
+    """What moves while a cap, or a category at zero, holds the score still."""
+
+    blockers_after_batch: int
+    score_after_batch: int
+    score_without_blockers: int
+    movement: Movement | None = None

@@ -10,7 +10,8 @@ from checkyourself.model.finding import Finding, Location, Member, count_unresol
 from checkyourself.model.release import ReleaseItem
 from checkyourself.model.results import Diff, GateResult, Loosening, Pair, ScanResult, Scope, Side
 from checkyourself.model.rubric import CATEGORIES, SURFACES
-from checkyourself.model.score import CategoryScore, Penalty, Score
+from checkyourself.model.score import CategoryScore, Penalty, Progress, Score
+from checkyourself.model.verification import Verification
 from checkyourself.render.envelope import Json, envelope
 
 
@@ -35,8 +36,8 @@ def scan_json(result: ScanResult) -> Json:
         "counts": count_unresolved(result.findings),
         "suppression_count": sum(finding.waiver is not None for finding in result.findings),
         "surfaces": [row_json(row) for row in result.surfaces],
-        "score": score_json(result.score),
         "advisories": [data._asdict() for data in result.advisories],
+        "score": score_json(result.score, result.progress),
         "notes": list(result.notes),
     }
 
@@ -98,7 +99,7 @@ def diff_json(diff: Diff) -> Json:
     }
 
 
-def score_json(score: Score) -> Json:
+def score_json(score: Score, progress: Progress | None = None) -> Json:
     return {
         **envelope("score"),
         "score": score.score,
@@ -116,6 +117,34 @@ def score_json(score: Score) -> Json:
         ],
         "per_category": [category_json(category) for category in score.per_category],
         "warnings": list(score.warnings),
+    } | ({"progress": progress_json(score, progress)} if progress else {})
+
+
+def progress_json(score: Score, progress: Progress) -> Json:
+    moved = progress.movement
+    return {
+        "since": moved.since if moved else None,
+        "fixed": moved.fixed if moved else None,
+        "to_revoke": list(moved.to_revoke if moved else ()),
+        "unconfirmed": list(moved.unconfirmed if moved else ()),
+        "blockers": score.blockers,
+        "score": score.score,
+        "raw_score": score.raw_score,
+        "blockers_after_batch": progress.blockers_after_batch,
+        "score_after_batch": progress.score_after_batch,
+        "score_without_blockers": progress.score_without_blockers,
+    }
+
+
+def verification_json(result: Verification) -> Json:
+    return {
+        **envelope("verification"),
+        "id": result.id,
+        "verdict": result.fate.verdict.value,
+        "reason": result.fate.reason,
+        "finding": finding_json(result.fate.finding),
+        "new_blockers": [finding_json(finding) for finding in result.new],
+        "blockers": result.blockers,
     }
 
 
@@ -128,6 +157,8 @@ def category_json(category: CategoryScore) -> Json:
         "raw": points(category.raw),
         "penalties": [_penalty(penalty) for penalty in category.penalties],
         "awarded": points(category.awarded),
+        "lost_to_findings": points(category.lost_to_findings),
+        "lost_to_unknown": points(category.lost_to_unknown),
         "evidence_reviewed": list(category.evidence_reviewed),
         "missing_evidence": list(category.missing_evidence),
         "to_raise": list(category.to_raise),
@@ -151,7 +182,7 @@ def finding_json(finding: Finding) -> Json:
         "location": location_json(finding.location),
         "fingerprint": finding.fingerprint,
         "place": finding.place,
-        "members": [_member(member) for member in finding.members],
+        "members": [member_json(member) for member in finding.members],
         "cause": finding.cause,
         "secret": finding.secret,
         "omits_value": finding.omits_value,
@@ -181,7 +212,7 @@ def points(value: Fraction) -> int | float:
     return int(value) if value.denominator == 1 else round(float(value), 2)
 
 
-def _member(member: Member) -> Json:
+def member_json(member: Member) -> Json:
     location = location_json(member.location)
     return {**member._asdict(), "severity": member.severity.value, "location": location}
 
@@ -212,6 +243,7 @@ def _side(side: Side) -> Json:
         "ref": side.ref,
         "commit": side.commit,
         "score": score.score if score else None,
+        "raw_score": score.raw_score if score else None,
         "potential": score.potential if score else None,
         "score_mode": score.mode.value if score else None,
         "confidence": score.confidence if score else None,

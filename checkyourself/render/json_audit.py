@@ -15,14 +15,21 @@ from checkyourself.model.audit import (
 )
 from checkyourself.model.coverage import Row, RowStatus
 from checkyourself.model.score import Score
-from checkyourself.model.setup import Setup
+from checkyourself.model.setup import Setup, Waiving
 from checkyourself.render.envelope import Json, envelope, now
-from checkyourself.render.json import finding_json, location_json, row_json, score_json
+from checkyourself.render.json import (
+    finding_json,
+    location_json,
+    member_json,
+    progress_json,
+    row_json,
+    score_json,
+)
 
 _BATCH_BASIS = {
     "name": "highest_severity_batch",
-    "selection": f"At most {BATCH_SIZE} unresolved findings of the highest severity present, "
-    "by category number and then id.",
+    "selection": f"At most {BATCH_SIZE} causes of the highest severity present, by category number "
+    "and then id.",
     "safety_analysis": "not performed",
 }
 _SUMMARY_KEYS = ("score", "raw_score", "potential", "score_mode", "confidence", "counts")
@@ -55,15 +62,17 @@ def backlog_json(backlog: Backlog, warnings: Sequence[str]) -> Json:
     }
 
 
-def next_json(backlog: Backlog, warnings: Sequence[str]) -> Json:
+def next_json(backlog: Backlog, audit: Audit) -> Json:
+    batch = [first | {"same_cause": rest} for first, *rest in map(_items, backlog.causes)]
     return {
         **envelope("next-batch"),
-        "highest_severity_batch": _items(backlog.batch),
-        "next_approval_batch": _items(backlog.batch),
+        "highest_severity_batch": batch,
+        "next_approval_batch": batch,
         "finding_ids": _ids(backlog.batch),
         "batch_basis": dict(_BATCH_BASIS),
         "remaining": backlog.remaining,
-        "warnings": list(warnings),
+        "progress": progress_json(audit.score, audit.progress),
+        "warnings": list(audit.score.warnings),
     }
 
 
@@ -75,6 +84,21 @@ def validation_json(kind: str, violations: Sequence[Violation]) -> Json:
 def init_json(setup: Setup) -> Json:
     files = [{"path": f.path, "action": f.action, "detail": f.detail} for f in setup.files]
     return {**envelope("init"), "files": files, "next_steps": list(setup.next_steps)}
+
+
+def waiver_json(result: Waiving) -> Json:
+    entry = result.entry
+    return {
+        **envelope("waiver"),
+        "path": result.path,
+        "written": result.written,
+        "id": entry.id,
+        "reason": entry.reason,
+        "files": list(entry.files),
+        "status": entry.status.value,
+        "expires": entry.expires.isoformat() if entry.expires else None,
+        "findings": [finding_json(finding) for finding in result.covered],
+    }
 
 
 def history_entry_json(score: Score, note: str) -> Json:
@@ -89,7 +113,7 @@ def report_json(report: Report) -> Json:
         "remediation_backlog": _items(report.backlog.items),
         "first_approval_batch": _ids(report.backlog.batch),
         "learning_plan_seeds": [topic.concept for topic in report.plan.topics],
-        "history": [entry._asdict() for entry in report.history],
+        "history": _history(report),
     }
 
 
@@ -101,7 +125,7 @@ def dashboard_json(report: Report) -> Json:
         **_audit(report.audit),
         "backlog": _items(report.backlog.items),
         "learning_plan": [_topic(topic) for topic in report.plan.topics],
-        "history": [entry._asdict() for entry in report.history],
+        "history": _history(report),
     }
 
 
@@ -125,9 +149,15 @@ def _audit(audit: Audit) -> Json:
         **{
             key: scored[key] for key in (*_SUMMARY_KEYS, "caps_applied", "per_category", "warnings")
         },
+        "progress": progress_json(audit.score, audit.progress),
         "coverage": [row_json(row) for row in audit.rows],
         "findings": [finding_json(finding) for finding in audit.findings],
     }
+
+
+def _history(report: Report) -> list[Json]:
+    entries = (entry._asdict().items() for entry in report.history)
+    return [{key: value for key, value in entry if value is not None} for entry in entries]
 
 
 def _items(items: Iterable[BacklogItem]) -> list[Json]:
@@ -140,6 +170,11 @@ def _items(items: Iterable[BacklogItem]) -> list[Json]:
             "status": finding.status.value,
             "finding": finding.title,
             "location": location_json(finding.location),
+            "plain_english_risk": finding.risk,
+            "evidence": list(finding.evidence),
+            "members": [member_json(member) for member in finding.members],
+            "parts": [finding_json(part) for part in finding.parts],
+            "cause": finding.cause,
             "fix_summary": finding.fix,
             "why_this_order": why,
             "verification": finding.verification,

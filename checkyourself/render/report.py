@@ -1,11 +1,14 @@
 """The report and the learning plan, as Markdown."""
 
+from collections.abc import Sequence
+
 from checkyourself.model.audit import Audit, BacklogItem, Report, Topic
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE
 from checkyourself.model.score import Score
 from checkyourself.render.json import points
 from checkyourself.render.markdown.text import code, passage, prose, table
 from checkyourself.render.outline import bullets, document, section, surfaces_table
+from checkyourself.render.progress import ahead, moved
 from checkyourself.render.terminal.findings import counts_in_words
 
 _IN_FULL = 50
@@ -19,15 +22,19 @@ def verdict(score: Score) -> str:
 
 def report_markdown(report: Report) -> str:
     audit, backlog = report.audit, report.backlog
-    waiting = [i for i in backlog.items if i.finding.status.unresolved and i not in backlog.batch]
+    batch = backlog.ids_in_batch
+    waiting = [
+        i for i in backlog.items if i.finding.status.unresolved and i.finding.id not in batch
+    ]
     waiting = [item for item in waiting if not item.gap][:_IN_FULL]
     caution = "These are the most severe. Whether they are safe to fix together is not known."
     return document(
         _title("Production readiness", audit),
         _summary(audit.score),
+        prose(" ".join((*moved(audit.score, audit.progress), *ahead(audit.score, audit.progress)))),
         FLOOR_NOTICE,
         section("Notes", bullets(map(prose, audit.score.warnings))),
-        section("Fix first", caution * (len(backlog.batch) > 1), *map(_in_full, backlog.batch)),
+        section("Fix first", caution * (len(backlog.batch) > 1), *map(_cause, backlog.causes)),
         section("Score", _categories(audit.score)),
         section("Backlog", _backlog(report)),
         section("Then fix", *map(_in_full, waiting)),
@@ -69,8 +76,8 @@ def _categories(score: Score) -> str:
         (
             f"{category.id} {CATEGORIES[category.id].name}",
             f"{points(category.awarded)} of {CATEGORIES[category.id].weight}",
-            str(points(category.raw - category.awarded) or ""),
-            str(points(CATEGORIES[category.id].weight - category.raw) or ""),
+            str(points(category.lost_to_findings) or ""),
+            str(points(category.lost_to_unknown) or ""),
         )
         for category in score.per_category
     )
@@ -91,6 +98,15 @@ def _backlog(report: Report) -> str:
         for f in (item.finding for item in report.backlog.items)
     ]
     return table(("Severity", "Finding", "Where", "Status", "Id"), rows) if rows else "Empty."
+
+
+def _cause(items: Sequence[BacklogItem]) -> str:
+    first, *rest = items
+    alike = [i.finding for i in rest if i.finding.fix == first.finding.fix]
+    rows = (f"{prose(f.title)} ({code(str(f.location or f.id))})" for f in alike)
+    also = f"**The same fix settles:**\n\n{bullets(rows, _IN_FULL)}" if alike else ""
+    others = [item for item in rest if item.finding.fix != first.finding.fix][:_IN_FULL]
+    return document(_in_full(first), also, *map(_in_full, others)).rstrip()
 
 
 def _in_full(item: BacklogItem) -> str:
@@ -118,8 +134,11 @@ def _coverage(audit: Audit) -> str:
 
 
 def _trend(report: Report) -> str:
-    rows = [(prose(e.generated_at[:10]), str(e.score), prose(e.note)) for e in report.history]
-    return table(("Date", "Score:", "Note"), rows) if rows else ""
+    rows = [
+        (prose(e.generated_at[:10]), str(e.score), prose(e.note), f"{e.blockers}" * bool(e.counts))
+        for e in report.history
+    ]
+    return table(("Date", "Score:", "Note", "Blockers:"), rows) if rows else ""
 
 
 def _seed(topic: Topic) -> str:

@@ -10,11 +10,11 @@ from tests.support.audits import coverage, finding, not_applicable, unknown
 
 
 def test_json_mode_prints_a_skeleton_and_text_mode_writes_it(cli):
-    skeleton = cli.json("coverage", "--emit")
+    skeleton = cli.json(*(emit := ("coverage", "--emit", "--blank")))
     assert [row["id"] for row in skeleton["surfaces"]] == list(SURFACES)
     assert all(row["status"] is None and row["what_to_inspect"] for row in skeleton["surfaces"])
     assert not os.listdir()
-    assert cli("coverage", "--emit").code == cli("coverage", "--emit").code == 0
+    assert cli(*emit).code == cli(*emit).code == 0
     assert json.loads(Path(COVERAGE_FILE).read_text()) == skeleton
     assert len(cli.json("coverage", "--check", COVERAGE_FILE, code=1)["errors"]) == 20
 

@@ -57,6 +57,16 @@ def test_it_shows_every_part_and_loads_nothing(browser, page):
     assert browser.console() == []
 
 
+def test_on_a_phone_the_findings_are_on_the_first_screen(browser, page):
+    def top(selector):
+        return browser.value(f"document.querySelector('{selector}').getBoundingClientRect().top")
+
+    browser.open(path := page(), width=375)
+    assert top(".items > li") < 667 < top("#categories") < top("#trend")
+    browser.open(path)
+    assert top("#overview") == top("#categories") < top("#trend") < top("#backlog")
+
+
 def test_the_filters_and_the_items_work_by_keyboard(browser, page):
     browser.open(page())
     browser.press(TAB + "unsigned" + ENTER)

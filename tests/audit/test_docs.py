@@ -11,6 +11,7 @@ import yaml
 from checkyourself.documents.kinds import ACCEPTED_NAMES
 from checkyourself.documents.schemas.config import CONFIG, WAIVER
 from checkyourself.documents.schemas.shapes import FINDING_ALIASES
+from tests.support.notes import notes_app, route
 from tests.support.repos import ROOT
 
 
@@ -28,6 +29,16 @@ def test_the_loop_runs_as_written(cli, repo, monkeypatch, page):
             done = cli(*words[1:])
             assert done.code == 0, line + done.out + done.err
     assert "Deleting an account" in Path("report.md").read_text("utf-8")
+
+
+def test_the_short_loop_runs_as_written(cli, repo, monkeypatch):
+    monkeypatch.chdir(repo.path)
+    repo.commit(notes_app(route("/a/:id"), route("/b/:id", "door")))
+    id = cli.json("next")["finding_ids"][0]
+    lines = blocks("docs/loop.md", "sh")[0].replace(" ID", f" {id}").splitlines()
+    words = [shlex.split(line, comments=True)[1:] for line in lines]
+    assert cli(*words[-1]).code == 0
+    assert [cli(*each).code for each in words] == [0] * 4
 
 
 def test_the_sample_documents_are_valid_and_every_kind_is_listed(cli):

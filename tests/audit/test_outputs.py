@@ -29,7 +29,7 @@ def test_no_result_replaces_a_persons_work(cli, words, kind):
 
 
 def test_a_result_replaces_a_skeleton_or_another_result(cli):
-    cli("coverage", "--emit", "--out", "out.json")
+    cli("coverage", "--emit", "--blank", "--out", "out.json")
     report = ("report", "--findings", [finding()], "--coverage", coverage(), "--out")
     for words in (WRITERS[0], report, *WRITERS):
         before = Path("out.json").read_text()

@@ -28,5 +28,5 @@ def test_the_loop_gives_equal_results_over_the_cli_and_both_handshakes(repo, tmp
     for mode in ("auto", "legacy"):
         with mcp_session(repo.path, repo.env | SAME_TIME, mode) as agent:
             versions.add(agent.client.protocol_version)
-            assert loop(agent.result) == steps
+            assert loop(agent.full) == steps
     assert len(versions) == 2

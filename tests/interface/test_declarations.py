@@ -45,8 +45,9 @@ def calls_in(shell_line):
 
 def test_the_contract_s_commands_have_its_effects():
     by_effect = {
-        "read": "gate map diff backlog next validate schema explain describe completions mcp",
-        "local_write": "scan score coverage report init fix",
+        "read": "gate map diff backlog next verify validate schema explain describe completions "
+        "mcp",
+        "local_write": "waive fix scan score coverage report init",
         "remote_write": "github",
     }
     expected = {name: effect for effect, names in by_effect.items() for name in names.split()}

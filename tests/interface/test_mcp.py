@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -42,21 +43,22 @@ def agent(app):
 
 
 def test_the_tools_only_read_and_say_what_they_return(agent):
-    assert sorted(agent.tools) == sorted([*TOOLS.split(), "describe", "map"])
+    assert sorted(agent.tools) == sorted([*TOOLS.split(), "describe", "map", "verify"])
     for tool in agent.tools.values():
         hints = tool.annotations
         assert hints.read_only_hint and not (hints.destructive_hint or hints.open_world_hint)
         assert tool.output_schema.keys() & {"properties", "anyOf"}, tool.name
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
         jsonschema.Draft202012Validator.check_schema(tool.output_schema)
+        assert {"project", "detail"} <= tool.input_schema["properties"].keys(), tool.name
         left_out = {"out", "json", "history", "note", "force", "format", "with", "tui"}
         assert left_out.isdisjoint(tool.input_schema["properties"])
 
 
 def test_documents_have_their_inline_names(agent):
     required = {name: tool.input_schema["required"] for name, tool in agent.tools.items()}
-    assert required["diff"] == ["old", "new"]
-    assert required["score"] == ["findings"]
+    assert required["diff"] == ["old"]
+    assert required["score"] == required["next"] == []
     assert required["coverage_check"] == ["coverage"]
     assert "artifact" in required["validate"]
 
@@ -75,10 +77,58 @@ def test_project_is_relative_to_the_scan_root(agent, app):
 def test_documents_may_be_json_or_text_and_may_repeat(agent):
     second = P1 | {"id": "F2", "severity": "P0", "finding": "Open bucket"}
     as_text = "\ufeff" + json.dumps([P1], indent=1).replace("\n", "\r\n")
-    score = agent.result("score", findings=as_text, more_findings=[[second]], junit=JUNIT)
+    score = agent.full("score", findings=as_text, more_findings=[[second]], junit=JUNIT)
     assert (score["counts"]["P0"], score["counts"]["P1"]) == (1, 1)
-    assert score["raw_score"] > agent.result("score", findings=[P1, second])["raw_score"]
+    assert score["raw_score"] > agent.full("score", findings=[P1, second])["raw_score"]
     assert agent.result("score", findings=[])["score"] == 29
+
+
+def test_a_document_may_be_a_path_from_the_project_or_the_root(agent, app, tmp_path):
+    files = {"web/[id]/review.json": [P1], "both.json": [], "web/both.json": [P1]}
+    app.write({path: json.dumps(content) for path, content in files.items()})
+    for path in ("[id]/review.json", "web/[id]/review.json", str(app.path / "web/both.json")):
+        assert agent.result("score", project="web", review=path)["counts"]["P1"] == 1
+    assert "full path" in agent.error("score", project="web", review="both.json")["error"]
+    assert agent.result("validate", artifact="version: 1", kind="config")["valid"]
+    if not WINDOWS:
+        (tmp_path / "theirs.json").write_text("[]")
+        (app.path / "link.json").symlink_to(tmp_path / "theirs.json")
+        os.mkfifo(app.path / "pipe.json")
+        assert agent.error("score", findings="link.json")["code"] == "outside-scan-root"
+        assert agent.error("score", findings="pipe.json")["code"] == "unreadable-file"
+
+
+def test_a_compact_result_never_passes_for_the_findings(agent):
+    for tool, argument in (("score", "findings"), ("diff", "old")):
+        assert "compact" in agent.error(tool, **{argument: agent.result("scan")})["error"]
+
+
+def test_the_prompt_names_only_real_tools_and_keeps_the_folder_as_data(agent):
+    assert agent.prompts() == ["fix-blockers"]
+    words, data = agent.prompt("fix-blockers", project="a\n```\nb").split("```json\n")
+    assert json.loads(data.removesuffix("```\n")) == {"project": "a\n```\nb"}
+    assert data.count("```") == 1
+    assert (
+        {"next", "verify", "gate"} <= set(re.findall(r"[Cc]all `(\w+)`", words)) <= set(agent.tools)
+    )
+
+
+def test_an_agent_fixes_a_blocker_and_sends_nothing_back(tmp_path, env):
+    """Nothing is committed, so only the server's memory knows what the ids stood for."""
+    repo = Repo.create(tmp_path / "app", env)
+    repo.write(notes_app(route("/a/:id"), route("/b/:id"), route("/c/:id", "door")))
+    with mcp_session(repo.path, env) as agent:
+        first, second = sorted(
+            agent.result("scan", severity="P1")["findings"], key=lambda f: f["at"]
+        )
+        assert agent.result("next")["progress"]["blockers"] == 2
+        repo.write(notes_app(route("/a/:id", "door"), route("/b/:id"), route("/c/:id", "door")))
+        assert agent.result("verify", id=first["id"])["verdict"] == "fixed"
+        other = agent.result("verify", id=second["id"])
+        assert other["verdict"] == "open" and "/b/:id" in other["finding"]["finding"]
+        assert agent.result("verify", id=other["finding"]["id"])["verdict"] == "open"
+        repo.write({".checkyourself.yml": "exclude: [src/routes.js]"})
+        assert agent.result("verify", id=second["id"])["verdict"] == "unknown"
 
 
 def test_the_map_comes_in_pages(tmp_path, env):
@@ -121,8 +171,16 @@ def test_look_ups(agent):
         ("gate", {"min_score": True}, "'min_score' must be of type integer"),
         ("gate", {"fail_on": "P9"}, "takes one of"),
         ("gate", {"base": "main", "staged": True}, "'base' and 'staged' do not go together"),
-        ("score", {}, "score needs 'findings'"),
-        ("score", {"findings": "scan.json"}, "not its path"),
+        ("diff", {}, "diff needs 'old'"),
+        ("score", {"findings": "scan.json"}, "is no file"),
+        ("score", {"findings": "web"}, "is no file"),
+        ("score", {"findings": "config.js"}, "whose name ends in"),
+        ("score", {"findings": "../scan.json"}, "is outside"),
+        ("explain", {"project": ".."}, "is outside"),
+        ("scan", {"detail": "most"}, "takes one of"),
+        ("scan", {"detail": "full", "severity": "P0"}, "does not go with it"),
+        ("scan", {"limit": 0}, "from 1 to"),
+        ("verify", {"id": "no-ci-000000000000"}, "cannot be told"),
         ("score", {"findings": 3}, "must be a document"),
         ("score", {"findings": [{"severity": "P7", "finding": "X"}]}, "P7"),
         ("describe", {"with": ["sh"]}, "no argument 'with'"),
@@ -131,14 +189,15 @@ def test_look_ups(agent):
 )
 def test_a_bad_call_is_a_tool_error_and_the_server_lives_on(agent, tool, arguments, said):
     assert said in agent.error(tool, **arguments)["error"]
-    assert agent.result("next", findings=[P1])["finding_ids"] == ["F1"]
+    assert agent.result("next", findings=[P1])["causes"][0]["id"] == "F1"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
 def test_any_file_name_can_be_sent(agent, app):
     app.write({"odd/caf\udce9.js": f'export const token = "{app.token}";\n'})
     findings = agent.result("scan", project="odd")["findings"]
-    assert any(finding["location"]["path"].startswith("caf") for finding in findings)
+    assert any(finding["at"].startswith("caf") for finding in findings)
+    assert agent.full("scan", project="odd")["findings"][0]["location"]["path"].startswith("caf")
 
 
 def test_ctrl_c_stops_a_server_that_was_started_by_hand(shop):

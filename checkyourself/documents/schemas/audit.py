@@ -10,8 +10,10 @@ from checkyourself.documents.schemas.shapes import (
     FINDING_ALIASES,
     FLAG,
     LOCATION,
+    MEMBER,
     ONE_OR_MORE,
     PERCENT,
+    PROGRESS,
     ROW,
     SCORE_MODE,
     SEVERITY,
@@ -60,9 +62,16 @@ _ITEM = record(
         "finding": TEXT,
         "rule": TEXT,
         "location": _WRITTEN_LOCATION,
+        "plain_english_risk": TEXT,
+        "evidence": ONE_OR_MORE,
+        "members": each(MEMBER),
+        "parts": FINDING["properties"]["parts"],
+        "cause": TEXT,
         "learning_value": TEXT,
     },
 )
+_SAME_CAUSE = described(each(_ITEM), "The findings that the same edit should settle.")
+_CAUSE = _ITEM | {"properties": _ITEM["properties"] | {"same_cause": _SAME_CAUSE}}
 _BASIS = record(
     {
         "name": {"const": "highest_severity_batch"},
@@ -92,6 +101,7 @@ _REASONS = {
     "caps_applied": each(CAP),
     "per_category": each(CATEGORY_SCORE),
     "history": each(_ENTRY),
+    "progress": PROGRESS,
     "warnings": TEXTS,
 }
 
@@ -148,12 +158,19 @@ SCHEMAS = {
         "The next batch to fix.",
         "next-batch",
         {
-            "highest_severity_batch": each(_ITEM),
-            "next_approval_batch": each(_ITEM),
+            "highest_severity_batch": each(_CAUSE),
+            "next_approval_batch": each(_CAUSE),
             "finding_ids": TEXTS,
             "batch_basis": _BASIS,
         },
-        {"remaining": described(COUNT, "Unresolved findings after these."), "warnings": TEXTS},
+        {
+            "remaining": described(
+                COUNT, "Unresolved findings after these and their `same_cause`."
+            ),
+            "progress": PROGRESS,
+            "prompt": described(TEXT, "With `--prompt`, the text for a coding agent."),
+            "warnings": TEXTS,
+        },
     ),
     "history": document("Scores over time, oldest first.", "history", {"entries": each(_ENTRY)}),
     "report": document(
@@ -189,6 +206,20 @@ SCHEMAS = {
             "kind": TEXT,
             "valid": FLAG,
             "errors": each(record({"path": described(TEXT, "A JSON path."), "message": TEXT})),
+        },
+    ),
+    "waiver": document(
+        "The entry that `waive` put in the config.",
+        "waiver",
+        {
+            "path": described(TEXT, "The config, relative to the project."),
+            "written": described(FLAG, "False if the config had this entry already."),
+            "id": TEXT,
+            "reason": TEXT,
+            "files": TEXTS,
+            "status": STATUS,
+            "expires": nullable(TEXT),
+            "findings": described(each(FINDING), "Those that it covers now."),
         },
     ),
     "init": document(

@@ -12,6 +12,7 @@ from checkyourself.documents.schemas.shapes import (
     LOCATION,
     PERCENT,
     POSITION,
+    PROGRESS,
     ROW,
     SCORE_MODE,
     SEVERITY,
@@ -31,6 +32,7 @@ from checkyourself.model.access import Shift
 from checkyourself.model.config import FAIL_ON_CHOICES
 from checkyourself.model.release import Topic
 from checkyourself.model.results import Omission
+from checkyourself.model.verification import Verdict
 
 _SKIPPED = described(
     each(record({"path": TEXT, "reason": TEXT}, {"line": nullable(POSITION), "surfaces": TEXTS})),
@@ -68,7 +70,7 @@ _SCORE = document(
         ),
         "per_category": each(CATEGORY_SCORE),
     },
-    {"warnings": TEXTS},
+    {"progress": PROGRESS, "warnings": TEXTS},
 )
 
 _SCAN = document(
@@ -135,6 +137,7 @@ _SIDE = record(
         "score": described(nullable(PERCENT), "Null in the hook modes."),
     },
     {
+        "raw_score": nullable(PERCENT),
         "potential": nullable(PERCENT),
         "score_mode": nullable(SCORE_MODE),
         "confidence": nullable(CONFIDENCE),
@@ -200,4 +203,23 @@ _GATE = document(
     },
 )
 
-SCHEMAS = {"scan": _SCAN, "score": _SCORE, "diff": _DIFF, "gate": _GATE}
+_VERIFICATION = document(
+    "What became of one finding.",
+    "verification",
+    {
+        "id": TEXT,
+        "verdict": one_of(Verdict),
+        "reason": TEXT,
+        "finding": described(FINDING, "As it is now if it is still reported, or else as it was."),
+        "new_blockers": described(each(FINDING), "The P0 and P1 findings that came since."),
+        "blockers": described(COUNT, "The project's unresolved P0 and P1 findings."),
+    },
+)
+
+SCHEMAS = {
+    "scan": _SCAN,
+    "score": _SCORE,
+    "diff": _DIFF,
+    "gate": _GATE,
+    "verification": _VERIFICATION,
+}

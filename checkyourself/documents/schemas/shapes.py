@@ -78,7 +78,7 @@ LOCATION = described(
     ),
     "Lines and columns count from 1. Null for the whole repository.",
 )
-_MEMBER = record({"fingerprint": TEXT}, {"name": TEXT, "severity": SEVERITY, "location": LOCATION})
+MEMBER = record({"fingerprint": TEXT}, {"name": TEXT, "severity": SEVERITY, "location": LOCATION})
 _PART = record(
     {"id": TEXT, "severity": SEVERITY, "finding": described(TEXT, "The title.")},
     {
@@ -94,7 +94,7 @@ _PART = record(
         "location": LOCATION,
         "fingerprint": described(TEXT, "Hashes the rule and its subject, with no path or line."),
         "place": described(TEXT, "The route or table, which pairs a finding after an edit."),
-        "members": described(each(_MEMBER), "What it is about. A new one is new to a diff."),
+        "members": described(each(MEMBER), "What it is about. A new one is new to a diff."),
         "cause": described(TEXT, "Findings of one rule that share it have one cause."),
         "secret": FLAG,
         "omits_value": described(FLAG, "The fingerprint leaves out a guessable password."),
@@ -140,5 +140,26 @@ CATEGORY_SCORE = record(
         "evidence_reviewed": TEXTS,
         "missing_evidence": TEXTS,
         "to_raise": TEXTS,
-    }
+    },
+    {
+        "lost_to_findings": described(POINTS, "The penalties, up to the weight."),
+        "lost_to_unknown": described(POINTS, "What evidence alone would add."),
+    },
+)
+PROGRESS = described(
+    record(
+        {
+            "since": described(nullable(TEXT), "The base. Null if nothing was compared."),
+            "fixed": described(nullable(COUNT), "How many of the base's blockers are fixed."),
+            "to_revoke": described(TEXTS, "The ids of its secrets that have left the files."),
+            "unconfirmed": described(TEXTS, "The ids of those that are gone but not seen fixed."),
+            "blockers": described(COUNT, "Unresolved P0 and P1 findings."),
+            "score": PERCENT,
+            "raw_score": described(PERCENT, "Before the caps."),
+            "blockers_after_batch": COUNT,
+            "score_after_batch": PERCENT,
+            "score_without_blockers": PERCENT,
+        }
+    ),
+    "What has moved, and what the next fixes will move.",
 )

@@ -15,6 +15,7 @@ def backlog_card(backlog: Backlog) -> Html:
     if not backlog.items:
         return card("Backlog", tag("p.muted", "There are no findings."), id="backlog")
     shown = sorted(backlog.items, key=lambda item: not item.finding.status.unresolved)[:MOST_ITEMS]
+    batch = backlog.ids_in_batch
     left = len(backlog.items) - len(shown)
     rest = (
         f"{left:,} milder or resolved items are not on this page. `checkyourself backlog` has all."
@@ -35,7 +36,7 @@ def backlog_card(backlog: Backlog) -> Html:
             hidden=True,
         ),
         tag("p.muted", id="shown", role="status"),
-        tag("ol.items", *(_item(item, item in backlog.batch) for item in shown)),
+        tag("ol.items", *(_item(item, item.finding.id in batch) for item in shown)),
         tag("p.muted", inline(rest)) if left else "",
         id="backlog",
     )

@@ -26,7 +26,8 @@ def gauge(score: Score) -> Html:
 def category_bar(category: CategoryScore) -> Html:
     """What was earned, then what findings took. The rest is Unknown."""
     weight = CATEGORIES[category.id].weight
-    parts = {"unknown": Fraction(weight), "lost": category.raw, "earned": category.awarded}
+    lost = category.awarded + category.lost_to_findings
+    parts = {"unknown": Fraction(weight), "lost": lost, "earned": category.awarded}
     bars = (
         tag(f"rect.{kind}", width=f"{float(end) / weight:.1%}", height="100%")
         for kind, end in parts.items()

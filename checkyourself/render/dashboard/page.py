@@ -5,16 +5,17 @@ import hashlib
 from importlib.resources import files
 
 from checkyourself.model.access import MapPage
-from checkyourself.model.audit import Audit, Report
+from checkyourself.model.audit import Audit, HistoryEntry, Report
 from checkyourself.model.coverage import Row, RowStatus
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE, SURFACES, is_critical
-from checkyourself.model.score import CategoryScore, Score, ScoreMode
-from checkyourself.model.wording import in_tenths
+from checkyourself.model.score import CategoryScore, Progress, Score, ScoreMode
+from checkyourself.model.wording import counted, in_tenths
 from checkyourself.render.access import extent, overview
 from checkyourself.render.dashboard import charts
 from checkyourself.render.dashboard.access import access_card
 from checkyourself.render.dashboard.backlog import backlog_card
 from checkyourself.render.dashboard.markup import Html, card, facts, inline, listed, tag
+from checkyourself.render.progress import ahead, moved
 from checkyourself.render.report import verdict
 
 _SEVERITIES = {"P0": "blocks shipping", "P1": "before launch", "P2": "soon", "P3": "tidying"}
@@ -29,13 +30,15 @@ def dashboard_html(report: Report) -> str:
     return _page(
         f"{name}: {audit.score.score}/100",
         tag("header", tag("p.muted", "checkyourself · production readiness"), tag("h1", name)),
+        # This is the order on a phone. A wide screen moves the backlog below the other three.
         tag(
-            "div.columns",
-            tag("div.stack", _overview(audit.score), _trend(report)),
+            "div.top",
+            _overview(audit.score, audit.progress),
+            backlog_card(report.backlog),
             _categories(audit.score),
+            _trend(report),
         ),
         card("Notes", listed(audit.score.warnings), id="notes") if audit.score.warnings else "",
-        backlog_card(report.backlog),
         _surfaces(audit),
         _learning(report),
         access_card(audit.access),
@@ -78,31 +81,37 @@ def _hash(text: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
-def _overview(score: Score) -> Html:
+def _overview(score: Score, progress: Progress) -> Html:
     tone = "bad" if score.counts["P0"] else "warn" if score.counts["P1"] else "good"
     estimate = score.mode is not ScoreMode.COVERAGE_BACKED
     basis = "An estimate: no coverage file backs it." if estimate else "Backed by a coverage file."
     binding = (cap for cap in score.caps_applied if cap.cap == score.score < score.raw_score)
+    headline, *caveats = moved(score, progress) or [""]
     words = tag(
         "div",
         tag("h2.verdict", verdict(score)),
-        tag("p", tag("strong", f"Potential {score.potential}"), " if every Unknown were Pass."),
-        *(tag("p", tag("strong", f"Capped at {cap}. "), f"{reason}.") for cap, reason in binding),
-        tag("p.muted", f"{score.confidence.capitalize()} confidence. {basis}"),
+        tag("p.moved", inline(headline)) if headline else "",
+        tag("p", " ".join(ahead(score, progress))),
+    )
+    reasons = (
+        *(f"Capped at {cap}. {reason}." for cap, reason in binding),
+        f"Potential {score.potential} if every Unknown were Pass.",
+        f"{score.confidence.capitalize()} confidence. {basis} {FLOOR_NOTICE}",
     )
     tiles = (
         tag(
             f"li.{severity.lower() if score.counts[severity] else 'none'}",
             tag("strong", f"{score.counts[severity]:,}"),
-            tag("span", tag("b", f" {severity} "), meaning),
+            tag("span", tag("b", f" {severity} "), tag("i", meaning)),
         )
         for severity, meaning in _SEVERITIES.items()
     )
     return tag(
         f"section.card.{tone}",
         tag("div.headline", charts.gauge(score), words),
+        *(tag("p.caveat", inline(caveat)) for caveat in caveats),
         tag("ul.tiles", *tiles, aria_label="Unresolved findings"),
-        tag("p.muted.floor", FLOOR_NOTICE),
+        tag("p.muted.floor", " ".join(reasons)),
         id="overview",
     )
 
@@ -114,13 +123,14 @@ def _trend(report: Report) -> Html:
             "Keep scores with `checkyourself score --history`, and pass that file as `--history`."
         )
         return card("Trend", tag("p.muted", inline(advice)), id="trend")
-    latest = (
-        tag(
-            "li", tag("strong", str(e.score)), tag("span.muted", f" {e.generated_at[:10]} "), e.note
-        )
-        for e in reversed(entries[-_TREND_NOTES:])
-    )
+    latest = map(_entry, reversed(entries[-_TREND_NOTES:]))
     return card("Trend", charts.trend_line(entries), tag("ul.entries", *latest), id="trend")
+
+
+def _entry(entry: HistoryEntry) -> Html:
+    left = "" if entry.blockers is None else f" · {counted(entry.blockers, 'blocker')}"
+    when = tag("span.muted", f"{left} · {entry.generated_at[:10]} ")
+    return tag("li", tag("strong", str(entry.score)), when, entry.note)
 
 
 def _categories(score: Score) -> Html:
@@ -139,7 +149,7 @@ def _categories(score: Score) -> Html:
 
 def _category(score: CategoryScore) -> Html:
     category = CATEGORIES[score.id]
-    lost, unknown = score.raw - score.awarded, category.weight - score.raw
+    lost, unknown = score.lost_to_findings, score.lost_to_unknown
     return tag(
         "li",
         tag("span", tag("span.muted", f"{category.id} "), category.name),

@@ -13,6 +13,7 @@ from checkyourself.model.wording import clipped, counted, in_tenths
 from checkyourself.render.markdown.sections import Section, Sections
 from checkyourself.render.markdown.site import Site
 from checkyourself.render.markdown.text import code, code_block, folded, prose, table
+from checkyourself.render.progress import of_change
 from checkyourself.render.release import advisory_sentence
 from checkyourself.render.review import Result, triage
 from checkyourself.render.scope import scope_sentences
@@ -87,6 +88,7 @@ def _gate_blocks(result: GateResult, sections: Sections) -> tuple[list[Block], l
     before, after = result.base.score, result.head.score
     blocks: list[Block] = [
         _heading(result, *_gate_verdict(result)),
+        of_change(result),
         _score_change(result, sections.site),
         "<br>".join(scope_sentences(result, _NAMED, lambda path: code(clipped(path, _PATH)))),
         blocking,

@@ -1,17 +1,35 @@
-"""The backlog and the next batch, for a person."""
+"""The backlog, the next batch and the check of a fix, for a person."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from checkyourself.model.audit import Backlog, BacklogItem
-from checkyourself.model.finding import count_unresolved
+from checkyourself.model.audit import Audit, Backlog, BacklogItem
+from checkyourself.model.finding import Finding, count_unresolved
+from checkyourself.model.verification import Verdict, Verification
 from checkyourself.model.wording import counted
+from checkyourself.render.progress import ahead
 from checkyourself.render.terminal.diff import write_row
-from checkyourself.render.terminal.findings import counts_in_words
-from checkyourself.render.terminal.page import SEVERITY_TONES, Page
-from checkyourself.render.terminal.score import finished, write_more
+from checkyourself.render.terminal.findings import counts_in_words, write_group
+from checkyourself.render.terminal.page import SEVERITY_TONES, Page, Tone
+from checkyourself.render.terminal.score import finished, write_more, write_moved
 
 _ROWS = 40
 _INDENT = 4
+_STEPS = 6
+_SAME_CAUSE = 8
+_WHAT_NOW = {
+    "fix": "makes a checked patch where it can",
+    "next --prompt": "hands these to a coding agent",
+    "verify ID": "checks a fix",
+    "waive ID --reason WHY": "sets a wrong or accepted one aside",
+}
+_VERDICTS: dict[Verdict, tuple[str, Tone]] = {
+    Verdict.FIXED: ("FIXED", "green"),
+    Verdict.REMOVED: ("REMOVED", "yellow"),
+    Verdict.WAIVED: ("WAIVED", "yellow"),
+    Verdict.OPEN: ("OPEN", "red"),
+    Verdict.UNKNOWN: ("COULD NOT TELL", "yellow"),
+}
 
 
 def backlog_text(
@@ -23,11 +41,12 @@ def backlog_text(
     unknown = f"; {counted(gaps, 'critical surface')} Unknown" if gaps else ""
     page.line(("Backlog", "bold"), f"  {tally}{unknown}")
     page.gap()
+    batch = backlog.ids_in_batch
     for item in backlog.items if verbose else backlog.items[:_ROWS]:
         if verbose:
             _write_item(page, item)
         else:
-            write_row(page, item.finding, "next batch" if item in backlog.batch else "")
+            write_row(page, item.finding, "next batch" if item.finding.id in batch else "")
     write_more(page, 0 if verbose else len(backlog.items) - _ROWS)
     if backlog.batch and not verbose:
         page.gap()
@@ -35,34 +54,97 @@ def backlog_text(
     return finished(page, warnings)
 
 
-def next_text(backlog: Backlog, warnings: Sequence[str], page: Page) -> str:
-    if not backlog.batch:
+def next_text(backlog: Backlog, audit: Audit, page: Page, *, verbose: bool = False) -> str:
+    score, progress = audit.score, audit.progress
+    write_moved(page, score, progress)
+    if not backlog.causes:
         page.line(("Nothing to fix next", "green"), "  No finding is unresolved.")
-        return finished(page, warnings)
-    size = counted(len(backlog.batch), f"{backlog.batch[0].finding.severity} finding")
-    behind = f", with {backlog.remaining:,} more behind" if backlog.remaining else ""
+        return finished(page, score.warnings)
+    start = "Score" if score.blockers or progress.movement else "No blocker found. Score"
+    page.prose(" ".join((f"{start} {score.score}/100.", *ahead(score, progress))))
+    page.gap()
+    findings = sum(map(len, backlog.causes))
+    size = counted(len(backlog.causes), "cause")
+    size += f" of {findings:,} findings" if findings > len(backlog.causes) else ""
+    behind = f", with {counted(backlog.remaining, 'finding')} behind" if backlog.remaining else ""
     page.line(("Next batch", "bold"), f"  {size}{behind}")
-    for item in backlog.batch:
-        _write_item(page, item)
-    if len(backlog.batch) > 1:
+    for first, *rest in backlog.causes:
+        _write_item(page, first, verbose)
+        others = [item.finding for item in rest]
+        _write_others(page, "With the same cause:", first.finding, others, verbose)
+    page.gap()
+    if len(backlog.causes) > 1:
         page.prose("They are the most severe. Whether they are safe to fix together is not known.")
-    return finished(page, warnings)
+    for command, purpose in _WHAT_NOW.items():
+        page.line((f"  checkyourself {command:<25}", "cyan"), (purpose, "dim"))
+    return finished(page, score.warnings)
 
 
-def _write_item(page: Page, item: BacklogItem) -> None:
+def verification_text(result: Verification, page: Page) -> str:
+    verdict, reason, finding = result.fate
+    word, tone = _VERDICTS[verdict]
+    page.prose(reason, label=f"{word}  ", label_tone=tone)
+    page.gap()
+    if verdict is Verdict.OPEN:
+        write_group(page, [finding], verbose=True)
+    else:
+        write_row(page, finding)
+    if verdict in (Verdict.FIXED, Verdict.REMOVED, Verdict.UNKNOWN):
+        page.prose(finding.verification, indent=_INDENT, label="Try:  ")
+    if result.new:
+        page.heading("New since then")
+    for new in result.new:
+        write_row(page, new, new.id)
+    page.gap()
+    left = counted(result.blockers, "blocker is", "blockers are")
+    page.prose(f"{left} left: `checkyourself next`." if result.blockers else "No blocker is left.")
+    return finished(page, ())
+
+
+def _write_item(page: Page, item: BacklogItem, verbose: bool = True) -> None:
     finding = item.finding
     page.gap()
-    tone = SEVERITY_TONES[finding.severity]
-    page.prose(finding.title, label=f"{finding.severity}  ", label_tone=tone)
-    where = f"{finding.location}  " if finding.location else ""
-    page.line(" " * _INDENT, (where, "cyan"), (finding.id, "dim"))
+    _write_title(page, finding, 0)
+    told = (str(finding.location), *(f"{part.location} {part.title}" for part in finding.parts))
+    steps = [step for step in finding.evidence if step not in told]
+    for step in steps if verbose else steps[:_STEPS]:
+        page.prose(step, indent=_INDENT + 2, tone="dim")
+    write_more(page, 0 if verbose else len(steps) - _STEPS)
     parts = {
+        "Why": "" if finding.parts else finding.cause,
         "Risk": finding.risk,
         "Fix": finding.fix,
         "Verify": finding.verification,
         "Undo": finding.rollback,
-        "Order": item.why_this_order,
+        "Order": item.why_this_order if verbose else "",
     }
     for label, text in parts.items():
         page.prose(text, indent=_INDENT, label=f"{label + ':':<8}")
-    page.gap()
+    _write_others(page, "It opens:", finding, finding.parts, verbose)
+
+
+def _write_others(
+    page: Page, heading: str, first: Finding, rest: Sequence[Finding], verbose: bool
+) -> None:
+    """Of each, only what it does not share with the one before it."""
+    if rest:
+        page.line(" " * _INDENT, (heading, "bold"))
+    for before, finding in pairwise((first, *(rest if verbose else rest[:_SAME_CAUSE]))):
+        if finding.title == before.title:
+            _write_place(page, finding, 2 * _INDENT)
+        else:
+            _write_title(page, finding, _INDENT)
+        if finding.fix not in (first.fix, before.fix):
+            page.prose(finding.fix, indent=2 * _INDENT, label="Fix: ")
+    write_more(page, 0 if verbose else len(rest) - _SAME_CAUSE)
+
+
+def _write_title(page: Page, finding: Finding, indent: int) -> None:
+    tone = SEVERITY_TONES[finding.severity]
+    page.prose(finding.title, indent=indent, label=f"{finding.severity}  ", label_tone=tone)
+    _write_place(page, finding, indent + _INDENT)
+
+
+def _write_place(page: Page, finding: Finding, indent: int) -> None:
+    where = f"{finding.location}  " if finding.location else ""
+    page.line(" " * indent, (where, "cyan"), (finding.id, "dim"))

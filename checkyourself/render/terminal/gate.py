@@ -9,6 +9,7 @@ from checkyourself.model.results import GateResult, Side
 from checkyourself.model.rubric import FLOOR_NOTICE
 from checkyourself.model.wording import counted, printable
 from checkyourself.render.access import CHANGE_TITLE, shift_tally
+from checkyourself.render.progress import of_change
 from checkyourself.render.release import RELEASE_TITLE, topic_tally
 from checkyourself.render.scope import scope_sentences
 from checkyourself.render.terminal.findings import (
@@ -71,6 +72,7 @@ def _write_verdict(page: Page, result: GateResult) -> None:
         levels = [severity for severity in diff.new_counts if severity <= diff.fail_on]
         named = " or ".join(filter(None, (", ".join(levels[:-1]), levels[-1])))
         page.line(("PASSED", "green"), f"  This change brings no {named}.")
+    page.prose(of_change(result), tone="bold")
     compared = f"{_named(result.head)} against {_named(result.base)}"
     if result.base.score and result.head.score:
         before, after = result.base.score.score, result.head.score.score

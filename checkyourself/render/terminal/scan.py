@@ -5,6 +5,7 @@ from checkyourself.model.results import ScanResult
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE, SURFACES
 from checkyourself.model.score import ScoreMode
 from checkyourself.model.wording import counted
+from checkyourself.render.progress import ahead, moved
 from checkyourself.render.terminal.findings import (
     by_cause,
     by_rule,
@@ -27,6 +28,9 @@ def scan_text(result: ScanResult, page: Page, *, verbose: bool = False, quiet: b
     if quiet:
         page.line((FLOOR_NOTICE, "dim"))
         return page.text()
+    if result.score.blockers:
+        outlook = (*moved(result.score, result.progress), *ahead(result.score, result.progress))
+        page.prose(" ".join(outlook))
     signals = result.inventory.stack_signals
     stack = ", ".join(signals if verbose else signals[:_SIGNALS])
     page.prose(f"{counted(result.files_scanned, 'file')}{stack and '; '}{stack}", tone="dim")
@@ -52,7 +56,8 @@ def scan_text(result: ScanResult, page: Page, *, verbose: bool = False, quiet: b
     page.gap()
     write_advisories(page, result.advisories)
     if not verbose:
-        page.prose("-v shows everything; `checkyourself explain RULE` tells more.", tone="dim")
+        start = "`checkyourself next` starts on the fixes; " if unresolved else ""
+        page.prose(f"{start}-v shows everything; `explain RULE` tells more.", tone="dim")
     page.line((FLOOR_NOTICE, "dim"))
     return page.text()
 

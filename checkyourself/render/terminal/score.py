@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from checkyourself.model.coverage import RowStatus
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE, SURFACES
-from checkyourself.model.score import CategoryScore, Score
+from checkyourself.model.score import CategoryScore, Progress, Score
 from checkyourself.model.wording import in_tenths
 from checkyourself.render.json import points
+from checkyourself.render.progress import ahead, moved
 from checkyourself.render.terminal.findings import counts_in_words, write_notes
 from checkyourself.render.terminal.page import SEVERITY_TONES, Page, Tone
 
@@ -21,7 +22,11 @@ _SHOWN = 5
 _BAR = 10
 
 
-def score_text(score: Score, page: Page, *, verbose: bool = False, quiet: bool = False) -> str:
+def score_text(
+    score: Score, progress: Progress, page: Page, *, verbose: bool = False, quiet: bool = False
+) -> str:
+    if not quiet:
+        write_moved(page, score, progress)
     page.line(
         (f"Score {score.score}/100", "bold"),
         f" ({score.mode}, {score.confidence} confidence)",
@@ -31,14 +36,20 @@ def score_text(score: Score, page: Page, *, verbose: bool = False, quiet: bool =
         for cap in score.caps_applied:
             if cap.cap < score.raw_score:
                 page.prose(f"{cap.reason}.", label=f"Capped at {cap.cap}: ", label_tone="yellow")
+        page.prose(" ".join(ahead(score, progress)))
         if score.potential > score.score:
-            page.prose(f"It would be {score.potential} if every Unknown were Pass.")
+            page.prose(f"Today it would be {score.potential} if every Unknown were Pass.")
         page.gap()
         for category in score.per_category:
             _write_category(page, category)
         _write_penalties(page, score, verbose)
         _write_needed(page, score, verbose)
     return finished(page, () if quiet else score.warnings)
+
+
+def write_moved(page: Page, score: Score, progress: Progress) -> None:
+    for position, sentence in enumerate(moved(score, progress)):
+        page.prose(sentence, tone="yellow" if position else "bold")
 
 
 def finished(page: Page, warnings: Sequence[str]) -> str:
@@ -64,7 +75,8 @@ def _write_category(page: Page, score: CategoryScore) -> None:
         ("█" * filled, STATUS_TONES[status]),
         ("░" * (_BAR - filled), "dim"),
         f"  {category.name}",
-        ("  Unknown" * (score.coverage_status is RowStatus.UNKNOWN), "yellow"),
+        (f"  -{in_tenths(score.lost_to_findings)} findings" * bool(score.lost_to_findings), "red"),
+        (f"  -{in_tenths(score.lost_to_unknown)} Unknown" * bool(score.lost_to_unknown), "yellow"),
     )
 
 
