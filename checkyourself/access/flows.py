@@ -5,7 +5,7 @@ from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import AUTHORISING
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.vocabulary.checks import is_bookkeeping_helper
-from checkyourself.vocabulary.tables import is_answer
+from checkyourself.vocabulary.tables import is_answer, is_bare
 
 _MAIN_DEPTH = 6
 
@@ -51,6 +51,11 @@ def returns(handler: Handler, read: Effect) -> list[str]:
         for taint in field.tainted_by(Source.ROW)
         if read.is_source_of(taint)
     ]
+
+
+def is_content(columns: list[str]) -> bool:
+    """Whether returned columns tell more than that a row is there, and how far it has got."""
+    return any(name != "?" and not is_bare(name) for name in columns)
 
 
 def _is_better_guarded(effect: Effect, other: Effect) -> bool:

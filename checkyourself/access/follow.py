@@ -53,12 +53,14 @@ def _allowing_for_wrappers(effects: tuple[Effect, ...], own: list[Effect]) -> tu
     """A wrapper that asks who the caller is, in a way that could not be read, may have ways round
     it that are no better understood. So what it wraps is not known to be open.
     """
+    understood = {test.site for test in own if test.action is Action.PRESENCE_TEST}
     wrappers = {
         place.trail[0]
         for place in own
         if place.refusal is Refusal.DENIED and place.trail
         for guard in place.enforces.atoms
         if guard.kind is GuardKind.DENIAL and is_guard_name(guard.subject)
+        if place.site not in understood
     }
     return tuple(
         effect._replace(guards=effect.guards.plus(UNCONFIRMED))

@@ -19,7 +19,7 @@ from checkyourself.database.schema.owners import Route
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
 from checkyourself.dataflow.guards import GuardKind
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.taint import REST, SOME, Source
 from checkyourself.project.facts import Project, lesson
 from checkyourself.vocabulary.people import is_record_of_who, is_sole_owner
 from checkyourself.vocabulary.words import snake
@@ -49,15 +49,15 @@ def habits(project: Project) -> Habits:
     limited, for_admins, stamped, listed, hidden, columns, managed = (
         set[str]() for _ in Habits._fields
     )
-    to_owners, to_others = Counter[str](), Counter[str]()
+    to_owners, to_others, in_question = Counter[str](), Counter[str](), Counter[str]()
     for handler in all_handlers(project):
         limits = _limits(project, handler)
         limited.update(table_key(table) for table, _ in limits)
         columns.update(snake(name) for table, name in limits if is_holder_key(project, table, name))
         if purpose.is_for_admins(handler):
             for_admins.update(table_key(table) for table, _ in limits)
-        for table, is_kept in _shown(handler):
-            (to_owners if is_kept else to_others)[table] += 1
+        for table, is_kept, by_id in _shown(project, handler):
+            (to_owners if is_kept else in_question if by_id else to_others)[table] += 1
         for effect in handler.doing(*QUERIES):
             marks = (field.column for field in effect.values if field.tainted_by(Source.SESSION))
             if any(is_holder_key(project, effect.target, column) for column in marks):
@@ -66,18 +66,26 @@ def habits(project: Project) -> Habits:
                 listed.add(table_key(effect.target))
             if effect.action in WRITES and ties.is_by_admin(effect):
                 managed.add(table_key(effect.target))
+    # That a user can ask for any row by its id is no evidence by itself: it may be the slip.
+    to_others.update({table: in_question[table] for table in listed})
     hidden.update(table for table, count in to_owners.items() if count >= to_others[table])
     curated = managed & listed - limited
     return Habits(*map(frozenset, (limited, for_admins, stamped, listed, hidden, columns, curated)))
 
 
-def _shown(handler: Handler) -> set[tuple[str, bool]]:
-    """Each table whose rows it sends to ordinary callers, and whether they are their own."""
+def _shown(project: Project, handler: Handler) -> set[tuple[str, bool, bool]]:
+    """Each table whose rows it sends to ordinary callers, whether they are their own, and whether
+    a user picks one by its id.
+    """
     return {
-        (table_key(read.target), _is_own(handler, read))
+        (table_key(read.target), _is_own(handler, read), _is_by_id(project, read))
         for read in handler.doing(Action.READ)
         if read.privileged and not ties.is_trusted(read) and flows.returns(handler, read)
     }
+
+
+def _is_by_id(project: Project, read: Effect) -> bool:
+    return read.guards.signed_in and [is_id(project, read, key) for key in read.keys] == [True]
 
 
 def _is_own(handler: Handler, read: Effect) -> bool:
@@ -105,7 +113,7 @@ def _lists_for_anyone(project: Project, handler: Handler, effect: Effect) -> boo
         is_id(project, effect, key) or key.tainted_by(Source.SESSION, Source.ROW)
         for key in effect.keys
     )
-    return not picked and "" in flows.returns(handler, effect)
+    return not picked and not {"", REST, SOME}.isdisjoint(flows.returns(handler, effect))
 
 
 @lesson
@@ -120,12 +128,16 @@ def has_owner(project: Project, table: str) -> bool:
     if holds_accounts(project, table):
         return False
     to_users = (route for route in routes_to_users(project, table) if _is_owning(project, route))
-    return any(route.is_required for route in (*to_users, *routes_to_tenants(project, table)))
+    routes = (*to_users, *routes_to_tenants(project, table))
+    return any(route.is_required or _is_under_kept(project, route) for route in routes)
+
+
+def _is_under_kept(project: Project, route: Route) -> bool:
+    """Handlers keep a parent on the way to its owner. Many ORMs let any key be null by default."""
+    parents = (schema_of(project).table(table) for table in route.tables[:-1])
+    return any(parent and table_key(parent.name) in habits(project).limited for parent in parents)
 
 
 def _is_owning(project: Project, route: Route) -> bool:
     """Who wrote or approved a row does not own it, unless handlers keep its parent to them."""
-    parents = (schema_of(project).table(table) for table in route.tables[:-1])
-    if any(parent and table_key(parent.name) in habits(project).limited for parent in parents):
-        return True
-    return not is_record_of_who(route.columns[-1])
+    return _is_under_kept(project, route) or not is_record_of_who(route.columns[-1])

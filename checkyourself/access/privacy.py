@@ -79,11 +79,20 @@ def _is_made_to_be_shown(project: Project, name: str) -> bool:
 
 def holds_sensitive_data(project: Project, read: Effect, columns: list[str]) -> bool:
     """More than users see of each other on a profile: a tax number or bank details."""
-    if "" in columns or REST in columns:
-        columns = [*columns, *columns_of(project, read.target)]
+    columns = _spelt_out(project, read, columns)
     return any(map(people.is_intimate, columns)) or (
         len(set(filter(people.is_sensitive_column, columns))) > 1
     )
+
+
+def holds_ways_to_reach(project: Project, read: Effect, columns: list[str]) -> bool:
+    """More than an email address, which colleagues are often shown."""
+    return len(set(filter(people.is_contact_column, _spelt_out(project, read, columns)))) > 1
+
+
+def _spelt_out(project: Project, read: Effect, columns: list[str]) -> list[str]:
+    is_whole = "" in columns or REST in columns
+    return [*columns, *columns_of(project, read.target)] if is_whole else columns
 
 
 def holds_personal_data(project: Project, read: Effect, columns: list[str]) -> bool:

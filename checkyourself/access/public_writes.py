@@ -87,7 +87,8 @@ def _is_vouched_for(project: Project, handler: Handler, effect: Effect) -> bool:
     if any(is_by_minted_key(project, query) for query in queries):
         return True
     keys = [key for query in queries for key in query.keys]
-    if any(secrets.is_secret_link(key.name) and is_chosen(key) for key in keys):
+    links = (key.name for key in keys if secrets.is_secret_link(key.name) and is_chosen(key))
+    if not all(map(secrets.is_printed_key, links)):
         return True
     if any(secrets.is_capability(taint.last) for taint in flows.compared_rows(handler, effect)):
         return True

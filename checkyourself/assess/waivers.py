@@ -26,19 +26,23 @@ class Waivers:
     def comment_on(self, finding: Finding) -> InlineWaiver | None:
         near = (
             self._inline.get((named.path, named.location.line - above, named.rule))
-            for named in _with_root(finding)
-            if named.location
+            for named in (finding, finding.root)
+            if named and named.location
             for above in (0, 1)
         )
         return next((waiver for waiver in near if waiver and waiver.reason), None)
 
     def entries_on(self, finding: Finding) -> Iterator[Waiver]:
-        for named in _with_root(finding):
-            for name in (named.id, named.rule):
-                for entry, files in self._entries.get(name, ()):
-                    covered = not files or files.matches(self._config.prefix + named.path)
-                    if covered and not self._has_expired(entry):
-                        yield entry
+        """A cause's id covers its parts. Its rule does not, as theirs may be another."""
+        names = [(finding.id, finding.path), (finding.rule, finding.path)]
+        if root := finding.root:
+            names.append((root.id, root.path or finding.path))
+            names += [(root.rule, finding.path)] * root.covers_later
+        for name, path in dict.fromkeys(names):
+            for entry, files in self._entries.get(name, ()):
+                covered = not files or files.matches(self._config.prefix + path)
+                if covered and not self._has_expired(entry):
+                    yield entry
 
     def notes(
         self, findings: Sequence[Finding], rules: Collection[str], of_change: Collection[str] = ()
@@ -68,13 +72,6 @@ class Waivers:
 
     def _has_expired(self, entry: Waiver) -> bool:
         return entry.expires is not None and entry.expires < self._today
-
-
-def _with_root(finding: Finding) -> Iterator[Finding]:
-    """Waiving a cause waives its parts. One that has no place of its own is wherever they are."""
-    yield finding
-    if root := finding.root:
-        yield root._replace(location=root.location or finding.location)
 
 
 def waived_by(waiver: Waiver | InlineWaiver, finding: Finding) -> Finding:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from checkyourself.dataflow.guards import SIGNED_IN, UNGUARDED, GuardKind, Guards, any_of, guard
 from checkyourself.dataflow.lattice import assuming, either
 from checkyourself.dataflow.shapes import name_of, written
-from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint, Taints
+from checkyourself.dataflow.taint import FROM_CALLER, REST, SOME, Source, Taint, Taints
 from checkyourself.dataflow.values import (
     NONE,
     Class,
@@ -61,7 +61,9 @@ def attributes_of(value: Value) -> list[str]:
     names.update(t.last for t in value.taints if t.source is Source.ROW and "." in t.name)
     names.update(t.name for t in value.taints if t.source is Source.OPAQUE)
     names.update((value.name,) if isinstance(value, Data) else ())
-    return sorted(name for name in names if name not in ("", "?") and not callers.is_self(name))
+    return sorted(
+        name for name in names if name not in ("", "?", REST, SOME) and not callers.is_self(name)
+    )
 
 
 def role_guard(subject: Value, against: Value) -> Guards:

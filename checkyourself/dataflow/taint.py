@@ -57,8 +57,8 @@ CONTROLLED = (Source.INPUT, Source.TYPED)
 # Who wrote these cannot be told.
 UNTRACED = (Source.ROW, Source.DERIVED)
 FROM_CALLER = (*CONTROLLED, Source.DERIVED)
-# In place of a column's name: all that are not secret.
-REST = "*"
+# In place of a column's name: all that are not secret, and those that a serialiser picks.
+REST, SOME = "*", "~"
 # The attributes through which a result's rows pass unchanged.
 PASSING = frozenset("data rows docs result results recordset objects query ref".split())
 
@@ -96,7 +96,7 @@ def parts_of_rows(taints: Taints) -> Taints:
         Taint(t.source, f"{t.name}.?", t.query)
         if t.source is Source.ROW and "." not in t.name
         else t._replace(name=f"{t.table}.?")
-        if t.source is Source.ROW and t.last == REST
+        if t.source is Source.ROW and t.last in (REST, SOME)
         else t
         for t in taints
     )

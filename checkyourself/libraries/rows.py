@@ -9,6 +9,7 @@ from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
     data,
+    fields_in,
     filter_of,
     is_keywords,
     items_of,
@@ -16,7 +17,7 @@ from checkyourself.dataflow.shapes import (
 )
 from checkyourself.dataflow.sources import STORED_SESSION, right_named, rows_of
 from checkyourself.dataflow.state import Interpreter
-from checkyourself.dataflow.taint import PASSING, Source, Taint, of_column
+from checkyourself.dataflow.taint import PASSING, SOME, Source, Taint, of_column
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
@@ -122,7 +123,7 @@ def method(call: Call, row: Rows) -> Value | None:
         )
     if name in ("select", "returning", "with_entities") and query.action is Action.READ:
         return revised(call, row, query._replace(values=tables.selected(call.arguments)))
-    row = _column(row, "?") if name in _SERIALISERS else _narrowed(call, row)
+    row = _column(row, SOME) if name in _SERIALISERS else _narrowed(call, row)
     if name in _TOTALS:
         row = _column(row, "count")
     if name in _MUST_EXIST or (name in ("get", "aget") and is_keywords(first)):
@@ -169,11 +170,13 @@ def _filtered(call: Call, row: Rows) -> Rows:
     # TypeORM's `where` starts again.
     restarts = call.name == "where" and call.ecosystem == "npm" and filters.is_sql(call)
     keys = (*(() if restarts else query.keys), *filters.of_call(call))
-    columns = call.option("select", "columns", "attributes", "omit")
+    columns = call.option("select", "columns", "attributes")
     keys = tuple(dict.fromkeys(filters.within("or" * row.is_disjunctive, keys)))
     values = (
         tables.selected((columns,)) if columns and query.action is Action.READ else query.values
     )
+    if (omitted := call.option("omit")) and not columns and query.action is Action.READ:
+        values = tables.all_but(dict(fields_in(primary(omitted))))
     return revised(call, row, query._replace(keys=keys, values=values))
 
 

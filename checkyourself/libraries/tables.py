@@ -1,8 +1,19 @@
 """The names of tables, and the columns that a query asks for."""
 
+from collections.abc import Iterable
+
 from checkyourself.dataflow.effects import Field
-from checkyourself.dataflow.shapes import arguments_of, fields_in, name_of, primary, written
+from checkyourself.dataflow.shapes import (
+    arguments_of,
+    fields_in,
+    items_of,
+    name_of,
+    primary,
+    written,
+)
+from checkyourself.dataflow.taint import REST
 from checkyourself.dataflow.values import HOLE, Class, External, Rows, Text, Value, Values
+from checkyourself.vocabulary.secrets import is_secret_name
 from checkyourself.vocabulary.words import snake
 
 
@@ -10,9 +21,28 @@ def selected(arguments: Values) -> tuple[Field, ...]:
     """The columns that are asked for. Empty if all are."""
     given = primary(arguments[0]) if arguments else Text("*")
     listed = given.text.split(",") if isinstance(given, Text) else list(dict(fields_in(given)))
-    # Mongoose's "-password" asks for the rest.
-    names = ["?" if name.strip().startswith("-") else name.strip() for name in listed[:40]] or ["?"]
+    if left_out := _left_out(given):
+        return all_but(left_out)
+    names = [name.strip() for name in listed[:40]] or ["?"]
     return () if "*" in names else tuple(Field(snake(name) or "?") for name in names)
+
+
+def _left_out(given: Value) -> list[str]:
+    """Mongoose's "-password", Drizzle's `{ password: false }` and Sequelize's `exclude`."""
+    if isinstance(given, Text):
+        return [name[1:] for name in given.text.split() if name.startswith("-")]
+    if excluded := given.field("exclude"):
+        return [item.constant or "?" for item in items_of(primary(excluded))] or ["?"]
+    fields = fields_in(given)
+    return [name for name, _ in fields] * all(
+        written(value) in ("false", "0") for _, value in fields
+    )
+
+
+def all_but(names: Iterable[str]) -> tuple[Field, ...]:
+    """Which columns are left is known only if it is just secrets and versions that are not."""
+    is_rest = all(is_secret_name(name) or name == "__v" for name in names)
+    return (Field(REST if is_rest else "?"),)
 
 
 def table_name(value: Value) -> str:

@@ -77,7 +77,7 @@ class Rule(NamedTuple):
             rollback=self.rollback,
             evidence=tuple(evidence) or ((str(location),) if location else ()),
             location=location,
-            fingerprint=self._fingerprint(subject),
+            fingerprint=fingerprint_of(self.id, subject),
             place=place,
             members=tuple(m._replace(severity=max(m.severity, severity)) for m in members),
             cause=cause,
@@ -96,8 +96,9 @@ class Rule(NamedTuple):
         severity: Severity = Severity.P0,
     ) -> Member:
         """`subject` should outlast a move, and `name` an edit. It is no worse than its finding."""
-        return Member(self._fingerprint(subject), name, severity, location)
+        return Member(fingerprint_of(self.id, subject), name, severity, location)
 
-    def _fingerprint(self, subject: str) -> str:
-        text = f"{self.id}\0{subject}".encode(errors="backslashreplace")
-        return hashlib.sha256(text).hexdigest()[:24]
+
+def fingerprint_of(rule: str, subject: str) -> str:
+    text = f"{rule}\0{subject}".encode(errors="backslashreplace")
+    return hashlib.sha256(text).hexdigest()[:24]

@@ -90,6 +90,8 @@ is_counter = Words(
     r"last_\w+ updated_at ^num"
 )
 is_status_column = whole("status")
+is_bare = Words("ids?$ count length size exists status state at$ ^ok$ ^is ^has")
+is_whole_number = Words(r"(?:big|small)?(?:int\d*|integer|serial) (?:big_)?auto_field")
 is_search = Words(r"i?contains i?like regex search date$ at$ category ^type$ priority")
 is_state_column = ending("status state")
 # Whether a row still counts, as against what it allows.

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from checkyourself.assess.causes import apart
 from checkyourself.engine.audit import compared
 from checkyourself.engine.scan import scan_snapshot
 from checkyourself.model.document import Document
@@ -18,6 +19,7 @@ import OpenAI from "openai";
 import { PrismaClient } from "@prisma/client";
 const app = express(), db = new PrismaClient();
 """
+ACCOUNTS = {"package.json": '{"dependencies": {"passport": "0"}}'}
 HOLLOW = "function requireAuth(req, res, next) { next(); }\n"
 CHECK = "(req, res, next) => { if (!req.user) return res.sendStatus(401); next(); }, "
 MODEL = 'app.post("/ask", (req) => new OpenAI().chat.completions.create({ messages: req.body }));\n'
@@ -73,7 +75,73 @@ def test_an_app_with_no_accounts_has_one_p1_that_lists_what_is_open():
     ids=["a package", "an owner's key", "sign-in in the browser", "a guarded route"],
 )
 def test_any_sign_of_accounts_leaves_each_open_route_a_p0(sign):
-    assert [f.severity for f in blocks(app("trip", "fare") | sign)] == ["P0", "P0"]
+    assert [f.severity for f in apart(blocks(app("trip", "fare") | sign))] == ["P0", "P0"]
+
+
+def test_a_router_with_no_check_at_all_is_one_finding():
+    [cause] = blocks(app("trip", "fare") | ACCOUNTS)
+
+    assert cause.severity == "P0"
+    assert cause.title.startswith("Nothing checks the caller on the router in server.js")
+    assert len(blocks(app("trip", "fare", more=route("stop", CHECK)))) == 2
+
+
+def test_a_waiver_of_a_rule_does_not_reach_another_rules_parts():
+    files = app("trip", "fare", more=MODEL) | ACCOUNTS | waiving("handler-no-auth")
+
+    assert [finding.rule for finding in blocks(files)] == ["llm-endpoint-no-auth"]
+
+
+def test_a_check_that_accepts_any_token_is_one_finding():
+    check = "const door = (req, res, next) => { if (!req.headers.authorization) "
+    check += "return res.sendStatus(401); next(); };\n"
+
+    [cause] = blocks(app(more=check + route("trip", "door, ") + route("fare", "door, ")))
+
+    assert (cause.title[:28], cause.location.line) == ("This check accepts any token", 5)
+
+
+def database(*statements):
+    tables = (
+        f"create table {name} (id uuid primary key, user_id uuid references auth.users);\n"
+        f"alter table {name} enable row level security;\n"
+        for name in ("trips", "fares")
+    )
+    return {"supabase/migrations/1_a.sql": "".join(tables) + "\n".join(statements)}
+
+
+def deferring_to(body):
+    function = f"create function may() returns boolean language sql as $$ select {body} $$;"
+    policy = "create policy p on {} for delete using (may());"
+    return function, policy.format("trips"), policy.format("fares")
+
+
+@pytest.mark.parametrize(
+    ("statements", "title"),
+    [
+        (deferring_to("true"), "`may` is true for anyone"),
+        (deferring_to("auth.jwt() -> 'user_metadata' ->> 'a' = 'b'"), "`may` trusts metadata"),
+        (
+            [
+                "do $$ declare t text; begin foreach t in array array['trips', 'fares'] loop",
+                "execute format('create policy p on %I for all using (true)', t);",
+                "end loop; end $$;",
+            ],
+            "One statement opens several tables",
+        ),
+    ],
+)
+def test_one_statement_or_function_is_one_finding(statements, title):
+    [cause] = blocks(database(*statements))
+
+    assert cause.title.startswith(title)
+    assert {member.name for member in cause.members} == {"public.trips", "public.fares"}
+
+
+def test_two_statements_on_one_line_are_two_findings():
+    policy = "create policy p on {} for delete using (true);"
+
+    assert len(blocks(database(policy.format("trips") + policy.format("fares")))) == 2
 
 
 def test_one_waiver_settles_an_app_with_no_accounts_for_later_routes_too(repo):

@@ -157,13 +157,14 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
         is_own = tables.is_correspondence(read.target) or (
             is_kept and not tables.is_published(read.target)
         )
-        return hidden and "" in columns and is_own
+        return hidden and flows.is_content(columns) and is_own
     if privacy.holds_personal_data(project, read, columns):
         return True
     tests = handler.doing(Action.STATE_TEST)
     tested = (taint.last for test in tests for taint in test.tainted_by(Source.ROW))
     shared = any(map(tables.is_visibility, (*tested, *columns_of(project, picked))))
-    return hidden and "" in columns and not shared
+    is_kept = "" in columns or privacy.privacy_of(project, picked) >= Privacy.HABIT
+    return hidden and is_kept and flows.is_content(columns) and not shared
 
 
 def _is_hidden(project: Project, table: str) -> bool:
@@ -175,7 +176,9 @@ def _is_hidden(project: Project, table: str) -> bool:
 def _shows_people(project: Project, handler: Handler, read: Effect) -> Harm | None:
     """Users may see each other's profiles, and not each other's bank details."""
     columns = flows.returns(handler, read)
-    if purpose.is_for_admins(handler) or not privacy.holds_sensitive_data(project, read, columns):
+    is_listed = not read.keys and privacy.holds_ways_to_reach(project, read, columns)
+    is_private = is_listed or privacy.holds_sensitive_data(project, read, columns)
+    if purpose.is_for_admins(handler) or not is_private:
         return None
     if any(taint.source not in CONTROLLED for key in read.keys for taint in key.taints):
         return None

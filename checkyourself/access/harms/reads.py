@@ -1,12 +1,12 @@
 """What a stranger can learn through a query."""
 
 from checkyourself.access import flows, privacy, purpose
-from checkyourself.access.columns import holds_accounts, is_id, is_user_key
+from checkyourself.access.columns import column_of, holds_accounts, is_id, is_user_key
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, HARMLESS, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
 from checkyourself.dataflow.effects import Action, Effect
-from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.dataflow.taint import CONTROLLED, REST, SOME, Source
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import people, secrets, tables
 
@@ -22,7 +22,7 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return Harm(GRAVE if owned or personal else SLIGHT, effect, Outcome.READ)
     if personal:
         return _personal(project, handler, effect)
-    harm = _owned(project, handler, effect) if "" in columns else None
+    harm = _owned(project, handler, effect) if {"", REST, SOME} & set(columns) else None
     # A look-up that comes before a check, and that shows nothing, is part of that check.
     is_look_up = handler.anywhere.checked and not columns
     if purpose.is_admin_tool(handler) and not is_look_up and not (harm and harm.gravity < SLIGHT):
@@ -69,14 +69,23 @@ def _owned(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return None
     is_named_public = tables.is_published(effect.target)
     is_page = tables.is_published(handler.route) or _is_only_rendered(handler)
-    doubts = bool(effect.keys) or is_named_public or is_page
+    is_picked = bool(effect.keys) and not _is_by_serial_number(project, effect)
+    doubts = is_picked or is_named_public or is_page
     if evidence is Privacy.POLICY:
         return Harm(SLIGHT if doubts else GRAVE, effect, Outcome.READ_PRIVATE, is_aside=True)
     is_search = effect.keys and not any(is_id(project, effect, key) for key in effect.keys)
-    if is_named_public or is_search or (doubts and evidence is Privacy.KEY):
+    if is_named_public or is_search or ((doubts or effect.keys) and evidence is Privacy.KEY):
         return None
     is_certain = evidence is Privacy.HABIT and not doubts
     return Harm(SERIOUS if is_certain else SLIGHT, effect, Outcome.READ_PRIVATE, is_aside=True)
+
+
+def _is_by_serial_number(project: Project, read: Effect) -> bool:
+    """Counting upwards gives every row, whereas a random id may be a link that was shared."""
+    (key, *others), table = read.keys, read.target
+    column = column_of(project, table, key.column)
+    is_number = bool(column and column.primary and tables.is_whole_number(column.type))
+    return is_number and bool(key.tainted_by(*CONTROLLED)) and not others
 
 
 def _personal(project: Project, handler: Handler, effect: Effect) -> Harm | None:

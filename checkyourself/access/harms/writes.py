@@ -1,7 +1,7 @@
 """What a stranger can change or delete through a query."""
 
 from checkyourself.access import flows, public_writes, purpose, ties
-from checkyourself.access.columns import holds_accounts, is_id, routes_to_users
+from checkyourself.access.columns import is_id, routes_to_users
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import (
@@ -166,9 +166,11 @@ def _refreshes(project: Project, handler: Handler, effect: Effect) -> bool:
     is_counted = any(t.last == "count" for f in effect.values for t in f.tainted_by(Source.ROW))
     if is_counted and not any(field.constants for field in effect.values):
         return True
-    is_profile = holds_accounts(project, effect.target) and people.names_people(effect.target)
     only_reads = handler.method == "GET" or routes.only_asks(purpose.action_of(handler))
-    return only_reads and not by_id and not is_profile
+    is_told = any(handler.before(effect, Action.FETCH)) or not any(
+        f.constants for f in effect.values
+    )
+    return only_reads and is_told and not by_id
 
 
 def _picks_by_id(project: Project, effect: Effect) -> bool:

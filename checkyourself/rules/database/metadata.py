@@ -15,6 +15,7 @@ from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
+from checkyourself.rules.database.causes import by_function
 from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import with_code
 
@@ -71,7 +72,7 @@ def _in_policy(catalog: Catalog, table: Relation, policy: Policy) -> Iterator[Fi
         cause = max(policy.origin, helper.origin)
     else:
         return
-    yield TRUSTS_METADATA.finding(
+    finding = TRUSTS_METADATA.finding(
         cause.location,
         f"{table.identity} {policy.command}",
         title=f"Users can grant themselves access to `{table.name}` by editing their metadata",
@@ -81,6 +82,9 @@ def _in_policy(catalog: Catalog, table: Relation, policy: Policy) -> Iterator[Fi
         place=table.name.sql,
         cause=f"`{helper.name}` reads `user_metadata`." if helper else "",
     )
+    is_own = _EDITABLE.search(sql)
+    flaw = "trusts metadata that users can edit"
+    yield finding if is_own or not helper else by_function(finding, helper, flaw, fix)
 
 
 def _corrected(condition: str) -> str:

@@ -32,6 +32,7 @@ from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
+from checkyourself.rules.database.causes import by_function, sole_function
 from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import VERBS, in_code, who
 from checkyourself.vocabulary.money import (
@@ -116,15 +117,22 @@ def _open_policies(project: Project, database: Database) -> Iterator[Finding]:
             shared.append(opening)
             continue
         if opening.commands != ["select"]:
-            yield _open_write(project, database, opening)
+            yield _caused(database, opening, _open_write(project, database, opening))
         if "select" in opening.commands:
-            reads += _open_read(project, database, opening)
+            reads += (_caused(database, opening, f) for f in _open_read(project, database, opening))
     worst = {f.place: f.severity for f in sorted(reads, key=lambda f: f.severity, reverse=True)}
     reads = [finding for finding in reads if finding.severity is worst[finding.place]]
     # A new column under two open policies is one defect.
     yield from {(finding.location, finding.title): finding for finding in reads}.values()
     if writes := [opening for opening in shared if opening.commands != ["select"]]:
         yield _workspace_question(writes)
+
+
+def _caused(database: Database, opening: _Opening, finding: Finding) -> Finding:
+    if not (function := sole_function(database.catalog, opening.policy)):
+        return finding
+    fix = f"Make `{function.name}` test who the caller is, with `auth.uid()`, in a new migration."
+    return by_function(finding, function, f"is true for {who(opening.role).lower()}", fix)
 
 
 def _openings(database: Database) -> Iterator[_Opening]:

@@ -8,6 +8,7 @@ from checkyourself.database.databases import Database, client_outcomes
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.project.facts import Project
+from checkyourself.rules.database.causes import by_statement
 
 _Outcome = TypeVar("_Outcome", Finding, Finding | Skipped)
 
@@ -36,7 +37,7 @@ def in_every_order(
                 if twin is None or graded.severity < twin.severity:
                     found = [outcome for outcome in found if outcome is not twin]
                     found.append(graded._replace(risk=graded.risk + _OUT_OF_ORDER))
-        yield from found
+        yield from by_statement(project, found)
 
 
 def at_most_p2(finding: Finding) -> Finding:
