@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import closing
 from datetime import date
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from checkyourself.engine.advisories import Source, supply
 from checkyourself.engine.checking import enabled_rules
 from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.history import history_findings
+from checkyourself.engine.memory import watching
 from checkyourself.engine.release import release_items
 from checkyourself.engine.requests import loosenings, unmatched_rules
 from checkyourself.engine.scan import anchor, rules_behind
@@ -44,10 +46,8 @@ class GateOptions(NamedTuple):
 
 
 def gate(comparison: Comparison, options: GateOptions) -> GateResult:
-    try:
+    with closing(comparison), watching():
         return _gate(comparison, options)
-    finally:
-        comparison.close()
 
 
 def _gate(comparison: Comparison, options: GateOptions) -> GateResult:

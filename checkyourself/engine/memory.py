@@ -22,7 +22,7 @@ _COMMITS = 4
 
 class _Memory:
     def __init__(self) -> None:
-        self.last: tuple[Path, Project] | None = None
+        self.last: tuple[DiskSnapshot, Project] | None = None
         # The latest scan that held each finding, by the project's folder and the finding's id.
         self.reported: dict[tuple[Path, str], Reported] = {}
         self.commits: dict[Hashable, Reported] = {}
@@ -50,23 +50,35 @@ def opened(
 ) -> Iterator[Project]:
     """The work tree as it is now. With `identified`, a commit can reuse its facts."""
     folder = project_folder(path)
-    with closing(project_snapshot(folder)) as snapshot:
-        if not _memories:
-            if identified:
-                snapshot.identify(_object_format(folder))
-            yield Project(snapshot, config_of(snapshot))
-            return
-        memory, stamps = _memories[-1], snapshot.stamps()
-        snapshot.identify(_object_format(folder), outside=True)
-        project = _project(snapshot, config_of(snapshot), _last_of(memory, folder))
-        memory.last = None
-        try:
-            yield project
-        finally:
+    with closing(project_snapshot(folder)) as snapshot, watching():
+        if identified or _memories:
+            snapshot.identify(_object_format(folder), outside=bool(_memories))
+        yield remembered(snapshot, config_of(snapshot))
+
+
+def remembered(snapshot: Snapshot, config: Config) -> Project:
+    """A project with the last one's facts. Use it within `watching`, once its files have ids."""
+    if not (_memories and isinstance(snapshot, DiskSnapshot)):
+        return Project(snapshot, config)
+    memory = _memories[-1]
+    last = memory.last[1] if memory.last and memory.last[0].folder == snapshot.folder else None
+    memory.last = snapshot, _project(snapshot, config, last)
+    return memory.last[1]
+
+
+@contextmanager
+def watching() -> Iterator[None]:
+    """A file that is edited during the work may be read under the id of its old bytes."""
+    memory = _memories[-1] if _memories else _Memory()
+    before = memory.last
+    try:
+        yield
+    finally:
+        if memory.last and memory.last is not before:
+            snapshot, project = memory.last
             project.snapshot.close()
-            # A file that was edited meanwhile may have been read under the id of its old bytes.
-            if snapshot.stamps() == stamps:
-                memory.last = folder, project
+            if snapshot.was_edited():
+                memory.last, memory.commits = None, {}
 
 
 def note_reported(folder: Path, reported: Reported, shown: Iterable[Finding] | None = None) -> None:
@@ -93,10 +105,6 @@ def last_reported(folder: Path, id: str) -> Reported | None:
 def _object_format(folder: Path) -> str:
     repository = find_repository(folder)
     return repository.object_format if repository else "sha1"
-
-
-def _last_of(memory: _Memory, folder: Path) -> Project | None:
-    return memory.last[1] if memory.last and memory.last[0] == folder else None
 
 
 def _project(snapshot: DiskSnapshot, config: Config, last: Project | None) -> Project:

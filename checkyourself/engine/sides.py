@@ -11,6 +11,7 @@ from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import checks_for, prepare, run_change_checks, run_checks
 from checkyourself.engine.disclosure import with_excerpts
+from checkyourself.engine.memory import remembered
 from checkyourself.engine.moves import likeness
 from checkyourself.engine.unread import made_legible, unreadable_code
 from checkyourself.model.config import UNREADABLE, Config, InlineWaiver
@@ -106,7 +107,7 @@ def _shown(findings: Sequence[Finding]) -> list[Finding]:
 
 def prepared(comparison: Comparison, config: Config, rules: Collection[str]) -> list[Project]:
     """The head first: a work tree is the quickest to read, and the others reuse its facts."""
-    head = Project(comparison.head.snapshot, config)
+    head = remembered(comparison.head.snapshot, config)
     olds = (Project(old.snapshot, config, head) for old in (comparison.base, *comparison.also_old))
     sides = [head, *(made_legible(old, head) for old in olds)]
     prepare(sides, rules)

@@ -33,6 +33,7 @@ class DiskSnapshot(Snapshot):
         self._reader = reader
         # Files that a sparse checkout leaves off the disk.
         self.sparse: dict[str, str] = {}
+        self._stamps: dict[str, tuple[int, ...]] = {}
 
     def read(self, path: str) -> bytes:
         if self._reader and path in self.sparse:
@@ -50,22 +51,25 @@ class DiskSnapshot(Snapshot):
             if blob is None and (outside or not path.startswith("../")):
                 # A file that cannot be opened is reported when it is read.
                 with suppress(OSError), open(self.folder + path, "rb", buffering=0) as file:
-                    size = os.fstat(file.fileno()).st_size
+                    status = os.fstat(file.fileno())
+                    size, self._stamps[self.folder + path] = status.st_size, _stamp(status)
                     chunks = iter(partial(file.read, min(size, 2**20)), b"")
                     self.files[path] = blob_id(object_format, size, chunks)
 
-    def stamps(self) -> dict[str, tuple[int, ...]]:
-        """What differs afterwards if a file is written to, even with the bytes that it had."""
-        found: dict[str, tuple[int, ...]] = {}
-        for path in self.files:
-            with suppress(OSError):
-                status = os.stat(self.folder + path)
-                found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return found
+    def was_edited(self) -> bool:
+        """Whether a file was written to after it got its id, even with the bytes that it had."""
+        try:
+            return any(_stamp(os.stat(path)) != then for path, then in self._stamps.items())
+        except OSError:
+            return True
 
     def close(self) -> None:
         if self._reader:
             self._reader.close()
+
+
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def project_snapshot(folder: Path) -> DiskSnapshot:

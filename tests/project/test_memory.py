@@ -4,9 +4,12 @@ import os
 
 import pytest
 
+from checkyourself.engine.gate import GateOptions, gate
 from checkyourself.engine.memory import opened, remembering
 from checkyourself.engine.scan import scan
 from checkyourself.project.facts import fact
+from checkyourself.source.comparison import against
+from checkyourself.source.repository import require_repository
 from tests.support.notes import OPEN_TABLE, ROUTES, notes_app, route
 
 CONFIG = ".checkyourself.yml"
@@ -92,6 +95,21 @@ def test_each_scan_of_a_series_equals_a_fresh_one(repo):
             repo.write(files)
             assert scan(repo.path) == expected
     assert len({result.findings for result in fresh}) > 3
+
+
+def test_a_gate_uses_the_memory_and_leaves_it_sound(repo):
+    def judged():
+        return gate(against(require_repository(repo.path), "HEAD", None), GateOptions())
+
+    repo.commit(notes_app(route("/a/:id", "door"), route("/b/:id", "door")))
+    repo.write(notes_app(route("/a/:id"), route("/b/:id", "door")))
+    fresh = judged(), scan(repo.path)
+    assert fresh[0].blocked
+    with remembering():
+        assert (judged(), scan(repo.path)) == fresh
+        sizes(repo.path, ROUTES)
+        assert judged() == fresh[0]
+        assert sizes(repo.path, ROUTES)[1] == []
 
 
 def test_a_row_lists_every_handler_that_its_sentence_only_counts(repo):

@@ -27,7 +27,11 @@ def backlog_card(backlog: Backlog) -> Html:
         "Backlog",
         tag(
             "form",
-            tag("label.search", "Search", tag("input", type="search", name="text")),
+            tag(
+                "label.search",
+                "Search",
+                tag("input", type="search", name="text", placeholder="Search"),
+            ),
             _select("Severity", {severity: severity for severity in Severity}),
             _select("Category", {id: _category(id) for id in categories}),
             _select("Status", {"unresolved": "Unresolved", "resolved": "Resolved"}),
