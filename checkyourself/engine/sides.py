@@ -10,6 +10,7 @@ from checkyourself.assess.inheritance import in_hindsight, inherit
 from checkyourself.assess.loosening import added_comments
 from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import checks_for, prepare, run_change_checks, run_checks
+from checkyourself.engine.deployed import with_deployed, without_repeats
 from checkyourself.engine.disclosure import with_excerpts
 from checkyourself.engine.memory import remembered
 from checkyourself.engine.moves import likeness
@@ -57,7 +58,8 @@ def compare(sides: Sequence[Project], rules: Collection[str], approved: bool) ->
     changes = [Change(old.project, head.project, frozenset(comments)) for old in olds]
     whole = in_hindsight(whole, lambda finding: was_there(changes[0], finding))
     of_change = with_excerpts(head.project, run_change_checks(changes, rules))
-    whole = whole._replace(added=[*whole.added, *of_change])
+    whole = with_deployed(changes[0], whole)
+    whole = whole._replace(added=[*without_repeats(whole.added, of_change), *of_change])
     whole, requests = settled(whole, _counting(head, comments), comments, approved)
     pairing = Pairing(
         [both for both in whole.pairs if both.new.rule != UNREADABLE],

@@ -32,7 +32,7 @@ def test_a_replayed_schema_says_what_was_examined():
     storage, migrations = observed(CLIENT | {MIGRATION: SECURED}, "S06")
 
     assert type(isolation) is type(storage) is Examined
-    assert migrations.text == "1 SQL migration, checked for dropped data"
+    assert migrations.text == "The schema is kept in 1 SQL migration"
     assert isolation.text.startswith("1 table that the API serves, 1 with row security")
 
 
@@ -174,21 +174,13 @@ def test_migrations_in_code_say_how_many_were_examined():
     (storage,) = observed(dict.fromkeys(paths, migration), "S06")
 
     assert type(storage) is Examined
-    assert storage.text == "12 Django migrations, the newest 5 of each app checked for dropped data"
+    assert storage.text == "The schema is kept in 12 Django migrations"
 
 
 def test_a_database_with_no_migrations_is_unknown():
     files = {"requirements.txt": "django", "shop/migrations/__init__.py": ""}
 
     assert [type(o) for o in observed(files, "S06")] == [Missing]
-
-
-def test_alembic_migrations_are_recent_by_ancestry_and_not_by_name():
-    text = "revision = '{0}'\ndown_revision = '{1}'\ndef upgrade():\n    op.drop_table('t{0}')\n"
-    files = {f"alembic/versions/{n}.py": text.format(n, n + 1) for n in range(7)}
-    found = findings_in(files, "migration-destructive")
-
-    assert sorted(f.path for f in found) == [f"alembic/versions/{n}.py" for n in range(5)]
 
 
 def test_the_platforms_own_tables_need_no_export():

@@ -78,3 +78,8 @@ def _default(kind: str, options: dict[str, Code]) -> str:
     is_blank_text = options["blank"].flag and _TYPES.get(kind) in ("varchar", "text", "bytea")
     is_known = kind in (*_TYPES, "ForeignKey", "OneToOne")
     return "constant" if options["default"] or is_stamped or is_blank_text or not is_known else ""
+
+
+def is_built_in(kind: str) -> bool:
+    """Whether a field's class is one of Django's, which are known to need a column."""
+    return kind.removesuffix("Field") in (*_TYPES, "ForeignKey", "OneToOne", "Array")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from checkyourself.database.histories import History
 from checkyourself.database.migrations.reading import steps_by_file
@@ -15,6 +16,15 @@ _NOT_NULL = Regex(
 )
 
 
+class Check(NamedTuple):
+    """A constraint that keeps a column from being null."""
+
+    name: str
+    # In lower case.
+    column: str
+    is_valid: bool
+
+
 @dataclass
 class Shape:
     name: Name
@@ -24,8 +34,7 @@ class Shape:
     is_view: bool = False
     # The names of its indexes and constraints, where the migrations gave them one.
     indexes: frozenset[str] = frozenset()
-    # The columns, in lower case, that a constraint keeps from being null.
-    checked: frozenset[str] = frozenset()
+    checks: tuple[Check, ...] = ()
 
     def column(self, name: str) -> Field | None:
         return self.fields.get(key_in(self.fields, name) or "")
@@ -57,7 +66,9 @@ class Layout:
                 del self.shapes[str(dropped.name)]
         elif step.do is Do.DROP_INDEX:
             for each in self.shapes.values():
-                each.indexes -= {step.to.name}
+                if step.to.name in each.indexes:
+                    each.indexes -= {step.to.name}
+                    each.checks = tuple(c for c in each.checks if c.name != step.to.name)
         elif shape := self.find(step.table) or self._made_elsewhere(step):
             self._alter(shape, step)
 
@@ -96,7 +107,13 @@ class Layout:
             case Do.INDEX | Do.CONSTRAIN if step.to.name:
                 shape.indexes |= {step.to.name}
                 if step.detail == "check" and (found := _NOT_NULL.search(step.text)):
-                    shape.checked |= {(found[1] or found[2]).lower()}
+                    column = (found[1] or found[2]).lower()
+                    shape.checks += (Check(step.to.name, column, not step.is_online),)
+            case Do.VALIDATE:
+                shape.checks = tuple(
+                    check._replace(is_valid=check.is_valid or check.name == step.to.name)
+                    for check in shape.checks
+                )
 
 
 @fact

@@ -27,7 +27,7 @@ class Work(StrEnum):
     FOREIGN_KEY = "to check a foreign key"
     CHECK = "to check a constraint"
     NOT_NULL = "to look for nulls"
-    VALIDATE = "to validate a constraint that the same transaction adds"
+    VALIDATE = "to validate a constraint, in the transaction that alters it"
     TYPE = "to change a column's type"
     DEFAULT = "to give each row its own default"
     REBUILD = "to rebuild it"
@@ -37,12 +37,8 @@ class Lock(NamedTuple):
     work: Work
     table: Name
     step: Step
-
-    @property
-    def blocks_reads(self) -> bool:
-        return self.work not in (Work.INDEX, Work.FOREIGN_KEY, Work.VALIDATE) and (
-            self.step.detail != "REINDEX"
-        )
+    # Writes wait in any case.
+    blocks_reads: bool
 
     @property
     def rewrites(self) -> bool:
@@ -55,10 +51,11 @@ def locks_in(rollout: Rollout, wraps_all: bool, wraps_files: bool) -> Iterator[L
     for met in rollout.met:
         if not (met.table and met.table.name) or rollout.is_emptied(met):
             continue
-        if met.step.do is Do.VALIDATE and _is_still_locked(rollout, met, wraps_all, wraps_files):
-            yield Lock(Work.VALIDATE, met.table, met.step)
-        elif work := _work(met):
-            yield Lock(work, met.table, met.step)
+        held = list(_held(rollout, met, wraps_all, wraps_files))
+        is_locked = any(step.do is Do.CONSTRAIN or _keeps_out_readers(step) for step in held)
+        work = Work.VALIDATE if met.step.do is Do.VALIDATE and is_locked else _work(met)
+        if work:
+            yield Lock(work, met.table, met.step, any(map(_keeps_out_readers, (met.step, *held))))
 
 
 def _work(met: Met) -> Work | None:
@@ -83,20 +80,27 @@ def _work(met: Met) -> Work | None:
     return None
 
 
-def _is_still_locked(rollout: Rollout, validation: Met, wraps_all: bool, wraps_files: bool) -> bool:
-    """Whether the lock that adding the constraint took is still held."""
-    step = validation.step
-    for met in reversed(rollout.met[: validation.turn]):
-        is_apart = met.step.path != step.path and not wraps_all
-        if is_apart or not (wraps_files or (met.step.in_transaction and step.in_transaction)):
-            return False
-        if met.step.do is Do.CONSTRAIN and (met.table, met.step.to) == (validation.table, step.to):
-            return True
-    return False
+def _held(rollout: Rollout, met: Met, wraps_all: bool, wraps_files: bool) -> Iterator[Step]:
+    """The earlier steps on its table whose locks last, since they share its transaction."""
+    step = met.step
+    for earlier in reversed(rollout.met[: met.turn]):
+        is_apart = earlier.step.path != step.path and not wraps_all
+        is_wrapped = wraps_files or (earlier.step.in_transaction and step.in_transaction)
+        if is_apart or not (is_wrapped or earlier.step.line == step.line):
+            return
+        if earlier.table == met.table:
+            yield earlier.step
+
+
+def _keeps_out_readers(step: Step) -> bool:
+    """Whether it takes ACCESS EXCLUSIVE, as nearly every form of ALTER TABLE does."""
+    is_milder = step.do in (Do.INDEX, Do.VALIDATE, Do.WRITE, Do.OTHER, Do.OPAQUE)
+    return not is_milder and step.detail not in ("foreign key", "REINDEX")
 
 
 def _has_check(met: Met) -> bool:
-    return met.shape is not None and met.step.column.lower() in met.shape.checked
+    checks = met.shape.checks if met.shape else ()
+    return any(check.is_valid and check.column == met.step.column.lower() for check in checks)
 
 
 def _is_widened(old: str, new: str) -> bool:

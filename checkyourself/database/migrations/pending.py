@@ -113,10 +113,12 @@ def _pending(change: Change, before: History, after: History) -> Pending:
             gained, lost = _only_in(now[news[key]], was[path]), _only_in(was[path], now[news[key]])
             if gained or lost:
                 rewritten.append(Rewritten("edited", path, news[key], gained, lost))
+        elif name_of(path).removesuffix(".py") in squashed:
+            continue
         elif twin := next((p for p in added if was[path] and _is_same(was[path], now[p])), None):
             added.remove(twin)
             rewritten.append(Rewritten("renamed", path, twin))
-        elif name_of(path).removesuffix(".py") not in squashed:
+        else:
             rewritten.append(Rewritten("deleted", path, lost=was[path]))
     ran = {name_of(path).removesuffix(".py") for path in before.files}
     added = [path for path in added if ran.isdisjoint(_replaced(change.head, after, path))]

@@ -28,7 +28,7 @@ _WRAP_EACH_FILE = ("Prisma", "Supabase", "Flyway")
 class Release:
     """One history's pending migrations, run on the database that the base's have made."""
 
-    def __init__(self, change: Change, pending: Pending) -> None:
+    def __init__(self, change: Change, pending: Pending, others: list[Pending]) -> None:
         self.base, self.head, self.pending = change.base, change.head, pending
         side, self.history = (
             (change.head, pending.after) if pending.after.files else (change.base, pending.before)
@@ -38,7 +38,11 @@ class Release:
         steps = pending.steps
         if commits_each_statement(side, self.history):
             steps = tuple(step._replace(in_transaction=False) for step in steps)
-        self.rollout = Rollout(layout_of(change.base, pending.before), steps)
+        siblings = (
+            other for other in others if other is not pending and other.tool == pending.tool
+        )
+        beside = (step for other in siblings for step in other.steps)
+        self.rollout = Rollout(layout_of(change.base, pending.before), steps, beside)
 
     @cached_property
     def objects(self) -> Objects:
@@ -83,5 +87,6 @@ _KNOWN: WeakKeyDictionary[Change, list[Release]] = WeakKeyDictionary()
 
 def releases(change: Change) -> list[Release]:
     if change not in _KNOWN:
-        _KNOWN[change] = [Release(change, pending) for pending in pending_in(change)]
+        found = pending_in(change)
+        _KNOWN[change] = [Release(change, pending, found) for pending in found]
     return _KNOWN[change]

@@ -12,6 +12,8 @@ class Required(NamedTuple):
     table: Name
     column: str
     step: Step
+    # Whether it runs could not be told: the table may have the column, or a test may skip it.
+    is_doubtful: bool = False
 
 
 def required_in(rollout: Rollout) -> Iterator[Required]:
@@ -23,13 +25,15 @@ def required_in(rollout: Rollout) -> Iterator[Required]:
         if step.do is Do.ADD_COLUMN:
             added[met.table, step.column] = met
             if step.fields[0].is_required and not step.fields[0].default:
-                yield Required(met.table, step.column, step)
+                may_have = step.is_guarded and (met.shape is None or met.shape.is_open)
+                yield Required(met.table, step.column, step, may_have or step.is_conditional)
         elif step.do is Do.RENAME_COLUMN and (met.table, step.column) in added:
             added[met.table, step.to.name] = added.pop((met.table, step.column))
         elif step.do is Do.SET_NOT_NULL and (first := added.get((met.table, step.column))):
             field = first.step.fields[0]
             if not (field.is_required or field.default or _is_filled(rollout, first, met)):
-                yield Required(met.table, step.column, step)
+                may_have = first.step.is_guarded and (met.shape is None or met.shape.is_open)
+                yield Required(met.table, step.column, step, may_have or step.is_conditional)
         elif step.do is Do.DROP_TABLE:
             yield from _in_copy(rollout, met.table, met)
 

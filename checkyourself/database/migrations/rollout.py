@@ -27,7 +27,9 @@ class Met(NamedTuple):
 
 
 class Rollout:
-    def __init__(self, before: Layout, steps: Iterable[Step]) -> None:
+    def __init__(self, before: Layout, steps: Iterable[Step], beside: Iterable[Step] = ()) -> None:
+        """The steps `beside` are those of the tool's other folders, which may run at any point."""
+        self._beside = [step for step in beside if step.do is Do.WRITE]
         self.before, self.after = before, Layout(before.shapes.values())
         self.met: list[Met] = []
         # For each name that has changed hands, the base's name for what has it now.
@@ -50,7 +52,7 @@ class Rollout:
 
     def writes_before(self, met: Met, since: int = 0) -> list[set[str]]:
         """The words, in lower case, of each earlier step that may have copied or filled data."""
-        steps = (earlier.step for earlier in self.met[since : met.turn])
+        steps = (*self._beside, *(earlier.step for earlier in self.met[since : met.turn]))
         return [
             set(WORD.findall(f"{step.text} {step.detail}".lower()))
             for step in steps

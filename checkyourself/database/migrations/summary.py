@@ -35,7 +35,7 @@ def _risks(change: Change, release: Release) -> Iterator[tuple[str, str]]:
                 yield removal.step.path, f"drops and recreates `{removal.label}`"
         elif removal.is_known or not removal.step.is_guarded:
             yield removal.step.path, f"drops `{removal.label}`"
-    for table, column, step in release.required:
+    for table, column, step, _ in release.required:
         yield step.path, f"requires `{table}.{column}`, with no default"
     for lock in release.locks:
         yield lock.step.path, f"locks `{lock.table}` {lock.work}"

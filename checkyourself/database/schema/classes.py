@@ -53,6 +53,10 @@ class Model(NamedTuple):
                 )
         return found
 
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return tuple(code.at(base).label for code in self.classes for base in code.own_class.bases)
+
     def inherits(self, *names: str) -> bool:
         return any(base.label.startswith(names) for base in self.outside)
 

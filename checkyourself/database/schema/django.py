@@ -81,9 +81,9 @@ def _table(model: Model) -> Table:
         kind = _kind(field) if field.node.op is Op.CALL else ""
         other = _target(field, model) if kind in (*_KEYS, "ManyToManyField") else ""
         if other:
-            relations.append(
-                Relation(name, other, kind not in _KEYS, name if kind in _KEYS else "")
-            )
+            is_key = kind in _KEYS
+            is_implicit = not is_key and not field.options["through"]
+            relations.append(Relation(name, other, not is_key, name * is_key, is_implicit))
         if kind and kind != "ManyToManyField":
             columns[name] = _column(name, field, kind, other)
     if not any(column.primary for column in columns.values()):
@@ -98,7 +98,9 @@ def _table(model: Model) -> Table:
     stored_as = meta["db_table"].text or meta["table"].text or meta["table_name"].text or usual
     signs_in = model.inherits("AbstractUser", "AbstractBaseUser") and not metas[0]["proxy"].flag
     table = Table(model.name, stored_as, "Django", model.path, (*columns.values(),), (*relations,))
-    return with_keys(table._replace(signs_in=signs_in), (key for m in metas for key in _unique(m)))
+    is_managed = meta["managed"].flag is not False
+    table = table._replace(signs_in=signs_in, parents=model.parents, is_managed=is_managed)
+    return with_keys(table, (key for m in metas for key in _unique(m)))
 
 
 def _kind(call: Code) -> str:
@@ -106,7 +108,7 @@ def _kind(call: Code) -> str:
     callee = call.parts[0].value
     bases = model_of("", callee).outside if callee.node.op is Op.CLASS else (callee,)
     labels = (base.label for base in bases if base.label != "GenericForeignKey")
-    kinds = ("ForeignKey" if label.endswith("ForeignKey") else label for label in labels)
+    kinds = (next(filter(label.endswith, (*_KEYS, "ManyToManyField")), label) for label in labels)
     return next((kind for kind in kinds if kind.endswith(("Field", "ForeignKey"))), "")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.database.replay.session import PLATFORM_SCHEMAS
 from checkyourself.database.schema.code import Code, definitions
 from checkyourself.database.schema.model import (
     Association,
@@ -64,7 +65,10 @@ def _table(name: str, call: Code, path: str) -> Table:
             cascades = any(c.label == "onDelete" and c.argument(0).text == "cascade" for c in chain)
             columns[listed[0]] = columns[listed[0]]._replace(references=other, cascades=cascades)
     table = Table(name, _stored_name(call), "Drizzle", path, tuple(columns.values()))
-    return with_keys(table, unique, primary)
+    # `pgSchema("auth").table(...)` describes what the platform has made.
+    owner = call.parts[0].parts[0].value if call.parts[0].parts else call
+    is_managed = not (owner.label == "pgSchema" and owner.argument(0).text in PLATFORM_SCHEMAS)
+    return with_keys(table._replace(is_managed=is_managed), unique, primary)
 
 
 def _stored_name(call: Code) -> str:

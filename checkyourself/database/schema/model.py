@@ -31,6 +31,8 @@ class Column(NamedTuple):
     is_implied: bool = False
     # Its row is deleted with the row that it refers to.
     cascades: bool = False
+    # The model declares it, and no query names it.
+    is_ignored: bool = False
 
 
 class Relation(NamedTuple):
@@ -41,6 +43,8 @@ class Relation(NamedTuple):
     is_list: bool = False
     # This table's column that holds the key, if it has one.
     column: str = ""
+    # The ORM keeps the pairs in a table that no model defines.
+    is_implicit: bool = False
 
 
 class Table(NamedTuple):
@@ -61,11 +65,20 @@ class Table(NamedTuple):
     signs_in: bool = False
     # Its name, with its path if another table has that name too.
     id: str = ""
+    # The names of the classes that its model builds on, or of the metadata that lists it.
+    parents: tuple[str, ...] = ()
+    # False for a view, and for a table that the ORM is told to leave alone.
+    is_managed: bool = True
 
     def column(self, name: str) -> Column | None:
         """By its name in code or in the database, or by that of the relation that it holds."""
         name = next((r.column for r in self.relations if r.name == name and r.column), name)
         return next((c for c in self.columns if name in (c.name, c.stored_as)), None)
+
+    @property
+    def fields(self) -> list[str]:
+        """The names that code has for its columns and relations."""
+        return [column.name for column in self.columns] + [r.name for r in self.relations]
 
     def is_in_a_key(self, column: Column) -> bool:
         return column.unique or any(column.name in key for key in self.keys)
@@ -96,7 +109,7 @@ class Schema:
         Of several, the one defined nearest to the file `near`.
         """
         found = self._named.get(name) or self._named.get(f" {table_key(name)}", [])
-        return max(found, key=lambda table: _nearness(table.path, near), default=None)
+        return max(found, key=lambda table: nearness(table.path, near), default=None)
 
     @cached_property
     def _named(self) -> dict[str, list[Table]]:
@@ -108,7 +121,7 @@ class Schema:
         return named
 
 
-def _nearness(path: str, other: str) -> int:
+def nearness(path: str, other: str) -> int:
     names = zip(path.split("/"), other.split("/"), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], names)))
 

@@ -87,11 +87,13 @@ def _table(
             hidden="ignore" in given or (model.name.lower(), name) in omitted,
             values=_values(other),
             is_list=shape == "[]",
+            is_ignored="ignore" in given or kind == "Unsupported",
         )
     for key in keys.keys() & columns.keys():
         columns[key] = columns[key]._replace(references=keys[key][0], cascades=keys[key][1])
     stored_as = _quoted(dict(whole).get("map", "")) or model.name
     table = Table(model.name, stored_as, "Prisma", path, (*columns.values(),), (*relations,))
+    table = table._replace(is_managed=model.kind == "model" and "ignore" not in dict(whole))
     unique = (_listed(arguments) for mark, arguments in whole if mark == "unique")
     return with_keys(table, unique, _listed(dict(whole).get("id", "")))
 

@@ -92,6 +92,8 @@ def _from_class(model: Model) -> Table:
         tuple(columns.values()),
         tuple(relations),
         signs_in=model.inherits(*_USER_BASES),
+        parents=tuple(name for name in model.parents if name != "DeclarativeBase"),
+        is_managed="__bind_key__" not in attributes,
     )
     arguments = attributes.get("__table_args__")
     return _constrained(table, arguments.value.items if arguments else [])
@@ -131,7 +133,9 @@ def _from_call(name: str, call: Code) -> Table:
         _column(p.argument(0).text, p, _Hint(p.at(NULL))) for p in parts if p.label == "Column"
     )
     table = Table(name, call.argument(0).text, "SQLAlchemy", call.path, tuple(columns))
-    return _constrained(table, parts)
+    metadata = call.argument(1)
+    owner = metadata.parts[0].label if metadata.node.op is Op.MEMBER else metadata.value.path
+    return _constrained(table._replace(parents=(owner,)), parts)
 
 
 def _column(name: str, call: Code, hint: _Hint) -> Column:

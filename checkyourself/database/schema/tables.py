@@ -17,6 +17,8 @@ from checkyourself.database.schema.prisma import prisma_tables
 from checkyourself.database.schema.sql import SUPABASE_USERS, sql_tables
 from checkyourself.languages.files import shipped
 from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import CODE
 from checkyourself.vocabulary.tables import KEY_COLUMN
 from checkyourself.vocabulary.words import snake
 
@@ -31,6 +33,11 @@ _READERS: tuple[
     (convex.convex_files, convex.convex_in),
     (sqlalchemy.sqlalchemy_files, sqlalchemy.sqlalchemy_in),
     (django.django_files, django.django_in),
+)
+_MODELS = Keywords(
+    *("drizzle-orm/pg-core", "drizzle-orm/mysql-core", "drizzle-orm/sqlite-core"),
+    *("Column(", "mapped_column(", "Mapped[", "SQLModel", "table=True", "__tablename__"),
+    *("= models.", "models.Model", "AbstractUser", "AbstractBaseUser"),
 )
 
 
@@ -50,6 +57,11 @@ def schema_of(project: Project) -> Schema:
         s: Schema(tuple(t for t in tables if t.source == s)) for s in {t.source for t in tables}
     }
     return Schema(tuple(_resolved(table, by_source[table.source], schema) for table in tables))
+
+
+def may_define_models(project: Project, path: str) -> bool:
+    """A quick look, which takes in the files of mixins and shared columns too."""
+    return path.endswith(".prisma") or (path.endswith(CODE) and project.contains(path, _MODELS))
 
 
 def _definitions(project: Project) -> Iterator[tuple[str, Definitions]]:

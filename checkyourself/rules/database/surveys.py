@@ -22,7 +22,7 @@ from checkyourself.model.wording import counted, listed
 from checkyourself.project.facts import Project
 from checkyourself.project.stack import technologies
 from checkyourself.rules.checks import project_check, survey
-from checkyourself.rules.database.migrations import ORDER_BROKEN, RECENT
+from checkyourself.rules.database.migrations import ORDER_BROKEN
 from checkyourself.rules.database.outcomes import unreadable
 from checkyourself.rules.database.row_security import RLS_MISSING
 from checkyourself.rules.database.shared_rows import (
@@ -88,7 +88,8 @@ def storage(project: Project) -> Iterator[Observation]:
     if replayed and (shelved := shelved_scripts(project)):
         yield Examined("S06", f"Left out as archived or for going back: {listed(shelved)}")
     for tool in dict.fromkeys(history.tool for history in migrated):
-        yield Examined("S06", _migrations(tool, [len(h.files) for h in migrated if h.tool == tool]))
+        count = sum(len(history.files) for history in migrated if history.tool == tool)
+        yield Examined("S06", f"The schema is kept in {counted(count, f'{tool} migration')}")
     if unknown := _undefined_tables(project):
         yield Missing("S06", f"The schema of {listed(unknown)}: {_EXPORT}", tuple(unknown))
     elif replayed or migrated:
@@ -97,13 +98,6 @@ def storage(project: Project) -> Iterator[Observation]:
         yield Missing("S06", f"How {listed(stores)} data is migrated, backed up and restored")
     elif not sql_folders(project):
         yield Absent("S06", "No database client, SQL or Firebase rules")
-
-
-def _migrations(tool: str, lengths: list[int]) -> str:
-    read = f"the newest {RECENT} " if max(lengths) > RECENT else ""
-    if read and len(lengths) > 1:
-        read += "of each app " if tool == "Django" else "of each folder "
-    return f"{counted(sum(lengths), f'{tool} migration')}, {read}checked for dropped data"
 
 
 @survey

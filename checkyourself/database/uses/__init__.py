@@ -1,0 +1,1 @@
+"""Where code and SQL use a table, a column or a function."""
