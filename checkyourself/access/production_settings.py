@@ -31,10 +31,10 @@ _CAN_FAIL = Regex(r"(?i)env|prod|debug|startswith|includes")
 def is_used_in_production(value: Cursor, name: str) -> bool:
     """False in a class or a branch for development, and where Python settings set it again."""
     return not (
-        _is_in_development_class(value)
+        is_in_development_class(value)
         or runs_only_in_development(value)
         or any(c.encloses and _is_up_to_a_setting(c.test, name) for c in conditions_of(value))
-        or _is_overridden(value, name)
+        or is_overridden(value, name)
     )
 
 
@@ -67,13 +67,13 @@ def _is_up_to_a_setting(test: Cursor, name: str) -> bool:
     return reads_setting and in_production(test) is Truth.UNRELATED
 
 
-def _is_in_development_class(code: Cursor) -> bool:
+def is_in_development_class(code: Cursor) -> bool:
     return any(
         above.op is Op.CLASS and is_development_class(above.text) for above in code.ancestors()
     )
 
 
-def _is_overridden(value: Cursor, name: str) -> bool:
+def is_overridden(value: Cursor, name: str) -> bool:
     """Further down, or in a module that is built on this one."""
     project, path = value.project, value.path
     if not path.endswith(PYTHON):
@@ -103,7 +103,7 @@ def _can_fail(test: Cursor) -> bool:
 def _last_assignments(project: Project, path: str) -> dict[str, int]:
     """Where each constant is last set, classes for development aside."""
     names = (name for name in near(project, path, _CONSTANT) if name.is_part(Op.ASSIGN, 0))
-    return {name.text: name.start for name in names if not _is_in_development_class(name)}
+    return {name.text: name.start for name in names if not is_in_development_class(name)}
 
 
 def _star_imports(project: Project, path: str) -> list[str]:

@@ -47,6 +47,10 @@ class Action(StrEnum):
     OPAQUE = "opaque"
     RESPOND = "respond"
     HEADER = "header"
+    # A cache is told to keep the response, or not to.
+    CACHE = "cache"
+    # A response holds something of the caller's session.
+    SHOW_CALLER = "show caller"
     # The caller is given a cookie, or something that the server has minted.
     HAND_OVER = "hand over"
     # The caller's session is made to stand for someone.

@@ -49,6 +49,7 @@ from checkyourself.dataflow.values import (
 from checkyourself.languages.language import Language
 from checkyourself.libraries import (
     builtins,
+    caching,
     externals,
     filters,
     forms,
@@ -130,6 +131,7 @@ class _Models:
             rows.assign(interp, holder, name, value, site)
         else:
             responses.note_header(interp, name, value, site)
+            caching.note_header(interp, name, value, site, caching.WHAT_FOLLOWS)
 
     def compare(self, left: Value, right: Value) -> Value | None:
         for one, other in ((left, right), (right, left)):
@@ -173,6 +175,7 @@ class _Models:
         if name in rows.SAVES:
             interp.record(Action.SAVE, "", site)
         minting.note_cookie(call)
+        caching.note_call(call)
         if isinstance(receiver, Class | Instance):
             return forms.method(call, receiver)
         defines_it = isinstance(receiver, Object) and receiver.field(name)
@@ -243,6 +246,7 @@ def _method(call: Call, receiver: Value) -> Value | None:
 
 
 def _call(call: Call) -> Value:
+    caching.note_call(call._replace(name=call.name.lstrip("?")) if call.name[:1] == "?" else call)
     if call.name.startswith(filters.BUILDER):
         return filters.build(call)
     package, has_key = externals.client_of(call.receiver)

@@ -8,7 +8,7 @@ from checkyourself.dataflow.shapes import fields_in, is_keywords, made_from, pri
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import NONE, UNKNOWN, Literal, Reply, Response, Value
-from checkyourself.libraries import cleaning, minting
+from checkyourself.libraries import caching, cleaning, minting
 from checkyourself.project.regex import Regex
 
 _SENDS = frozenset("json jsonp send end write render text html body view".split())
@@ -20,6 +20,7 @@ _CORS = ("access-control-allow-origin", "access-control-allow-credentials")
 def note_body(interp: Interpreter, body: Value, site: Site, how: str = "data") -> None:
     """Records a response, if it holds anything that a rule could ask about."""
     minting.note_given(interp, body, site, how)
+    caching.note_caller(interp, body, site)
     if body.comes_from(*_REVEALING) and not isinstance(primary(body), Response):
         fields = (f for f in fields_of(body) if f.tainted_by(*_REVEALING))
         interp.record(Action.RESPOND, how, site, (), tuple(f._replace(text="") for f in fields))
@@ -33,6 +34,7 @@ def note_header(interp: Interpreter, name: str, value: Value, site: Site) -> Non
 def _note_headers(call: Call, headers: Value | None) -> None:
     for name, value in fields_in(primary(headers)) if headers else ():
         note_header(call.interp, name, value, call.site)
+        caching.note_header(call.interp, name, value, call.site, caching.ONE_RESPONSE)
 
 
 def respond(call: Call) -> Value:

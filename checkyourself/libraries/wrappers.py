@@ -18,7 +18,7 @@ from checkyourself.dataflow.sources import session
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.values import CALLABLE, External, Instance, Request, Value
 from checkyourself.languages.lowered import language_of
-from checkyourself.libraries import loader
+from checkyourself.libraries import caching, loader
 from checkyourself.vocabulary.checks import is_guard_name, is_limiter_name, is_optional_name
 from checkyourself.vocabulary.rights import is_admin_name, is_role_name
 from checkyourself.vocabulary.words import Words
@@ -55,6 +55,7 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
     name = name_of(wrapper)
     last = name.rpartition(".")[2].lstrip("?")
     note_name(interp, name, site)
+    caching.note_wrapper(interp, wrapper, site)
     admits = admitted_by(name, language_of(site.path).ecosystem)
     site, labels = site._replace(name=last), authorisation.labels_in(arguments_of(wrapper))
     if last in interp.project.config.guards:

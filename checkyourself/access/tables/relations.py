@@ -27,6 +27,7 @@ from checkyourself.database.logic.ways import ALWAYS, GATED, NEVER, Ways, all_of
 from checkyourself.database.reach import existing_rows, is_granted, is_served, new_rows, served
 from checkyourself.database.replay.doubts import doubt_about
 from checkyourself.database.sql.expressions import expression, query_from
+from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.script import without_comments
 from checkyourself.database.sql.terms import UNREADABLE
 from checkyourself.database.supabase import queried_tables
@@ -77,6 +78,20 @@ def relation_rights(database: Database, relation: Relation) -> TableRights:
     place = next((o.location for o in (*origins, relation.secured) if o != NOWHERE), None)
     kind = "table" if relation.kind == "table" else "view"
     return rights_of(kind, str(relation.name), place, held, _doubt(database.catalog, relation))
+
+
+def visitor_is_refused(project: Project, table: str, command: str) -> bool:
+    """Whether the SQL leaves someone who is signed out no way at all to run the command."""
+    found = [
+        (database, relation)
+        for outcomes in client_outcomes(project)
+        for database in outcomes
+        if (relation := database.catalog.relation(Name("", table))) and relation.kind == "table"
+    ]
+    return bool(found) and not any(
+        _doubt(database.catalog, relation) or _rows(database, relation, ANON, command)
+        for database, relation in found
+    )
 
 
 def _audience(role: str, ways: Ways) -> Audience:
