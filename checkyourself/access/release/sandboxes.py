@@ -140,6 +140,9 @@ def _is_only(code: Cursor, depth: int = 0) -> bool:
     name = last_name(store.part(0)) if store and store.op in STORES else ""
     if name.isupper() and is_overridden(code, name):
         return False
+    if store and (holder := store.holder(Op.CLASS)):
+        # Pydantic takes each field from the environment first.
+        return "BaseSettings" not in map(last_name, holder.parts)
     uses = _uses(code)
     if uses is None or depth > 1:
         return True

@@ -37,7 +37,7 @@ from checkyourself.project.regex import Regex
 
 _STRIPE_CHECKS = ("constructEvent", "constructEventAsync", "construct_event")
 _SYNCHRONOUS = "constructEvent"
-# Until version 11.10 the package used Node's crypto everywhere.
+# Some of these versions use Node's crypto everywhere.
 _OLD_STRIPE = Regex(r"stripe@[v^~]?(?:\d|1[01])(?!\d)")
 _CSRF_MIDDLEWARE = Keywords("django.middleware.csrf.CsrfViewMiddleware")
 _PARSERS = ("json", "get_json", "parse", "loads", "readBody")
