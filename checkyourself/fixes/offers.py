@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 
 from checkyourself.fixes import settings
+from checkyourself.fixes.guards.adding import guard_handler
 from checkyourself.fixes.proposal import Offer, of_remedy
+from checkyourself.fixes.restoring import restore
 from checkyourself.model.finding import Finding
+from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
+from checkyourself.rules.access.removed import REMOVED
+from checkyourself.rules.access.unguarded import UNGUARDED
+from checkyourself.rules.handlers.access_rules import NO_AUTH, OPEN_MODEL
 from checkyourself.rules.secrets.hygiene import ENV_EXAMPLE_MISSING, GITIGNORE_MISSES_SECRETS
 
 
@@ -17,3 +23,7 @@ def offers(project: Project, finding: Finding, base: Project | None) -> Iterator
         yield settings.ignore_secret_files(project)
     elif finding.rule == ENV_EXAMPLE_MISSING.id:
         yield settings.list_settings(project)
+    elif finding.rule in (NO_AUTH.id, OPEN_MODEL.id, UNGUARDED.id):
+        yield from guard_handler(project, finding, any_rank=finding.rule == UNGUARDED.id)
+    elif finding.rule == REMOVED.id and base:
+        yield from restore(Change(base, project), finding)

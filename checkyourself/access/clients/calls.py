@@ -35,6 +35,7 @@ _FILTERS = frozenset(
     "order".split()
 )
 _NAMED_START = Regex(rb"""\.(?:from_?|table|(rpc))\(\s*["'`]([\w-]+)""")
+_USERS_ID = Regex(rb"(?i)user[?!]?\.id\b")
 _HAS_TOKEN = {Key.USER: True, Key.PUBLIC: False}
 # What each method of a bucket needs. A public address needs nothing.
 _OF_FILES = {
@@ -46,11 +47,25 @@ _OF_FILES = {
 
 
 @fact
-def queries_in(project: Project, path: str) -> tuple[Query, ...]:
-    found = [query for _, call in calls_named(project, path, _STARTS) for query in _started(call)]
+def queries_in(project: Project, path: str, name: str, only_writes: bool) -> tuple[Query, ...]:
+    """Those that may be about a name, or with an empty name all. Others are not worked out."""
+    calls = (call for _, call in calls_named(project, path, _STARTS))
+    found = [
+        query for call in calls if _may_be(call, name, only_writes) for query in _started(call)
+    ]
     found += (*_subscriptions(project, path), *_in_unreadable_code(project, path))
-    is_near_user = any(query.knows_user for query in found)
+    is_near_user = bool(_USERS_ID.search(project.text(path)))
     return tuple(query._replace(is_near_user=is_near_user) for query in found)
+
+
+def _may_be(call: Cursor, name: str, only_writes: bool) -> bool:
+    whole = whole_chain(call)
+    steps = [step for step in chain_of(whole) if step.op is Op.CALL]
+    if only_writes and "select" in map(called_name, steps[steps.index(call) + 1 :][:1]):
+        return False
+    naming = (step for step in steps if step == call or called_name(step) == "select")
+    is_computed = any((one := argument(step, 0)) and literal_of(one) is None for step in naming)
+    return is_computed or name in whole.source
 
 
 def _started(call: Cursor) -> Iterator[Query]:

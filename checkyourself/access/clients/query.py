@@ -41,7 +41,7 @@ class Query(NamedTuple):
     has_token: bool | None = True
     # It only tests that the table answers, and needs no row.
     is_probe: bool = False
-    # Other queries in its file use the caller's id, so the page is for those who signed in.
+    # Its file uses a user's id, so the page is likely for those who signed in.
     is_near_user: bool = False
     # The table whose query brings these rows along, under this name.
     embedded_in: str = ""

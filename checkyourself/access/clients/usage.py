@@ -27,13 +27,17 @@ _COMPUTED = Regex(
     rb"""|\.rpc\(\s*[^\s"'])""",
     linear=True,
 )
+_EMBEDS = Regex(rb"""select\(\s*(?:["'`][^"'`()]*\(|[^\s"'`)])""", linear=True)
 _GENERATED_TYPES = b"Row: {"
 
 
-def table_queries(project: Project, catalog: Catalog, table: Relation) -> list[Query]:
+def table_queries(
+    project: Project, catalog: Catalog, table: Relation, only_writes: bool = False
+) -> list[Query]:
+    """With `only_writes`, plain reads may be left out, which saves following them."""
     name = table.name.name
-    found = [query for query in _named(project, "table", name) if not query.embedded_in]
-    found += _embedded(project, catalog, table)
+    found = [q for q in _named(project, "table", name, only_writes) if not q.embedded_in]
+    found += () if only_writes else _embedded(project, catalog, table)
     return found + [q for q in _indirect(project, catalog, name) if q[1:3] == ("table", name)]
 
 
@@ -51,12 +55,14 @@ def bucket_queries(project: Project, bucket: str) -> list[Query]:
 def has_client_code(project: Project) -> bool:
     """Without any, the app is somewhere else, and nothing shows what it needs."""
     paths = shipped(project, project.containing(_CALLS, CODE))
-    return any(queries_in(project, path) for path in paths)
+    # An edge function seldom has a user's rights, and finding that out takes time.
+    ordered = sorted(paths, key=lambda path: ("supabase/" in path, len(project.text(path))))
+    return any(queries_in(project, path, "", False) for path in ordered)
 
 
 @fact
-def _named(project: Project, kind: str, name: str) -> tuple[Query, ...]:
-    found = [query for query in _possible(project, name) if query.kind == kind]
+def _named(project: Project, kind: str, name: str, only_writes: bool = False) -> tuple[Query, ...]:
+    found = [query for query in _possible(project, name, only_writes) if query.kind == kind]
     computed = [query._replace(target=name) for query in found if query.target == ANY]
     return (
         *(query for query in found if query.target == name),
@@ -65,10 +71,10 @@ def _named(project: Project, kind: str, name: str) -> tuple[Query, ...]:
     )
 
 
-def _possible(project: Project, name: str) -> Iterator[Query]:
+def _possible(project: Project, name: str, only_writes: bool) -> Iterator[Query]:
     for path in shipped(project, project.containing(_CALLS, CODE)):
         if name.encode() in project.text(path) or _computes_a_name(project, path):
-            yield from queries_in(project, path)
+            yield from queries_in(project, path, name, only_writes)
 
 
 @fact
@@ -123,15 +129,12 @@ def _embedded(project: Project, catalog: Catalog, table: Relation) -> Iterator[Q
                 yield query._replace(target=table.name.name, filters=filters)
 
 
-_EMBEDS = Regex(rb"""select\(\s*(?:["'`][^"'`()]*\(|[^\s"'`)])""", linear=True)
-
-
 @fact
 def _selects_with(project: Project, name: str) -> tuple[Query, ...]:
     paths = shipped(project, project.containing(_CALLS, CODE))
     texts = ((path, project.text(path)) for path in paths)
     likely = (path for path, text in texts if name.encode() in text and _EMBEDS.search(text))
-    return tuple(query for path in likely for query in queries_in(project, path))
+    return tuple(query for path in likely for query in queries_in(project, path, name, False))
 
 
 def _indirect(project: Project, catalog: Catalog, name: str) -> Iterator[Query]:

@@ -12,6 +12,9 @@ from checkyourself.access.remedies.statements import ROLES, with_policy, without
 from checkyourself.database.catalog import SIGNED_IN, Column, Policy, Relation, holds
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.meaning import entitlements, trusted_columns
+from checkyourself.database.files import statements_in
+from checkyourself.database.sql.changes import CreateRelation
+from checkyourself.database.reach import new_rows
 from checkyourself.database.sql.conditions import disjuncts
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name, quoted
@@ -39,8 +42,29 @@ def hold_columns(usage: Usage, names: Sequence[str], commands: Sequence[str]) ->
     held = holding(usage, Held(usage.table), names, commands)
     if isinstance(held, str):
         return Remedy(obstacle=held)
+    # Sign-up may give each user their one row, but a user who lacks it could add their own.
+    if "insert" not in commands and new_rows(usage.catalog, usage.table, SIGNED_IN, "insert"):
+        admins, staff = _privileged(usage, held.table, "insert")
+        options = (
+            _options(usage, held.table, names, "insert")
+            if is_ledger(usage.table)
+            else _as_default(held.table, names, admins + staff)
+        )
+        if further := next((one for one in options if not breaks(usage, one.table)), None):
+            held = held._replace(table=further.table, caveat=sentences(held.caveat, further.caveat))
     summary = f"Keep users from setting {in_code(names)} in `{usage.table.name}`."
-    return with_functions(remedy_for(usage, held.table, summary, held.caveat), held)
+    remedy = with_functions(remedy_for(usage, held.table, summary, held.caveat), held)
+    if unsure := [name for name in names if _may_be_absent(usage, usage.table.columns[name])]:
+        doubt = f"Two scripts create this table, and only one has {in_code(unsure)}. Which ran?"
+        return remedy._replace(obstacle=doubt)
+    return remedy
+
+
+def _may_be_absent(usage: Usage, column: Column) -> bool:
+    """The replay takes in the columns of a second CREATE TABLE, which the server would skip."""
+    path, line = column.origin.path, column.origin.span[0]
+    others = statements_in(usage.project, path) if path not in ("", usage.table.origin.path) else ()
+    return any(one.line == line and one.kind is CreateRelation for one in others)
 
 
 def with_functions(remedy: Remedy, held: Held) -> Remedy:
@@ -97,7 +121,10 @@ def _options(usage: Usage, table: Relation, names: Sequence[str], command: str) 
     free = {(SIGNED_IN, command, name) for name in _free_columns(usage, table, names, command)}
     yield Held(revoked._replace(grants=revoked.grants | free), _NEW_COLUMNS * bool(free))
     for others in [admins, admins + staff] if staff else [admins]:
-        yield from (_as_stored if command == "update" else _as_default)(usage, table, names, others)
+        if command == "update":
+            yield from _as_stored(usage, table, names, others)
+        else:
+            yield from _as_default(table, names, others)
 
 
 def _starts_paid(column: Column) -> bool:
@@ -117,7 +144,7 @@ def _free_columns(usage: Usage, table: Relation, names: Sequence[str], command: 
 
     def is_free(column: Column) -> bool:
         name = column.name
-        if name in kept or column.generated or money.is_allowance(name):
+        if name in kept or column.generated or money.is_allowance(name) or _may_be_absent(usage, column):
             return False
         if column.primary or name == owner or is_owner_column(name):
             return command == "insert"
@@ -162,9 +189,7 @@ def _restricted(table: Relation, command: str, name: str, tests: list[str]) -> R
     return with_policy(table, Policy(name, command, False, (SIGNED_IN,), "", " or ".join(tests)))
 
 
-def _as_default(
-    usage: Usage, table: Relation, names: Sequence[str], others: list[str]
-) -> Iterator[Held]:
+def _as_default(table: Relation, names: Sequence[str], others: list[str]) -> Iterator[Held]:
     defaults = {name: table.columns[name].default or "null" for name in names}
     if all(known_in_sql(expression(text)).kind in ("const", "null") for text in defaults.values()):
         tests = (f"{quoted(name)} is not distinct from {text}" for name, text in defaults.items())

@@ -54,6 +54,15 @@ class Usage:
         return table_queries(self.project, self.catalog, self.table)
 
     @cached_property
+    def writes(self) -> list[Query]:
+        found = (
+            self.queries
+            if self.holds_files
+            else table_queries(self.project, self.catalog, self.table, True)
+        )
+        return [query for query in found if query.command != "select"]
+
+    @cached_property
     def owner(self) -> Owner | None:
         return None if self.holds_files else owner_of(self.project, self.catalog, self.table)
 
@@ -61,9 +70,8 @@ class Usage:
         return callers_of(self.project, query, self.is_own(query))
 
     def live(self, command: str) -> list[Query]:
-        return [
-            query for query in self.queries if command in query.commands and self.callers(query)
-        ]
+        """The writes of one kind that some page or handler makes."""
+        return [query for query in self.writes if command in query.commands and self.callers(query)]
 
     def is_own(self, query: Query) -> bool:
         """It names the caller, or picks by a key in a table of which users see only their part."""

@@ -20,6 +20,8 @@ from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.terms import Expr
 
+COMMANDS = ("select", "insert", "update", "delete")
+
 
 class Break(NamedTuple):
     query: Query
@@ -29,13 +31,21 @@ class Break(NamedTuple):
 
 
 def breaks(usage: Usage, after: Relation) -> set[Break]:
-    found = set()
-    for query in usage.queries:
+    found, changed = set(), _changed_commands(usage.table, after)
+    queries = usage.queries if "select" in changed else usage.writes
+    for query in (query for query in queries if not changed.isdisjoint(query.commands)):
         # Who runs a query takes long to find, and matters only if someone loses it.
         lost = {caller: _lost(usage, after, query, caller) for caller in (VISITOR, USER, ADMIN)}
         for caller in usage.callers(query) if any(lost.values()) else ():
             found |= {Break(query, caller, command) for command in lost[caller]}
     return found
+
+
+def _changed_commands(before: Relation, after: Relation) -> set[str]:
+    policies = set(before.policies.values()) ^ set(after.policies.values())
+    named = {policy.command for policy in policies} | {g[1] for g in before.grants - after.grants}
+    is_switched = (before.row_security, before.invoker) != (after.row_security, after.invoker)
+    return set(COMMANDS) if is_switched or "all" in named else named
 
 
 def _lost(usage: Usage, after: Relation, query: Query, caller: Caller) -> set[str]:
@@ -216,7 +226,7 @@ def recurses(catalog: Catalog, changed: Relation) -> bool:
         return {
             (name, command)
             for name, table in tables.items()
-            for command in ("select", "insert", "update", "delete")
+            for command in COMMANDS
             if any(_cycles(catalog, tables, table, command, ()))
         }
 

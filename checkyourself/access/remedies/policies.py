@@ -17,7 +17,7 @@ from checkyourself.access.remedies.columns import (
 from checkyourself.access.remedies.intent import ADMIN, Usage
 from checkyourself.access.remedies.outcome import in_code, places, remedy_for, sentences
 from checkyourself.access.remedies.owners import user_columns
-from checkyourself.access.remedies.permission import Break, breaks
+from checkyourself.access.remedies.permission import COMMANDS, Break, breaks
 from checkyourself.access.remedies.statements import (
     ROLES,
     with_policy,
@@ -36,7 +36,6 @@ from checkyourself.vocabulary.money import is_money_table
 from checkyourself.vocabulary.rights import is_for_server
 from checkyourself.vocabulary.tables import is_about_people, is_inbox, is_private
 
-COMMANDS = ("select", "insert", "update", "delete")
 _VERBS = {
     "select": "read",
     "insert": "add",

@@ -2,7 +2,8 @@
 
 from checkyourself.access.remedies.columns import without_reading
 from checkyourself.access.remedies.intent import Usage
-from checkyourself.access.remedies.policies import COMMANDS, checked
+from checkyourself.access.remedies.permission import COMMANDS
+from checkyourself.access.remedies.policies import checked
 from checkyourself.access.remedies.statements import ROLES, without_grants
 from checkyourself.database.catalog import SIGNED_IN
 from checkyourself.model.finding import Remedy

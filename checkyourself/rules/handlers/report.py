@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from checkyourself.access.advice import usual_guards
+from checkyourself.access.advice import secret_for_jobs, usual_guards
 from checkyourself.access.flows import is_incidental
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import entry_files, handlers_in
@@ -153,6 +153,8 @@ class Subject(NamedTuple):
     def how_to_check(self) -> str:
         """A clause on how to require a user here, with the project's own guard if it has one."""
         framework = self.handler.framework
+        if secret := secret_for_jobs(self.project, self.handler):
+            return secret
         if guard := usual_guards(self.project).get(framework):
             return _OWN_CHECKS.get(
                 framework, "check the caller with `{}` first, as your other handlers do"
