@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from checkyourself.access.clients.audience import audience_of
 from checkyourself.access.handler import Handler
 from checkyourself.database.files import SQL
 from checkyourself.languages.files import file_info, shipped
@@ -31,6 +32,7 @@ class Side(Enum):
 
 class Call(NamedTuple):
     location: Location
+    offset: int
     side: Side
     # The code around it, which shows how the request is made.
     before: str
@@ -41,48 +43,62 @@ def jobs_calling(project: Project, handler: Handler) -> list[Call]:
     paths = project.containing(_JOBS, (*SQL, *YAML, ".json", ".toml"))
     is_job = ("workflows/", "vercel.json", "render.y", "netlify.toml", "wrangler.", "cron", ".sql")
     named = (path for path in paths if any(part in path for part in is_job))
-    return [call for path in named for call in _calls_in(project, path, handler, Side.JOB)]
+    calls = (call for path in named for call in _calls_in(project, path, handler, Side.JOB))
+    return (
+        [call for call in calls if f"/{_fixed_parts(handler)[-1]}" in call.before]
+        if _fixed_parts(handler)
+        else []
+    )
 
 
 def calls_of(project: Project, handler: Handler) -> list[Call]:
+    """Code that nothing runs is left out."""
     found = jobs_calling(project, handler)
     word = max(_fixed_parts(handler), key=len, default="").encode()
     naming = (path for path in project.with_suffix(*CODE, *PAGE) if word in project.text(path))
     for path in shipped(project, naming) if word else ():
-        info = file_info(project, path)
-        is_page = info.ships_to_browser or path.endswith((*PAGE, "x"))
+        is_page = file_info(project, path).is_in_interface or path.endswith((*PAGE, "x"))
         calls = _calls_in(project, path, handler, Side.BROWSER if is_page else Side.SERVER)
-        found += (c for c in calls if is_page or _REQUESTS.search(c.before.encode()))
+        is_by_address = handler.route.startswith("/")
+        for call in calls if is_page or (is_by_address and path != handler.site.path) else ():
+            is_request = is_page or _REQUESTS.search(call.before.encode())
+            found += [call] if is_request and audience_of(project, path, call.offset) else []
     return found
 
 
 def _fixed_parts(handler: Handler) -> list[str]:
-    parts = handler.route.split("/")[1:] if handler.route.startswith("/") else []
-    return [
-        part
-        for part in parts[-1 if handler.framework == "Supabase" else 0 :]
-        if not _PARAMETER.match(part)
-    ]
+    """An edge function, an action and a procedure go by their last name."""
+    if handler.framework == "Supabase" or not handler.route.startswith("/"):
+        return [handler.route.rpartition("/")[2]]
+    return [part for part in handler.route.split("/") if part and not _PARAMETER.match(part)]
+
+
+def _spelling(handler: Handler) -> str:
+    name = re.escape(handler.route.rpartition("/")[2])
+    if handler.framework == "Supabase":
+        return rf"""(?:functions/v1/|functions\.supabase\.co/|\(\s*["'`]){name}/?(?![\w/-])"""
+    if not handler.route.startswith("/"):
+        return rf"""(?<!function )\b{name}(?=\s*[("'`.}}])(?![^\n]* from ["'])"""
+    steps = handler.route.split("/")
+    spelt = (r"[^/\s\"'`]+" if _PARAMETER.match(step) else re.escape(step) for step in steps)
+    return rf"{'/'.join(spelt)}/?(?![\w/-])"
 
 
 def _calls_in(project: Project, path: str, handler: Handler, side: Side) -> Iterator[Call]:
     if not any(_fixed_parts(handler)):
         return
-    steps = (
-        r"[^/\s\"'`]+" if _PARAMETER.match(p) else re.escape(p) for p in handler.route.split("/")
-    )
-    pattern = "/".join(steps)
-    if handler.framework == "Supabase":
-        name = re.escape(handler.route.rpartition("/")[2])
-        pattern = (
-            rf"""(?:(?:functions/v1|functions\.supabase\.co)/|invoke(?:<[^(]*>)?\(\s*["'`]){name}"""
-        )
     text = project.text(path)
     code = without_comments(text) if side is not Side.JOB and not path.endswith(".py") else text
-    for found in re.finditer(rf"{pattern}/?(?![\w/-])".encode(), code):
+    for found in re.finditer(_spelling(handler).encode(), code):
         before, after = (
             code[max(found.start() - _BEFORE, 0) : found.end()],
             code[found.end() :][:_AFTER],
         )
         at = locate(path, text, *found.span())
-        yield Call(at, side, before.decode(errors="replace"), after.decode(errors="replace"))
+        yield Call(
+            at,
+            found.end() - 1,
+            side,
+            before.decode(errors="replace"),
+            after.decode(errors="replace"),
+        )

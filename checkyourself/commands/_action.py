@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from checkyourself.commands._approval import approval
 from checkyourself.commands._results import advisories, rendered
+from checkyourself.commands._suggestions import reviews_of
 from checkyourself.documents.outputs import write_outputs
 from checkyourself.documents.receipts import receipt_rows
 from checkyourself.engine.gate import GateOptions, gate
@@ -96,6 +97,8 @@ def _judge(call: Call, event: Event, publisher: Publisher) -> _Judged:
         sides = choose_sides(event, mirror, call.text("base"))
         result = _result(call, event, mirror, sides, publisher)
         report = report_of(result, _is_blocked(result, call), event, mirror, sides)
+        if call.flag("comment") and isinstance(result, GateResult):
+            publisher.suggest(sides.branch, reviews_of(result, mirror, sides))
     _write(files, result, call)
     return _Judged(report, rendered(result, call), files)
 

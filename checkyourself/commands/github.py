@@ -69,7 +69,12 @@ COMMAND = Command(
         ),
         DEEP._replace(default=False, action_input=True),
         ADVISORIES._replace(action_input=True),
-        flag("--comment", "Keep one comment on the pull request.", default=True, action_input=True),
+        flag(
+            "--comment",
+            "Keep one comment on the pull request, and suggest checked fixes on its lines.",
+            default=True,
+            action_input=True,
+        ),
         flag(
             "--check-run",
             "Also post a check run, with every annotation. It needs `checks: write`.",

@@ -10,6 +10,7 @@ from checkyourself.assess.diff import worsening
 from checkyourself.documents.writing import refuse_links, write_atomically
 from checkyourself.engine.checking import enabled_rules
 from checkyourself.engine.disclosure import Redactor
+from checkyourself.engine.memory import opened
 from checkyourself.engine.settings import valid_config
 from checkyourself.engine.sides import compare
 from checkyourself.engine.trial import Bench, Passed, State, attempt, examined
@@ -22,7 +23,6 @@ from checkyourself.project.facts import Project
 from checkyourself.render.envelope import now
 from checkyourself.rules.catalogue import all_rules
 from checkyourself.source.comparison import against
-from checkyourself.source.disk import DiskSnapshot, project_snapshot
 from checkyourself.source.repository import require_repository
 
 
@@ -32,30 +32,31 @@ def fixes_in(folder: Path, base_ref: str | None = None, only: Sequence[str] = ()
         with closing(against(require_repository(folder), base_ref, None)) as comparison:
             head = Project(comparison.head.snapshot, valid_config(comparison.head.snapshot))
             return _fixes(folder, head, Project(comparison.base.snapshot, head.config, head), only)
-    with closing(project_snapshot(folder)) as snapshot:
-        if isinstance(snapshot, DiskSnapshot):
-            snapshot.identify("sha1")
-        return _fixes(folder, Project(snapshot, valid_config(snapshot)), None, only)
+    with opened(folder, identified=True) as project:
+        return _fixes(folder, project, None, only)
 
 
-def bench_for(project: Project, base: Project | None, deep: bool = False) -> Bench:
+def bench_for(project: Project, base: Project | None) -> Bench:
     clean = Redactor(project, *filter(None, [base]))
-    rules = enabled_rules(project.config, deep)
+    rules = enabled_rules(project.config, deep=False)
     return Bench(project, base, rules, clean, datetime.fromisoformat(now()))
 
 
 def _fixes(folder: Path, project: Project, base: Project | None, only: Sequence[str]) -> Fixes:
     bench = bench_for(project, base)._replace(is_taken=lambda path: os.path.lexists(folder / path))
+    return fixes_on(bench, only)._replace(project=bench.clean(folder.name))
+
+
+def fixes_on(bench: Bench, only: Sequence[str] = ()) -> Fixes:
+    project, base = bench.project, bench.base
     state = examined(bench, project)
     wanted = _selected(_new(bench) if base else state.findings, only)
-    fixes, advice, state = _worked_through(bench, state, wanted)
+    fixes, advice, state = worked_through(bench, state, wanted)
     files = tuple(state.files[path] for path in sorted(state.files))
     patch = "".join(patch_of(file, bench.clean) or "" for file in files)
     # What has no fix of any kind is listed only if it blocks, or was asked for.
     told = (a for a in advice if only or a.reason != BY_HAND or a.finding.severity <= Severity.P1)
-    return Fixes(
-        bench.clean(folder.name), bench.clean(fixes), bench.clean(tuple(told)), patch, files
-    )
+    return Fixes("", bench.clean(fixes), bench.clean(tuple(told)), patch, files)
 
 
 def _new(bench: Bench) -> list[Finding]:
@@ -77,7 +78,7 @@ def _selected(findings: list[Finding], only: Sequence[str]) -> list[Finding]:
     return sorted(chosen, key=lambda f: (not all_rules()[f.rule].of_change, by_priority(f)))
 
 
-def _worked_through(
+def worked_through(
     bench: Bench, state: State, wanted: list[Finding]
 ) -> tuple[tuple[Fix, ...], list[Advice], State]:
     """One fix may clear the way for another, so those that failed before it are tried again."""
@@ -93,7 +94,7 @@ def _worked_through(
         ),
         None,
     ):
-        result = first_that_passes(bench, state, current[finding])
+        result = _first_that_passes(bench, state, current[finding])
         if isinstance(result, str):
             failed[finding] = len(fixes), result
             continue
@@ -112,7 +113,7 @@ def _in_turn(wanted: list[Finding], failed: dict[Finding, tuple[int, str]]) -> l
     return sorted(wanted, key=lambda finding: failed.get(finding, (-1,))[0])
 
 
-def first_that_passes(bench: Bench, state: State, finding: Finding) -> Passed | str:
+def _first_that_passes(bench: Bench, state: State, finding: Finding) -> Passed | str:
     reasons = []
     for offer in offers(state.project, finding, bench.base):
         result = offer if isinstance(offer, str) else attempt(bench, state, finding, offer)

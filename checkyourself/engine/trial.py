@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Mapping
 from datetime import date, datetime
 from typing import NamedTuple
 
+from checkyourself.access.handlers import all_handlers
 from checkyourself.assess.diff import Pairing, pair, worsening
 from checkyourself.assess.waivers import Waivers
+from checkyourself.dataflow.effects import CHANGES
 from checkyourself.engine.checking import run_checks
 from checkyourself.engine.disclosure import Redactor, with_excerpts
 from checkyourself.engine.moves import likeness
@@ -20,7 +22,7 @@ from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Remedy
 from checkyourself.model.fix import FileChange
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import folders_above
+from checkyourself.project.paths import CODE, folders_above
 from checkyourself.project.waivers import inline_waivers
 from checkyourself.source.edited import EditedSnapshot
 
@@ -88,8 +90,8 @@ def attempt(bench: Bench, start: State, finding: Finding, proposal: Proposal) ->
 
 
 def _unread(before: State, after: State) -> str:
-    """A finding that goes because its code is no longer read has not been fixed."""
-    edited = (path for path in after.files if after.files[path] != before.files.get(path))
+    """A finding that goes because its code is no longer read, or run, has not been fixed."""
+    edited = [path for path in after.files if after.files[path] != before.files.get(path)]
     for path in edited:
         counts = [
             syntax_errors(side.project, path) + sum(part.path == path for part in side.skipped)
@@ -97,7 +99,16 @@ def _unread(before: State, after: State) -> str:
         ]
         if counts[1] > counts[0]:
             return f"With the edit that was tried, part of `{path}` could not be read."
+    if any(path.endswith(CODE) for path in edited):
+        for label, *_ in sorted(_work(before.project) - _work(after.project)):
+            return f"With the edit that was tried, `{label}` was no longer seen to do its work."
     return ""
+
+
+def _work(project: Project) -> set[tuple[str, ...]]:
+    handlers = list(all_handlers(project))
+    changes = {(h.label, e.action, e.target) for h in handlers for e in h.doing(*CHANGES)}
+    return {(handler.label, "", "") for handler in handlers} | changes
 
 
 def _applied(bench: Bench, state: State, finding: Finding, proposal: Proposal) -> State | str:

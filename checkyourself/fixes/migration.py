@@ -14,7 +14,9 @@ from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 
 _WORDS = ("tighten", "access")
-_NUMBERED = Regex(r"([Vv]?)(\d+)(?:[._]\d+)*?(__|[._-])([^/]*?)((?:/.*|\.(?:up|do)\.\w+|\.\w+))")
+_NUMBERED = Regex(
+    r"([Vv]?)(\d+)(?:(?:[._]\d+)+(?=__))?(__|[._-])([^/]*?)((?:/.*|\.(?:up|do)\.\w+|\.\w+))"
+)
 _MARK = Regex(r"(?im)^--[- \t]*(?:(?:migrate:|\+(?:goose|migrate) +|!)up|up +migration)\w*")
 _DOWN = {"up": "down", "Up": "Down", "UP": "DOWN"}
 _STAMP = "%Y%m%d%H%M%S"
@@ -34,7 +36,7 @@ class Destination(NamedTuple):
     # Where the tool keeps the way back: a file of its own, or else the section after this mark.
     down_path: str = ""
     up_mark: str = ""
-    # What the file holds already.
+    # What the file holds already, if it is one that a change under review adds.
     start: str = ""
 
 
@@ -97,6 +99,8 @@ def migration_texts(at: Destination, remedies: Sequence[Remedy]) -> dict[str, st
     steps = ("\n".join((*_prose(r.summary), *_prose(r.caveat), *r.statements)) for r in remedies)
     up = "\n\n".join(steps) + "\n"
     down = "\n".join(sql for remedy in reversed(remedies) for sql in remedy.undo) + "\n"
+    if at.start:
+        return {at.path: at.start + up}
     if at.down_path:
         return {at.path: up, at.down_path: down}
     if at.up_mark:
@@ -106,7 +110,7 @@ def migration_texts(at: Destination, remedies: Sequence[Remedy]) -> dict[str, st
     undone = "".join(
         f"-- {line}".rstrip() + "\n" for line in _LINE_END.compiled.split(down.rstrip())
     )
-    return {at.path: f"{at.start}{up}\n-- To roll back, run this as a new migration:\n--\n{undone}"}
+    return {at.path: f"{up}\n-- To roll back, run this as a new migration:\n--\n{undone}"}
 
 
 def _section(mark: str, sql: str) -> str:

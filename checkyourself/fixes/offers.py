@@ -14,6 +14,13 @@ from checkyourself.rules.access.unguarded import UNGUARDED
 from checkyourself.rules.handlers.access_rules import NO_AUTH, OPEN_MODEL
 from checkyourself.rules.secrets.hygiene import ENV_EXAMPLE_MISSING, GITIGNORE_MISSES_SECRETS
 
+_OF_HANDLERS = (NO_AUTH.id, OPEN_MODEL.id, UNGUARDED.id)
+
+
+def may_be_in_place(finding: Finding) -> bool:
+    """Whether its fix, if it has one, may lie among the lines of the change that brought it."""
+    return finding.path.endswith(".sql") or finding.rule in (*_OF_HANDLERS, REMOVED.id)
+
 
 def offers(project: Project, finding: Finding, base: Project | None) -> Iterator[Offer]:
     """The best first. There are none for a kind that only a person can put right."""
@@ -23,7 +30,7 @@ def offers(project: Project, finding: Finding, base: Project | None) -> Iterator
         yield settings.ignore_secret_files(project)
     elif finding.rule == ENV_EXAMPLE_MISSING.id:
         yield settings.list_settings(project)
-    elif finding.rule in (NO_AUTH.id, OPEN_MODEL.id, UNGUARDED.id):
+    elif finding.rule in _OF_HANDLERS:
         yield from guard_handler(project, finding, any_rank=finding.rule == UNGUARDED.id)
     elif finding.rule == REMOVED.id and base:
         yield from restore(Change(base, project), finding)

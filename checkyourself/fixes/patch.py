@@ -8,7 +8,7 @@ from checkyourself.model.fix import FileChange
 from checkyourself.model.wording import without_commands
 from checkyourself.project.regex import Regex
 
-# Git ends a line at `\n` alone.
+_LONE_RETURN = Regex(r"\r(?!\n)")
 _LINE = Regex(r"[^\n]*\n|[^\n]+")
 _CONTROL = Regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|##\[")
 _PLAIN_PATH = Regex(r"[!#-\[\]-~]+")
@@ -31,7 +31,8 @@ def patch_of(change: FileChange, clean: Callable[[str], str]) -> str | None:
 
 
 def _lines(data: bytes) -> list[str]:
-    lines: list[str] = _LINE.findall(data.decode(encoding_of(data), "replace"))
+    text = _LONE_RETURN.sub("\n", data.decode(encoding_of(data), "replace"))
+    lines: list[str] = _LINE.findall(text)
     return lines
 
 

@@ -1,13 +1,16 @@
 """The pull request's one comment, updated in place."""
 
 import hashlib
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from checkyourself.github.api import Api, ApiError
 
 if TYPE_CHECKING:
     from github.Issue import Issue
     from github.IssueComment import IssueComment
+    from github.PullRequestComment import PullRequestComment
+
+_Comment = TypeVar("_Comment", "IssueComment", "PullRequestComment")
 
 
 def put_comment(api: Api, number: int, project: str, text: str, *, create: bool) -> None:
@@ -44,11 +47,15 @@ def _own_comments(api: Api, issue: "Issue", marker: str) -> "list[IssueComment]"
     marked = api.repeatable(
         lambda: [comment for comment in issue.get_comments() if comment.body.startswith(marker)]
     )
+    return own_among(api, marked)
+
+
+def own_among(api: Api, marked: list[_Comment]) -> list[_Comment]:
     login = _login(api) if any(not _by_bot(comment) for comment in marked) else None
     return [c for c in marked if _by_bot(c) or (c.user and c.user.login == login)]
 
 
-def _by_bot(comment: "IssueComment") -> bool:
+def _by_bot(comment: _Comment) -> bool:
     return comment.user is not None and comment.user.type == "Bot"
 
 

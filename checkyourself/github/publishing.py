@@ -1,6 +1,6 @@
 """The run's dealings with GitHub's API. Each failure becomes a notice, and the run goes on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from checkyourself.github import label
@@ -9,6 +9,7 @@ from checkyourself.github.check_run import post_check_run
 from checkyourself.github.comment import put_comment
 from checkyourself.github.event import Event, PullRequest
 from checkyourself.github.report import Report
+from checkyourself.github.review import Review, post_reviews
 from checkyourself.model.config import WAIVER_LABEL
 from checkyourself.render.annotations import Annotation
 
@@ -48,6 +49,13 @@ class Publisher:
             with self._noticing("The comment may be missing or stale", "pull-requests: write"):
                 text = report.short_summary
                 put_comment(self._api, pull.number, self._project, text, create=report.noteworthy)
+
+    def suggest(self, commit: str, reviews: Iterable[Review]) -> None:
+        """The reviews are worked out here, so that a failure of that too costs only a notice."""
+        if pull := self._event.pull_request:
+            with self._noticing("Suggested fixes may be missing", "pull-requests: write"):
+                if found := list(reviews):
+                    post_reviews(self._api, pull.number, commit, self._project, found)
 
     def check_run(self, report: Report) -> None:
         pull = self._event.pull_request

@@ -37,10 +37,15 @@ class Fixes(NamedTuple):
     files: tuple[FileChange, ...]
 
 
-class Suggestion(NamedTuple):
-    """A whole fix as one run of lines to replace, as a review comment can hold it."""
-
-    finding: Finding
-    summary: str
+class Replacement(NamedTuple):
+    # Whole lines, the last included.
     at: Location
     lines: tuple[str, ...]
+
+
+class Suggestion(NamedTuple):
+    """A fix whose every edit lies in a change's diff."""
+
+    findings: tuple[Finding, ...]
+    summary: str
+    parts: tuple[Replacement, ...]

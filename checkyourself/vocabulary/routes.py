@@ -3,6 +3,9 @@
 from checkyourself.vocabulary.words import Words, whole
 
 is_admin_route = Words("admin superadmin backoffice")
+# A folder of pages, and a component around a page, for those who have signed in.
+is_members_area = Words("dashboard protected authenticated account settings")
+is_guard_element = Words("protected private require_(?:auth|user|login) auth_guard signed_in")
 # Where people come who have no session yet, or who give theirs up.
 is_entrance = Words(
     "log_?in sign_?in sign_?up register registration log_?out sign_?out forgot reset recover "

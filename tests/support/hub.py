@@ -42,6 +42,7 @@ class Hub(ThreadingHTTPServer):
         self.git_env = env | {"GIT_PROJECT_ROOT": str(projects), "GIT_HTTP_EXPORT_ALL": "1"}
         self.user, self.read_only = BOT, False
         self.labels, self.comments, self.check_runs = [], [], []
+        self.reviews, self.review_comments = [], []
         # A pull request's events, oldest first, and its branch's pushes, latest first.
         self.events, self.activity = [], []
         # "METHOD path", in order.
@@ -103,11 +104,17 @@ class Hub(ThreadingHTTPServer):
                 return Answer(200, [push for push in self.activity if push["ref"] == ref])
             case "GET", ["issues", number, "comments"] if int(number) == NUMBER:
                 return self._page(self.comments, address)
+            case "GET", ["pulls", number, "comments"] if int(number) == NUMBER:
+                return self._page(self.review_comments, address)
             case _ if len(data.get("body", "")) > 65_536:
                 return _invalid("body is too long (maximum is 65536 characters)")
             case "POST", ["issues", number, "comments"] if int(number) == NUMBER:
                 self.before_posting()
                 return Answer(201, self.add_comment(data["body"], self.user))
+            case "POST", ["pulls", number, "reviews"] if int(number) == NUMBER:
+                self.reviews.append(data | {"id": next(self._ids)})
+                self.review_comments += (one | {"user": self.user} for one in data["comments"])
+                return Answer(200, self.reviews[-1])
             case "PATCH" | "DELETE", ["issues", "comments", id]:
                 [comment] = (c for c in self.comments if c["id"] == int(id))
                 if method == "DELETE":

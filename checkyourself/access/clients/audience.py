@@ -1,7 +1,7 @@
 """Who runs a piece of code: only administrators, anyone who uses the app, or nobody."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from checkyourself.access.handlers import entry_files
 from checkyourself.languages.bindings import binding_of
@@ -11,34 +11,81 @@ from checkyourself.languages.lowered import is_python
 from checkyourself.languages.pages import entry_side, is_entry
 from checkyourself.languages.references import references
 from checkyourself.languages.search import near
-from checkyourself.languages.shapes import ACCESSES, chain_of, last_name, whole_chain
+from checkyourself.languages.shapes import (
+    ACCESSES,
+    chain_of,
+    conditions_of,
+    field_of,
+    last_name,
+    whole_chain,
+)
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import COMPONENT, SCRIPT, name_of
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.routes import is_admin_route, is_entrance
+from checkyourself.vocabulary.routes import (
+    is_admin_route,
+    is_entrance,
+    is_guard_element,
+    is_members_area,
+)
 
 ADMINS, USERS = "admins", "users"
 _MAX_STEPS = 200
+_USER = r"(?:\w+\??\.)*(?:user|session|currentUser|is(?:Authenticated|SignedIn|LoggedIn))"
+_IS_USER = Regex(_USER)
+_NEEDS_USER = Regex(rf"(?:\(|\|\||&&)\s*!{_USER}\b")
 
 
 @fact
 def audience_of(project: Project, path: str, offset: int) -> frozenset[str]:
-    """Follows the code's users back to the pages. Empty for code that nothing uses."""
+    """Empty for code that nothing uses."""
+    ways = _ways_to(project, path, offset, lambda place: is_admin_page(place.path))
+    if ways is None:
+        return frozenset({ADMINS if is_admin_page(path) else USERS})
+    return frozenset(ADMINS if is_for_admins else USERS for is_for_admins in ways)
+
+
+def is_behind_sign_in(project: Project, path: str, offset: int) -> bool | None:
+    """Whether every way to it passes something that asks for a user. None if none can be seen."""
+    ways = _ways_to(project, path, offset, _asks_for_user)
+    return None if ways is None else all(ways)
+
+
+def _asks_for_user(place: Cursor) -> bool:
+    """A router's own tests say nothing of all its pages, but the elements around one do."""
+    around = list(place.ancestors())
+    tags = [step.text for step in around if step.op is Op.ELEMENT]
+    layouts = (field_of(step, "element") for step in around if step.op is Op.ELEMENT)
+    tags += (layout.text for layout in layouts if layout)
+    tests = (test.source for test, outcome, _ in conditions_of(place) if outcome)
+    function = next((step.source for step in reversed(around) if step.op is Op.FUNCTION), "")
+    return (
+        is_admin_page(place.path)
+        or is_members_area(place.path)
+        or any(is_guard_element(tag) for tag in tags)
+        or any(map(_IS_USER.fullmatch, tests))
+        or ("<Route" not in function and bool(_NEEDS_USER.search(function)))
+    )
+
+
+def _ways_to(
+    project: Project, path: str, offset: int, is_gate: Callable[[Cursor], bool]
+) -> set[bool] | None:
+    """Follows the code's users back to the pages, and tells for each way if it passed a gate."""
     start = root_of(project, path).at(offset, offset + 1) if offset >= 0 else None
     if start is None or is_python(path) or not _can_follow_uses(project):
-        return frozenset({ADMINS if is_admin_page(path) else USERS})
-    found: set[str] = set()
+        return None
+    found: set[bool] = set()
     pending, seen = [(start, False)], set()
-    for steps, (place, is_for_admins) in enumerate(pending):
-        is_for_admins = is_for_admins or is_admin_page(place.path)
-        unit = _unit_of(place)
+    for steps, (place, has_passed) in enumerate(pending):
+        has_passed, unit = has_passed or is_gate(place), _unit_of(place)
         if unit is None or steps > _MAX_STEPS or _is_start(project, place.path):
-            found.add(ADMINS if is_for_admins else USERS)
-        elif (unit, is_for_admins) not in seen:
-            seen.add((unit, is_for_admins))
+            found.add(has_passed)
+        elif (unit, has_passed) not in seen:
+            seen.add((unit, has_passed))
             uses = list(_uses(*unit)) or _in_unreadable_code(*unit)
-            pending += ((use, is_for_admins) for use in uses)
-    return frozenset(found)
+            pending += ((use, has_passed) for use in uses)
+    return found
 
 
 def is_admin_page(path: str) -> bool:

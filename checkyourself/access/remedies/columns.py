@@ -10,11 +10,11 @@ from checkyourself.access.remedies.outcome import in_code, places, remedy_for, s
 from checkyourself.access.remedies.permission import breaks
 from checkyourself.access.remedies.statements import ROLES, with_policy, without_grants
 from checkyourself.database.catalog import SIGNED_IN, Column, Policy, Relation, holds
+from checkyourself.database.files import statements_in
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.meaning import entitlements, trusted_columns
-from checkyourself.database.files import statements_in
-from checkyourself.database.sql.changes import CreateRelation
 from checkyourself.database.reach import new_rows
+from checkyourself.database.sql.changes import CreateRelation
 from checkyourself.database.sql.conditions import disjuncts
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name, quoted
@@ -144,7 +144,12 @@ def _free_columns(usage: Usage, table: Relation, names: Sequence[str], command: 
 
     def is_free(column: Column) -> bool:
         name = column.name
-        if name in kept or column.generated or money.is_allowance(name) or _may_be_absent(usage, column):
+        if (
+            name in kept
+            or column.generated
+            or money.is_allowance(name)
+            or _may_be_absent(usage, column)
+        ):
             return False
         if column.primary or name == owner or is_owner_column(name):
             return command == "insert"

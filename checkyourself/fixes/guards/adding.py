@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from checkyourself.access import purpose
-from checkyourself.access.callers import calls_of
+from checkyourself.access.callers import Call, calls_of
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers, handlers_in
 from checkyourself.access.protections import Protections
@@ -38,23 +38,53 @@ def guard_handler(project: Project, finding: Finding, any_rank: bool = False) ->
         yield "It has a check already, which covers only some paths or could not be confirmed."
         return
     calls = calls_of(project, handler)
-    if objection := audience.objection(project, handler, calls):
+    if objection := audience.objection(project, handler, calls) or _run_by_others(target):
         yield objection
         return
-    is_for_admins = audience.is_for_admins(project, handler, calls)
-    found = _borrowed(target, is_for_admins) + (_borrowed(target, True) if any_rank else [])
+    of_users = audience.of_users(project, calls)
+    if of_users and audience.needs_rank(handler):
+        yield (
+            "Anyone can sign up, so it needs more than a user, but it is not only for "
+            f"administrators: {audience.places(of_users)} calls it. Who may?"
+        )
+        return
+    with_rank = audience.needs_rank(handler) or (bool(calls) and not of_users)
+    found = _borrowed(target, with_rank) + (_borrowed(target, True) if any_rank else [])
     for borrowed, donor, checks in found:
         if _needs_header(project, donor, checks) and (bare := audience.without_token(calls)):
             yield f"Its neighbours' guard asks for a token, and {audience.places(bare)} sends none."
-            continue
-        caveat = f"Visitors who reach {audience.places(calls)} will be refused." if calls else ""
-        if not calls and handler.route.startswith("/"):
-            caveat = "No code here was seen to call it. A service that does needs a secret instead."
-        summary = f"Guard `{handler.label}` with {borrowed.name}, as `{donor.label}` is."
-        yield Proposal(summary, {finding.path: target.edited(borrowed.edits)}, caveat)
-    if not found:
-        wanted = "tests for an administrator" if is_for_admins else "checks for a signed-in user"
+        else:
+            summary = f"Guard `{handler.label}` with {borrowed.name}, as `{donor.label}` is."
+            caveat = _caveat(handler, calls, with_rank)
+            yield Proposal(summary, {finding.path: target.edited(borrowed.edits)}, caveat)
+    if not found and finding.root and not finding.root.covers_later:
+        yield f"Put its cause right instead: {finding.root.title}."
+    elif not found:
+        wanted = "tests for an administrator" if with_rank else "checks for a signed-in user"
         yield f"No other handler of its kind {wanted} in a way that could be copied here."
+
+
+def _run_by_others(target: Code) -> str:
+    """A server action is also a function, which a webhook or a sign-up may call."""
+    function, project = target.function, target.project
+    span = (target.source.path, function.start_byte, function.end_byte) if function else None
+    for other in all_handlers(project):
+        is_another = other.site != target.handler.site and not other.anywhere.signed_in
+        if is_another and span in other.runs and not target.handler.route.startswith("/"):
+            return f"`{other.label}` runs it too, with no signed-in user."
+    return ""
+
+
+def _caveat(handler: Handler, calls: list[Call], with_rank: bool) -> str:
+    said = []
+    if calls:
+        whom = "an administrator" if with_rank else "a signed-in user"
+        said.append(f"{audience.places(calls)} will work only for {whom}.")
+    elif handler.route.startswith("/"):
+        said.append("No code here was seen to call it. A service that does needs a secret instead.")
+    if not with_rank and audience.is_aimed(handler):
+        said.append("Any signed-in user can still name another's rows, so check whose they are.")
+    return " ".join(said)
 
 
 def _borrowed(target: Code, with_rank: bool) -> list[tuple[Borrowed, Handler, list[Effect]]]:

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from checkyourself.access import purpose
 from checkyourself.access.advice import secret_for_jobs
 from checkyourself.access.callers import Call, Side
-from checkyourself.access.clients.audience import ADMINS, audience_of
+from checkyourself.access.clients.audience import ADMINS, audience_of, is_behind_sign_in
 from checkyourself.access.handler import Handler
-from checkyourself.dataflow.effects import CHANGES, Action
+from checkyourself.dataflow.effects import CHANGES, QUERIES, Action
+from checkyourself.dataflow.taint import FROM_CALLER
 from checkyourself.model.wording import listed
+from checkyourself.project.data import table, toml_of
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import name_of
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.routes import is_entrance, is_public_form
+from checkyourself.vocabulary.routes import is_entrance, is_public_form, sets_up
 
 _BARE_FETCH = Regex(r"\bfetch\(\s*[^,()]*$")
 _USERS_TOKEN = Regex(r"(?i)access_?token|\btoken\b|headers\s*[,:]\s*[\w}]|\.\.\.\w*headers")
+UNKNOWN_TABLE = "a table"
 _SIGNS_UP = Regex(rb"\bauth\.(?:signUp|resetPasswordForEmail)\b")
 
 
@@ -28,15 +31,28 @@ def objection(project: Project, handler: Handler, calls: Sequence[Call]) -> str:
             f"Server code calls it at {places(servers)}, or hands out its address, and may have no "
             "user's session. It needs a shared secret."
         )
-    if purpose.is_for_strangers(handler):
-        return "Its name says that it is for visitors. Is it? Then limit what it does for them."
-    if not calls and purpose.is_scheduled_job(handler):
-        return "It looks like a scheduled job, which has no user's session. It needs a secret."
-    if public := [call for call in calls if _is_for_visitors(project, call.location.path)]:
-        return f"It is called at {places(public)}, where the caller may not be signed in yet."
+    if purpose.is_for_strangers(handler) or sets_up(purpose.action_of(handler)):
+        return "Its name says that it is for those with no account. If so, limit what it does."
+    if not calls and (purpose.is_scheduled_job(handler) or _takes_no_token(project, handler)):
+        return "It seems to be for a schedule or another service, which need a secret instead."
+    if public := [call for call in calls if _may_be_for_visitors(project, call)]:
+        return f"Nothing shows that users have signed in by {places(public)}. Is that for visitors?"
     if _also_shows_pages(handler):
         return "It answers several methods, and those that only read may be for visitors."
     return ""
+
+
+def _takes_no_token(project: Project, handler: Handler) -> bool:
+    path = f"{handler.site.path.rpartition('functions/')[0]}config.toml"
+    config = (
+        toml_of(project, path) if handler.framework == "Supabase" and project.exists(path) else None
+    )
+    return table(table(config, "functions"), purpose.action_of(handler)).get("verify_jwt") is False
+
+
+def _may_be_for_visitors(project: Project, call: Call) -> bool:
+    path = call.location.path
+    return _is_for_visitors(project, path) or is_behind_sign_in(project, path, call.offset) is False
 
 
 def _is_for_visitors(project: Project, path: str) -> bool:
@@ -53,17 +69,21 @@ def _also_shows_pages(handler: Handler) -> bool:
     return handler.framework != "Supabase" and bool(changing) and bool(cases - changing - {0})
 
 
-def is_for_admins(project: Project, handler: Handler, calls: Sequence[Call]) -> bool:
+def needs_rank(handler: Handler) -> bool:
     """Anyone can sign up, so a check for a user would leave such a handler open."""
-    if purpose.is_admin_tool(handler) or handler.doing(Action.ACCOUNT):
-        return True
-    audiences = (audience_of(project, c.location.path, _offset(project, c)) for c in calls)
-    return frozenset().union(*audiences) == {ADMINS}
+    any_table = (e for e in handler.doing(*QUERIES) if e.privileged and e.target == UNKNOWN_TABLE)
+    return purpose.is_admin_tool(handler) or bool(handler.doing(Action.ACCOUNT)) or any(any_table)
 
 
-def _offset(project: Project, call: Call) -> int:
-    lines = project.text(call.location.path).split(b"\n")[: call.location.line - 1]
-    return sum(len(line) + 1 for line in lines) + call.location.column - 1
+def of_users(project: Project, calls: Sequence[Call]) -> list[Call]:
+    """Those that are not only on administrators' pages."""
+    return [c for c in calls if audience_of(project, c.location.path, c.offset) != {ADMINS}]
+
+
+def is_aimed(handler: Handler) -> bool:
+    """Whether its caller picks whose rows or billing it changes."""
+    changes = handler.doing(Action.UPDATE, Action.DELETE, Action.BILLING, Action.PORTAL)
+    return any(effect.privileged and effect.tainted_by(*FROM_CALLER) for effect in changes)
 
 
 def without_token(calls: Sequence[Call]) -> list[Call]:

@@ -14,6 +14,10 @@ FUNCTIONS = (
     *("arrow_function", "function_declaration", "function_expression"),
     *("method_definition", "function_definition"),
 )
+_DECLARATIONS = (
+    *("pair", "expression_statement", "lexical_declaration", "export_statement"),
+    *("function_declaration", "decorated_definition", "function_definition", "method_definition"),
+)
 CALLS = ("call_expression", "call")
 _NAMES = ("identifier", "shorthand_property_identifier", "type_identifier")
 
@@ -69,12 +73,16 @@ def code_of(project: Project, handler: Handler) -> Code | None:
     source = parse(project, handler.site.path)
     if source is None:
         return None
-    own = (site for effect in reversed(handler.effects) for site in way_to(effect)[:2])
-    offsets = [site.start for site in own if site.path == source.path and site.start < site.end]
     spans = sorted(span[1:] for span in handler.runs if span[0] == source.path)
-    # Middleware and helpers run too. The handler is the outermost function around its last effect.
-    around = (span for at in offsets for span in spans if span[0] <= at < span[1])
-    span = next(around, spans[0] if len(spans) == 1 else None)
+    start = source.root.named_descendant_for_byte_range(handler.site.start, handler.site.start + 1)
+    whole = nearest(start, *_DECLARATIONS) if start else None
+    inside = [s for s in spans if whole and whole.start_byte <= s[0] and s[1] <= whole.end_byte]
+    # Middleware and helpers run too. The handler is the last function of its declaration, or if
+    # that only names it, the outermost around its last effect.
+    own = (site for effect in reversed(handler.effects) for site in way_to(effect)[:1])
+    offsets = [site.start for site in own if site.path == source.path and site.start < site.end]
+    around = (span for at in offsets[:1] for span in spans if span[0] <= at < span[1])
+    span = max(inside, key=lambda span: span[1]) if inside else next(around, None)
     node = source.root.named_descendant_for_byte_range(*span) if span else None
     found = (n for n in ((node, *node.named_children) if node else ()) if n.type in FUNCTIONS)
     return Code(project, handler, source, next(found, None))

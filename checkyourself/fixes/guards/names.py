@@ -11,8 +11,10 @@ from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.lowered import is_python, language_of, module_at
 from checkyourself.languages.modules import PackageExport
 from checkyourself.project.paths import folder_of, suffix_of
+from checkyourself.project.regex import Regex
 
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
+_PRAGMA = Regex(r"^#!|^///|coding[:=]|@ts-nocheck|@jsx|@flow")
 _TYPES = ("interface_declaration", "type_alias_declaration")
 
 
@@ -39,7 +41,11 @@ def imports_for(donor: Code, borrowed: Iterable[Node], target: Code, at: Node) -
         if line is None:
             return None
         lines += filter(None, [line])
-    return [Edit(place := _after_imports(target), place, "".join(lines))] if lines else []
+    place = _after_imports(target)
+    gap = (
+        "" if place and target.source.text[place:].startswith((b"\n", b"import", b"from")) else "\n"
+    )
+    return [Edit(place, place, "".join(lines) + gap)] if lines else []
 
 
 def _is_within(binding: Binding, nodes: list[Node]) -> bool:
@@ -168,11 +174,20 @@ def _is_commonjs(code: Code) -> bool:
 
 
 def _after_imports(code: Code) -> int:
-    """The start of the line after the first run of imports, directives and docstrings."""
-    end = 0
+    """The start of the line after its heading and its first run of imports."""
+    end, has_imports = 0, False
     for node in code.source.root.named_children:
         is_text = node.type == "expression_statement" and children(node)[0].type == "string"
-        if node.type in (*_IMPORTS, "hash_bang_line") or is_text:
+        is_heading = (
+            node.type == "comment"
+            and not has_imports
+            and (
+                bool(_PRAGMA.search(code.text(node)))
+                or code.source.text.startswith(b"\n\n", node.end_byte)
+            )
+        )
+        has_imports = has_imports or node.type in _IMPORTS
+        if node.type in (*_IMPORTS, "hash_bang_line") or is_text or is_heading:
             end = code.source.text.find(b"\n", node.end_byte) + 1 or len(code.source.text)
         elif node.type != "comment":
             break

@@ -185,7 +185,7 @@ def _first_statement(target: Code) -> Node | None:
         is_docstring = node.type == "expression_statement" and children(node)[0].type == "string"
         is_preflight = _PREFLIGHT.search(target.text(test) if test else text.partition("=")[0])
         # Without `await`, a script's statement reaches no database. One of Python may.
-        is_setting_up = not (test or is_python(target.source.path)) and _is_before_try(node)
+        is_setting_up = not is_python(target.source.path) and _is_before_try(node)
         if not is_docstring and ("await" in text or not (is_preflight or is_setting_up)):
             return node
     return None

@@ -35,7 +35,7 @@ def prose(text: str) -> str:
 
 def code(text: str) -> str:
     text = printable(clipped(text, _LONGEST_PROSE)) or " "
-    fence = _fence(text, 1)
+    fence = fence_for(text, 1)
     padding = " " if "`" in text else ""
     return f"{fence}{padding}{text}{padding}{fence}"
 
@@ -43,7 +43,7 @@ def code(text: str) -> str:
 def code_block(text: str, language: str = "") -> str:
     # The page may be printed to a workflow's log.
     text = printable_lines(clipped(text, _LONGEST_CODE))
-    fence = _fence(text, 3)
+    fence = fence_for(text, 3)
     return f"{fence}{language}\n{text}\n{fence}"
 
 
@@ -66,5 +66,5 @@ def folded(title: str, body: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
-def _fence(text: str, shortest: int) -> str:
+def fence_for(text: str, shortest: int) -> str:
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
