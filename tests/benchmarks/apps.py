@@ -1,6 +1,5 @@
 """An app's commits and edits as projects that share their facts, and the gate's verdict on two."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 
@@ -10,9 +9,9 @@ from checkyourself.engine.sides import compare
 from checkyourself.model.config import Config
 from checkyourself.model.finding import Severity
 from checkyourself.project.facts import Project
+from checkyourself.source.edited import EditedSnapshot
 from checkyourself.source.objects import commit_snapshot
 from checkyourself.source.repository import require_repository
-from checkyourself.source.snapshot import Snapshot
 
 RULES = {id for id, rule in enabled_rules(Config(), False).items() if rule.severity <= Severity.P1}
 
@@ -35,17 +34,6 @@ class App:
         return Project(snapshot, Config(), other)
 
 
-class _Edited(Snapshot):
-    def __init__(self, under, texts):
-        super().__init__()
-        self.under, self.texts, self.links = under, texts, under.links
-        blobs = {path: text and hashlib.sha1(text).hexdigest() for path, text in texts.items()}
-        self.files = {path: blob for path, blob in (under.files | blobs).items() if blob}
-
-    def read(self, path):
-        return self.texts[path] if path in self.texts else self.under.read(path)
-
-
 def edited(project, edits):
     """Each edit replaces `old`, empty for a new file, with `new`. None deletes the file."""
     texts = {}
@@ -58,7 +46,7 @@ def edited(project, edits):
             texts[path] = None
         else:
             texts[path] = text.replace(old, new.encode()) if old else new.encode()
-    return Project(_Edited(project.snapshot, texts), Config(), project)
+    return Project(EditedSnapshot(project.snapshot, texts), Config(), project)
 
 
 def difference(base, head, rules=RULES):

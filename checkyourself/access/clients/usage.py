@@ -118,7 +118,7 @@ def _embedded(project: Project, catalog: Catalog, table: Relation) -> Iterator[Q
         (other.name.name, column.name)
         for other in catalog.relations.values()
         for column in other.columns.values()
-        if column.references == table.name
+        if column.references in (table.name, ("", table.name.name))
     }
     primary = [column.name for column in table.columns.values() if column.primary]
     for name in sorted({table.name.name, *(other for other, _ in keys)}):

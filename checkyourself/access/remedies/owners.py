@@ -73,7 +73,7 @@ def _holds_user_id(catalog: Catalog, column: Column) -> bool:
     """A key to the accounts, or to a table whose own key is one."""
     if column.references == ACCOUNTS or column.default.startswith("auth.uid"):
         return True
-    parent = catalog.relations.get(column.references) if column.references else None
+    parent = catalog.relation(column.references) if column.references else None
     keys = [c for c in parent.columns.values() if c.primary] if parent else []
     if not parent or len(keys) != 1:
         return False
@@ -97,7 +97,7 @@ def _inherited(project: Project, catalog: Catalog, table: Relation, depth: int) 
     routes = routes_to_users(project, table.name.name)
     names = {route.columns[0] for route in [r for r in routes if r.is_required] or routes}
     key = table.columns.get(names.pop()) if len(names) == 1 else None
-    parent = catalog.relations.get(key.references) if key and key.references else None
+    parent = catalog.relation(key.references) if key and key.references else None
     if not key or not parent or parent is table:
         return None
     primary = [column for column in parent.columns.values() if column.primary]
