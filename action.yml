@@ -31,7 +31,7 @@ inputs:
     required: false
     default: ""
   comment:
-    description: "Keep one comment on the pull request."
+    description: "Keep one comment on the pull request, and suggest checked fixes on its lines."
     required: false
     default: "true"
   check-run:

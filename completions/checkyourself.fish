@@ -179,7 +179,7 @@ complete -c checkyourself -n '__checkyourself_using github' -l fail-on -x -a 'P0
 complete -c checkyourself -n '__checkyourself_using github' -l min-score -x -d 'Also block a change that lowers the score and leaves it below this'
 complete -c checkyourself -n '__checkyourself_using github' -l deep -d 'Add the supply-chain hygiene rules'
 complete -c checkyourself -n '__checkyourself_using github' -l advisories -r -F -d 'Also check dependencies against this OSV export, a zip or a folder'
-complete -c checkyourself -n '__checkyourself_using github' -l comment -l no-comment -d 'Keep one comment on the pull request'
+complete -c checkyourself -n '__checkyourself_using github' -l comment -l no-comment -d 'Keep one comment on the pull request, and suggest checked fixes on its lines'
 complete -c checkyourself -n '__checkyourself_using github' -l check-run -d 'Also post a check run, with every annotation'
 complete -c checkyourself -n '__checkyourself_using github' -l sarif-file -r -F -d 'Write SARIF to this file in the workspace'
 complete -c checkyourself -n '__checkyourself_using github' -l json-file -r -F -d 'Write the JSON result to this file in the workspace'
