@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.operations import serves_users
+from checkyourself.access.settings import settings_read
 from checkyourself.access.wording import words_around, words_in
 from checkyourself.frameworks.flows import destinations_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
-from checkyourself.languages.search import near, value_set
+from checkyourself.languages.search import mentions, near, value_set
 from checkyourself.languages.shapes import (
     called_name,
     conditions_of,
@@ -37,6 +38,7 @@ _SIGN = Regex(
 )
 _HTTP_CLIENT = Regex(r"(?i)requests|httpx|session|client|https?\.?Agent|axios")
 _WHOLE_PROCESS = frozenset(("NODE_TLS_REJECT_UNAUTHORIZED", "_create_default_https_context"))
+_ADDRESS = Regex(rb"https://", linear=True)
 _LOOPBACK = Regex(r"//(?:localhost|127\.0\.0\.1)")
 
 
@@ -64,6 +66,7 @@ def unchecked_connections(project: Project, path: str) -> Iterator[UncheckedConn
             or is_chosen
             or any(map(_LOOPBACK.search, words))
             or runs_only_in_development(name)
+            or _names_only_loopback(project, path)
         ):
             continue
         sent = words_around(name) if is_web and "ssl" not in words else ()
@@ -73,6 +76,13 @@ def unchecked_connections(project: Project, path: str) -> Iterator[UncheckedConn
             is_for_whole_process=not _WHOLE_PROCESS.isdisjoint(words),
             sends_credentials=any(map(is_sent_credential, sent)),
         )
+
+
+def _names_only_loopback(project: Project, path: str) -> bool:
+    """Whether each address in the file is this machine's, and it takes none from a setting."""
+    addresses = [one.text for one in mentions(project, path, _ADDRESS)]
+    is_fixed = bool(addresses) and not settings_read(project, path)
+    return is_fixed and all(map(_LOOPBACK.search, addresses))
 
 
 def _switches_off(name: Cursor) -> bool:

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.access.environments import runs_only_in_development
-from checkyourself.access.operations import serves_users
+from checkyourself.access.operations import is_server_code, serves_users
 from checkyourself.access.wording import own_function, words_in
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
+from checkyourself.languages.lowered import module_at
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import (
     ACCESSES,
     arguments_of,
     call_of,
     called_name,
+    conditions_of,
     dotted_name,
     last_name,
     literal_of,
@@ -34,6 +36,7 @@ _SIGN = sign(
     rf"(?:[,{{+(%:]|(?:\[|get\(|getenv\()~['\"]))?~{_NAME}(?:['\"]~[\])]|~[,}})+])"
 )
 _SETS_DJANGO_UP = Regex(rb"django\.(setup)\(\)")
+_COMMAND_LINES = ("argparse", "click", "typer")
 # They put the whole of each of their parts in the message.
 _SHOWS_PARTS = (Op.TEMPLATE, Op.OBJECT, Op.LIST, Op.FIELD, Op.SPREAD)
 
@@ -41,6 +44,8 @@ _SHOWS_PARTS = (Op.TEMPLATE, Op.OBJECT, Op.LIST, Op.FIELD, Op.SPREAD)
 class LoggedSecrets(NamedTuple):
     location: Location
     names: tuple[str, ...]
+    # A server logs what a user signs in with.
+    opens_accounts: bool
 
 
 def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
@@ -52,8 +57,18 @@ def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
             continue
         shown = (name for given in arguments_of(call) for name in _shown(given))
         names = tuple(dict.fromkeys(name for name in shown if _is_secret(name, call)))
-        if names and not runs_only_in_development(call):
-            yield LoggedSecrets(call.location, names)
+        if names and not runs_only_in_development(call) and not _answers_its_user(call):
+            is_routine = not any(condition.encloses for condition in conditions_of(call))
+            signs_in = any(map(words.is_sign_in_secret, names)) and callee.text != "debug"
+            is_handled = call.around(Op.FUNCTION) and not call.around(Op.CATCH)
+            opens = bool(signs_in and is_routine and is_handled and is_server_code(project, path))
+            yield LoggedSecrets(call.location, names, opens)
+
+
+def _answers_its_user(call: Cursor) -> bool:
+    """A command-line program prints what it was asked for."""
+    imports = module_at(call.project, call.path).imports.values()
+    return dotted_name(call) == "print" and any(package in _COMMAND_LINES for package, _ in imports)
 
 
 def _shown(code: Cursor) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from checkyourself.access.wording import says
+from checkyourself.delivery.dockerfile import dockerfiles
 from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info, is_shipped, shipped
@@ -20,15 +22,23 @@ from checkyourself.languages.shapes import (
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import COMPONENT, PYTHON, SCRIPT, suffix_of
+from checkyourself.project.manifests import packages
+from checkyourself.project.paths import CODE, COMPONENT, PYTHON, SCRIPT, YAML, name_of, suffix_of
 from checkyourself.project.regex import Regex
-from checkyourself.project.stack import dependencies, technologies
+from checkyourself.project.stack import technologies
 
 _TRACKER = Regex(
     r"(?i)sentry|bugsnag|rollbar|honeybadger|airbrake|raygun|appsignal|logrocket|trackjs|datadog"
     r"|dd-?trace|new_?relic|elastic-apm|crashlytics|highlight-run|highlight\.run|applicationinsights"
     r"|opentelemetry|@vercel/otel|azure-monitor|error-reporting|logfire|@logtail/|axiom|grafana/faro"
 )
+_TRACKER_PARTS = Keywords(
+    *"sentry bugsnag rollbar honeybadger airbrake raygun appsignal logrocket trackjs".split(),
+    *"datadog dd-trace ddtrace relic elastic crashlytics highlight insights".split(),
+    *"opentelemetry otel azure.monitor azure-monitor reporting logfire logtail axiom faro".split(),
+    ignore_case=True,
+)
+_WORD = Regex(rb"[A-Za-z]+")
 _TRACKER_WORDS = ("sentry-cdn.com", "Sentry", "sentry_sdk", "captureException", "AdminEmailHandler")
 _TRACKER_IN_CODE = Keywords(*_TRACKER_WORDS)
 _TRACKER_NAME = Regex(rf"\b(?:{'|'.join(_TRACKER_WORDS)})\b".encode(), linear=True)
@@ -74,11 +84,34 @@ def is_app(project: Project) -> bool:
 
 @fact
 def error_trackers(project: Project) -> tuple[str, ...]:
-    """The dependencies that report errors or, failing those, the files that do."""
-    installed = tuple(sorted(filter(_TRACKER.search, dependencies(project))))
+    """The dependencies in use that report errors or, failing those, the files that do."""
+    listed = {(name, p.ecosystem) for p in packages(project) for name in p.all_dependencies}
+    installed = tuple(
+        dict.fromkeys(
+            name
+            for name, ecosystem in sorted(listed)
+            if (tracker := _TRACKER.search(name))
+            # Other languages load a package, or attach it as an agent, with no import.
+            if ecosystem not in ("npm", "python") or _is_in_use(project, tracker[0])
+        )
+    )
     kinds = (*SCRIPT, *COMPONENT, *PYTHON, ".html")
     likely = shipped(project, project.containing(_TRACKER_IN_CODE, kinds))
     return installed or tuple(path for path in likely if _uses_tracker(project, path))
+
+
+@fact
+def _is_in_use(project: Project, tracker: str) -> bool:
+    """Whether code imports it, a config names it, or a start command loads it."""
+    word = Regex(b"(?i)" + b".?".join(_WORD.findall(tracker.encode())), linear=True)
+    scripts = (command.encode() for p in packages(project) for _, command in p.scripts)
+    paths = shipped(project, project.containing(_TRACKER_PARTS, (*CODE, *YAML, ".sh")))
+    launchers = (*project.named("Procfile"), *dockerfiles(project))
+    return any(map(word.search, (*scripts, *map(project.text, launchers)))) or any(
+        says(project, path, word) if path.endswith(CODE) else word.search(project.text(path))
+        for path in paths
+        if "lock" not in name_of(path) and not path.startswith(".github/")
+    )
 
 
 def _uses_tracker(project: Project, path: str) -> bool:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.settings import Read, files_reading_settings, settings_read
-from checkyourself.languages.files import shipped
+from checkyourself.access.settings import Read, files_reading_settings, is_required, settings_read
+from checkyourself.languages.files import file_info, shipped
 from checkyourself.model.patterns import PathPatterns
 from checkyourself.project.env_files import entries_in, env_files, is_env_file, is_example
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.manifests import packages
-from checkyourself.project.paths import CODE, folders_above
+from checkyourself.project.paths import CODE, PYTHON, folders_above
 from checkyourself.project.regex import Regex
+from checkyourself.project.stack import dependencies
 
 _PROVIDED = Regex(
     r"(?:NEXT_PUBLIC_)?(?:VERCEL|NETLIFY|RENDER|RAILWAY|FLY|CF_PAGES|REPL|REPLIT|HEROKU)(?:_\w+)?"
@@ -30,11 +31,17 @@ _KEY_FILE_USERS = Keywords(
     *("key.pem", "Key.pem", "private.pem", "credentials.json", "adminsdk", "ccount.json"),
     *("ccountKey.json", "ccount-key.json", "ccount_key.json"),
 )
+_GUIDE = Regex(
+    r"(?i)(?:readme|env|config|setting|install|deploy|host|set-?up|start)[^/]*\.(?:mdx?|rst)$"
+    r"|(?:compose[^/]*\.ya?ml|render\.yaml|app\.json)$"
+)
+_NAME = Regex(rb"\b[A-Z][A-Z0-9_]+\b", linear=True)
+_LOADS_ENV_FILES = Regex("dotenv|decouple|environ|pydantic|dynaconf|starlette|fastapi")
 _RELEVANT_LINE = Regex(r"(?i)env|pem|json|key|account|credential|^[!/.*]*\*\s*$")
 
 
 def unlisted_settings(project: Project) -> dict[str, tuple[str, Read]]:
-    """Each setting that the code cannot do without and no env file names, with its first read."""
+    """Each setting that is read with no default and that no env file names, with its first read."""
     files = (*env_files(project), *filter(is_env_file, project.outside))
     listed = {entry.name for path in files for entry in entries_in(project.text(path))}
     missing: dict[str, tuple[str, Read]] = {}
@@ -45,6 +52,23 @@ def unlisted_settings(project: Project) -> dict[str, tuple[str, Read]]:
             if not (read.name in optional or read.name in listed or is_provided(read.name, path)):
                 missing.setdefault(read.name, (path, read))
     return missing
+
+
+def needed_and_unsaid(project: Project, unlisted: dict[str, tuple[str, Read]]) -> list[str]:
+    """Those of them that the app itself requires, and that no guide names either."""
+    needed = [
+        name
+        for name, (path, read) in unlisted.items()
+        if not file_info(project, path).is_tooling and is_required(project, path, read)
+    ]
+    guides = filter(_GUIDE.search, project.paths) if needed else ()
+    said = frozenset[str]().union(*(_names_in(project, guide) for guide in guides))
+    return [name for name in needed if name not in said]
+
+
+@fact
+def _names_in(project: Project, path: str) -> frozenset[str]:
+    return frozenset(map(bytes.decode, _NAME.findall(project.text(path))))
 
 
 def unignored_secret_files(project: Project) -> list[str]:
@@ -60,7 +84,10 @@ def is_provided(name: str, path: str) -> bool:
 
 def _env_file_places(project: Project) -> Iterator[str]:
     """A `.env` goes in the nearest package around the code that reads it."""
+    is_loaded = bool(env_files(project)) or any(map(_LOADS_ENV_FILES.search, dependencies(project)))
     for path in files_reading_settings(project):
+        if path.endswith(PYTHON) and dependencies(project) and not is_loaded:
+            continue  # Python reads no such file by itself.
         if not all(is_provided(read.name, path) for read in settings_read(project, path)):
             yield package_of(project, path) + ".env"
 

@@ -16,6 +16,7 @@ from checkyourself.languages.shapes import (
     MEMBERS,
     call_given,
     called_name,
+    chain_of,
     dotted_name,
     literal_of,
 )
@@ -34,6 +35,7 @@ _SIGN = sign(
     rf"""({_NAME.pattern})\b"""
 )
 _TAKEN_APART = Regex(rb"\}\s*=\s*(?:process|import\.meta)\.(env)\b", linear=True)
+_CONVERSIONS = ("parseInt", "parseFloat", "Number")
 _SVELTE_MODULES = "$env/static"
 
 
@@ -62,6 +64,34 @@ def reads_of(project: Project, path: str, expression: str) -> Iterator[Span]:
     for name in named(project, path, (expression.rpartition(".")[2],)):
         if name.op in (Op.NAME, *MEMBERS) and dotted_name(name) == expression:
             yield name.span
+
+
+def is_required(project: Project, path: str, read: Read) -> bool:
+    """False if the value is tested or given a default further on, or is not the environment's.
+
+    An `env` that is imported has a schema, and a request's `environ` holds its headers.
+    """
+    code = root_of(project, path).at(read.start, read.end)
+    if code is None or code.op is Op.FIELD:
+        return True
+    access = code if code.op in MEMBERS else code.parent or code
+    root = chain_of(access)[0].text
+    source = module_at(project, path).imports.get(root, ("", ""))[0]
+    if ".environ" in dotted_name(access) and root != "os":
+        return False
+    if (
+        root == "env"
+        and source
+        and not source.startswith(("$env", "cloudflare", "node:", "process"))
+    ):
+        return False
+    converted = call_given(access)
+    value = converted if converted and called_name(converted) in _CONVERSIONS else access
+    return not any(_is_tested(use) for use in destinations_of(value))
+
+
+def _is_tested(use: Cursor) -> bool:
+    return not use.index and use.holder(Op.OR, Op.AND, Op.CHOICE, Op.IF) is not None
 
 
 def whole_reads(project: Project, path: str, expression: str) -> Iterator[Cursor]:

@@ -17,11 +17,18 @@ _WORDS = (
 )
 _KEYWORDS = Keywords(*_WORDS)
 _NAME = Regex("|".join(_WORDS).encode(), linear=True)
+_USES_REACT = Keywords("react-dom", "'react'", '"react"', "className=")
 _NEXT_PAGES = tuple(
     f"{name}.{suffix}"
     for name in ("error", "global-error", "_error")
     for suffix in ("tsx", "jsx", "js")
 )
+
+
+def has_components(project: Project) -> bool:
+    """False where React is only listed, or serves the documentation's site."""
+    drawing = (*project.with_suffix(".jsx", ".tsx"), *project.containing(_USES_REACT, SCRIPT))
+    return "Next.js" in technologies(project, "frontend") or any(shipped(project, drawing))
 
 
 def has_error_boundary(project: Project) -> bool:

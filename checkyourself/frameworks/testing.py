@@ -3,21 +3,34 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import role_of
 from checkyourself.languages.ir import Op
-from checkyourself.languages.search import calls_named, near, sign
-from checkyourself.languages.shapes import MEMBERS, argument, call_of
+from checkyourself.languages.lowered import module_at
+from checkyourself.languages.search import calls_named, named, near, sign
+from checkyourself.languages.shapes import (
+    MEMBERS,
+    argument,
+    call_of,
+    conditions_of,
+    dotted_name,
+    whole_chain,
+)
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.locations import locate
-from checkyourself.project.paths import Role
+from checkyourself.project.paths import Role, folder_of
+from checkyourself.project.stack import dependencies_in
 
 FOCUS_WORDS = Keywords(".only", "fit(", "fdescribe(")
 _FOCUSED = sign(
     r"(?:^|[^\w.])(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.(only)[(.]"
     r"|(fit|fdescribe)\(~['\"`])"
 )
+_TESTS = ("it", "test", "specify")
+# Mocha, Jasmine and Playwright skip the tests of every other file as well.
+_BY_FILE = frozenset(("vitest", "jest", "@jest/globals", "react-scripts", "node:test", "cypress"))
 _SAMPLE = sign(r"expect\(~true\)\.(toBe)\(~true\)|(renders learn react link)")
 
 
@@ -28,12 +41,37 @@ class FocusedTest(NamedTuple):
 
 
 def focused_tests(project: Project, path: str) -> Iterator[FocusedTest]:
-    for name in near(project, path, _FOCUSED) if role_of(project, path) is Role.TEST else ():
-        if name.op in (Op.NAME, *MEMBERS):
-            title = argument(call, 0) if (call := call_of(name)) else None
-            end = name.span[1]
-            location = locate(path, project.text(path), end - len(name.text), end)
-            yield FocusedTest(location, title.source if title else "")
+    """Those that switch another test off. Most runners look no further than the file."""
+    found = near(project, path, _FOCUSED) if role_of(project, path) is Role.TEST else ()
+    names = [name for name in found if name.op in (Op.NAME, *MEMBERS) and _always_runs(name)]
+    focused = [whole_chain(name) for name in names]
+    others = (t for t in named(project, path, _TESTS) if whole_chain(t).op is Op.CALL)
+    if not names or not (
+        _focuses_whole_run(project, path)
+        or any(not any(one.holds(test) for one in focused) for test in others)
+    ):
+        return
+    for name in names:
+        title = argument(call, 0) if (call := call_of(name)) else None
+        end = name.span[1]
+        location = locate(path, project.text(path), end - len(name.text), end)
+        yield FocusedTest(location, title.source if title else "")
+
+
+def _always_runs(name: Cursor) -> bool:
+    """A focus that depends on a switch, or stands in a skipped suite, is a tool and no slip."""
+    suites = (dotted_name(call) for call in name.ancestors() if call.op is Op.CALL)
+    is_skipped = any(suite.endswith(".skip") or suite.startswith("xdescribe") for suite in suites)
+    is_chosen = any(condition.encloses for condition in conditions_of(name))
+    return whole_chain(name).op is Op.CALL and not is_skipped and not is_chosen
+
+
+def _focuses_whole_run(project: Project, path: str) -> bool:
+    packages = {specifier for specifier, _ in module_at(project, path).imports.values()}
+    if not packages.isdisjoint(_BY_FILE) or ".cy." in path:
+        return False
+    installed = dependencies_in(project, folder_of(path))
+    return "@playwright/test" in packages or installed.isdisjoint(_BY_FILE)
 
 
 def is_scaffold(project: Project, path: str) -> bool:

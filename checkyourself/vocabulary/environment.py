@@ -42,7 +42,7 @@ is_address_name = containing(
 # One of several addresses, of which production takes another.
 is_alternative_name = Words(r"dev\w* local\w* test\w* fallback defaults? example placeholder mock")
 # A setting with which an operator accepts a private certificate.
-is_trust_switch = Words(r"insecure self_?signed verif\w+ reject skip allow ignore")
+is_trust_switch = Words(r"insecure self_?signed verif\w+ reject skip allow ignore invalid")
 
 
 def is_secret(name: str) -> bool:

@@ -48,13 +48,14 @@ is_safe_name = Regex(
     r"|highlight|katex|codeToHtml|renderToSt|renderSVG|stringify|to_?json|json_?ld|^\$?t$|i18n"
     r"|translat|toFixed|toLocale|^Number$|parse(?:Int|Float)|^Math$|(?:\b|format)Date\b"
 ).search
+is_translation = Regex(r"\$?(?:strings|translations|i18n|locale)\.|\$(?:getString|tc?)$").match
 is_no_prose = Words(
     r"svg (?:id|count|total|price|amount|quantity|rating|date|at|time|year|status|index|size|color"
     r"|icon|length|progress|percent|percentage|logo|pages?)\d*$"
 )
 is_free_text = Words(
     r"(?:content|text|body|html|title|name|description|bio|comment|review|reply|feedback|message"
-    r"|notes|address)\d*$"
+    r"|notes|address|article)\d*$"
 )
 is_markup_name = Words("html")
 # A server's `error.message` is not written by a user, and a chat's `message.text` is.

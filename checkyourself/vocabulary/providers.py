@@ -42,6 +42,8 @@ LOCAL_SERVICES = frozenset(
 HOSTED = frozenset("prod production supabase neon rds atlas railway planetscale upstash".split())
 ISSUED = (("api", "key"), ("api", "token"), ("access", "token"), ("client", "secret"))
 
+is_named_public = Words("public_(?:assets?|files?|images?|media|static) cdn")
+
 # Images whose job needs the host, and Terraform providers that host nothing.
 HOST_TOOLS = frozenset(
     "traefik nginx-proxy acme-companion caddy-docker-proxy watchtower portainer portainer-ce "

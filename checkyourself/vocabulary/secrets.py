@@ -72,6 +72,10 @@ is_private_page = Regex(r"(?i).{0,11}(?:dashboard|admin|home|account|profile)").
 SECRET_ENDINGS = (
     "password|passwd|secret|jwt|authorization|(?:api|secret|private|role|signing)_?key"
     "|(?:access|refresh|auth|bearer|session|id|reset|api|jwt)_?token"
+    "|otp(?:_?code)?|(?:verification|reset|login)_?code"
+)
+is_sign_in_secret = whole(
+    "(?:(?:new|plain|user)_)?(?:password|otp|otp_code) (?:reset|login)_code reset_token"
 )
 is_whole_secret = Words(f"(?:{SECRET_ENDINGS})$ ^token$")
 is_harmless_secret = Words(

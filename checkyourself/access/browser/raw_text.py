@@ -61,6 +61,12 @@ class RawPart(NamedTuple):
     name: str
     is_written_by_users: bool = False
 
+    @property
+    def is_from_a_record(self) -> bool:
+        """Whether a server gave it, or it is read as a record's text, as in `post.body`."""
+        is_field = "." in self.name.removeprefix("props.") and messages.is_free_text(self.name)
+        return is_field or self.provenance is Provenance.STORED
+
 
 def raw_parts(html: Value, read_as: str = "") -> Iterator[RawPart]:
     """The parts that are neither constant nor cleaned. A template gives the name that it reads."""
@@ -84,7 +90,8 @@ def raw_parts(html: Value, read_as: str = "") -> Iterator[RawPart]:
 def is_no_text(name: str) -> bool:
     """Whether a name says that the value is a number, an icon or already clean."""
     last = name.rpartition(".")[2]
-    return messages.is_no_prose(last) or bool(messages.is_safe_name(last))
+    is_translation = messages.is_translation(name.removeprefix("this."))
+    return messages.is_no_prose(last) or bool(messages.is_safe_name(last) or is_translation)
 
 
 def _is_bundled_file(code: Cursor) -> bool:

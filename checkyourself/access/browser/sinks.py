@@ -32,7 +32,10 @@ SCRIPT_SINKS = Keywords(
 )
 TEMPLATE_SINKS = Keywords("|safe", "| safe", "<%-", "{{{")
 CHAIN = Regex(r"[A-Za-z_$][\w$]*(?:\??\.[\w$]+)*")
+# The test of `a ? b : c`, which is not shown.
+_CHOICE = Regex(r"^[^?'\"`]*\s\?\s+")
 _SANITISER = Regex(rb"(?i)dompurify|saniti[sz]e|\bxss\b", linear=True)
+_IN_BROWSER = Regex(rb"<script[^>]*text/(?:x-)?template", linear=True)
 _MAIL = Regex(rb"@react-email/")
 
 
@@ -72,7 +75,9 @@ def template_sinks(project: Project, path: str) -> Iterator[Sink]:
         is_field = (
             "." in name and messages.is_free_text(name) and not messages.is_written_by_owner(name)
         )
-        if is_field and not any(map(messages.is_safe_name, (name, *filters))):
+        # In the templates of Underscore and Lodash, this tag escapes.
+        escapes = text.startswith(b"<%-", span[0]) and _IN_BROWSER.search(text)
+        if is_field and not escapes and not any(map(messages.is_safe_name, (name, *filters))):
             yield Sink(locate(path, text, *span), expression, (RawPart(Provenance.UNKNOWN, name),))
 
 
@@ -114,6 +119,7 @@ def _as_written(html: Cursor) -> str:
 def _in_component(project: Project, path: str) -> Iterator[Sink]:
     text, root = project.text(path), root_of(project, path)
     for span, expression in raw_in_component(text):
+        expression, written = _CHOICE.sub("", expression), expression
         chains = CHAIN.findall(expression)
         if not chains or expression[0] in "'\"" or any(map(is_no_text, chains)):
             continue
@@ -121,5 +127,5 @@ def _in_component(project: Project, path: str) -> Iterator[Sink]:
         name, *keys = chain.split(".")
         if found := tuple(raw_parts(Value(root.naming(name), tuple(keys)), chain)):
             yield Sink(
-                locate(path, text, *span), expression, found, says(project, path, messages.CHATBOT)
+                locate(path, text, *span), written, found, says(project, path, messages.CHATBOT)
             )

@@ -82,6 +82,11 @@ def statements(plan: Plan, owner: Block, attribute: str) -> Iterator[Statement]:
 def admin_grants(plan: Plan) -> Iterator[Exposure]:
     holders = plan.of_type(_ROLE, "aws_iam_user")
     boundaries = [b for r in holders for b in plan.target(r.block.get("permissions_boundary"))]
+    grants = (r.block.get(_GRANTS[r.type][0]) for r in plan.of_type(*_GRANTS))
+    attached = [policy for arns in grants for arn in items_of(arns) for policy in plan.target(arn)]
+    # One that is attached to nothing here may be made for the roles of other configurations.
+    loose = (policy for policy in plan.of_type("aws_iam_policy") if policy not in attached)
+    boundaries += (policy for policy in loose if "boundary" in policy.address.lower())
     for resource in plan.of_type(*_POLICIES, _ROLE):
         if resource not in boundaries:  # A boundary only takes rights away.
             yield from _wildcards(plan, resource)

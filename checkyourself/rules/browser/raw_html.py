@@ -31,7 +31,8 @@ UNSANITISED_HTML = Rule(
     verify="Save `<b>bold</b><img src=x onerror=alert(1)>` as that text: no alert opens.",
     fires_on="Text that reaches `dangerouslySetInnerHTML`, `v-html`, `{@html}`, `set:html`, "
     "`innerHTML` or a template's `|safe`, bare or through a home-made regex. P1 where it comes "
-    "from the page's address or is text that users write, such as a comment, else P2.",
+    "from the page's address or is text that users write, such as a comment. P2 for other "
+    "text from a server or a record, and P3 where nothing shows where it comes from.",
     quiet_on="A sanitiser's or an escaping function's output, constants, translations, JSON-LD, "
     "style sheets and mail templates.",
     concept="Cross-site scripting",
@@ -51,7 +52,9 @@ def raw_html_in_templates(project: Project, path: str) -> Iterator[Finding]:
 
 def _severity(sink: Sink, part: RawPart) -> Severity:
     is_from_others = part.is_written_by_users and not sink.is_chatbot
-    return Severity.P1 if is_from_others or part.provenance is Provenance.ADDRESS else Severity.P2
+    if is_from_others or part.provenance is Provenance.ADDRESS:
+        return Severity.P1
+    return Severity.P2 if part.is_from_a_record else Severity.P3
 
 
 def _finding(sink: Sink) -> Finding:
@@ -66,7 +69,18 @@ def _finding(sink: Sink) -> Finding:
         severity=severity,
         place=_field(name),
         cause="Nothing cleans the text on its way to the page.",
+        root=_everywhere(name) if severity is Severity.P2 and CHAIN.fullmatch(name) else None,
         members=(UNSANITISED_HTML.member(key, key, severity=worst[key]) for key in worst),
+    )
+
+
+def _everywhere(name: str) -> Finding:
+    """Cleaning a field once, where it is loaded, settles each place that shows it."""
+    return UNSANITISED_HTML.finding(
+        None,
+        f"everywhere {unformatted(name)}",
+        title=f"`{name}` is put on several pages as HTML without being cleaned",
+        severity=Severity.P2,
     )
 
 

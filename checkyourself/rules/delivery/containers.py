@@ -37,7 +37,7 @@ CONTAINER_PRIVILEGED = Rule(
     "the host's process namespace, or the `SYS_ADMIN` capability. It is P3 for a DaemonSet or a "
     "known proxy or monitor, whose job needs the host.",
     quiet_on="Development, test and CI files; ordinary volumes and narrow capabilities; a socket "
-    "proxy, which exists to hold the socket.",
+    "proxy, which exists to hold the socket; LocalStack, which only developers run.",
     concept="Container isolation",
 )
 CONTAINER_RUNS_AS_ROOT = Rule(
@@ -108,9 +108,8 @@ def _privileged(path: str, file: ContainerFile, *surfaces: str) -> Iterator[Outc
         yield (one_part if file.containers else whole_file)(path, cause, line, *surfaces)
     for container in file.containers:
         expected = container.is_node_agent or container.image in HOST_TOOLS
-        for kind, location, detail in (
-            () if "socket-proxy" in container.image else container.privileges
-        ):
+        is_exempt = any(tool in container.image for tool in ("socket-proxy", "localstack"))
+        for kind, location, detail in () if is_exempt else container.privileges:
             deed, remedy = _PRIVILEGES[kind]
             yield CONTAINER_PRIVILEGED.finding(
                 location,

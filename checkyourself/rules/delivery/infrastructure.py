@@ -18,6 +18,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.delivery.skipped import one_part, whole_file
+from checkyourself.vocabulary.providers import is_named_public
 
 _ROLLBACK = "Revert the commit, and run `terraform apply` again."
 
@@ -35,7 +36,7 @@ INFRA_PUBLIC_DATA = Rule(
     "Cloud, Azure or DigitalOcean, or opens a database to every address. Variables, locals, "
     "`.tfvars` files and local modules are followed. It is P2 for a database behind a closed "
     "security group or open to all of Azure, and under a condition on something other than the "
-    "caller, such as a header or a tag.",
+    "caller, such as a header or a tag. It is P3 to read a bucket that is named as public.",
     quiet_on="Read-only website buckets; grants that a public access block overrules; policies "
     "whose condition names the caller's account, organisation or network; examples and tests.",
     concept="Private by default",
@@ -135,12 +136,15 @@ def _finding(exposure: Exposure, variables: str, name: str) -> Finding:
     resource, note = exposure.resource, exposure.lessened
     if isinstance(exposure.exists, Unknown):
         note = f"`{exposure.exists.source}` decides whether it is created. {note}"
+    severity, store = Severity.P2 if note else Severity.P1, exposure.target or resource.name
+    if exposure.kind is Kind.BUCKET_READ and is_named_public(store):
+        severity, note = Severity.P3, "Its name says that this is meant."
     chosen = f", with {variables}" if variables else ""
     return rule.finding(
         exposure.location,
         f"{exposure.kind.name} {resource.type} {exposure.detail}",
-        title=title.format(name=exposure.target or resource.name, detail=exposure.detail),
-        severity=Severity.P2 if note else Severity.P1,
+        title=title.format(name=store, detail=exposure.detail),
+        severity=severity,
         risk=f"{risk or rule.risk} {note}".strip(),
         fix=fix,
         evidence=[f"{exposure.location} {resource.address}: {exposure.detail}{chosen}"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.delivery.pipelines import checks_changes
 from checkyourself.frameworks.testing import is_scaffold
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -35,7 +36,8 @@ NO_CI = Rule(
     fix="Add a workflow, such as `.github/workflows/ci.yml`, that installs, builds and tests "
     "every pull request.",
     verify="A pull request with a failing test shows a failed check.",
-    fires_on="A project with code and no definition for a continuous integration service.",
+    fires_on="A project with code and no pipeline that a change can fail. One that only prints, "
+    "installs, labels or runs on a schedule does not count.",
     quiet_on="GitHub Actions, GitLab, CircleCI, Jenkins and the like, at a monorepo's root too.",
     concept="Continuous integration",
 )
@@ -53,5 +55,9 @@ def missing_tests(project: Project) -> Iterator[Finding]:
 
 @project_check(NO_CI)
 def missing_ci(project: Project) -> Iterator[Finding]:
-    if languages(project) and not ci_files(project):
-        yield NO_CI.finding(None, "project", evidence=["No workflow or pipeline file was found"])
+    if languages(project) and not checks_changes(project):
+        idle = [
+            f"{path} runs nothing that a broken change would fail" for path in ci_files(project)
+        ]
+        evidence = idle or ["No workflow or pipeline file was found"]
+        yield NO_CI.finding(None, "project", evidence=evidence)

@@ -12,13 +12,14 @@ from checkyourself.rules.checks import file_check
 SECRET_LOGGED = Rule(
     id="secret-logged",
     title="A secret is written to the log",
-    severity=Severity.P2,
+    severity=Severity.P1,
     surface="S17",
     risk="Logs are kept for a long time and read by more people and services than the secret "
     "was meant for.",
     fix="Remove the value from the message. Log only whether it is set.",
     verify="Run that path and search the log for the value: it is not there.",
-    fires_on="A whole password, key, session token or authorization header passed to a log call.",
+    fires_on="A whole password, one-time code, key, session token or authorization header passed "
+    "to a log call. It is P1 where a server always logs what a user signs in with, else P2.",
     quiet_on="A length, a prefix or a test for presence. Page, push and public tokens. "
     "Development-only branches and developers' scripts.",
     concept="Keeping secrets out of logs",
@@ -27,11 +28,12 @@ SECRET_LOGGED = Rule(
 
 @file_check(SECRET_LOGGED, suffixes=CODE, keywords=LOG_CALLS, local=True)
 def secrets_in_logs(project: Project, path: str) -> Iterator[Finding]:
-    for location, names in logged_secrets(project, path):
+    for location, names, opens_accounts in logged_secrets(project, path):
         yield SECRET_LOGGED.finding(
             location,
             names[0],
             title=f"`{names[0]}` is written to the log",
+            severity=Severity.P1 if opens_accounts else Severity.P2,
             cause="Log calls are given the whole value.",
             members=(SECRET_LOGGED.member(name, name) for name in names),
         )

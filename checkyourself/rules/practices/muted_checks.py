@@ -33,7 +33,9 @@ TEST_FOCUSED = Rule(
     fix="Remove `.only`, or the `f` of `fit` and `fdescribe`.",
     verify="The test run's count includes the other tests.",
     fires_on="A committed `it.only`, `test.only`, `describe.only`, `fit` or `fdescribe`.",
-    quiet_on="Comments, strings, and other methods named `only` or `fit`.",
+    quiet_on="Comments, strings, and other methods named `only` or `fit`. A focus that "
+    "depends on a condition, or that covers its whole file where the runner, such as Jest or "
+    "Vitest, looks no further.",
     concept="Tests that cannot fail",
 )
 

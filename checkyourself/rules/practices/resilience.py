@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.access.operations import error_trackers, is_app, outgoing_requests
-from checkyourself.frameworks.error_pages import has_error_boundary
+from checkyourself.frameworks.error_pages import has_components, has_error_boundary
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -19,8 +19,8 @@ NO_ERROR_TRACKING = Rule(
     fix="Add an error tracker, such as Sentry, to the browser and the server, and send its "
     "alerts somewhere that you look.",
     verify="Throw an error on the deployed app: an alert arrives.",
-    fires_on="A web or mobile app with no error tracker or telemetry among its dependencies or "
-    "in its code.",
+    fires_on="A web or mobile app with no error tracker or telemetry. A package that is listed, "
+    "and that nothing imports or loads, does not count.",
     quiet_on="Sentry, Datadog, OpenTelemetry and the like. Libraries and scripts.",
     concept="Error tracking",
 )
@@ -52,13 +52,11 @@ NO_ERROR_BOUNDARY = Rule(
     concept="Error boundaries",
 )
 
-_LISTED_CALLS = 5
-
 
 @project_check(NO_ERROR_TRACKING)
 def missing_error_tracking(project: Project) -> Iterator[Finding]:
     if is_app(project) and not error_trackers(project):
-        evidence = ["No error tracker is among the dependencies or in the code"]
+        evidence = ["No code imports or loads an error tracker"]
         yield NO_ERROR_TRACKING.finding(None, "project", evidence=evidence)
 
 
@@ -76,7 +74,7 @@ def missing_time_limits(project: Project) -> Iterator[Finding]:
             "project",
             title=f"{calls} no time limit",
             fix="Pass `timeout=10` to each call." if places[0].path.endswith(".py") else "",
-            evidence=map(str, places[:_LISTED_CALLS]),
+            evidence=map(str, places),
             members=(
                 REQUEST_NO_TIMEOUT.member(c.client, c.location.path, c.location) for c in unlimited
             ),
@@ -89,7 +87,7 @@ def missing_error_boundary(project: Project) -> Iterator[Finding]:
     if "React" not in frontend or (len(frontend) == 1 and not project.named("index.html")):
         return
     is_next = "Next.js" in frontend
-    if "Astro" not in frontend and not has_error_boundary(project):
+    if "Astro" not in frontend and has_components(project) and not has_error_boundary(project):
         fix = (
             "Add `app/error.tsx` (or `pages/_error.tsx`) with a message and a button to try again."
         )

@@ -21,7 +21,8 @@ from checkyourself.project.env_files import (
     is_for_tests,
 )
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import name_of
+from checkyourself.project.manifests import packages
+from checkyourself.project.paths import folders_above, name_of
 from checkyourself.project.purposes import is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
@@ -43,8 +44,9 @@ ENV_FILE_COMMITTED = Rule(
     fires_on="A tracked or staged env file with a server secret in it. Values in a known format "
     "make one finding for the file, and any other secret makes its own. It is P2 for a test-mode "
     "key, the app's own secret in a file for development, or a password that may be for a local "
-    "database or an example's, and P3 with no secret.",
-    quiet_on="Example files and ignored files.",
+    "database or an example's. It is P3 for a package's `.env` or `.env.local` with no secret yet.",
+    quiet_on="Example files and ignored files; the app's own secrets for tests; files of plain "
+    "settings, such as `.env.test` and `.env.production`, which are meant to be committed.",
     concept="Keeping settings out of source control",
     rollback="Never restore the old value. Your own copy of the file stays on disk.",
     secret=True,
@@ -98,7 +100,7 @@ def env_file_itself(project: Project, path: str) -> Iterator[Finding]:
             risk="" if severity is Severity.P0 else _WILL_LEAK,
             fix=f"Run {untrack}, and set new values for its secrets in your host's settings.",
         )
-    elif any(entries_in(text)) and not any(_server_secrets(project, path, text)):
+    elif _is_for_secrets(project, path) and not any(_server_secrets(project, path, text)):
         yield ENV_FILE_COMMITTED.finding(
             Location(path),
             "the file",
@@ -108,6 +110,19 @@ def env_file_itself(project: Project, path: str) -> Iterator[Finding]:
             fix=f"Run {untrack}, and list the names in `.env.example`. If the build needs these "
             "values, set them at your host first.",
         )
+
+
+def _is_for_secrets(project: Project, path: str) -> bool:
+    """Whether it is where a developer puts real keys. The others are committed on purpose."""
+    is_private = name_of(path) in (".env", ".dev.vars") or path.endswith(".local")
+    roots = {"", *(package.folder for package in packages(project))}
+    is_read = folders_above(path)[0] in roots or "supabase/" in path
+    return (
+        is_private
+        and is_read
+        and not is_for_tests(project, path)
+        and any(entries_in(project.text(path)))
+    )
 
 
 def _known_credentials(text: bytes) -> list[Credential]:
@@ -129,7 +144,10 @@ def _server_secrets(project: Project, path: str, text: bytes) -> Iterator[tuple[
         elif severity and looks_random(text[secret.start : secret.end]):
             # A provider's key is real on a developer's machine too. The app's own secrets are not.
             issued = words_of(entry.name)[-2:] in providers.ISSUED and len(words_of(entry.name)) > 2
-            yield secret, severity if issued and not is_for_tests(project, path) else Severity.P2
+            if not is_for_tests(project, path):
+                yield secret, severity if issued else Severity.P2
+            elif issued:
+                yield secret, Severity.P2
 
 
 def _severity(path: str, text: bytes, entry: Entry) -> Severity | None:

@@ -24,9 +24,10 @@ ENV_EXAMPLE_MISSING = Rule(
     "something fails.",
     fix="List every setting in `.env.example`, with a placeholder for its value.",
     verify="A fresh clone starts once `.env.example` is copied to `.env` and filled in.",
-    fires_on="Code that reads an environment variable with no default, where no env file in the "
-    "repository names it.",
-    quiet_on="Settings with a default, those that the platform provides, and tests.",
+    fires_on="Code that reads an environment variable with no default, where no env file, "
+    "Compose file or set-up guide names it.",
+    quiet_on="Settings that have a default, are tested for or are declared in a schema; those that "
+    "the platform provides; tests and developers' scripts.",
     concept="Documenting an app's configuration",
 )
 GITIGNORE_MISSES_SECRETS = Rule(
@@ -63,7 +64,7 @@ def missing_examples(project: Project) -> Iterator[Finding]:
         next(iter(places.values())),
         "settings",
         fix=f"List {', and '.join(lists)}, with placeholders for values.",
-        evidence=(f"{place} reads {name}" for name, place in list(places.items())[:_SHOWN]),
+        evidence=(f"{place} reads {name}" for name, place in places.items()),
         members=(ENV_EXAMPLE_MISSING.member(name, name, place) for name, place in places.items()),
     )
 
@@ -80,6 +81,6 @@ def missing_ignore_lines(project: Project) -> Iterator[Finding]:
         "secret files",
         title=f"Git does not ignore {', '.join(f'`{name}`' for name in names[:_SHOWN])}",
         fix=f"Add these lines to .gitignore: {lines}.",
-        evidence=(f"{path} would be committed" for path in exposed[:_SHOWN]),
+        evidence=(f"{path} would be committed" for path in exposed),
         members=(GITIGNORE_MISSES_SECRETS.member(name_of(path), path) for path in exposed),
     )
