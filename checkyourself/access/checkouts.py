@@ -80,7 +80,7 @@ def is_delayed(code: Cursor) -> bool:
     return any(called_name(call_given(above)) == "setTimeout" for above in around)
 
 
-def _may_charge(outward: Value) -> bool:
+def may_charge(outward: Value) -> bool:
     call = outward.code
     if call.op is not Op.CALL:
         return call.op is Op.ASSIGN
@@ -100,7 +100,7 @@ def _may_charge(outward: Value) -> bool:
 def is_free_checkout(function: Cursor, settles: bool) -> bool:
     """Whether a customer starts it in order to pay, and nothing that then runs may charge them."""
     handler = next((f for f in runners_of(function.part(1)) if any(triggers_of(f))), None)
-    if handler is None or any(map(_may_charge, actions_of(handler, whole=True).outward)):
+    if handler is None or any(map(may_charge, actions_of(handler, whole=True).outward)):
         return False
     if settles:
         return not hears_of_payment(function, by_path=False)

@@ -30,7 +30,9 @@ _LOCAL = (
 )
 # What an example's author invents, and what a real server may well be called.
 _LIKE_AN_EXAMPLE = (
-    rb"^(?:192\.0\.2|198\.51\.100|203\.0\.113|1\.2\.3)\.|\.(?:invalid|tld)$"
+    rb"^(?:192\.0\.2|198\.51\.100|203\.0\.113|1\.2\.3|93\.184\.21[56])\.|\.(?:invalid|tld)$"
+    # Mail servers for tests, which deliver nothing.
+    rb"|ethereal\.email$|^sandbox\.smtp\.mailtrap"
     # Code that looks a host up, such as `config.db.host`.
     rb"|^(?:process|import|config|settings|self|this|os|env|var|local|options|args)\."
     rb"|\.(?:host|hostname|server|address|endpoint|url|get)$"

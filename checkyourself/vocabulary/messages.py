@@ -26,6 +26,10 @@ says_saved = Regex(r"(?i)\bsave|guardad|salv[oa]|enregistr|gespeichert").search
 says_edited = Regex(
     r"(?i)\b(?:save|update|change|reset|connect|add|invite|guard|salv|actuali)"
 ).search
+says_account_changed = Regex(
+    r"(?i)(?:password|subscription) (?:has been |was )?(?:updated|changed|reset|cancel|activated)"
+    r"|upgraded to"
+).search
 says_uploaded = Regex(r"(?i)uploaded").search
 # What a button is called that hands something in.
 is_submitting = Words(

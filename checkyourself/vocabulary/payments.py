@@ -19,6 +19,16 @@ says_bought = Regex(
 is_paying = Words("pay payment checkout purchase donate donation withdraw withdrawal pagar payer")
 is_paying_button = Words("pay pagar payer (?:complete|confirm|make|process)_(?:payment|purchase)")
 is_receipt_field = Words("^(?:transaction|payment|txn)_?(?:id|ref|reference)$")
+# How ids start that only a provider issues, and those that an app may also make for itself.
+ISSUED_IDS = ("cs", "pi", "ch", "payout", "refund")
+ANY_IDS = ("pay", "signature", "sig", "txn", "mock", "sim", "fake", "demo", "test")
+is_providers_field = Words(
+    "^razorpay_(?:payment_id|signature)$ ^(?:stripe_)?payment_intent(?:_id)?$ "
+    "^stripe_(?:session|charge|payment)_id$"
+)
+# A refund may go to the customer's balance in the app, and then no provider has a part in it.
+is_own_funds = Words("balance credits? wallet coins points tokens")
+is_notice_address = containing("notif mail resend sendgrid postmark brevo twilio slack discord")
 # Where code hears of a payment that was made elsewhere, and what it tests there.
 is_report_of_payment = Words(
     r"success callback handler verify confirm webhooks? ipn admin approved? return status"

@@ -40,6 +40,14 @@ may_be_content = whole("events? activity activities")
 # Whoever changes these harms nobody.
 is_log_table = Words("analytics? metrics? stats? counters? rate_?limits? caches? presences?")
 
+# What people expect an app to keep.
+ACCOUNT_RECORDS = "user"
+LASTING_RECORDS = (ACCOUNT_RECORDS, "order", "booking", "reservation", "appointment", "payment")
+is_lasting_record = whole(
+    f"(?:(?:fake|mock|in_memory|memory|mem)_)?(?:{'|'.join(LASTING_RECORDS)})s"
+    "(?:_(?:db|store|map|list|data))?"
+)
+
 # Who is meant to see them.
 is_about_people = ending(
     PEOPLE, _SUBMISSIONS, "invites? invitations? payments? donations? subscriptions?"

@@ -32,6 +32,7 @@ _SIGN = Regex(
     rf"""|(?:\w\(\s*|(?:{"|".join(_SHOWN)}) ?= ?)["'`][^\n"'`]* )({messages.SUCCESS})""".encode(),
     linear=True,
 )
+_PAUSE = Regex(rb"await new (Promise)\([^;\n]{0,30}setTimeout", linear=True)
 _BRACE = Regex(rb"[{}]")
 _FUNCTION_HEAD = Regex(rb"(?:=>|function\b[^{}]*)\s*$")
 _AFTER_REQUEST = Regex(REQUEST.encode() + rb"|onSuccess|\.then\(")
@@ -51,6 +52,7 @@ def possible_claims(project: Project, path: str) -> Iterator[Cursor]:
     spans = [
         sign.span(1) for sign in _SIGN.finditer(code) if not follows_request(code, sign.start(1))
     ]
+    spans += (pause.span(1) for pause in _PAUSE.finditer(code))
     return filter(None, (root_of(project, path).at(*span) for span in spans))
 
 

@@ -18,7 +18,7 @@ from checkyourself.access.browser.events import (
     triggers_of,
 )
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
-from checkyourself.access.checkouts import place_of_pretence
+from checkyourself.access.checkouts import pauses_of, place_of_pretence
 from checkyourself.access.wording import is_said_near, own_function, words_in
 from checkyourself.dataflow.backward.callers import aliases_of
 from checkyourself.frameworks.flows import origins, variable_of
@@ -27,10 +27,12 @@ from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import function_at
 from checkyourself.languages.markup import attribute_values
 from checkyourself.languages.shapes import (
+    argument,
     called_name,
     conditions_of,
     dotted_name,
     key_of,
+    literal_of,
     receiver_of,
 )
 from checkyourself.model.finding import Location
@@ -40,6 +42,8 @@ from checkyourself.vocabulary import messages, payments
 
 _WATCHER = Regex(r"use(?:Effect|Query|SWR)")
 _DISCARDS = Regex(r"console\.log|reset|^setForm")
+_NAVIGATES = Regex(r"navigate|setLocation|router\.(?:push|replace)")
+_PASSWORD = Regex(rb"(?i)password|\botp\b", linear=True)
 _FIELD_KINDS = ("type", "name", "keyboardType")
 
 
@@ -64,6 +68,10 @@ class IdleHandler(NamedTuple):
     discards_input: bool
     drops_file: bool
     waits: bool
+    # It says that a password or a plan has changed.
+    changes_account: bool
+    # It says nothing, and goes to the next page.
+    only_moves_on: bool
 
 
 def idle_handlers(project: Project, path: str) -> Iterator[IdleHandler]:
@@ -76,11 +84,26 @@ def idle_handlers(project: Project, path: str) -> Iterator[IdleHandler]:
             actions = actions_of(function)
             if actions.outward:
                 break
-            claims = claims_of(actions)
+            claims = claims_of(actions) or _moves_on(function, actions)
             if claims and _answers_the_user(function, actions, claims):
                 if not is_part_of_a_request(function, actions) and is_live(function):
                     yield _described(function, actions, claims)
                 break
+
+
+def _moves_on(function: Cursor, actions: Actions) -> list[Claim]:
+    """A form that waits for nothing and then leaves its page implies that it was sent.
+
+    One that signs in is left to `mock-auth-shipped`.
+    """
+    calls = (call.code for call in actions.calls)
+    moves = [call for call in calls if _NAVIGATES.fullmatch(dotted_name(call))]
+    is_sent = (
+        moves and any(pauses_of(actions)) and any(t.is_submission for t in triggers_of(function))
+    )
+    is_plain = is_sent and all(literal_of(argument(call, 0)) for call in moves)
+    signs_in = is_plain and is_said_near(function, _PASSWORD)
+    return [Claim(call, "") for call in moves] if is_plain and not signs_in else []
 
 
 def is_part_of_a_request(function: Cursor, actions: Actions) -> bool:
@@ -127,7 +150,7 @@ def _answers_the_user(function: Cursor, actions: Actions, claims: list[Claim]) -
     said = " ".join(claim.said for claim in claims)
     hands_in = (
         messages.says_delivered(said) or messages.says_saved(said) or payments.tells_paid(said)
-    )
+    ) or messages.says_account_changed(said)
     return bool(hands_in) or any(map(messages.is_submitting, captions_of(function)))
 
 
@@ -180,4 +203,6 @@ def _described(function: Cursor, actions: Actions, claims: list[Claim]) -> IdleH
         discards_input=any(map(_DISCARDS.search, callees)),
         drops_file=_drops_file(function, claims),
         waits=waits,
+        changes_account=bool(messages.says_account_changed(said)),
+        only_moves_on=not claims_of(actions),
     )

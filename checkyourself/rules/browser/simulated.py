@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from checkyourself.access.browser.claims import CLAIM_WORDS
 from checkyourself.access.browser.forms import IdleHandler, idle_handlers
 from checkyourself.access.browser.liveness import BROWSER_CODE
+from checkyourself.access.handlers import entry_files
 from checkyourself.access.payments import PAYMENT_WORDS, pretended_payments
+from checkyourself.access.stubs import ID_WORDS, SETTLING_WORDS, invented_ids, unsent_money
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import unformatted
@@ -24,7 +26,10 @@ SIMULATED_FEATURE_SHIPPED = Rule(
     verify="Submit the form: the network tab shows a request, and the data arrives. With the "
     "network off, the form shows an error.",
     fires_on="A timer in place of a payment. Code that marks its own payment as made, in "
-    "a project with no payment provider. A handler that says a payment, message, order, upload or "
+    "a project with no payment provider. A made-up id in place of a provider's, and a refund or a "
+    "payout that is only recorded. A timer in place of a change of password or plan, or before a "
+    "form leaves its page. "
+    "A handler that says a payment, message, order, upload or "
     "sign-up went through while none of its calls can leave the browser. P2 where it only claims "
     "to have saved something, and where only a name or a made-up receipt shows a mock.",
     quiet_on="A handler with any call that may reach a server. Apps that keep their data in the "
@@ -37,6 +42,37 @@ SIMULATED_FEATURE_SHIPPED = Rule(
 def simulated_payments(project: Project, path: str) -> Iterator[Finding]:
     for location, is_sure in pretended_payments(project, path):
         yield _payment(location, Severity.P1 if is_sure else Severity.P2)
+
+
+@file_check(SIMULATED_FEATURE_SHIPPED, suffixes=(*BROWSER_CODE, *PYTHON), keywords=ID_WORDS)
+def invented_receipts(project: Project, path: str) -> Iterator[Finding]:
+    for location in invented_ids(project, path):
+        if not any(pretence.is_sure for pretence in pretended_payments(project, path)):
+            yield _invented(location)._replace(root=_invented(None))
+
+
+def _invented(location: Location | None) -> Finding:
+    """With no location, it stands for all of them."""
+    return SIMULATED_FEATURE_SHIPPED.finding(
+        location,
+        "invented id",
+        title="The code makes up an id that only the payment provider can issue",
+        risk="The provider knows nothing of it, so no money moves.",
+        fix="Make the provider's own call there, and use the id that it returns.",
+    )
+
+
+@file_check(SIMULATED_FEATURE_SHIPPED, select=entry_files, keywords=SETTLING_WORDS, derived=True)
+def unsent_refunds(project: Project, path: str) -> Iterator[Finding]:
+    for location, status in dict.fromkeys(unsent_money(project, path)):
+        yield SIMULATED_FEATURE_SHIPPED.finding(
+            location,
+            f"marked {status}",
+            title=f"Money is marked as `{status}`, and the provider is not asked to send it",
+            risk="People are told that their money is on its way, and none moves.",
+            fix="Call the provider's refund or transfer API first, and set the status only when "
+            "it succeeds.",
+        )
 
 
 @file_check(SIMULATED_FEATURE_SHIPPED, suffixes=BROWSER_CODE, keywords=CLAIM_WORDS)
@@ -56,6 +92,10 @@ def simulated_forms(project: Project, path: str) -> Iterator[Finding]:
 
 def _severity(handler: IdleHandler) -> Severity | None:
     """P1 where someone waits for an answer. A quiz or a local to-do list loses nothing."""
+    if handler.waits and (
+        handler.changes_account or (handler.only_moves_on and not handler.keeps_data)
+    ):
+        return Severity.P1
     is_a_form = handler.reaches_out or handler.says_sent or handler.waits or handler.discards_input
     if handler.only_sets_flags and not is_a_form:
         return None

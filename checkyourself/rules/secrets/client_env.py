@@ -68,7 +68,8 @@ def bundled_server_keys(project: Project) -> Iterator[Finding]:
     for name, places in uses.items():
         if read := next((u for u in places if runs_in_browser(project, u.path, u.start)), None):
             found[name] = _shipped(name, _place(project, read))
-    for name, finding in (*_published(project), *_with_all_others(project), *_presented(project)):
+    others = (*_published(project), *_with_all_others(project, uses), *_presented(project))
+    for name, finding in others:
         found.setdefault(name, finding)
     for name in uses.keys() - found.keys():
         if bundled_prefix(name):
@@ -88,11 +89,21 @@ def _published(project: Project) -> Iterator[tuple[str, Finding]]:
             yield variable, _shipped(variable, location, harm)._replace(title=title)
 
 
-def _with_all_others(project: Project) -> Iterator[tuple[str, Finding]]:
+def _with_all_others(
+    project: Project, uses: dict[str, list[_Use]]
+) -> Iterator[tuple[str, Finding]]:
     """Where Vite's `import.meta.env` is used as a whole, it holds each variable with the prefix."""
     names = [name for name in secrets_named(project, "") if name.startswith("VITE_")]
     if location := names and whole_read(project, "", "import.meta.env"):
-        yield from ((name, _shipped(name, location)) for name in names)
+        root = SERVER_KEY_IN_CLIENT_ENV.finding(
+            location,
+            "whole import.meta.env",
+            title="Using all of `import.meta.env` builds each `VITE_` secret into the page",
+        )
+        for name in names:
+            place = _place(project, uses[name][0]) if name in uses else location
+            evidence = (str(place), f"{location} needs every variable that starts with `VITE_`")
+            yield name, _shipped(name, place)._replace(root=root, evidence=evidence)
 
 
 def _presented(project: Project) -> Iterator[tuple[str, Finding]]:

@@ -6,7 +6,7 @@ from checkyourself.access.bearers import bearer_literals
 from checkyourself.access.signing import signing_defaults, signing_literals
 from checkyourself.credentials.format import UNKNOWN, Credential, Harm
 from checkyourself.credentials.matcher import find_credentials
-from checkyourself.credentials.names import ends_in_signing_secret, is_public
+from checkyourself.credentials.names import ends_in_signing_secret, is_public, kind_of
 from checkyourself.credentials.passwords import is_hosted
 from checkyourself.credentials.patterns import around, line_before
 from checkyourself.credentials.placeholders import looks_random
@@ -87,6 +87,8 @@ _SENT_OR_DEFAULT = Regex(
     rb"""(?:Bearer |(?:\|\||\?\?| or |(?:getenv|\.get|env|config)\(["']\w+["'], *(?:default *=)?)"""
     rb"""\s*["'`])$"""
 )
+# What these start is torn down after a test run, or is a developer's own.
+_THROWAWAY = Regex(r"^\.github/.*(?:e2e|test)|compose[._-](?:dev|test|e2e)[^/]*$")
 _NEAR = 400
 _TAKES_AN = (*"AEIOUaeioXx", "npm", "ngrok", "NVIDIA", "HCP")
 _HALF_A_PAIR = "It opens nothing without its secret key, which is not beside it."
@@ -245,6 +247,8 @@ def _is_worth_a_look(project: Project, path: str, credential: Credential) -> boo
     ):
         return False
     if suffix_of(path) in _DOCUMENTS or "-lock." in name_of(path):
+        return False
+    if kind_of(credential.name) == "password" and _THROWAWAY.search(path):
         return False
     is_quoted_example = line_before(project.text(path), credential.start).lstrip().startswith(b"* ")
     if is_quoted_example and suffix_of(path) in SCRIPT:  # In a documentation comment.

@@ -78,10 +78,18 @@ def defaults_in_settings(project: Project, path: str) -> Iterator[Finding]:
     places = Locator(path, text)
     # A plain Compose file is as often for a developer's machine as for a server.
     doubtful = "compose" in name_of(path) and not is_named_for_production(path)
+    root = SECRET_FALLBACK.finding(
+        Location(path),
+        "the file",
+        title=f"`{name_of(path)}` gives signing secrets values that are written in it",
+        fix="Write each as `${NAME:?}` in Compose, or `${NAME}` elsewhere, so that nothing starts "
+        "without it. Make new values with `openssl rand -base64 32`.",
+    )
     for literal in signing_defaults(project, path).values():
         value = text[literal.start : literal.end]
         if not _is_in_known_format(value):
-            yield _finding(literal, places.locate(literal.start, literal.end), value, doubtful)
+            location = places.locate(literal.start, literal.end)
+            yield _finding(literal, location, value, doubtful)._replace(root=root)
 
 
 def _finding(literal: Literal, location: Location, value: bytes, doubtful: bool) -> Finding:

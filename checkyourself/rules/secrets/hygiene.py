@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.setting_files import (
     example_for,
+    needed_and_unsaid,
     unignored_secret_files,
     unlisted_settings,
 )
@@ -50,7 +51,7 @@ _SHOWN = 5
 @project_check(ENV_EXAMPLE_MISSING)
 def missing_examples(project: Project) -> Iterator[Finding]:
     missing = unlisted_settings(project)
-    if not missing:
+    if not needed_and_unsaid(project, missing):
         return
     places = {
         name: locate(path, project.text(path), read.start, read.end)
