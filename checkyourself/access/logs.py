@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.operations import is_server_code, serves_users
-from checkyourself.access.wording import own_function, words_in
+from checkyourself.access.wording import own_function, screens_of, words_in
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
@@ -67,8 +67,9 @@ def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
 
 def _answers_its_user(call: Cursor) -> bool:
     """A command-line program prints what it was asked for."""
-    imports = module_at(call.project, call.path).imports.values()
-    return dotted_name(call) == "print" and any(package in _COMMAND_LINES for package, _ in imports)
+    paths = screens_of(call) if dotted_name(call) == "print" else ()
+    imports = (one for path in paths for one in module_at(call.project, path).imports.values())
+    return any(package in _COMMAND_LINES for package, _ in imports)
 
 
 def _shown(code: Cursor) -> Iterator[str]:

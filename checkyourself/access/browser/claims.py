@@ -32,7 +32,7 @@ _SIGN = Regex(
     rf"""|(?:\w\(\s*|(?:{"|".join(_SHOWN)}) ?= ?)["'`][^\n"'`]* )({messages.SUCCESS})""".encode(),
     linear=True,
 )
-_PAUSE = Regex(rb"await new (Promise)\([^;\n]{0,30}setTimeout", linear=True)
+_PAUSE = Regex(rb"new\s+(Promise)\([\s(]*\w+[\s)]*=>[\s{]*setTimeout", linear=True)
 _BRACE = Regex(rb"[{}]")
 _FUNCTION_HEAD = Regex(rb"(?:=>|function\b[^{}]*)\s*$")
 _AFTER_REQUEST = Regex(REQUEST.encode() + rb"|onSuccess|\.then\(")
