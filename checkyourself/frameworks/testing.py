@@ -1,8 +1,10 @@
 """What the test runners of JavaScript are told to run."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from checkyourself.frameworks.flows import uses_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import role_of
 from checkyourself.languages.ir import Op
@@ -11,6 +13,7 @@ from checkyourself.languages.search import calls_named, named, near, sign
 from checkyourself.languages.shapes import (
     MEMBERS,
     argument,
+    call_given,
     call_of,
     conditions_of,
     dotted_name,
@@ -28,6 +31,7 @@ _FOCUSED = sign(
     r"(?:^|[^\w.])(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.(only)[(.]"
     r"|(fit|fdescribe)\(~['\"`])"
 )
+_MAX_USES = 5
 _TESTS = ("it", "test", "specify")
 # Mocha, Jasmine and Playwright skip the tests of every other file as well.
 _BY_FILE = frozenset(("vitest", "jest", "@jest/globals", "react-scripts", "node:test", "cypress"))
@@ -48,7 +52,7 @@ def focused_tests(project: Project, path: str) -> Iterator[FocusedTest]:
     others = (t for t in named(project, path, _TESTS) if whole_chain(t).op is Op.CALL)
     if not names or not (
         _focuses_whole_run(project, path)
-        or any(not any(one.holds(test) for one in focused) for test in others)
+        or any(not any(one.holds(at) for one in focused for at in _places(t)) for t in others)
     ):
         return
     for name in names:
@@ -58,11 +62,20 @@ def focused_tests(project: Project, path: str) -> Iterator[FocusedTest]:
         yield FocusedTest(location, title.source if title else "")
 
 
+def _places(code: Cursor, depth: int = 3) -> Iterator[Cursor]:
+    """Itself and, if it is in a helper, where that is used."""
+    yield code
+    for function in (above for above in code.ancestors() if above.op is Op.FUNCTION and depth):
+        for use in islice(uses_of(function), _MAX_USES) if not call_given(function) else ():
+            yield from _places(use, depth - 1)
+
+
 def _always_runs(name: Cursor) -> bool:
     """A focus that depends on a switch, or stands in a skipped suite, is a tool and no slip."""
-    suites = (dotted_name(call) for call in name.ancestors() if call.op is Op.CALL)
+    places = list(_places(name))
+    suites = (dotted_name(call) for at in places for call in at.ancestors() if call.op is Op.CALL)
     is_skipped = any(suite.endswith(".skip") or suite.startswith("xdescribe") for suite in suites)
-    is_chosen = any(condition.encloses for condition in conditions_of(name))
+    is_chosen = any(condition.encloses for at in places for condition in conditions_of(at))
     return whole_chain(name).op is Op.CALL and not is_skipped and not is_chosen
 
 
