@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from checkyourself.database.approvals import can_be_approved, feeds_balance, is_reviewed
 from checkyourself.database.bodies import expr_of, functions_called, steps_of
 from checkyourself.database.catalog import Catalog, Column, Relation
 from checkyourself.database.lineage import ACCOUNTS
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.terms import Expr, Query
+from checkyourself.vocabulary.accounts import is_email
 from checkyourself.vocabulary.money import (
+    is_bill,
     is_billing_column,
     is_billing_table,
     is_cart_table,
@@ -19,11 +22,13 @@ from checkyourself.vocabulary.money import (
     is_order_table,
     is_paid_column,
     is_payment_table,
+    is_payout,
     is_perk_table,
     is_plan_column,
     is_price_column,
     is_provider_column,
     is_term_column,
+    says_paid,
 )
 from checkyourself.vocabulary.people import (
     is_account_table,
@@ -61,8 +66,8 @@ Trusted = dict[Name, dict[str, bool]]
 
 class Entitlement(NamedTuple):
     column: Column
-    # "role", "tenant", "plan", "credit", "payment", "approval", "standing", or "gate" for any other
-    # column of a user's row that policies test.
+    # "role", "tenant", "plan", "credit", "payment", "approval", "review" for that of a request,
+    # "standing", or "gate" for any other column of a user's row that policies test.
     kind: str
 
 
@@ -106,7 +111,7 @@ def entitlements(catalog: Catalog, table: Relation, trusted: Trusted) -> list[En
 
 def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str, bool]) -> str:
     name, subject = column.name, table.name.name
-    is_account = is_account_table(subject) or _is_keyed_by_user(table)
+    is_account = holds_users(table)
     is_member = is_member_table(subject)
     if _is_role(catalog, table, column, looked_up.get(name), is_account):
         return "role"
@@ -126,11 +131,20 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
         return "plan"
     if _decides_payment(catalog, table, name):
         return "payment"
+    if column.type in _NUMBERS and table.triggers and feeds_balance(catalog, table, name):
+        return "credit"
     if is_account and is_approval_column(name):
         return "approval"
+    if is_reviewed(catalog, table, column):
+        return "approval"
+    if can_be_approved(catalog, column):
+        return "approval" if is_account or is_payout(subject) else "review"
     if is_account and is_standing_column(name):
         return "standing"
-    return "gate" if is_account and name in looked_up and _is_gate(catalog, table, name) else ""
+    if not (is_account and name in looked_up and _is_gate(catalog, table, name)):
+        return ""
+    # Where policies tell an admin by the address in their profile, that is their role.
+    return "role" if is_email(name) else "gate"
 
 
 def _is_gate(catalog: Catalog, table: Relation, column: str) -> bool:
@@ -170,8 +184,10 @@ def _decides_payment(catalog: Catalog, table: Relation, column: str) -> bool:
     is_paid = is_paid_column(column)
     if is_payment_table(table.name.name):
         return (is_paid or is_status_column(column)) and _is_sold(table)
+    values = catalog.values_of(table.columns[column])
+    is_paid = is_paid or (is_status_column(column) and any(map(says_paid, values)))
     if not is_order_table(table.name.name):
-        return False
+        return is_paid and _is_sold(table) and not is_bill(table.name.name)
     if not is_paid and not is_price_column(column):
         return False
     is_shop = any(is_cart_table(other.name) for other in catalog.relations)
@@ -222,9 +238,9 @@ def _is_user_detail(table: Relation) -> bool:
     return is_user_detail_table(table.name.name) and "user_id" in table.columns
 
 
-def _is_keyed_by_user(table: Relation) -> bool:
+def holds_users(table: Relation) -> bool:
     """One row for each user."""
-    return any(
+    return is_account_table(table.name.name) or any(
         column.unique and (column.references == ACCOUNTS or column.name == "user_id")
         for column in table.columns.values()
     )

@@ -57,11 +57,8 @@ def note(interp: Interpreter, branch: Node, value: Value) -> None:
     if branch.op is Op.IF and any(t.last in callers.OF_A_FILE for t in typed):
         interp.record(Action.VALUE_TEST, "file type", site, (Field("", value.taints),))
     if value.comes_from(Source.PROVIDER):
-        said = (
-            one
-            for one in (value, *interp.frame.operands.values())
-            if one.comes_from(Source.PROVIDER)
-        )
+        operands = interp.frame.operands.values() if branch.op is Op.IF else ()
+        said = (one for one in (value, *operands) if one.comes_from(Source.PROVIDER))
         tested = dict.fromkeys(Field(name_of(primary(one)), one.taints) for one in said)
         interp.record(Action.PAYMENT_TEST, "", site, (), tuple(tested))
     if stored := frozenset(t for t in value.taints if t.source is Source.ROW):

@@ -21,6 +21,7 @@ from checkyourself.dataflow.values import (
 )
 
 _LONGEST_OPTION = 40
+_ENUMS = ("Status", "Role", "Plan", "Tier")
 
 
 def as_field(name: str, value: Value) -> Field:
@@ -50,8 +51,9 @@ def _options(value: Value) -> tuple[str, ...]:
 def _label(value: Value) -> str | None:
     """A constant, or the name of a member of a generated enum, such as `Role.ADMIN`."""
     if isinstance(value, External) and not value.taints and value.site is None:
-        member = value.name.rpartition(".")[2]
-        return member if member.isupper() else None
+        owner, _, member = value.name.rpartition(".")
+        is_listed = owner.endswith(_ENUMS) and not owner.startswith("model.")
+        return member if member.isupper() or is_listed else None
     return value.constant
 
 

@@ -204,6 +204,8 @@ class _Models:
             ancestors = [owner.name for owner in classes.own_lineage(interp.program, kind)]
             said = map(text, (*ancestors, *bases, *refusals.said_by(arguments)))
             return instance_of(kind, (("says", list_of(tuple(said))),))
+        if any(base.endswith("FlaskForm") for base in bases):
+            return forms.bind_to_request(call, kind)
         if any("Serializer" in base or "Form" in base for base in bases):
             return forms.bind(call, kind)
         return None

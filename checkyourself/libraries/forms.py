@@ -33,6 +33,7 @@ from checkyourself.libraries import tables
 _FREE_TEXT = frozenset(
     ("str", "Any", "dict", "Dict", "HttpUrl", "AnyUrl", "AnyHttpUrl", "bytes", "")
 )
+_TEXT_FIELDS = ("StringField", "TextAreaField", "PasswordField", "EmailField", "HiddenField")
 _DUMPS = ("dict", "model_dump", "copy", "model_copy")
 
 
@@ -83,6 +84,29 @@ def bind(call: Call, form: Class) -> Instance:
         ("table", Text(table)),
     )
     return instance_of(form, fields)
+
+
+def bind_to_request(call: Call, form: Class) -> Instance:
+    """Flask-WTF fills a form from the request itself. Each value is its field's `data`."""
+    program = call.interp.program
+    owners = reversed(classes.own_lineage(program, form))
+    members = {
+        k: v for o in owners for k, v in classes.definition(program, o.closure).members.items()
+    }
+    declared = ((k, dotted(v)) for k, v in members.items() if v.op is Op.CALL)
+    fields = (
+        (name, object_of((("data", request_value(f"body.{name}", _source_in(kind))),), (UNKNOWN,)))
+        for name, kind in declared
+        if kind.endswith("Field") and "File" not in kind
+    )
+    return instance_of(form, (*bind(call, form).fields, *fields))
+
+
+def _source_in(field: str) -> Source:
+    """A list of choices holds the value to one of the form's own."""
+    if "Select" in field or "Radio" in field:
+        return Source.DERIVED
+    return Source.INPUT if field.rpartition(".")[2] in _TEXT_FIELDS else Source.TYPED
 
 
 def _declared_fields(program: Program, form: Class) -> tuple[list[str], str]:

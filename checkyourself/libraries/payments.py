@@ -6,11 +6,12 @@ from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import data, primary
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import External, Object, Value
+from checkyourself.vocabulary.money import costs_money
 from checkyourself.vocabulary.words import Words, snake
 
 _asks_to_pay = Words(
     "checkout payment_?intents? charges? orders? payment_links? transactions? preferences? "
-    "setup_intents?"
+    "setup_intents? ^payments?(?:_api)?$"
 )
 _changes_billing = Words(
     "refunds? transfers? payouts? subscriptions? subscription_items coupons? promotion_codes? "
@@ -33,11 +34,11 @@ def provider(call: Call) -> Value | None:
         call.interp.record(Action.CONFIRM, target, call.site, fields)
     elif _opens_dashboard(target):
         call.interp.record(Action.PORTAL, target, call.site, fields)
-    elif _asks_to_pay(resource):
+    elif _asks_to_pay(resource) and not costs_money(method):
         call.interp.record(Action.CHARGE, target, call.site, (), fields)
         if method.endswith("CreateRequest"):  # PayPal's SDK is given the order in a later call.
             return External("paypal.orders")
-    elif _changes_billing(resource) or method in ("del", "delete"):
+    elif _changes_billing(resource) or costs_money(method) or method in ("del", "delete"):
         call.interp.record(Action.BILLING, target, call.site, (), fields)
     return data(Source.PROVIDER, snake(resource))
 

@@ -1,5 +1,6 @@
 """What names say about money, and about what users pay for."""
 
+from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.people import is_account_table
 from checkyourself.vocabulary.rights import is_role_table
 from checkyourself.vocabulary.words import Words, containing, ending, whole
@@ -28,6 +29,10 @@ is_money_table = ending(
     "(?:payment|transaction|purchase|payout)(?:_history)?s? "
     "invoices? donations? refunds? earnings? ledgers?"
 )
+is_payout = Words("withdrawals? withdraws? top_?ups? deposits? payouts? refunds?")
+is_cash_out = Words(
+    r"withdraw\w* payouts? cash_?outs? redeem_request redemptions? transfers? saques? retiros?"
+)
 # Who gave what is often shown on purpose.
 is_gift_table = ending("donations?")
 # A row of these is something that its owner was meant to pay for or be given.
@@ -40,6 +45,12 @@ is_sale = whole(_ORDERS, "purchases?")
 is_payable = Words(_ORDERS, "purchases? bills? invoices? payments?")
 is_bought = whole("orders? purchases? subscriptions?")
 is_subscription = Words("subscriptions?")
+# Its user is the seller who wrote it, or someone who keeps their own books.
+is_bill = ending("invoices? bills? expenses? transactions? payouts? commissions? debts? loans?")
+is_admission = ending("enrol+ments?")
+is_price_list = ending("plans? packages? packs? products? tiers? prices? bundles?")
+# To have a row is to have the thing.
+is_delivery = Words("purchases?$ enrol+ments?$ entitlements?$ ^premium boosts?$ tickets?$")
 # A new row is a second delivery, a credit, or the record that an event was seen.
 is_purchase = Words("orders?$ purchases?$ premium")
 is_ledger = Words("ledger credits? payouts? wallet_transactions?")
@@ -58,6 +69,9 @@ is_credit_column = whole(
 _is_other_balance = Words("fcm push device auth access refresh leave opening initial max")
 # How much a plan allows, and how much of that is used up.
 is_allowance = Words("max limits? quota allowance remaining used usage this_(?:day|week|month)")
+# A total of what was used or earned, which buys nothing.
+is_tally = Words("used usage spent consumed total lifetime earned purchased input output count")
+is_earnings = Words("earnings earned")
 is_credits_column = containing("credits$")
 _PLAN = (
     "(?:(?:current|subscription|billing|pricing|membership|account|user)_)?"
@@ -73,6 +87,9 @@ is_plan_column = whole(
 )
 names_plan = Words("plan tier price")
 is_paid_plan = Words("pro premium paid plus business enterprise gold vip")
+is_free_plan = Words("free gratis gratuito trial")
+is_free_flag = Words("free gratis")
+is_subscription_state = whole("(?:subscription|membership|plan)_status")
 is_paid_flag = whole(*(f"(?:is_|has_)?{flag}" for flag in _PAID_FLAGS.split()))
 # Only the server should set it.
 is_perk = whole(
@@ -92,10 +109,21 @@ is_term_column = whole("end_date ends_at expires_at valid_until is_active status
 is_paid_column = whole("payment_status is_paid paid")
 says_paid = whole("(?:is_|has_)?paid")
 is_paid_status = whole("paid success succeeded completed")
+# What a provider says of how a payment went, and of how large it was.
+tells_outcome = Words(
+    r"status state paid success\w* succeeded completed? captured approved active amount_received "
+    "subscription payment_intent"
+)
+is_paid_amount = Words("amount total value price")
+# A provider has one from the moment that a checkout is opened.
+exists_unpaid = Words("checkout payment_?intents?")
+is_what_is_bought = ending("id total amount price items? plan")
+is_code = Words(r"codes? coupon promo\w* voucher key token")
 is_waiting = Words("pending incomplete unpaid awaiting")
 # A column that says how far a payment has got.
 is_progress = Words("status state processed paid fulfilled completed credited used claimed")
 is_provider_column = containing(_PROVIDERS, "payment_intent price_id checkout_session")
+is_receipt_id = ending("payment_id")
 is_customer_link = Words("customer_id")
 _names_payment = Words(
     "event session payment intent transaction reference invoice charge order checkout stripe "
@@ -105,6 +133,9 @@ _is_no_id = Words("customer status amount method type date")
 
 # Amounts.
 is_price_column = whole("(?:(?:total|final|quoted)_)?(?:amount|price|cost|total)(?:_cents)?")
+is_list_price = whole("price(?:_in_[a-z]+|_cents|_[a-z]{3})? precio prix pre[cç]o")
+# Where the thing that a row sells can be fetched. A path in a private bucket is none.
+is_download = whole("(?:download|delivery|file|zip|drive|product_file|digital_file)_(?:url|link)")
 # What a provider or an order is told to charge.
 is_amount = whole(
     "(?:unit_|total_|transaction_|order_|gross_|price_)?amount(?:_decimal|(?:_in)?_cents)?",
@@ -113,6 +144,7 @@ is_amount = whole(
 # What a request calls it. Only the first says that something is sold for it.
 is_price = Words("prices? cost total subtotal fee precio prix pre[cç]o")
 is_sum = Words("amount monto montant valor")
+names_goods = Words("products? items? plans? packages? courses? cart order booking")
 is_label = Words("ids? key type name")
 is_bound = Words("min max cap")
 is_voluntary = Words(
@@ -128,9 +160,16 @@ costs_money = Words("refunds? transfers? payouts? coupons? promotion")
 # Asking for a customer or a price says nothing about a payment.
 is_catalogue = Words("^(?:customers?|prices?|products?|coupons?|accounts?)")
 only_opens_page = Words("checkout payment_links?")
+adjusts = Words("adjust update")
 adds = Words("add increment increase grant top_?up credit")
 # Taking from one's own balance, or a use that counts against it, gains the caller nothing.
 is_spending = Words("deduct decrement consume spend use charge debit track usage check")
+# Code that has one of these may keep requests from passing each other.
+LOCKS = Regex(
+    rb"(?i)for[ _]?update|serializable|[$.]transaction\(|(?:run|start|with)_?Transaction|mutex"
+    rb"|\b(?:red)?lock\b|advisory|idempotency_?key",
+    linear=True,
+)
 
 
 def holds_entitlements(table: str) -> bool:

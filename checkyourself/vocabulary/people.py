@@ -54,6 +54,7 @@ is_author = whole(f"{one_of(_AUTHOR, 'created_by')}(?:_id)?")
 is_author_id = whole(f"{one_of(_AUTHOR)}_?id uid")
 is_sole_owner = whole("(?:user|owner|author)(?:_id)?")
 is_buyer = whole("(?:user|customer|buyer|guest)(?:_id)?")
+is_payer = whole("(?:customer|buyer|payer|client|student|patient|renter|passenger)(?:_id)?")
 # An id that may stand for the caller.
 is_identity = ending(
     "(?:user|usuario|owner|customer|student|instructor|patient|buyer)_?(?:id|uid)",

@@ -5,6 +5,7 @@ from checkyourself.vocabulary.words import Words, containing, ending, whole
 
 is_admin_name = Words("(?:is|super)?admins? administrators? superuser ^(?:is_)?staff$ moderator")
 says_admin = containing("admin")
+is_customer_role = Words("users? members? customers? clients? buyers? students? patients? guests?")
 # A stored rank above an ordinary user's, and one above an admin's.
 is_high_rank = containing("admin super moderator staff manager root master editor")
 is_top_rank = whole("(?:super|platform|system)_?admin")
@@ -32,6 +33,11 @@ is_approval_column = whole(
     "(?:is_)?approved (?:kyc|approval|verification)_status",
     r"(?!is_|email_|phone_|domain_|age_|mobile_)\w+_verified",
 )
+is_approval_flag = ending("approved verified moderated")
+is_under_review = Words(
+    r"pending\w* pendiente pendente review awaiting waiting unverified submitted attente"
+)
+is_approved = whole("approved verified aprobado aprovado approuv[eé]")
 is_standing_column = whole("(?:is_)?(?:verified|banned|suspended)")
 
 is_role_table = ending("(?:user|profile|member)_(?:role|permission)s? admin(?:_user)?s?")

@@ -66,6 +66,22 @@ class Outcome(Enum):
     SET_COLUMN = auto()
     SET_PRICE = auto()
     CREDIT_AGAIN = auto()
+    # With a payment that was only started, is for something else, or has been used before.
+    SKIP_PAYING = auto()
+    PAY_FOR_ANOTHER = auto()
+    SHARE_PAYMENT = auto()
+    CREDIT_TWICE = auto()
+    WITHDRAW_TWICE = auto()
+    READ_PAID = auto()
+    # To get into an account.
+    READ_CODE = auto()
+    GUESS_CODE = auto()
+    PREDICT_TOKEN = auto()
+    SIGN_IN_AS_ANYONE = auto()
+    MATCH_ANY_SECRET = auto()
+    MATCH_ANY_ACCOUNT = auto()
+    CLAIM_BY_ADDRESS = auto()
+    RANK_BY_ADDRESS = auto()
 
 
 OF_A_WRITE = {

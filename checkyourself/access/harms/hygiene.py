@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.access import flows
+from checkyourself.access import flows, ties
 from checkyourself.access.handler import Handler
+from checkyourself.access.sign_ups import mentions
 from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.guards import GuardKind
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.taint import Source, Taint
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON
-from checkyourself.project.stack import dependencies
-from checkyourself.vocabulary import checks
+from checkyourself.vocabulary import accounts, checks
 from checkyourself.vocabulary.secrets import is_password_hash
 
 
@@ -20,6 +20,8 @@ class SentHash(NamedTuple):
     response: Effect
     table: str
     column: str
+    # They are other people's, and the caller is no admin.
+    is_leaked: bool
 
 
 def sent_hashes(project: Project, handler: Handler) -> Iterator[SentHash]:
@@ -33,15 +35,26 @@ def sent_hashes(project: Project, handler: Handler) -> Iterator[SentHash]:
                     continue
                 columns = (selected,) if selected else columns_of(project, table)
                 if column := next(filter(is_password_hash, columns), None):
-                    yield SentHash(effect, table, column)
+                    yield SentHash(effect, table, column, _is_leaked(handler, effect, taint))
+
+
+def _is_leaked(handler: Handler, response: Effect, row: Taint) -> bool:
+    if (
+        ties.is_trusted(response)
+        or ties.may_test_role(handler)
+        or response.guards.has(GuardKind.OWNER)
+    ):
+        return False
+    if handler.doing(Action.PASSWORD_TEST) or not response.guards.signed_in:
+        return False  # An open route has a finding of its own.
+    reads = [read for read in handler.doing(Action.READ) if read.is_source_of(row)]
+    return any(
+        read.privileged and not read.tainted_by(Source.SESSION, Source.OPAQUE) for read in reads
+    )
 
 
 def shows_error(effect: Effect) -> bool:
     return bool(effect.tainted_by(Source.ERROR)) and not effect.guards.has(GuardKind.DEVELOPMENT)
-
-
-def has_limiter_package(project: Project) -> bool:
-    return any(map(checks.is_limiter_package, dependencies(project)))
 
 
 def is_unlimited(handler: Handler, effect: Effect) -> bool:
@@ -52,3 +65,13 @@ def is_unlimited(handler: Handler, effect: Effect) -> bool:
     if effect.action is Action.PASSWORD_TEST and effect.guards.signed_in:
         return False
     return not any(checks.is_quota(taint.name) for taint in flows.tested_rows(handler, effect))
+
+
+def tests_password(project: Project, handler: Handler) -> bool:
+    """Whether it signs people in by a password, with no word of counting the wrong ones."""
+    tests = (test for test in handler.doing(Action.PASSWORD_TEST) if not test.guards.attempted)
+    compared = (t.last for e in handler.doing(Action.VALUE_TEST) for t in e.tainted_by(Source.ROW))
+    is_password = any(map(is_password_hash, compared)) or any(
+        accounts.is_password_test(t.target) for t in tests
+    )
+    return is_password and not mentions(project, handler, accounts.COUNTS_GUESSES)

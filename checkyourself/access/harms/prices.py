@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access import flows, purpose, ties
 from checkyourself.access.columns import is_user_key
+from checkyourself.access.goods import takes_payments
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
@@ -11,11 +12,6 @@ from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, lesson
 from checkyourself.vocabulary import money, people
-
-
-@lesson
-def takes_payments(project: Project) -> bool:
-    return any(handler.doing(Action.CHARGE) for handler in all_handlers(project))
 
 
 def chosen_prices(project: Project, handler: Handler) -> Iterator[Harm]:
@@ -35,6 +31,37 @@ def chosen_prices(project: Project, handler: Handler) -> Iterator[Harm]:
         else:
             gravity = SERIOUS if takes_payments(project) else SLIGHT
         yield Harm(gravity, effect, Outcome.SET_PRICE, field.column, name)
+
+
+def chosen_goods(project: Project, handler: Handler) -> Iterator[Harm]:
+    """The buyer picks a price, and apart from it the plan or the credits that a webhook grants."""
+    for charge in handler.doing(Action.CHARGE):
+        prices = (f for f in charge.values if f.column == "price" or money.is_amount(f.column))
+        priced_by = {t.name for field in prices for t in field.tainted_by(*CONTROLLED)}
+        reads = flows.feeding(handler, charge)
+        priced_by |= {t.name for read in reads for t in read.tainted_by(*CONTROLLED)}
+        for field in (f for f in charge.values if "metadata" in f.name and priced_by):
+            sent = {taint.name for taint in field.tainted_by(*CONTROLLED)}
+            if not sent or sent & priced_by or flows.tests_of(handler, charge, field):
+                continue
+            kind = money.is_plan_name if money.is_plan_name(field.column) else money.is_funds
+            if kind(field.column) and any(map(kind, _granted_as_told(project))):
+                yield Harm(
+                    SERIOUS, charge, Outcome.SET_PRICE, field.column, flows.chosen_name(field)
+                )
+
+
+@lesson
+def _granted_as_told(project: Project) -> frozenset[str]:
+    """The columns that are set to what a payment says, with no price list looked at."""
+    return frozenset(
+        field.column
+        for handler in all_handlers(project)
+        for effect in handler.doing(Action.UPDATE, Action.INSERT)
+        for field in effect.values
+        if field.tainted_by(Source.PROVIDER)
+        and not any(money.is_price_list(e.target) for e in handler.before(effect, Action.READ))
+    )
 
 
 def _own_orders(project: Project, handler: Handler) -> list[Effect]:
@@ -72,8 +99,15 @@ def _is_by_choice(handler: Handler, charge: Effect) -> bool:
     """A donation or a top-up, where the payer is meant to pick the amount."""
     said = (text for f in charge.values for text in (f.name, f.text, flows.chosen_name(f)))
     tables = (effect.target for effect in handler.doing(*QUERIES))
-    is_named = any(map(money.is_voluntary, (handler.route, *said, *tables)))
-    return is_named or _credits_what_is_paid(charge)
+    # A route's name tells what the money is for only where the request names no goods.
+    is_named = money.is_voluntary(handler.route) and not _names_goods(charge)
+    return (
+        is_named or any(map(money.is_voluntary, (*said, *tables))) or _credits_what_is_paid(charge)
+    )
+
+
+def _names_goods(charge: Effect) -> bool:
+    return any(money.names_goods(taint.last) for taint in charge.tainted_by(*CONTROLLED))
 
 
 def _credits_what_is_paid(charge: Effect) -> bool:

@@ -1,22 +1,26 @@
-"""Roles and paid flags that the caller can write, and admin routes that any user can call."""
+"""Roles and paid flags that the caller can write."""
 
 from collections.abc import Iterator
 
-from checkyourself.access import flows, owners, purpose, ties
+from checkyourself.access import flows, purpose, ties
 from checkyourself.access.columns import column_of, holds_accounts
+from checkyourself.access.goods import takes_payments
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, Gravity, Harm, Outcome
-from checkyourself.access.harms.prices import takes_payments
 from checkyourself.database.columns import columns_of
 from checkyourself.database.schema.model import table_key
-from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
-from checkyourself.dataflow.guards import AUTHORISING, GuardKind
+from checkyourself.dataflow.effects import REFUSED, Action, Effect, Field
+from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, lesson
+from checkyourself.project.stack import dependencies
 from checkyourself.vocabulary import money, people, rights
 from checkyourself.vocabulary.callers import is_self, is_whole_body
 from checkyourself.vocabulary.words import snake
+
+# With these a document has whatever fields it is given.
+_SCHEMALESS = ("mongodb", "pymongo", "motor", "flask-pymongo")
 
 
 def chosen_privileges(project: Project, handler: Handler) -> Iterator[Harm]:
@@ -47,10 +51,15 @@ def _columns_set(project: Project, handler: Handler, effect: Effect, field: Fiel
     if not (field.raw and any(is_whole_body(t.last) for t in field.tainted_by(Source.INPUT))):
         return [taint.last for taint in sent]
     fixed = {other.column for other in effect.values}
-    known = columns_of(project, effect.target)
-    # The migrations may lack a column that the app's own code shows to be there.
-    used = _written_columns(project).get(table_key(effect.target), ()) if known else ()
-    return [name for name in dict.fromkeys((*known, *used)) if name not in fixed]
+    return [name for name in known_columns(project, effect.target) if name not in fixed]
+
+
+def known_columns(project: Project, table: str) -> list[str]:
+    """The migrations may lack a column that the app's own code shows to be there."""
+    known = columns_of(project, table)
+    is_documents = not known and not dependencies(project).isdisjoint(_SCHEMALESS)
+    used = _written_columns(project).get(table_key(table), ()) if known or is_documents else ()
+    return list(dict.fromkeys((*known, *used)))
 
 
 @lesson
@@ -64,11 +73,22 @@ def _written_columns(project: Project) -> dict[str, list[str]]:
 
 
 def _is_restricted(handler: Handler, effect: Effect, field: Field) -> bool:
-    """Tested against a list that leaves admins out, or against anything else."""
-    return any(
-        not (test.target == "member" and test.values and rights.says_admin(test.values[0].text))
-        for test in flows.tests_of(handler, effect, field)
-    )
+    """Tested against a list that leaves admins out, or against anything else.
+
+    `if (role === "seller") addShop()` turns no value away.
+    """
+    refusals = [e for e in handler.before(effect, Action.VALIDATION) if e.target == REFUSED]
+    refused = {taint.name for refusal in refusals for taint in refusal.tainted_by(*CONTROLLED)}
+    for test in flows.tests_of(handler, effect, field):
+        against = test.values[0].text if test.values else ""
+        if test.target == "equals" and field.raw and not field.options and "\0" not in against:
+            if rights.says_admin(against) or refused & {
+                taint.name for taint in test.keys[0].taints
+            }:
+                return True
+        elif not (test.target == "member" and rights.says_admin(against)):
+            return True
+    return False
 
 
 def _gravity(
@@ -84,7 +104,10 @@ def _gravity(
         return GRAVE
     if money.is_perk(name) and (of_account or name.startswith(("is", "has"))):
         return None if handler.doing(Action.CONFIRM, Action.CHARGE) else SERIOUS
-    is_sold = name == "status" and money.is_bought(table) and takes_payments(project)
+    is_state = name == "status" and money.is_bought(table)
+    is_sold = (
+        is_state or (money.is_paid_column(name) and money.is_sale(table))
+    ) and takes_payments(project)
     return SERIOUS if is_sold and not ties.may_test_role(handler) else None
 
 
@@ -104,21 +127,3 @@ def _tested_for_admins(project: Project) -> frozenset[str]:
     return frozenset(
         name for name, value in tests if name and not is_self(name) and name not in snake(value)
     )
-
-
-def admin_work(project: Project, handler: Handler) -> list[Effect]:
-    """What a route for admins does to others' data for any signed-in user."""
-    kinds = {guard.kind for guard, _ in handler.enforced()}
-    if not purpose.is_for_admins(handler) or kinds & {*AUTHORISING, GuardKind.DECLARED}:
-        return []
-    guards = handler.doing(Action.GUARD)
-    if any(guard.privileged and guard.guards.signed_in and not guard.trail for guard in guards):
-        return []  # Opaque middleware after the sign-in may be the test of a role.
-    # Where each admin has rows of their own, every user is an admin.
-    own = owners.habits(project).limited_for_admins
-    return [
-        effect
-        for effect in handler.doing(*QUERIES, Action.ACCOUNT, Action.BILLING)
-        if effect.privileged and effect.guards.signed_in and table_key(effect.target) not in own
-        if not any(key.tainted_by(Source.SESSION) for key in effect.keys)
-    ]

@@ -1,79 +1,174 @@
-"""Plans, credits and "paid" marks that a handler grants with no proof of a payment."""
+"""Goods that a handler grants with no payment before them."""
 
 from collections.abc import Iterator
 
-from checkyourself.access import purpose, ties
-from checkyourself.access.columns import holds_accounts
+from checkyourself.access import flows, goods, purpose, ties
+from checkyourself.access.columns import is_user_key
+from checkyourself.access.goods import Goods, Grant
 from checkyourself.access.handler import Handler
-from checkyourself.access.harms.harm import GRAVE, SLIGHT, Harm, Outcome
-from checkyourself.access.harms.prices import takes_payments
-from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
-from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
+from checkyourself.access.harms.debugging import grants_to_users
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Gravity, Harm, Outcome
+from checkyourself.access.harms.privileges import chosen_privileges
+from checkyourself.dataflow.effects import REFUSED, WRITES, Action, Effect, Field, Refusal
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import money, people, routes
+from checkyourself.vocabulary import money, people, rights, routes
 
 # Any of these may be how it learns of the payment, or takes it.
-_ASKS = (Action.BILLING, Action.SIGNATURE_TEST, Action.FETCH)
+_ASKS = (Action.BILLING, Action.SIGNATURE_TEST, Action.FETCH, Action.OPAQUE)
 
 
 def unpaid_grants(project: Project, handler: Handler) -> Iterator[Harm]:
-    about_paying = routes.follows_payment(handler.route) or routes.sells(handler.route)
-    if not (about_paying or handler.doing(Action.CHARGE)) or _may_be_paid_for(handler):
-        return
-    for effect in handler.doing(Action.UPDATE, Action.INSERT):
-        if not effect.privileged or effect.recovering or ties.is_trusted(effect):
+    for grant in goods.grants(project, handler):
+        effect = grant.effect
+        if ties.is_trusted(effect) or _may_be_paid_for(handler, effect):
             continue
-        if handler.doing(Action.CHARGE) and not any(handler.before(effect, Action.CHARGE)):
-            continue  # It may be the branch for what costs nothing.
-        doubtful = effect.guards.attempted and not effect.guards.signed_in
-        for field in (f for f in effect.values if _grants(project, handler, effect, f)):
-            gravity = GRAVE if takes_payments(project) and not doubtful else SLIGHT
-            yield Harm(gravity, effect, Outcome.SET_COLUMN, field.column)
+        if _is_judged_elsewhere(project, handler, grant) or is_by_seller(project, handler, grant):
+            continue
+        if (
+            not _is_earned(handler, grant)
+            and (gravity := _gravity(project, handler, grant)) is not None
+        ):
+            yield Harm(gravity, effect, Outcome.SET_COLUMN, grant.field.column)
 
 
-def _may_be_paid_for(handler: Handler) -> bool:
-    if handler.doing(*_ASKS) or ties.may_test_role(handler):
-        return True
-    if purpose.is_webhook(handler) or purpose.is_for_admins(handler):
-        return True
-    if not all(money.is_catalogue(asked.target) for asked in handler.doing(Action.CONFIRM)):
-        return True
-    if any(money.is_funds(key.name) for e in handler.doing(Action.UPDATE) for key in e.keys):
-        return True  # It takes the price from a balance that is large enough.
-    if not all(money.only_opens_page(charge.target) for charge in handler.doing(Action.CHARGE)):
-        return True
-    names = [handler.route, *(effect.target for effect in handler.doing(*QUERIES))]
-    if any(money.is_other_way_to_pay(name) or money.is_mailing_list(name) for name in names):
-        return True
-    tests = handler.doing(Action.STATE_TEST, Action.VALUE_TEST)
-    tested = (taint for test in tests for taint in test.tainted_by(Source.ROW, *CONTROLLED))
-    return any(_may_show_payment(handler, taint) for taint in tested)
+def _gravity(project: Project, handler: Handler, grant: Grant) -> Gravity | None:
+    guards, is_named = grant.effect.guards, goods.is_about_paying(handler)
+    if not goods.sells(project):
+        return SLIGHT if is_named else None
+    if guards.attempted and not guards.signed_in:
+        return SLIGHT
+    # A fixed amount may be a reward, for something that the scan cannot tell from nothing.
+    is_reward = grant.goods is Goods.CREDIT and not grant.field.tainted_by(*FROM_CALLER)
+    if is_reward and not is_named:
+        return SERIOUS if len(handler.doing(*WRITES, Action.PROCEDURE)) == 1 else SLIGHT
+    return GRAVE
 
 
-def _may_show_payment(handler: Handler, tested: Taint) -> bool:
-    """A code, a balance, or a row of payments that a webhook may have confirmed."""
-    if tested.source in CONTROLLED:
-        return money.is_other_way_to_pay(tested.last)
+def _is_judged_elsewhere(project: Project, handler: Handler, grant: Grant) -> bool:
+    """Its cause is a missing check of the caller, or a column that is copied from the request."""
+    effect = grant.effect
+    if purpose.is_webhook(handler) or purpose.is_for_admins(handler) or grants_to_users(handler):
+        return True
+    if goods.is_about_paying(handler):
+        return False if effect.action is Action.ACCOUNT else _is_copied(project, handler, grant)
+    return not effect.guards.attempted or _is_copied(project, handler, grant)
+
+
+def _is_copied(project: Project, handler: Handler, grant: Grant) -> bool:
+    copied = chosen_privileges(project, handler)
+    return any(h.effect is grant.effect and h.column == grant.field.column for h in copied)
+
+
+def _may_be_paid_for(handler: Handler, effect: Effect) -> bool:
+    if any(handler.before(effect, *_ASKS)) or goods.confirmations(handler, effect):
+        return True
+    charges = handler.doing(Action.CHARGE)
+    if not all(money.only_opens_page(charge.target) for charge in charges):
+        return True
+    # Before the checkout is opened, it may be the branch for what costs nothing.
+    return bool(charges) and not any(handler.before(effect, Action.CHARGE))
+
+
+def is_by_seller(project: Project, handler: Handler, grant: Grant) -> bool:
+    """The caller has a role, or the row is theirs in some other way than as its buyer."""
+    tested = [guard for guard, _ in handler.enforced() if guard.kind is GuardKind.ROLE]
+    is_customer = tested and all(rights.is_customer_role(n) for g in tested for n in g.names)
+    if ties.may_test_role(handler) and not is_customer:
+        return True
+    if grant.goods is not Goods.ORDER or routes.follows_payment(handler.route):
+        return False
+    effect = grant.effect
+    fields = (f for one in (effect, *flows.feeding(handler, effect)) for f in one.fields)
+    own = [f.name for f in fields if any(t.name != "row" for t in f.tainted_by(Source.SESSION))]
+    own += (n for g in effect.guards.atoms if g.kind is GuardKind.OWNER for n in g.names)
+    if money.is_bill(effect.target):  # Its user is whoever wrote it.
+        is_payer = any(map(people.is_payer, own)) or bool(handler.doing(Action.CHARGE))
+        return not is_payer
+    keys = [name.removesuffix(".id").removesuffix(".connect") for name in own]
+    return bool(keys) and not any(
+        people.is_buyer(key) or people.is_payer(key) or is_user_key(project, effect.target, key)
+        for key in keys
+    )
+
+
+def _is_earned(handler: Handler, grant: Grant) -> bool:
+    """A trial, a coupon, a stored balance or payment, or something that costs nothing."""
+    effect = grant.effect
+    written = [f for e in handler.doing(Action.UPDATE, Action.INSERT) for f in e.values]
+    if (
+        any(map(_says_other_way, written))
+        or _spends(handler, grant)
+        or _needs_code(handler, effect)
+    ):
+        return True
+    if any(
+        money.is_amount(f.column) and f.text == "0" for f in goods.written_with(handler, effect)
+    ):
+        return True
+    reads = handler.before(effect, Action.READ)
+    if any(money.is_price(key.name) and key.text == "0" for read in reads for key in read.keys):
+        return True
+    return any(
+        _may_show_payment(handler, grant, taint) for taint in flows.tested_rows(handler, effect)
+    )
+
+
+def _says_other_way(field: Field) -> bool:
+    if field.text in ("null", "false", "0") or field.tainted_by(*CONTROLLED):
+        return False
+    is_label = " " not in field.text and money.is_other_way_to_pay(field.text)
+    return is_label or money.is_other_way_to_pay(field.column)
+
+
+def _spends(handler: Handler, grant: Grant) -> bool:
+    """It also takes from a balance: a purchase from a wallet, a transfer or a refund."""
+    for effect in handler.doing(Action.UPDATE, Action.PROCEDURE):
+        if effect.action is Action.PROCEDURE and money.is_spending(effect.target):
+            return True
+        lowered = (f for f in effect.values if not f.tainted_by(Source.SUM) and not f.constants)
+        fields = (*effect.keys, *(f for f in lowered if f is not grant.field))
+        if any(money.is_balance(f.column) or "decrement" in f.name for f in fields):
+            return True
+    return False
+
+
+def _needs_code(handler: Handler, effect: Effect) -> bool:
+    """The caller had to know something: a stored code, or one that the code compares."""
+    if effect.guards.has(GuardKind.TOKEN):
+        return True
+    reads = (e for e in handler.before(effect, Action.READ, Action.PROCEDURE) if e.keys)
+    if any(money.is_other_way_to_pay(read.target) for read in reads):
+        return True
+    refusals = (e for e in handler.before(effect, Action.VALIDATION) if e.target == REFUSED)
+    tests = (*refusals, *handler.before(effect, Action.VALUE_TEST))
+    return any(money.is_code(t.last) for test in tests for t in test.tainted_by(*FROM_CALLER))
+
+
+def _may_show_payment(handler: Handler, grant: Grant, tested: Taint) -> bool:
+    """A balance, a price, a trial, or a row of payments that a webhook may have confirmed."""
+    column = tested.last if "." in tested.name else ""
+    if money.is_other_way_to_pay(column) or money.is_free_flag(column):
+        return True
+    if money.is_price(column) or money.is_funds(column):
+        return grant.goods is not Goods.CREDIT or _is_refusal(handler, grant.effect)
+    # A reward or a refund that depends on what is stored, such as the day of the last one.
+    is_reward = grant.goods is Goods.CREDIT and not grant.field.tainted_by(*FROM_CALLER)
+    if is_reward and column not in ("", "?", "id", "length"):
+        return not money.is_price_list(tested.table)
     written = any(e.target == tested.table for e in handler.doing(Action.UPDATE, Action.INSERT))
-    return money.is_funds(tested.last) or (money.is_about_money(tested.table) and not written)
+    return (
+        money.is_about_money(tested.table) and not written and not money.is_price_list(tested.table)
+    )
 
 
-def _grants(project: Project, handler: Handler, effect: Effect, field: Field) -> bool:
-    name, table = field.column, effect.target
-    if money.is_payable(table):
-        marked = money.is_paid_flag(name) and field.text in ("true", "1")
-        settled = name.lower().endswith("status") and money.is_paid_status(field.text)
-        by_buyer = routes.follows_payment(handler.route) or bool(handler.doing(Action.CHARGE))
-        return by_buyer and (marked or settled)
-    if money.is_paid_flag(name):
-        joins_list = effect.action is Action.INSERT and "subscribed" in name.lower()
-        return field.text in ("true", "1") and not joins_list
-    if money.is_plan_name(name):
-        waits = any("status" in f.name.lower() and money.is_waiting(f.text) for f in effect.values)
-        return money.is_paid_plan(field.text) and not waits
-    if name == "status":
-        has_plan = any(money.names_plan(other.name) for other in effect.values)
-        return field.text.lower() == "active" and money.is_subscription(table) and has_plan
-    has_funds = people.names_account(table) or money.is_funds(table)
-    is_raised = money.is_funds(name) and bool(field.tainted_by(Source.SUM))
-    return is_raised and (has_funds or holds_accounts(project, table))
+def _is_refusal(handler: Handler, effect: Effect) -> bool:
+    """`balance || 0` only supplies a default."""
+    places = (place for _, place in handler.enforced(effect) if place.refusal >= Refusal.ERROR)
+    tests = {t.site for t in handler.before(effect, Action.STATE_TEST) if _tests_funds(t)}
+    return any(place.site in tests for place in places)
+
+
+def _tests_funds(test: Effect) -> bool:
+    return all(money.is_funds(taint.last) for taint in test.tainted_by(Source.ROW))

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from checkyourself.access.remedies.columns import hold_columns
 from checkyourself.access.remedies.intent import Usage
 from checkyourself.access.remedies.policies import keep_top_rank
+from checkyourself.database.approvals import admits_any_member
 from checkyourself.database.catalog import SIGNED_IN, Origin, Policy, Relation, holds
 from checkyourself.database.databases import Database
 from checkyourself.database.logic.ways import EVERY_ROW
-from checkyourself.database.meaning import Entitlement, Trusted, entitlements, trusted_columns
-from checkyourself.database.reach import (
-    existing_rows,
-    policies_setting,
-    served,
-    through,
+from checkyourself.database.meaning import (
+    Entitlement,
+    Trusted,
+    entitlements,
+    holds_users,
+    trusted_columns,
 )
+from checkyourself.database.reach import existing_rows, new_rows, policies_setting, served, through
 from checkyourself.database.replay.doubts import may_be_changed, may_be_revoked
 from checkyourself.database.signup import rows_made_at_signup
 from checkyourself.database.sql.expressions import expression
@@ -30,7 +32,7 @@ from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import at_most_p2, in_every_order
 from checkyourself.rules.database.wording import in_code
 from checkyourself.vocabulary.money import is_price_column
-from checkyourself.vocabulary.people import is_tenant_table
+from checkyourself.vocabulary.people import is_sole_owner, is_tenant_table
 from checkyourself.vocabulary.rights import is_role_table, is_top_rank
 
 SELF_ESCALATION = Rule(
@@ -44,10 +46,12 @@ SELF_ESCALATION = Rule(
     "roles and plans in a table that users cannot write.",
     verify="As an ordinary user, update the column in your own row. It should be refused.",
     fires_on="An update or insert policy for the caller's own row, on a table with a role, admin "
-    "or organisation column (P0), or a plan, credit, payment or approval column (P1). A badge or a "
-    "ban is P2, as is any other column of that row which a policy tests. A timestamp trigger is no "
-    "guard, and neither is revoking one column while the table's grant stands. Administrators who "
-    "can take a higher rank are P1. A `role` that nothing reads, beside a table of roles, is P2.",
+    "or organisation column (P0), or a plan, credit, payment or approval column (P1). Also a "
+    "policy that lets any member edit their team's ranks (P0), and a column that a trigger adds "
+    "to a balance (P1). A request that its author can approve, a badge or a ban is P2, as is any "
+    "other column of that row which a policy tests. A timestamp trigger is no guard, and neither "
+    "is revoking one column while the table's grant stands. Administrators who can take a higher "
+    "rank are P1. A `role` that nothing reads, beside a table of roles, is P2.",
     quiet_on="Only profile fields. Roles in a table of their own. A column grant, a `with check` "
     "or a trigger that holds the column still. A `role` whose values include no administrator.",
     concept="Column privileges",
@@ -62,6 +66,7 @@ _GAINS = {
     "credit": (Severity.P1, "set their own balance"),
     "payment": (Severity.P1, "decide what they owe or have paid"),
     "approval": (Severity.P1, "approve themselves"),
+    "review": (Severity.P2, "approve their own requests"),
     "standing": (Severity.P2, "verify or unban themselves"),
     "gate": (Severity.P2, "pass a test that other policies make"),
 }
@@ -196,7 +201,7 @@ def _routes(database: Database, table: Relation, entitlement: Entitlement) -> _R
     catalog, name = database.catalog, entitlement.column.name
     is_joint = is_tenant_table(table.name.name) or entitlement.kind == "payment"
     # Whoever places an order names its price, which checkout is there to test.
-    is_price = is_price_column(name)
+    is_price = entitlement.kind == "payment" and is_price_column(name)
     routes = [
         (command, policy)
         for command in (("update",) if is_price else ("update", "insert"))
@@ -204,9 +209,29 @@ def _routes(database: Database, table: Relation, entitlement: Entitlement) -> _R
         if EVERY_ROW not in through(catalog, table, policy, SIGNED_IN, command)
         or (command == "insert" == policy.command and entitlement.kind == "role")
     ]
+    if entitlement.kind in ("approval", "review") and not holds_users(table):
+        routes = [route for route in routes if _is_for_author(database, table, entitlement, *route)]
+    if entitlement.kind == "role":
+        colleagues = policies_setting(database, table, name, "update", linked=True)
+        routes += (("update", p) for p in colleagues if admits_any_member(catalog, table, p, name))
     if any(command == "insert" for command, _ in routes) and not _can_start_anew(database, table):
         return [route for route in routes if route[0] == "update"]
     return routes
+
+
+def _is_for_author(
+    database: Database, table: Relation, entitlement: Entitlement, command: str, policy: Policy
+) -> bool:
+    """Whether it is for those who add such rows. One for their reviewer names another column."""
+    catalog = database.catalog
+    authors = {
+        owner for way in new_rows(catalog, table, SIGNED_IN, "insert") for owner in way.owners
+    }
+    owners = {o for way in through(catalog, table, policy, SIGNED_IN, command) for o in way.owners}
+    is_minor = entitlement.kind == "review" and command == "insert"
+    return not is_minor and not owners.isdisjoint(
+        authors or {o for o in owners if is_sole_owner(o)}
+    )
 
 
 def _can_start_anew(database: Database, table: Relation) -> bool:

@@ -8,6 +8,7 @@ from checkyourself.database.bodies import is_understood, knows_caller
 from checkyourself.database.catalog import ANON, CLIENTS, SIGNED_IN, Catalog, Function, holds
 from checkyourself.database.databases import Database
 from checkyourself.database.effects import Effect, Reveal, Write, effects_of
+from checkyourself.database.gifts import gifts
 from checkyourself.database.meaning import entitlements, personal_columns
 from checkyourself.database.reach import is_served
 from checkyourself.database.replay.doubts import may_be_revoked
@@ -42,6 +43,7 @@ DEFINER_OPEN = Rule(
     fires_on="A `security definer` function that clients may execute, and that lets a stranger "
     "write or reveal rows picked by an argument. A test that comes to NULL refuses no one, as "
     "`auth.uid() <> target` does for a visitor, and `role <> 'admin'` for a user with no row. "
+    "One that gives its caller an admin's role, a plan or credits and tests nothing also counts. "
     "Roles, balances and running SQL are P0; other changes and personal data are P1; adding rows "
     "is P2; counters and logs are P3. Revoking from `public` alone leaves Supabase's grants to "
     "`anon` and `authenticated`.",
@@ -111,7 +113,11 @@ def _write_harm(catalog: Catalog, function: Function, write: Write) -> _Harm | N
     spends = is_spending(function.name.name)
     if write.own:
         chosen = [column for column in valuable if column in write.chosen]
-        return (Severity.P1, f"set their own {in_code(chosen)}") if chosen and not spends else None
+        if chosen and not spends:
+            return Severity.P1, f"set their own {in_code(chosen)}"
+        given = gifts(function, write, {name: kinds.get(name, "") for name in valuable})
+        severity = Severity.P0 if "role" in map(kinds.get, given) else Severity.P1
+        return (severity, f"raise their own {in_code(given)} for nothing") if given else None
     if not write.aimed:
         return None
     action = f"{VERBS[write.verb]} rows {'to' if write.verb == 'insert' else 'of'} `{write.table}`"

@@ -104,7 +104,7 @@ DEBUG_ROUTE = Rule(
 NO_ROLE_CHECK = Rule(
     id="admin-route-no-role-check",
     title="An admin route accepts any signed-in user",
-    severity=Severity.P2,
+    severity=Severity.P0,
     surface="S05",
     risk="It checks that the caller has an account, but not that they are an admin. Anyone who "
     "signs up can use it.",
@@ -112,7 +112,9 @@ NO_ROLE_CHECK = Rule(
     "is an admin's.",
     verify="Call it as an ordinary user. It should answer 403.",
     fires_on="A route named for admins that reaches other users' data with a sign-in check and no "
-    "test of a role.",
+    "test of a role. Where the app has ordinary users, by an open sign-up or by tests for admins "
+    "elsewhere, moving money or roles is P0, and other changes and personal data are P1. Where "
+    "every user may be an admin, money and roles are P1 and the rest is P2.",
     quiet_on="A role test in the handler or its middleware, and queries limited to the caller.",
     concept="authorisation as distinct from authentication",
 )

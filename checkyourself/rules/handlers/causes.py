@@ -9,6 +9,7 @@ from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.model.finding import Finding
 from checkyourself.rules.handlers.access_rules import AUTH_DISABLED, NO_AUTH, SUPPLIED_IDENTITY
+from checkyourself.rules.handlers.cookies import forged_cookie
 from checkyourself.rules.handlers.outcomes import P1
 from checkyourself.rules.handlers.report import Subject
 
@@ -41,6 +42,8 @@ def why_open(subject: Subject, effect: Effect) -> Finding | None:
     project, handler = subject
     if effect.guards.attempted:
         return _unconfirmed(subject, effect)
+    if cookie := forged_cookie(subject):
+        return cookie
     if tests := list(handler.before(effect, Action.PRESENCE_TEST)):
         title = "This check accepts any token"
         return AUTH_DISABLED.finding(subject.locate(tests[0].site), "any token", title=title)

@@ -5,28 +5,31 @@ from collections.abc import Iterator
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.hygiene import (
-    has_limiter_package,
     is_unlimited,
     sent_hashes,
     shows_error,
+    tests_password,
 )
+from checkyourself.access.limiters import has_limiter_package, library_sign_ins, may_limit_elsewhere
 from checkyourself.dataflow.effects import EFFECTS, Action, Effect
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
+from checkyourself.rules.handlers.outcomes import P1, P2
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, plainly, reach
 
 PASSWORD_HASH = Rule(
     id="password-hash-in-response",
     title="A response includes password hashes",
-    severity=Severity.P2,
+    severity=Severity.P1,
     surface="S07",
     risk="Whoever sees a hash can guess at the password on their own machine, as fast as it "
     "will go.",
     fix="Select or copy only the columns that the page needs, instead of returning the whole row.",
     verify="Look at the response in the browser's network tab. It should hold no password field.",
-    fires_on="A whole row, from a table with a password column, that is returned as JSON.",
+    fires_on="A whole row, from a table with a password column, that is returned as JSON. It is P1 "
+    "where any user gets other people's rows, and otherwise P2.",
     quiet_on="Selected columns, rows with the password taken out, and models that hide it.",
     concept="returning only what the client needs",
 )
@@ -48,39 +51,50 @@ ERROR_DETAIL = Rule(
 NO_RATE_LIMIT = Rule(
     id="no-rate-limit",
     title="Nothing limits how often costly handlers are called",
-    severity=Severity.P2,
+    severity=Severity.P1,
     surface="S15",
     risk="A script can guess passwords, or run up your bill, as fast as your server answers.",
     fix="Limit the calls per user and per address, with a rate-limiting library or your host's "
     "firewall.",
     verify="Call it fifty times in a minute. The later calls should get 429.",
     fires_on="Handlers that test a password or call a paid model, in a project with no rate "
-    "limiter on them and none among its dependencies. It is reported once for each kind.",
+    "limiter on them and none in use among its dependencies. It is reported once for each kind. "
+    "Passwords are P1, or P2 where a proxy or infrastructure in the repository may limit them. "
+    "Model calls are P2.",
     quiet_on="A limiter or a captcha on the way, a stored quota that is tested first, and sign-in "
     "through a hosted provider.",
     concept="rate limiting",
 )
 
+_GUESSES = "password guesses"
+
 
 @handler_check(PASSWORD_HASH)
 def password_hashes(subject: Subject) -> Iterator[Finding]:
     if found := list(sent_hashes(*subject)):
-        effect, table, column = found[0]
+        effect, table, column, _ = found[0]
         yield subject.finding(
             PASSWORD_HASH,
             effect,
             f"returns whole rows of `{table}`, with `{column}`",
             "sends the row as it is",
             subject=(plainly(table),),
-            hits=(Hit(one.response, PASSWORD_HASH.severity, one.table) for one in found),
+            hits=(Hit(one.response, P1 if one.is_leaked else P2, one.table) for one in found),
+            severity=P1 if any(one.is_leaked for one in found) else P2,
         )
 
 
 def _summary(
-    rule: Rule, project: Project, found: list[tuple[Handler, Effect]], title: str, kind: str
+    rule: Rule,
+    project: Project,
+    found: list[tuple[Handler, Effect]],
+    title: str,
+    kind: str,
+    severity: Severity | None = None,
 ) -> Finding:
     """One finding for a habit. It keeps its identity however many handlers share it."""
-    places = [Subject(project, handler).locate(effect.site) for handler, effect in found]
+    subjects = [(Subject(project, handler), effect) for handler, effect in found]
+    places = [subject.locate(subject.near(effect)) for subject, effect in subjects]
     members = [
         rule.member(" ".join(sorted(map(reach, handler.doing(*EFFECTS)))), handler.label, place)
         for place, (handler, _) in zip(places, found, strict=True)
@@ -88,7 +102,12 @@ def _summary(
     evidence = [f"{member.location} {member.name}" for member in members]
     count = "1 handler" if len(found) == 1 else f"{len(found)} handlers"
     return rule.finding(
-        places[0], kind, title=title.format(count), evidence=evidence, members=members
+        places[0],
+        kind,
+        title=title.format(count),
+        severity=severity,
+        evidence=evidence,
+        members=members,
     )
 
 
@@ -113,12 +132,30 @@ def error_details(project: Project) -> Iterator[Finding]:
 def rate_limits(project: Project) -> Iterator[Finding]:
     if has_limiter_package(project):
         return
-    kinds = {Action.PASSWORD_TEST: "password guesses", Action.LLM: "paid model calls"}
-    for action, kind in kinds.items():
-        found = [
-            (handler, effects[0])
-            for handler in all_handlers(project)
-            if (effects := handler.doing(action)) and is_unlimited(handler, effects[0])
-        ]
-        if found:
-            yield _summary(NO_RATE_LIMIT, project, found, f"Nothing limits {kind} in {{}}", kind)
+    if found := _unlimited(project, Action.LLM):
+        title = "Nothing limits paid model calls in {}"
+        yield _summary(NO_RATE_LIMIT, project, found, title, "paid model calls", P2)
+    severity = P2 if may_limit_elsewhere(project) else P1
+    if found := _unlimited(project, Action.PASSWORD_TEST):
+        # A long token cannot be guessed, however often it is tried.
+        is_sure = any(tests_password(project, handler) for handler, _ in found)
+        found.sort(key=lambda one: not tests_password(project, one[0]))
+        title = "Nothing limits password guesses in {}"
+        yield _summary(NO_RATE_LIMIT, project, found, title, _GUESSES, severity if is_sure else P2)
+    elif (places := library_sign_ins(project)) and not _has_limits(project):
+        title = "Nothing limits password guesses at sign-in"
+        yield NO_RATE_LIMIT.finding(
+            places[0], _GUESSES, title=title, severity=severity, evidence=map(str, places)
+        )
+
+
+def _unlimited(project: Project, action: Action) -> list[tuple[Handler, Effect]]:
+    return [
+        (handler, effects[0])
+        for handler in all_handlers(project)
+        if (effects := handler.doing(action)) and is_unlimited(handler, effects[0])
+    ]
+
+
+def _has_limits(project: Project) -> bool:
+    return any(handler.doing(Action.RATE_LIMIT) for handler in all_handlers(project))

@@ -7,6 +7,7 @@ from checkyourself.access.purpose import is_unused_action
 from checkyourself.model.finding import Finding
 from checkyourself.rules.handlers.access_rules import SUPPLIED_IDENTITY
 from checkyourself.rules.handlers.causes import ANY_USERS_ID, NO_SESSION, hollow_guard
+from checkyourself.rules.handlers.cookies import forged_cookie
 from checkyourself.rules.handlers.outcomes import P3, outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, reach
 
@@ -27,5 +28,7 @@ def supplied_identity(subject: Subject, claims: list[Harm], others: Iterable[Hit
         severity=P3 if is_unused_action(*subject) else severity_of(harm),
         fix=fix if signed_in else f"First {subject.how_to_check()}. {fix}",
         at_entry=not signed_in,
-        root=ANY_USERS_ID if signed_in else hollow_guard(subject) or NO_SESSION,
+        root=ANY_USERS_ID
+        if signed_in
+        else forged_cookie(subject) or hollow_guard(subject) or NO_SESSION,
     )

@@ -49,6 +49,20 @@ _PHRASES = {
     Outcome.SET_COLUMN: "set `{column}` in `{target}`",
     Outcome.SET_PRICE: "choose the `{column}` that they pay",
     Outcome.CREDIT_AGAIN: "add to `{column}` again",
+    Outcome.SKIP_PAYING: "get `{column}` with a checkout that they never paid",
+    Outcome.PAY_FOR_ANOTHER: "get `{column}` with a payment for something else",
+    Outcome.SHARE_PAYMENT: "get `{column}` with someone else's payment, or a used one",
+    Outcome.CREDIT_TWICE: "have one payment credited many times, with requests side by side",
+    Outcome.WITHDRAW_TWICE: "withdraw one balance many times, with requests side by side",
+    Outcome.READ_PAID: "read the `{column}` of what `{target}` sells",
+    Outcome.READ_CODE: "read the `{column}` that is meant for an account's owner",
+    Outcome.GUESS_CODE: "try every `{column}` until one works",
+    Outcome.PREDICT_TOKEN: "predict another user's `{column}`",
+    Outcome.SIGN_IN_AS_ANYONE: "get a session for an account just by naming it",
+    Outcome.MATCH_ANY_SECRET: "match any `{column}` in `{target}` without knowing it",
+    Outcome.MATCH_ANY_ACCOUNT: "pick accounts by a pattern in place of `{column}`",
+    Outcome.CLAIM_BY_ADDRESS: "get into an account by claiming its address",
+    Outcome.RANK_BY_ADDRESS: "get a higher `{column}` by signing up with the right address",
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.harms.prices import chosen_prices
+from checkyourself.access.harms.prices import chosen_goods, chosen_prices
 from checkyourself.dataflow.effects import Action
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -20,7 +20,8 @@ CLIENT_PRICE = Rule(
     verify="Repeat a checkout request with a lower amount. The charge should be the real price.",
     fires_on="A charge or checkout whose amount is a request value. It is P1 where that value is "
     "only called an amount. Also an order that is saved with the buyer's total: P1, or P2 if no "
-    "handler takes payments.",
+    "handler takes payments. And a plan or credits in the metadata that the buyer picks apart "
+    "from the price (P1).",
     quiet_on="Price ids, quantities, donations, tips and top-ups, and an amount that is compared "
     "with a stored one.",
     concept="never trusting the browser with a price",
@@ -39,6 +40,17 @@ def prices(subject: Subject) -> Iterator[Finding]:
             f"{verb} whatever `{harm.sent}` the buyer sends",
             f"`{harm.sent}` from the request becomes `{harm.column}`",
             subject=(reach(found[0].effect),),
+            hits=map(Hit.of, found),
+            severity=severity_of(harm),
+        )
+    elif found := list(chosen_goods(*subject)):
+        harm = found[0]
+        yield subject.finding(
+            CLIENT_PRICE,
+            harm.effect,
+            f"lets the buyer pick `{harm.sent}` apart from the price that they pay",
+            f"`{harm.sent}` from the request goes into the payment's metadata, and is granted",
+            subject=(reach(harm.effect),),
             hits=map(Hit.of, found),
             severity=severity_of(harm),
         )

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.harms.privileges import admin_work, chosen_privileges
+from checkyourself.access.harms.admin_routes import admin_work
+from checkyourself.access.harms.privileges import chosen_privileges
+from checkyourself.access.harms.promotions import chosen_ranks, chosen_tenants
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers.access_rules import NO_ROLE_CHECK
-from checkyourself.rules.handlers.outcomes import P2, outcome_of, severity_of, worst_of
+from checkyourself.rules.handlers.outcomes import SEVERITIES, outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach, reaches
 
 PRIVILEGE_FIELD = Rule(
@@ -20,8 +22,10 @@ PRIVILEGE_FIELD = Rule(
     "the server.",
     verify="Send the request with that field set to its highest value. The stored row should not "
     "have it.",
-    fires_on="A role from the request that is stored on a user (P0), a plan, balance or paid flag "
-    "that is (P1), and a whole body stored in a table that has such columns.",
+    fires_on="A role from the request that is stored on a user (P0), a plan, balance or paid "
+    "flag that is (P1), and a whole body stored in a table that has such columns. Also an "
+    "admin's role that a branch picks or any user gets, and a sign-up that joins whichever "
+    "organisation it names (P0).",
     quiet_on="Admin-only handlers, a role tested against a list, bodies that a schema filters, and "
     "plans set after a confirmed payment.",
     concept="mass assignment",
@@ -30,7 +34,7 @@ PRIVILEGE_FIELD = Rule(
 
 @handler_check(PRIVILEGE_FIELD)
 def privilege_fields(subject: Subject) -> Iterator[Finding]:
-    if found := list(chosen_privileges(*subject)):
+    if found := [*chosen_privileges(*subject), *chosen_ranks(*subject), *chosen_tenants(*subject)]:
         harm = worst_of(found)
         yield subject.finding(
             PRIVILEGE_FIELD,
@@ -45,14 +49,15 @@ def privilege_fields(subject: Subject) -> Iterator[Finding]:
 
 @handler_check(NO_ROLE_CHECK)
 def admin_routes(subject: Subject) -> Iterator[Finding]:
-    if effects := admin_work(*subject):
+    if found := admin_work(*subject):
+        effect, gravity = min(found, key=lambda one: one[1])
         yield subject.finding(
             NO_ROLE_CHECK,
-            effects[0],
+            effect,
             "is for admins, but accepts any signed-in user",
-            f"reaches `{effects[0].target}` with no test of the caller's role",
-            subject=reaches(effects),
-            hits=(Hit(effect, P2) for effect in effects),
-            severity=P2,
+            f"reaches `{effect.target}` with no test of the caller's role",
+            subject=reaches(effect for effect, _ in found),
+            hits=(Hit(effect, SEVERITIES[gravity]) for effect, gravity in found),
+            severity=SEVERITIES[gravity],
             at_entry=True,
         )

@@ -1,11 +1,13 @@
-"""Plans, credits and "paid" marks that a handler grants with no proof of a payment."""
+"""Plans, credits and "paid" marks that a handler grants with no payment for them."""
 
 from collections.abc import Iterator
 
+from checkyourself.access.harms.unbound import unbound_grants
 from checkyourself.access.harms.unpaid import unpaid_grants
+from checkyourself.dataflow.effects import Action
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
-from checkyourself.rules.handlers.outcomes import severity_of, worst_of
+from checkyourself.rules.handlers.outcomes import outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
 
 NOT_PAID = Rule(
@@ -18,12 +20,32 @@ NOT_PAID = Rule(
     fix="Grant it in your payment provider's verified webhook, or first fetch the payment from the "
     "provider and test that it is paid and belongs to this user.",
     verify="Call it as a user who has not paid. Nothing should change.",
-    fires_on="A handler for upgrades, or for the start or the end of a checkout, that sets a paid "
-    "plan, marks an order paid or adds credits, and never asks a payment provider. It is P2 if no "
-    "handler takes payments.",
-    quiet_on="A payment that is fetched or whose signature is verified, admin-only handlers, "
-    "trials, coupons, paying from a stored balance, and a seller who marks their own invoice paid.",
+    fires_on="A handler that sets a paid plan, marks an order paid, adds credits or records a "
+    "purchase, with no payment before it. A fixed amount of credits, which may be a reward, is P1 "
+    "or P2. It is P2 in an app with no payment provider.",
+    quiet_on="A payment that is fetched or whose signature is verified, and admin-only handlers. "
+    "Code that records a trial, looks up a coupon, tests a price, takes from a stored balance or "
+    "ties the row to its seller. No word in a route excuses it.",
     concept="confirming payments on the server",
+)
+NOT_BOUND = Rule(
+    id="payment-not-bound",
+    title="A payment for one thing unlocks another",
+    severity=Severity.P0,
+    surface="S04",
+    risk="The payment is real, but nothing shows that it is paid and that it is for this order and "
+    "this user. One small payment, or someone else's, unlocks anything.",
+    fix="Put the order's and the user's id in the payment's metadata when you create it. Then take "
+    "both from the payment that you fetch, test that it is paid, and store its id in a unique "
+    "column.",
+    verify="Pay for the cheapest thing, and send that payment's id with another order and from "
+    "another account. Both should be refused.",
+    fires_on="The caller names a payment, and separately the order, plan or amount that it unlocks "
+    "(P0, or P1 if each payment works once). A checkout whose status is never tested (P0). A "
+    "payment that is neither tied to the user nor recorded as used (P1).",
+    quiet_on="Goods that are picked by the payment's id or its metadata, a payment that is "
+    "compared with the order or its price, and one whose id the server had stored.",
+    concept="binding a payment to its order",
 )
 
 
@@ -31,11 +53,31 @@ NOT_PAID = Rule(
 def grants(subject: Subject) -> Iterator[Finding]:
     if found := list(unpaid_grants(*subject)):
         harm = worst_of(found)
+        table = harm.effect.target
+        verb = "calls" if harm.effect.action is Action.PROCEDURE else "adds to"
+        is_whole = harm.column == table or verb == "calls"
+        does = f"{verb} `{table}`" if is_whole else f"sets `{harm.column}` in `{table}`"
         yield subject.finding(
             NOT_PAID,
             harm.effect,
-            f"sets `{harm.column}` in `{harm.effect.target}` with no proof of payment",
-            f"sets `{harm.column}`, and nothing has asked a payment provider",
+            f"{does} with no proof of payment",
+            f"{does}, and nothing has asked a payment provider",
+            subject=(reach(found[0].effect),),
+            hits=(Hit.of(one, one.column) for one in found),
+            severity=severity_of(harm),
+        )
+
+
+@handler_check(NOT_BOUND)
+def payments(subject: Subject) -> Iterator[Finding]:
+    if found := list(unbound_grants(*subject)):
+        harm = worst_of(found)
+        picks = f"`{harm.sent}` comes from the request, and " if harm.sent else ""
+        yield subject.finding(
+            NOT_BOUND,
+            harm.effect,
+            f"lets the caller {outcome_of(harm)}",
+            f"{picks}nothing ties this write to a payment for it",
             subject=(reach(found[0].effect),),
             hits=(Hit.of(one, one.column) for one in found),
             severity=severity_of(harm),

@@ -1,0 +1,106 @@
+"""Money that is tested in one step and moved in another, so that requests side by side all pass."""
+
+from collections.abc import Iterator
+
+from checkyourself.access import flows, goods, ties
+from checkyourself.access.goods import Goods
+from checkyourself.access.handler import Handler
+from checkyourself.access.harms.credits import repeated_credits
+from checkyourself.access.harms.harm import SERIOUS, Harm, Outcome
+from checkyourself.access.harms.unbound import is_captured, payment_named
+from checkyourself.access.sign_ups import mentions
+from checkyourself.database.columns import may_be_unique
+from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.project.facts import Project
+from checkyourself.vocabulary import money, tables
+
+
+def races(project: Project, handler: Handler) -> Iterator[Harm]:
+    if handler.framework == "Convex":
+        return  # Each of its mutations is a transaction.
+    found = [*_withdrawals(handler), *_credits(project, handler)]
+    if found and not mentions(project, handler, money.LOCKS):
+        yield from (harm for harm in found if not ties.is_by_admin(harm.effect))
+
+
+def _withdrawals(handler: Handler) -> Iterator[Harm]:
+    """The caller's amount is compared with what they have, and then paid out."""
+    for effect in handler.doing(Action.INSERT, Action.BILLING):
+        if effect.recovering or not effect.privileged or not _pays_out(effect):
+            continue
+        sent = {
+            t.name
+            for f in effect.values
+            if money.is_sum(f.column)
+            for t in f.tainted_by(*FROM_CALLER)
+        }
+        tests = (
+            test for test in handler.before(effect, Action.VALUE_TEST) if test.target == "range"
+        )
+        is_tested = any(
+            not sent.isdisjoint(t.name for t in test.keys[0].taints) and _is_holding(test)
+            for test in tests
+        )
+        if is_tested and not _takes_if_enough(handler):
+            yield Harm(SERIOUS, effect, Outcome.WITHDRAW_TWICE)
+
+
+def _pays_out(effect: Effect) -> bool:
+    if effect.action is Action.BILLING:
+        return money.is_cash_out(effect.target)
+    kinds = (field.text for field in effect.values if " " not in field.text)
+    return any(map(money.is_cash_out, (effect.target, *kinds)))
+
+
+def _is_holding(test: Effect) -> bool:
+    stored = test.values[0].tainted_by(Source.ROW, Source.SESSION)
+    return any(taint.name != "row" and not money.is_bound(taint.last) for taint in stored)
+
+
+def _takes_if_enough(handler: Handler) -> bool:
+    """An update that names the balance in its filter tests and takes in one step."""
+    keys = (key for effect in handler.doing(Action.UPDATE) for key in effect.keys)
+    return bool(handler.doing(Action.PROCEDURE)) or any(money.is_balance(key.name) for key in keys)
+
+
+def _credits(project: Project, handler: Handler) -> Iterator[Harm]:
+    """A payment that the caller names is looked up as used or not, and then credited."""
+    if not handler.doing(Action.CONFIRM, Action.SIGNATURE_TEST) or any(
+        repeated_credits(project, handler)
+    ):
+        return
+    given = [
+        grant.effect for grant in goods.grants(project, handler) if grant.goods is Goods.CREDIT
+    ]
+    given += (e for e in handler.doing(Action.UPDATE) if any(_is_raised(f) for f in e.values))
+    for effect in dict.fromkeys(given):
+        is_repeatable = payment_named(handler, effect) and not is_captured(handler, effect)
+        if (
+            is_repeatable
+            and flows.tested_rows(handler, effect)
+            and not _is_claimed(project, handler, effect)
+        ):
+            yield Harm(SERIOUS, effect, Outcome.CREDIT_TWICE)
+
+
+def _is_raised(field: Field) -> bool:
+    is_money = money.is_balance(field.column) or money.is_earnings(field.column)
+    return is_money and bool(field.tainted_by(Source.SUM))
+
+
+def _is_claimed(project: Project, handler: Handler, credit: Effect) -> bool:
+    """An earlier write can succeed only once, or a database function may see to that."""
+    if credit.action is Action.PROCEDURE and any(
+        money.is_payment_id(f.name) for f in credit.fields
+    ):
+        return True
+    for write in (*handler.before(credit, Action.UPDATE, Action.INSERT), credit):
+        if any(tables.is_state_column(k.column) or money.is_progress(k.column) for k in write.keys):
+            return True
+        ids = (f.column for f in write.values if money.is_payment_id(f.column))
+        if write.action is Action.INSERT and any(
+            may_be_unique(project, write.target, id) for id in ids
+        ):
+            return True
+    return False

@@ -1,0 +1,197 @@
+"""Admin accounts that code creates with a password that is written in it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from checkyourself.access.environments import runs_only_in_development
+from checkyourself.access.operations import is_server_code
+from checkyourself.frameworks.flows import origins
+from checkyourself.languages.bindings import value_of
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.files import file_info, is_shipped
+from checkyourself.languages.ir import Op
+from checkyourself.languages.search import named_within, near, sign
+from checkyourself.languages.shapes import (
+    MEMBERS,
+    STORES,
+    argument,
+    call_of,
+    called_name,
+    chain_of,
+    dotted_name,
+    is_literal,
+    key_of,
+    last_name,
+    literal_of,
+    receiver_of,
+)
+from checkyourself.model.finding import Location
+from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import accounts, people, rights, secrets
+
+ADMIN_WORDS = Keywords("admin", "superuser", ignore_case=True)
+PASSWORD_WORDS = Keywords(
+    "password =", "password !=", "senha =", "senha !=", "pwd =", ignore_case=True
+)
+# A password that is hashed or given as it is. Only a file that has one written out is read.
+_SIGN = sign(
+    r"(?i)\b(hash(?:sync|pw)?|\w*hash_?(?:password|senha)|\w+_password_hash|(?:make|set|encrypt)_?password"
+    r"""|create_superuser)\(|\b(password|senha|password_?hash|hashed_?password)["']?~[:=]"""
+)
+_WRITTEN = sign(
+    r"""(?i)(?:passw|senha|pwd|hash|superuser)[^\n]{0,120}["'`]|create_superuser|default_\w*pass"""
+)
+_COMPARES = sign(r"(?i)\b(password|senha|pwd)~[=!]==?~[\w\x22']")
+_ADDS_ADMIN = Regex(r"(?is)\binsert\b.*(?:\binto\W+admin|'(?:super_?)?admin['@])")
+_READS_SETTING = ("getenv", "get", "config", "env")
+_SHORTEST = 3
+_MAX_USES = 12
+
+
+class SeededAdmin(NamedTuple):
+    location: Location
+    password: str
+    # A setting takes its place, where there is one.
+    is_fallback: bool
+    # Someone has to run the file, or the account must change its password when it first signs in.
+    is_script: bool
+    is_temporary: bool
+
+
+def seeded_admins(project: Project, path: str) -> Iterator[SeededAdmin]:
+    info = file_info(project, path)
+    if not _WRITTEN.search(project.text(path)) or not info.is_shipped or info.ships_to_browser:
+        return
+    found: dict[Cursor, SeededAdmin] = {}
+    for name in near(project, path, _SIGN):
+        given = _password_at(name)
+        for literal, is_fallback in _literals(given) if given else ():
+            code = [
+                *_about(name),
+                *(
+                    []
+                    if literal.around(*STORES) and not literal.around(Op.CALL)
+                    else _about(literal)
+                ),
+            ]
+            if literal in found or not _makes_admin(name, code, literal):
+                continue
+            if not runs_only_in_development(name) and is_shipped(project, literal.path):
+                is_temporary = any(
+                    accounts.forces_change(key_of(c)) for c in code if is_literal(c, "true")
+                )
+                password = literal_of(literal) or ""
+                found[literal] = SeededAdmin(
+                    literal.location, password, is_fallback, info.is_tooling, is_temporary
+                )
+    yield from found.values()
+
+
+def _password_at(name: Cursor) -> Cursor | None:
+    """What a call is given as a password, or what a key of that name is set to."""
+    if call := call_of(name):
+        if name.text == "create_superuser":
+            return argument(call, 2, "password")
+        is_hash = accounts.is_password_call(name.text) and name.op in (Op.NAME, *MEMBERS)
+        return argument(call, 0, "password") if is_hash else None
+    field = name if name.op is Op.FIELD else name.holder(Op.FIELD)
+    return field.part(0) if field and secrets.is_password_hash(field.text) else None
+
+
+def _literals(given: Cursor) -> Iterator[tuple[Cursor, bool]]:
+    """The strings that it may be, and whether each only stands in for a setting."""
+    if called_name(given) == "encode":
+        given = receiver_of(given) or given
+    for code in (origin.code for origin in origins(given)):
+        is_setting = called_name(code) in _READS_SETTING and "env" in dotted_name(code).lower()
+        default = argument(code, 1, "default") if is_setting else None
+        literal = value_of(default) if default else code
+        if _is_password(literal_of(literal) or ""):
+            yield literal, is_setting or literal.is_part(Op.OR)
+
+
+def _statement(code: Cursor) -> Cursor:
+    """Its statement or, in a list of accounts, its own entry."""
+    steps = (code, *code.ancestors())
+    is_entry = (step for step in steps if step.op in (Op.OBJECT, Op.CALL) and step.is_part(Op.LIST))
+    inner = next((step for step in steps if step.is_part(Op.BLOCK)), code)
+    return next((entry for entry in is_entry if inner.holds(entry)), inner)
+
+
+def _about(code: Cursor) -> list[Cursor]:
+    """All of its statement, and of those that use the variable which that sets or calls."""
+    statement = _statement(code)
+    is_stored = statement.op in STORES
+    subject = chain_of(statement.part(0))[0] if is_stored or statement.op is Op.CALL else statement
+    is_own = subject.op is Op.NAME and (is_stored or called_name(statement).startswith("set"))
+    scope = statement.around(Op.FUNCTION) or [statement, *statement.ancestors()][-1]
+    uses = list(named_within(scope, subject.text))[:_MAX_USES] if is_own else []
+    statements = dict.fromkeys((statement, *map(_statement, uses)))
+    plain = (one for one in statements if one.op in (*STORES, Op.CALL, Op.OBJECT, Op.RETURN))
+    return [inner for one in plain for inner in one.walk(Op.FUNCTION)]
+
+
+def _makes_admin(name: Cursor, code: list[Cursor], password: Cursor) -> bool:
+    if name.text == "create_superuser":
+        return True
+    calls = [one for one in code if one.op is Op.CALL]
+    # A password that is neither hashed nor stored may be one to sign in with, or an example.
+    is_stored = bool(call_of(name)) or any(map(_adds_account, calls))
+    others = (one for one in code if one != password)
+    return is_stored and (any(map(_says_admin, others)) or any(map(_adds_to_admins, calls)))
+
+
+def _adds_account(call: Cursor) -> bool:
+    name = called_name(call)
+    is_model = name[:1].isupper() and (people.names_account(name) or accounts.is_admin_table(name))
+    return is_model or (accounts.adds_row(name) and people.may_sign_up(dotted_name(call)))
+
+
+def _adds_to_admins(call: Cursor) -> bool:
+    """`Admin.create(...)`, but not a provider's `auth.admin.createUser(...)`."""
+    *owners, name = dotted_name(call).split(".")
+    if accounts.is_admin_table(name) and name[:1].isupper():
+        return True
+    return name in ("create", "upsert", "insertOne") and any(
+        map(accounts.is_admin_table, owners[-2:])
+    )
+
+
+def _says_admin(code: Cursor) -> bool:
+    if is_literal(code, "true", "1"):
+        return rights.is_admin_flag(key_of(code))
+    if code.op in MEMBERS:
+        return code.text.isupper() and bool(accounts.is_admin_login(code.text))
+    if secrets.is_password_hash(key_of(code)):
+        return False
+    is_login = code.op is Op.NAME and secrets.is_identity_field(code.text)
+    texts = [literal_of(one) or "" for one in (value_of(code).walk() if is_login else (code,))]
+    return any(accounts.is_admin_login(text) or _ADDS_ADMIN.search(text) for text in texts)
+
+
+def accepted_passwords(project: Project, path: str) -> Iterator[tuple[Location, str]]:
+    """`name === "admin" && password === "..."` on a server."""
+    if not _COMPARES.search(project.text(path)) or not is_server_code(project, path):
+        return
+    for name in near(project, path, _COMPARES):
+        test = name.around(Op.COMPARE)
+        whole = test.holder(Op.NOT) or test if test else None
+        joint = whole.holder(Op.AND, Op.OR) if whole else None
+        if test is None or joint is None or test.text != "==" or runs_only_in_development(test):
+            continue
+        literal = value_of(test.part(1))
+        text = literal_of(literal) or ""
+        logins = (one for one in joint.walk() if one.op is Op.COMPARE and one != test)
+        if _is_password(text) and any(_names_login(one) for one in logins):
+            yield literal.location, text
+
+
+def _names_login(test: Cursor) -> bool:
+    names = (last_name(step) for step in chain_of(test.part(0)))
+    return any(map(secrets.is_identity_field, names)) and bool(literal_of(value_of(test.part(1))))
+
+
+def _is_password(text: str) -> bool:
+    return len(text) >= _SHORTEST and " " not in text and not secrets.is_blank_password(text)

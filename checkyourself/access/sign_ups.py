@@ -1,0 +1,80 @@
+"""What an app's handlers show about its accounts: who gets one, and who is an admin."""
+
+from checkyourself.access import ties
+from checkyourself.access.columns import holds_accounts
+from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
+from checkyourself.database.columns import columns_of
+from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.project.facts import Project, fact, lesson
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary import accounts, people, secrets
+
+
+@fact
+def is_signed_in_to(project: Project, table: str) -> bool:
+    """Whether people sign in as its rows. An app may have a table for each kind of user."""
+    if holds_accounts(project, table) or accounts.is_admin_table(table):
+        return True
+    columns = columns_of(project, table)
+    has_login = any(map(people.is_login_column, columns)) or not columns
+    has_password = any(map(secrets.is_password_hash, columns)) or not columns
+    return people.names_people(table) and has_login and has_password
+
+
+def sign_ups(project: Project, handler: Handler) -> list[Effect]:
+    """The accounts that a stranger adds, with a password of their own."""
+    inserts = [e for e in handler.doing(Action.INSERT) if is_signed_in_to(project, e.target)]
+    written = (f for e in handler.doing(Action.INSERT, Action.UPDATE) for f in e.values)
+    has_password = any(
+        secrets.names_password(t.last) for f in written for t in f.tainted_by(*FROM_CALLER)
+    )
+    return [insert for insert in inserts if has_password and not insert.guards.attempted]
+
+
+@lesson
+def lets_anyone_sign_up(project: Project) -> bool:
+    return any(sign_ups(project, handler) for handler in all_handlers(project))
+
+
+@lesson
+def confirms_addresses(project: Project) -> bool:
+    """Whether some handler marks an account as verified, or tests that it is."""
+    for handler in all_handlers(project):
+        tested = (t.last for e in handler.doing(Action.STATE_TEST) for t in e.keys[0].taints)
+        updates = (e for e in handler.doing(Action.UPDATE) if e.guards.has(GuardKind.TOKEN))
+        marked = (field.column for effect in updates for field in effect.values)
+        if any(map(accounts.is_verified_flag, (*tested, *marked))):
+            return True
+    return False
+
+
+@lesson
+def tests_for_admins(project: Project) -> bool:
+    guards = (guard for handler in all_handlers(project) for guard, _ in handler.enforced())
+    return any(guard.kind is GuardKind.ROLE and ties.is_for_admins(guard) for guard in guards)
+
+
+def named_accounts(project: Project, handler: Handler) -> list[Effect]:
+    """The queries that pick an account by what any stranger may know of it."""
+    return [
+        query
+        for query in handler.doing(Action.READ, Action.UPDATE)
+        if query.privileged and not query.guards.attempted and query.tainted_by(*FROM_CALLER)
+        if is_signed_in_to(project, query.target) and _is_named(query)
+    ]
+
+
+def _is_named(query: Effect) -> bool:
+    """What opaque code makes of a token may be that token's verified user."""
+    sent = [(key, taint) for key in query.keys for taint in key.tainted_by(*FROM_CALLER)]
+    names = (name for key, taint in sent for name in (key.column, taint.last))
+    is_made = any(t.source is Source.DERIVED and not accounts.is_address(t.last) for _, t in sent)
+    return bool(sent) and not is_made and not any(map(secrets.is_token_column, names))
+
+
+def mentions(project: Project, handler: Handler, words: Regex[bytes]) -> bool:
+    """Whether the code that it runs has such a word. That is grounds for doubt, and no more."""
+    return any(words.search(project.text(path)[start:end]) for path, start, end in handler.runs)

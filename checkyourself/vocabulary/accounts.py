@@ -1,0 +1,78 @@
+"""What names say about signing in, and about what proves who a caller is."""
+
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.words import Words, ending, whole
+
+# What a caller names an account by.
+is_email = ending("e_?mail(?:_address|_id)? correo")
+is_address = ending("e_?mail(?:_address|_id)? correo (?:tele)?phone(?:_number)? mobile(?:_number)?")
+is_admin_table = ending("admins? admin_(?:users?|accounts?|credentials) administra[dt]or(?:e?s)?")
+vouches_for_address = Words("verified sign_in_provider firebase")
+awaits_admission = ending("approved active enabled")
+is_verified_flag = Words("verified confirmed activated")
+
+# Whoever knows it gets into an account.
+is_one_time_code = Words(
+    r"otp\w* ^code$ ^pin$ codigo (?:reset|recovery|verif\w+|login|auth|sms)_(?:code|pin)"
+)
+is_account_secret = Words(
+    r"otp\w* ^code$ code_hash codigo ^token$ token_hash hashed_token password",
+    r"(?:reset|recovery|forgot|verif\w+|login|magic|session|auth|access)_?(?:\w+_)?(?:token|code|pin|key)",
+)
+is_recovery = Words(r"reset\w* recover\w* forgot\w*")
+is_session_token = Words("^token$ session(?:_?(?:id|token))?$ (?:auth|access|refresh)_token ^sid$")
+is_sign_in_link = whole("account data properties action_link email_otp hashed_token")
+# A cookie that says who is signed in, or that someone is.
+is_identity_cookie = Words(
+    r"users? userid uid admin\w* auth\w* session\w* logged\w* login roles? email"
+)
+
+# The calls of libraries that encode or hash.
+is_encoding = whole("btoa (?:urlsafe_)?b64encode dumps stringify quote to_string")
+is_fast_hash = whole(r"create_(?:hash|hmac) digest hexdigest md5 sha_?\d+(?:_\d+)? btoa b64encode")
+is_password_test = Words("compare checkpw password authenticate ^verify(?:_and_update)?$")
+is_slow_hash = Words(r"^hash(?:_sync|pw)?$ pbkdf2\w* scrypt\w* argon\w* bcrypt derive password")
+HASHING = (
+    *(
+        "bcrypt",
+        "argon",
+        "scrypt",
+        "pbkdf2",
+        "crypt(",
+        "passlib",
+        "pwdlib",
+        "hashlib",
+        "createHash",
+    ),
+    *("password_hash(", "set_password", "make_password", "django.contrib.auth", "subtle.", "md5"),
+    *("passport-local-mongoose", "PasswordType", "flask_security", "flask_user", "password.hash"),
+    *("hashPassword", "better-auth", "crypto-js"),
+)
+
+# What an admin's account is called, and the calls that make an account or take its password.
+is_admin_login = Regex(
+    r"(?i)(?:super[_ -]?)?(?:admin(?:istra[dt]or)?|superuser|root)(?:@\S+)?"
+).fullmatch
+is_password_call = whole(
+    r"hash(?:_sync|pw)? (?:\w+_)?hash_(?:password|senha) \w+_password_hash",
+    "(?:make|set|encrypt)_password",
+)
+adds_row = Words(r"^(?:create|insert|upsert|add|save|sign_?up|register|get_or_create|bulk_create)")
+forces_change = Words(
+    "must_change force_(?:password|change|reset) (?:requires?|needs)_password_(?:change|reset)"
+)
+
+# Code that has one of these words may do what no effect shows.
+PROVES = Regex(
+    rb"(?i)(?:passw|senha|contrase|pwd)\w*\b\s*[^\s:=]|otp|verif|signature|credential|\bpin\b|captcha",
+    linear=True,
+)
+COUNTS_GUESSES = Regex(
+    rb"(?i)attempt|\btries|retries|lock(?:ed|out)|intentos|tentativ|throttl", linear=True
+)
+
+# Packages that keep operators out of what a request holds.
+is_sanitiser = Words("mongo_sanitize mongodb_sanitize sanitize_mongo")
+is_validating_middleware = whole(
+    "express_validator celebrate express_joi_validation express_openapi_validator ajv marshmallow"
+)
