@@ -8,9 +8,14 @@ from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.languages.cursor import root_of
+from checkyourself.languages.ir import Op
+from checkyourself.languages.shapes import MEMBERS
 from checkyourself.project.facts import Project, fact, lesson
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import accounts, people, secrets
+
+_WORDED = (Op.NAME, Op.TEXT, Op.FIELD, *MEMBERS)
 
 
 @fact
@@ -77,4 +82,9 @@ def _is_named(query: Effect) -> bool:
 
 def mentions(project: Project, handler: Handler, words: Regex[bytes]) -> bool:
     """Whether the code that it runs has such a word. That is grounds for doubt, and no more."""
-    return any(words.search(project.text(path)[start:end]) for path, start, end in handler.runs)
+    for path, start, end in sorted(handler.runs):
+        for match in words.finditer(project.text(path)[start:end]):
+            code = root_of(project, path).at(start + match.start(), start + match.start() + 1)
+            if code and code.op in _WORDED:
+                return True
+    return False

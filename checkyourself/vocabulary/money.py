@@ -166,7 +166,7 @@ adds = Words("add increment increase grant top_?up credit")
 is_spending = Words("deduct decrement consume spend use charge debit track usage check")
 # Code that has one of these may keep requests from passing each other.
 LOCKS = Regex(
-    rb"(?i)for[ _]?update|serializable|[$.]transaction\(|(?:run|start|with)_?Transaction|mutex"
+    rb"(?i)for[ _]?update|serializable|transaction\(|(?:run|start|with)_?Transaction|mutex"
     rb"|\b(?:red)?lock\b|advisory|idempotency_?key",
     linear=True,
 )
