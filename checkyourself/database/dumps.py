@@ -30,6 +30,7 @@ _FROM_A_TOOL = Regex(
     linear=True,
 )
 _KEY = Regex(rb'"([A-Za-z_][A-Za-z_ -]{1,40})"\s*:', linear=True)
+_NAMES_ADDRESS = Regex(rb"(?i)mail|correo")
 _NAME = Regex(rb"[A-Za-z_][A-Za-z_ -]{1,40}")
 # With fewer, a list of addresses alone may be that of the app's own team.
 _MAILING_LIST, _WITH_DETAILS = 10, 3
@@ -59,8 +60,9 @@ def people_in(project: Project, path: str) -> tuple[People, ...]:
 
 
 def _header(text: bytes) -> bytes:
-    first = text[:4096].partition(b"\n")[0]
-    return b"" if b"@" in first else first
+    """The line that names the column of addresses, below any title. It is never a row."""
+    above = text[:4096].partition(b"@")[0].split(b"\n")[:-1]
+    return next((line for line in reversed(above) if _NAMES_ADDRESS.search(line)), b"")
 
 
 def _sql_tables(text: bytes) -> Iterator[tuple[str, list[bytes], bytes]]:

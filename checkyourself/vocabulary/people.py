@@ -48,8 +48,6 @@ is_owner_column = ending(
     + "_?(?:id|uuid)",
     "^owner ^uid",
 )
-# A user or a tenant, as a key or as a relation.
-names_holder = ending(f"{one_of(_AUTHOR, _TENANT, 'account created_by')}(?:_id)?")
 is_author = whole(f"{one_of(_AUTHOR, 'created_by')}(?:_id)?")
 is_author_id = whole(f"{one_of(_AUTHOR)}_?id uid")
 is_sole_owner = whole("(?:user|owner|author)(?:_id)?")

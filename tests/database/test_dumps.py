@@ -33,6 +33,7 @@ def found(path, text):
     ("path", "text"),
     [
         ("exports/customers.csv", csv(addresses(3), "Phone Number")),
+        ("export.csv", "sep=,\nCustomers in May\n\n" + csv(addresses(3), "phone")),
         ("attached_assets/waitlist.csv", csv(addresses(10))),
         ("data/users.json", json.dumps([{"email": addresses(1)[0], "password": HASH}])),
         ("shop.sql", inserts(addresses(1), "-- MySQL dump 10.13")),

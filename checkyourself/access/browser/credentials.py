@@ -19,6 +19,7 @@ from checkyourself.languages.shapes import (
     argument,
     call_given,
     call_of,
+    called_name,
     key_of,
     string_around,
 )
@@ -77,6 +78,7 @@ _MARK = Regex(
     rb"|(?i:authorization|api-?key|secret|admin[_-]?(?:key|token))",
     linear=True,
 )
+_ADDRESS = Regex(r"://|(?:^| )/\w|\b(?:VITE|NEXT|REACT|EXPO)_\w*URL\b|apikey")
 _SCHEME = Regex(r"(?:(?:Bearer|Token|Basic|token) |telegram\.org/bot)$")
 _KEY_OPTIONS = (("apiKey",), ("auth",), ("token",), ("authToken",), ("pinataJwt",))
 _SUPABASE_ADMIN = Regex(rb"\bauth\s*\.\s*(admin)\b")
@@ -122,7 +124,10 @@ def _bundled(value: Value) -> Iterator[str]:
     found = origins(value)
     names = [environment_name(origin) for origin in found]
     if all(name or origin.code.op is Op.TEXT for name, origin in zip(names, found, strict=True)):
-        yield from (name for name in names if name and is_bundled(value.code.project, name))
+        # In `user:password`, only the last is secret.
+        is_pair = any(called_name(step.code) == "btoa" for one in found for step in one.trail())
+        secrets = list(filter(None, names))[-1 if is_pair else 0 :]
+        yield from (name for name in secrets if is_bundled(value.code.project, name))
 
 
 _Found = Iterator[tuple[Value, Presented, str]]
@@ -196,10 +201,9 @@ def _field_and_value(mark: Cursor) -> tuple[str, Cursor | None]:
 
 
 def _is_in_request(field: Cursor) -> bool:
-    return field.parent is not None and any(
-        key_of(part) in ("headers", "body", "params", "data")
-        for part in (field.parent, *field.parent.ancestors())
-    )
+    """Only a header's name has hyphens."""
+    holders = map(key_of, field.ancestors())
+    return "-" in field.text or any(key in ("headers", "body", "params", "data") for key in holders)
 
 
 def _provider(value: Cursor) -> str:
@@ -209,4 +213,5 @@ def _provider(value: Cursor) -> str:
         return own
     hosts = (one.text for one in mentions(value.project, value.path, _HOST))
     names = {name for text in hosts for host, name in _HOSTS.items() if host in text}
-    return names.pop() if len(names) == 1 and "://" not in said and "apikey" not in said else ""
+    has_own_address = _ADDRESS.search(said) is not None
+    return names.pop() if len(names) == 1 and not has_own_address else ""

@@ -50,6 +50,9 @@ SERVER_KEY_IN_CLIENT_ENV = Rule(
 )
 
 
+_OPENS_LITTLE = frozenset(("TEST", "SANDBOX", "PUBLISHABLE", "ANON"))
+
+
 class _Use(NamedTuple):
     # The variable whose value the bundler copies.
     name: str
@@ -112,8 +115,8 @@ def _presented(project: Project) -> Iterator[tuple[str, Finding]]:
     found = (sent for path in paths for sent in sent_settings(project, path))
     for variable, how, where, location in sorted(found, key=lambda sent: sent.how.value):
         if how is Presented.AS_SERVER:
-            is_sandbox = "TEST" in variable.split("_") or "SANDBOX" in variable
-            severity = Severity.P2 if is_sandbox else Severity.P0
+            is_doubtful = not _OPENS_LITTLE.isdisjoint(variable.split("_"))
+            severity = Severity.P2 if is_doubtful else Severity.P0
         elif is_meant_for_browsers(variable) or any(model_calls(project, location.path)):
             continue
         else:
