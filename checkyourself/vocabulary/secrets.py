@@ -88,6 +88,7 @@ is_harmless_token = containing(_OTHER_TOKENS, "invit")
 is_sent_credential = containing("authorization bearer api_?key password secret ^auth$")
 # A header or a field of a request that no browser should be able to fill in.
 is_secret_field = ending("secret(?:_key)? admin_(?:key|token)")
+is_key_header = ending("(?:api|rapid_?api|auth|access|app|internal|service|master)_(?:key|token)")
 # Services whose tokens only read what is published.
 is_content_service = containing(
     "contentful storyblok dato sanity prismic hygraph tmdb moviedb unsplash pexels read_?only"

@@ -28,7 +28,7 @@ from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.secrets import is_secret_field
+from checkyourself.vocabulary.secrets import is_key_header, is_secret_field
 
 # Providers that give browsers no key for these packages and addresses.
 _PACKAGES = {
@@ -75,7 +75,7 @@ _HOSTS = {
 _HOST = Regex("|".join(_HOSTS).replace(".", r"\.").encode(), linear=True)
 _MARK = Regex(
     rb"(?:Bearer|Token|Basic|token) |/bot"
-    rb"|(?i:authorization|api-?key|secret|admin[_-]?(?:key|token))",
+    rb"|(?i:authorization|api-?key|secret|admin_?(?:key|token)|-key|-token)",
     linear=True,
 )
 _ADDRESS = Regex(r"://|(?:^| )/\w|\b(?:VITE|NEXT|REACT|EXPO)_\w*URL\b|apikey")
@@ -85,7 +85,7 @@ _SUPABASE_ADMIN = Regex(rb"\bauth\s*\.\s*(admin)\b")
 _CLIENT_MAKERS = ("createClient", "createBrowserClient")
 _MAKES_CLIENT = Keywords(*_CLIENT_MAKERS)
 SENDING_WORDS = Keywords(
-    *("bearer ", "authorization", "api-key", "secret", "admin-key", "admin-token", "admin_key"),
+    *("bearer ", "authorization", "-key", "-token", "secret", "admin_key"),
     *("auth.admin", "telegram.org", *(f"{package}{q}" for package in _PACKAGES for q in "\"'")),
     ignore_case=True,
 )
@@ -96,6 +96,8 @@ class Presented(Enum):
     AS_SERVER = auto()
     # In the `Authorization` header.
     AS_CALLER = auto()
+    # In another header for a key, where some services take one that is meant to be seen.
+    AS_KEY = auto()
 
 
 class Sent(NamedTuple):
@@ -185,6 +187,8 @@ def _in_requests(project: Project, path: str) -> _Found:
             yield Value(value), Presented.AS_SERVER, f"a server in `{field}`"
         elif field.lower() == "authorization" and "apikey" not in words_around(value):
             yield Value(value), Presented.AS_CALLER, "a server in the `Authorization` header"
+        elif "-" in field and is_key_header(field):
+            yield Value(value), Presented.AS_KEY, f"a server in `{field}`"
 
 
 def _field_and_value(mark: Cursor) -> tuple[str, Cursor | None]:

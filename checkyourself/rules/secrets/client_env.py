@@ -43,7 +43,7 @@ SERVER_KEY_IN_CLIENT_ENV = Rule(
     "and the like, or a bundler's `define`) named for a server secret, or that sends one of any "
     "name where only a server's key will do. A secret in `publicRuntimeConfig` and its kin. The "
     "whole environment in a bundle. A model provider's key and any other bearer token are P1. It "
-    "is P2 while no code in the browser reads it.",
+    "is P2 in another header for a key, and while no code in the browser reads it.",
     quiet_on="Anonymous, publishable, site and analytics keys; switches and addresses.",
     concept="Which environment variables reach the browser",
     rollback="Never restore the old secret.",
@@ -120,7 +120,7 @@ def _presented(project: Project) -> Iterator[tuple[str, Finding]]:
         elif is_meant_for_browsers(variable) or any(model_calls(project, location.path)):
             continue
         else:
-            severity = Severity.P1
+            severity = Severity.P1 if how is Presented.AS_CALLER else Severity.P2
         title = f"`{variable}` is built into the browser's code, which sends it to {where}"
         yield variable, _shipped(variable, location, severity)._replace(title=title)
 
