@@ -52,9 +52,8 @@ def _is_of_new_row(handler: Handler, effect: Effect) -> bool:
         return builds and effect.action is Action.UPDATE
     if effect.site.name == "set" and all(map(_is_made_up, effect.keys)):
         return True
-    rows = (taint for key in effect.keys for taint in key.tainted_by(Source.ROW))
-    is_new = any(insert.is_source_of(taint) for taint in rows for insert in added)
-    return is_new and not any(map(is_chosen, effect.keys))
+    fixed = (key for key in effect.keys if key.always_applies and not is_chosen(key))
+    return any(insert.is_source_of(t) for key in fixed for t in key.taints for insert in added)
 
 
 def _is_made_up(key: Field) -> bool:

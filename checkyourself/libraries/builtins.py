@@ -18,7 +18,7 @@ from checkyourself.dataflow.shapes import (
     written,
 )
 from checkyourself.dataflow.state import Mode
-from checkyourself.dataflow.taint import Source, parts_of_rows, recast
+from checkyourself.dataflow.taint import FROM_CALLER, Source, parts_of_rows, recast
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
@@ -129,6 +129,8 @@ def _each(call: Call) -> Value:
         kept = (implied(result, True) or UNGUARDED).beyond(call.interp.guards)
         call.interp.record_enforcement(kept, call.site, Refusal.EMPTY)
         return call.receiver
+    if call.name in ("find", "findLast", "some") and not item.comes_from(*FROM_CALLER):
+        comparisons.note_test(call.interp, "look-up", result, UNKNOWN, call.site)
     taints = item.taints if call.name in ("find", "findLast") else result.taints
     return Data(taints=taints, if_true=implied(result, True) or UNGUARDED)
 

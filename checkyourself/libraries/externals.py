@@ -2,7 +2,7 @@
 
 import sys
 
-from checkyourself.dataflow import authorisation, names
+from checkyourself.dataflow import authorisation, comparisons, names
 from checkyourself.dataflow.effects import Action, Field, Opacity, Site
 from checkyourself.dataflow.guards import GuardKind, guard
 from checkyourself.dataflow.models import Attribute, Call
@@ -21,6 +21,7 @@ from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, taint
 from checkyourself.dataflow.values import (
     CALLABLE,
     NEXT,
+    UNKNOWN,
     Either,
     External,
     Function,
@@ -171,7 +172,9 @@ def opaque(call: Call, may_act: bool = True) -> Value:
         return call.apply(functions[-1], External(client, arguments_of(call.receiver)))
     options = (part for one in others for _, part in fields_in(one) if isinstance(part, Function))
     for function in (*functions, *(one for one in options if _is_written_in(one, call.site))):
-        call.perhaps(function, value, value)
+        answer = call.perhaps(function, value, value)
+        if name in ("find", "some") and not call.receiver.comes_from(*FROM_CALLER):
+            comparisons.note_test(interp, "look-up", answer, UNKNOWN, call.site)
     return value
 
 

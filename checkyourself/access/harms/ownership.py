@@ -84,6 +84,11 @@ def _addition(project: Project, handler: Handler, insert: Effect) -> Harm | None
     """A row with no owner of its own, under a parent that the app shows to its owner alone."""
     if insert.tainted_by(Source.SESSION) or any(map(ties.may_be_owner, insert.values)):
         return None
+    stamps = (f for f in insert.values if is_holder_key(project, insert.target, f.column))
+    if any(not stamp.tainted_by(*CONTROLLED) for stamp in stamps):
+        return None
+    if ties.may_be_entitled(handler, insert):
+        return None
     if tables.is_bookkeeping(insert.target) or purpose.is_for_admins(handler):
         return None
     for field in (field for field in insert.values if field.tainted_by(*CONTROLLED)):
