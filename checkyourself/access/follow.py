@@ -59,12 +59,13 @@ def _allowing_for_wrappers(effects: tuple[Effect, ...], own: list[Effect]) -> tu
         for place in own
         if place.refusal is Refusal.DENIED and place.trail
         for guard in place.enforces.atoms
-        if guard.kind is GuardKind.DENIAL and is_guard_name(guard.subject)
+        if guard.kind is GuardKind.UNCONFIRMED
+        or (guard.kind is GuardKind.DENIAL and is_guard_name(guard.subject))
         if place.site not in understood
     }
     return tuple(
         effect._replace(guards=effect.guards.plus(UNCONFIRMED))
-        if wrappers and not effect.guards.attempted and wrappers.isdisjoint(effect.trail[:1])
+        if wrappers.difference(effect.trail[:1]) and not effect.guards.attempted
         else effect
         for effect in effects
     )

@@ -5,7 +5,7 @@ from checkyourself.access.columns import holds_accounts, is_holder_key, is_id
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.database.columns import table_key
-from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.effects import SIGN_UP, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, fact
 from checkyourself.vocabulary import money, rights, secrets, tables
@@ -24,7 +24,8 @@ def is_public_change(project: Project, handler: Handler, effect: Effect) -> bool
 
 def signs_up(project: Project, handler: Handler, effect: Effect) -> bool:
     """It adds an account, or comes after the handler has."""
-    made = (e for e in handler.before(effect, Action.ACCOUNT) if e.target.startswith("create"))
+    asked = handler.before(effect, Action.ACCOUNT, Action.GUARD)
+    made = (one for one in asked if one.target in ("create_user", "create", SIGN_UP))
     added = (effect, *handler.before(effect, Action.INSERT))
     return any(made) or any(holds_accounts(project, insert.target) for insert in added)
 
@@ -113,12 +114,13 @@ def _renews_code(handler: Handler, effect: Effect) -> bool:
     """The server puts a code of its own making into this table, as at the start of a reset."""
     if secrets.is_token_column(table_key(effect.target)):
         return any(one.target == effect.target for one in handler.doing(Action.INSERT))
-    return effect.action is Action.UPDATE and any(
-        secrets.is_token_column(field.column) and field.taints and not is_chosen(field)
-        for write in handler.doing(Action.INSERT, Action.UPDATE)
-        for field in write.values
-        if write.target == effect.target
-    )
+    writes = (w for w in handler.doing(Action.INSERT, Action.UPDATE) if w.target == effect.target)
+    return effect.action is Action.UPDATE and any(map(issues_code, writes))
+
+
+def issues_code(write: Effect) -> bool:
+    codes = (field for field in write.values if secrets.is_token_column(field.column))
+    return any(code.taints and not is_chosen(code) for code in codes)
 
 
 def _notes_attempt(handler: Handler, effect: Effect) -> bool:

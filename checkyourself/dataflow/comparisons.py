@@ -19,7 +19,14 @@ from checkyourself.dataflow.lattice import assuming, condition, decided, either,
 from checkyourself.dataflow.shapes import choices, name_of, primary, written
 from checkyourself.dataflow.sources import holds_secret, setting_equals
 from checkyourself.dataflow.state import Interpreter
-from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, parts_of_rows, recast
+from checkyourself.dataflow.taint import (
+    CONTROLLED,
+    FROM_CALLER,
+    Source,
+    parts_of_rows,
+    recast,
+    taint,
+)
 from checkyourself.dataflow.values import (
     FALSE,
     TRUE,
@@ -231,6 +238,9 @@ def _undecided(left: Value, right: Value) -> Data:
     taints = parts_of_rows(recast(left.taints | right.taints, Source.TYPED))
     if left.comes_from(Source.SESSION) or right.comes_from(Source.SESSION):
         taints |= authorisation.label_taints(authorisation.labels_in((left, right)))
+    untraced = (one for one in (left, right) if isinstance(one, Data | External) and not one.taints)
+    if taints and any(name_of(one).rpartition(".")[2] in callers.IDENTIFIERS for one in untraced):
+        taints |= taint(Source.OPAQUE, "id")  # Somebody's id, from code that was not followed.
     return Data(name_of(left) if isinstance(left, Data) else "", taints=taints)
 
 

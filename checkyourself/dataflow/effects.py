@@ -92,6 +92,10 @@ ONLY_LOOKS = (
     *(Action.STATE_TEST, Action.VALUE_TEST, Action.PAYMENT_TEST, Action.VALIDATION),
     *(Action.GUARD, Action.ENFORCE),
 )
+# The target of a guard at which a provider makes the caller an account.
+SIGN_UP = "sign-up"
+# A field of a fetch that goes through a client of the project's making, which may vet the address.
+OWN_CLIENT = "own client"
 # The targets of a validation.
 HELD_TO_TYPE, REFUSED = "type", "refused"
 

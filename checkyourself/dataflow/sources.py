@@ -31,6 +31,7 @@ from checkyourself.dataflow.values import (
     replace,
 )
 from checkyourself.vocabulary import callers, environment
+from checkyourself.vocabulary.people import is_sign_in_table
 from checkyourself.vocabulary.rights import is_admin_name, is_role_name
 from checkyourself.vocabulary.secrets import is_other_token, is_token_column
 
@@ -141,7 +142,7 @@ def rows_of(query: Effect, if_true: Guards = UNGUARDED) -> Rows:
         if_true = if_true.plus(SIGNED_IN).plus(_membership(query, by_caller))
     if by_secret:
         if_true = if_true.plus(KNOWS_TOKEN)
-    elif not by_caller and any(map(_may_be_secret_key, query.keys)):
+    elif not by_caller and any(_may_name_caller(query, key) for key in query.keys):
         if_true = if_true.plus(UNCONFIRMED)
     whole = query.action is not Action.READ or not query.values
     columns = [""] if whole else [f".{field.name}" for field in query.values]
@@ -170,10 +171,11 @@ def _membership(query: Effect, by_caller: list[Field]) -> Guards:
     return guards
 
 
-def _may_be_secret_key(key: Field) -> bool:
-    """A token that opaque code supplies, as from the request's context."""
+def _may_name_caller(query: Effect, key: Field) -> bool:
+    """A token or a user's id that opaque code supplies, as from the request's context."""
     is_token = is_token_column(key.name) and not is_other_token(key.name)
-    return is_token and {taint.source for taint in key.taints} == {Source.OPAQUE}
+    is_user = key.name == "id" and query.action is Action.READ and is_sign_in_table(query.target)
+    return (is_token or is_user) and {taint.source for taint in key.taints} == {Source.OPAQUE}
 
 
 def _is_secret_key(query: Effect, key: Field) -> bool:

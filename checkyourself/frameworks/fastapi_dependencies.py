@@ -73,6 +73,8 @@ def inject(interp: Interpreter, layer: Layer) -> Value:
 
 def _inject(interp: Interpreter, function: Value, need: _Need) -> Value:
     signature = wrapping.signature_of(function)
+    if isinstance(signature, Wrapped) and signature.outer:  # A factory was given a policy.
+        signature = signature.outer
     if not isinstance(signature, Function):
         return interp.call(function, (), need.site)
     parameters = function_at(interp.project, *signature.closure.site[:3]).parameters

@@ -18,6 +18,7 @@ from checkyourself.dataflow.shapes import (
 )
 from checkyourself.dataflow.sources import setting
 from checkyourself.dataflow.state import EffectError, Interpreter, Mode, Program
+from checkyourself.dataflow.taint import Source, recast
 from checkyourself.dataflow.values import (
     REQUEST,
     UNKNOWN,
@@ -98,6 +99,8 @@ class _Models:
                 return responses.member(value, name)
             case Router():
                 return routers.member(value, name)
+            case Text() if name in ("stem", "suffix") and value.taints:  # Of a `pathlib.Path`.
+                return Data(name, taints=recast(value.taints, Source.TYPED))
             case Procedure():  # A part of an oRPC contract.
                 return value
         return None

@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 
 from checkyourself.dataflow import texts
-from checkyourself.dataflow.effects import Action, Field
+from checkyourself.dataflow.effects import OWN_CLIENT, Action, Field
 from checkyourself.dataflow.fields import as_field, fields_of, is_raw
 from checkyourself.dataflow.models import Call, Does
-from checkyourself.dataflow.shapes import arguments_of, data, primary, text, written
+from checkyourself.dataflow.shapes import arguments_of, data, name_of, primary, text, written
 from checkyourself.dataflow.sources import holds_secret, request_value
 from checkyourself.dataflow.state import Mode
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.dataflow.values import HOLE, UNKNOWN, Data, External, Request, Text, Value
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.checks import is_validator_name
 from checkyourself.vocabulary.providers import is_model_provider
 from checkyourself.vocabulary.words import Words, snake
 
@@ -48,6 +49,7 @@ _RECIPIENTS = frozenset(
 )
 _is_key = Words("api_?key$ authorization$")
 _is_prompt = Words("^(?:model|messages|prompt|inputs?|contents)")
+_is_client_class = Words("^requests_session ^httpx_(?:async_)?client")
 _READING = ("GET", "FETCH", "HEAD", "URLOPEN")
 
 
@@ -104,14 +106,26 @@ def fetch(call: Call) -> Value:
     else:
         keyed = (f for f in call.fields(1) if f.tainted_by(Source.SETTING) and _may_hold_key(f))
         place = Field("url", url.taints, address, is_raw(url))
-        call.interp.record(
-            Action.FETCH, host, call.site, (place,), (Field("method", text=method), *keyed)
+        options = (
+            Field("method", text=method),
+            *keyed,
+            *[Field(OWN_CLIENT)] * _is_own_client(call),
         )
+        call.interp.record(Action.FETCH, host, call.site, (place,), options)
     # Another server that is shown the caller's token may be vouching for them.
     shown = (
         Taint(Source.DERIVED, t.name) for f in call.fields() for t in f.tainted_by(*FROM_CALLER)
     )
     return Data(taints=frozenset((Taint(Source.REMOTE), *shown)))
+
+
+def _is_own_client(call: Call) -> bool:
+    """A subclass of the library's client, or an agent that is named for vetting addresses."""
+    agent = call.option("agent", "httpAgent", "httpsAgent", "dispatcher", "transport")
+    if agent and is_validator_name(name_of(primary(agent))):
+        return True
+    client = call.receiver
+    return isinstance(client, External) and not client.package and _is_client_class(client.name)
 
 
 def _may_hold_key(field: Field) -> bool:

@@ -1,7 +1,7 @@
 """The calls that tell who the caller is."""
 
 from checkyourself.dataflow import authorisation
-from checkyourself.dataflow.effects import Action, Field, Refusal
+from checkyourself.dataflow.effects import SIGN_UP, Action, Field, Refusal
 from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.guards import (
     KNOWS_TOKEN,
@@ -148,6 +148,12 @@ def sign_in(call: Call) -> Value:
     call.record(Action.PASSWORD_TEST)
     if call.ecosystem == "pypi" and "django" not in call.name:
         call.enforce(KNOWS_TOKEN)
+    return session()
+
+
+def sign_up(call: Call) -> Value:
+    """The new account is the caller's own."""
+    call.record(Action.GUARD, SIGN_UP)
     return session()
 
 

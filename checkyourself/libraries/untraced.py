@@ -228,7 +228,7 @@ DISTINCTIVE = Library(
     ),
     Model(
         Regex(r"\.auth\.(?:signUp|sign_up)$|\.api\.signUpEmail$"),
-        lambda _: session(),
+        sessions.sign_up,
         "client.auth.signUp(input).data.user",
         "gives:Session",
     ),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.access import flows, privacy, purpose, ties
+from checkyourself.access import flows, privacy, public_writes, purpose, ties
 from checkyourself.access.columns import holds_accounts, holds_people, is_id, is_user_key
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
@@ -12,6 +12,7 @@ from checkyourself.dataflow.sources import UNVERIFIED
 from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import money, people, routes, tables
+from checkyourself.vocabulary.secrets import is_token_column
 
 _AIMED = (*QUERIES, Action.ACCOUNT, Action.PORTAL, Action.BILLING, Action.CONFIRM)
 
@@ -163,9 +164,15 @@ def _read(project: Project, handler: Handler, effect: Effect, private: bool) -> 
     return Harm(SERIOUS, effect, Outcome.READ_THEIRS) if private and columns and paid_for else None
 
 
+def _sends_code(handler: Handler, insert: Effect) -> bool:
+    """A sign-in by mail starts so. Only that user gets the code."""
+    is_code = public_writes.issues_code(insert) or is_token_column(insert.target)
+    return is_code and not any(handler.doing(Action.HAND_OVER))
+
+
 def _write(handler: Handler, effect: Effect, private: bool) -> Harm | None:
     if effect.action is Action.INSERT:
-        if not private or purpose.is_expected(handler, effect):
+        if not private or purpose.is_expected(handler, effect) or _sends_code(handler, effect):
             return None
         # A user may be meant to add a row for someone else, such as a task or a notice.
         certain = not effect.guards.attempted or tables.is_signed_work(effect.target)

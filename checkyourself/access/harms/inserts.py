@@ -58,6 +58,8 @@ def _by_shape(
     table = effect.target
     if public_writes.signs_up(project, handler, effect) or tables.is_casual(table):
         return None
+    if public_writes.issues_code(effect) and not handler.doing(Action.HAND_OVER):
+        return None
     if forged:
         if rights.is_granting(table) or any(map(public_writes.gives_right, effect.values)):
             return Harm(GRAVE, effect, Outcome.ADD_IN_ANY_NAME)

@@ -36,7 +36,21 @@ def is_for_any_user(handler: Handler, effect: Effect) -> bool:
         return False
     if any(handler.before(effect, Action.CONFIRM)):  # The provider vouches for the id.
         return False
+    if _was_found_for_caller(handler, effect):
+        return False
     return not (any(map(ties.may_be_owner, effect.keys)) or ties.is_tied_to_caller(handler, effect))
+
+
+def _was_found_for_caller(handler: Handler, effect: Effect) -> bool:
+    """An earlier look-up of the same row also names an owner, whom opaque code supplies."""
+    tested = flows.tested_rows(handler, effect)
+    return any(
+        set(effect.keys) < set(read.keys)
+        and any(key.tainted_by(Source.OPAQUE) and ties.may_be_owner(key) for key in read.keys)
+        and any(map(read.is_source_of, tested))
+        for read in handler.before(effect, Action.READ)
+        if effect.keys and read.target == effect.target
+    )
 
 
 def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:

@@ -15,7 +15,11 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if effect.tainted_by(Source.SESSION) or needs_secret(effect):
         return None
     table, columns = effect.target, flows.returns(handler, effect)
-    personal = bool(columns) and privacy.holds_personal_data(project, effect, columns)
+    known = {
+        key.column for key in effect.keys if key.tainted_by(*CONTROLLED) and key.name == key.column
+    }
+    news = [column for column in columns if column not in known]
+    personal = bool(news) and privacy.holds_personal_data(project, effect, news)
     if columns and purpose.is_meant_to_be_guarded(handler):
         keys = (key.column for key in effect.keys)
         owned = any(people.is_identity(key) or is_user_key(project, table, key) for key in keys)

@@ -1,6 +1,6 @@
 """What a handler's open effects let a stranger do. Queries and fetches have their own modules."""
 
-from checkyourself.access import flows, purpose, ties
+from checkyourself.access import flows, public_writes, purpose, ties
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms import inserts, reads, services, writes
 from checkyourself.access.harms.harm import GRAVE, HARMLESS, SERIOUS, SLIGHT, Harm, Outcome
@@ -60,11 +60,13 @@ def _account_by_shape(handler: Handler, effect: Effect) -> Harm | None:
     return Harm(GRAVE, effect, Outcome.DELETE_ACCOUNT, is_aside=True) if is_named else None
 
 
-def _billing(_: Project, handler: Handler, effect: Effect) -> Harm | None:
+def _billing(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     prepares = effect.target.endswith("create") and not money.costs_money(effect.target)
     sells = handler.doing(Action.CHARGE) or money.is_subscription(effect.target)
     if (prepares and sells) or effect.tainted_by(Source.SESSION):
         return None
+    if public_writes.signs_up(project, handler, effect) and not effect.tainted_by(*CONTROLLED):
+        return Harm(HARMLESS, effect, Outcome.CALL_BILLING)  # The new account's own plan.
     return Harm(SLIGHT if prepares else GRAVE, effect, Outcome.CALL_BILLING)
 
 

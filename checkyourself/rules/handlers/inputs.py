@@ -14,7 +14,7 @@ from checkyourself.access.harms.inputs import (
 from checkyourself.access.sites import first_line
 from checkyourself.access.ties import is_trusted, may_be_by_admin
 from checkyourself.credentials.redact import redact
-from checkyourself.dataflow.effects import Action, Effect, Field, Site
+from checkyourself.dataflow.effects import OWN_CLIENT, Action, Effect, Field, Site
 from checkyourself.dataflow.guards import OPTED_OUT
 from checkyourself.dataflow.taint import Source
 from checkyourself.languages.files import is_shipped
@@ -69,7 +69,8 @@ CALLER_URL = Rule(
     verify="Send a loopback address, and a host that merely contains an allowed name. Both should "
     "be refused.",
     fires_on="A URL from the request that is fetched with no test of its host, or only a substring "
-    "test. It is P2 where only some paths ask for an admin, or an operator must allow it.",
+    "test. It is P2 where only some paths ask for an admin, where an operator must allow it, or "
+    "through a client of your own that may vet it.",
     quiet_on="A request value after a fixed host, a host compared with a list, and admin-only "
     "handlers.",
     concept="server-side request forgery",
@@ -182,6 +183,7 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
     if sent is None:
         return None
     is_limited = may_be_by_admin(subject.handler, effect) or effect.guards >= OPTED_OUT
+    is_limited = is_limited or Field(OWN_CLIENT) in effect.values
     finding = subject.finding(
         CALLER_URL,
         effect,
