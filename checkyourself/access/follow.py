@@ -59,8 +59,7 @@ def _allowing_for_wrappers(effects: tuple[Effect, ...], own: list[Effect]) -> tu
         for place in own
         if place.refusal is Refusal.DENIED and place.trail
         for guard in place.enforces.atoms
-        if guard.kind is GuardKind.UNCONFIRMED
-        or (guard.kind is GuardKind.DENIAL and is_guard_name(guard.subject))
+        if guard.kind is GuardKind.DENIAL and is_guard_name(guard.subject)
         if place.site not in understood
     }
     return tuple(

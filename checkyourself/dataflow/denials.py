@@ -53,7 +53,7 @@ def _question(said: list[str], value: Value, known: Guards, refusal: Refusal) ->
         return asked if names_caller else ""
     if asked and (names_caller or not sources <= _OF_OTHERS or not sources):
         return asked
-    if known.plausible or not names_caller or sources & _OF_OTHERS:
+    if (known.plausible and sources) or not names_caller or sources & _OF_OTHERS:
         return ""  # A second look at the session, or a test of something else.
     if unread := next(filter(is_guard_name, said), ""):
         return unread
