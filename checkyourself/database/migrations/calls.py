@@ -1,6 +1,7 @@
 """The calls that a migration written in Python makes, in order, through helpers and loops."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from checkyourself.database.catalog import HOLE
@@ -12,7 +13,9 @@ from checkyourself.languages.lowered import expression_at, function_at
 from checkyourself.project.regex import Regex
 
 _MAX_HELPERS = 4
-_MAX_ROUNDS = 200
+# For loops in loops, all their rounds together.
+_MAX_ROUNDS = 500
+_MAX_CALLS = 20_000
 _ESCAPE = Regex(r"""\\(["'`\\]|\n|[nt])""")
 _PLACEHOLDER = Regex(r"\{[^{}'\"]*\}|%s|%\(\w+\)s")
 # These only wrap a string.
@@ -28,6 +31,7 @@ class Call(NamedTuple):
     # What the `with` statements around it open, the outermost first.
     within: tuple[Code, ...] = ()
     depth: int = 0
+    rounds: int = 1
 
     def given(self, position: int, keyword: str) -> Code:
         return given(self.code, position, keyword)
@@ -86,7 +90,7 @@ def sql_steps(sql: Code, at: Call, in_transaction: bool) -> Iterator[Step]:
 
 def calls_in(function: Code) -> Iterator[Call]:
     """Those of the project's own functions are followed, and not told."""
-    yield from _entered(function.value, Call(function, 0), {})
+    return islice(_entered(function.value, Call(function, 0), {}), _MAX_CALLS)
 
 
 def _entered(function: Code, at: Call, arguments: dict[str, Node]) -> Iterator[Call]:
@@ -107,7 +111,8 @@ def _run(code: Code, at: Call, variables: dict[str, Node]) -> Iterator[Call]:
             yield from _run(parts[1], at, variables)
             _bind(node.parts[0], parts[1], variables)
         case Op.LOOP:
-            items = _items(parts[1])[:_MAX_ROUNDS]
+            items = _items(parts[1])[: _MAX_ROUNDS // at.rounds]
+            at = at._replace(rounds=at.rounds * max(len(items), 1))
             yield from _run(parts[1], at, variables)
             for item in items or [code.at(Node(Op.OTHER))]:
                 _bind(node.parts[0], item, variables)

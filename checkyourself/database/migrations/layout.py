@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checkyourself.database.histories import History
 from checkyourself.database.migrations.reading import steps_by_file
-from checkyourself.database.migrations.steps import Do, Field, Step, key_in
+from checkyourself.database.migrations.steps import Do, Field, Step
 from checkyourself.database.sql.grammar import Name
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
@@ -37,18 +37,27 @@ class Shape:
     checks: tuple[Check, ...] = ()
 
     def column(self, name: str) -> Field | None:
-        return self.fields.get(key_in(self.fields, name) or "")
+        alike = (field for key, field in self.fields.items() if key.lower() == name.lower())
+        return self.fields.get(name) or next(alike, None)
 
 
 class Layout:
     def __init__(self, shapes: Iterable[Shape] = ()) -> None:
-        self.shapes = {str(s.name): replace(s, fields=dict(s.fields)) for s in shapes}
+        self.shapes: dict[Name, Shape] = {}
+        # For each name in lower case and with no schema, the names that it has stood for.
+        self._spellings: dict[str, dict[Name, None]] = {}
+        # The table that last had each index or constraint.
+        self._indexed: dict[str, Shape] = {}
+        for shape in shapes:
+            self._put(replace(shape, fields=dict(shape.fields)))
 
     def find(self, name: Name) -> Shape | None:
-        return self.shapes.get(key_in(self.shapes, str(name)) or "")
+        """MySQL and SQLite ignore case, so another spelling will do if the exact one is absent."""
+        alike = (s for s in self.in_any_schema(name.name) if s.name.schema == name.schema)
+        return self.shapes.get(name) or next(alike, None)
 
     def in_any_schema(self, name: str) -> list[Shape]:
-        return [shape for shape in self.shapes.values() if shape.name.name.lower() == name.lower()]
+        return [self.shapes[n] for n in self._spellings.get(name.lower(), ()) if n in self.shapes]
 
     def has(self, table: str, column: str = "") -> bool:
         """Whether a table of this name, in any schema, is there and may have the column."""
@@ -57,40 +66,45 @@ class Layout:
 
     def apply(self, step: Step) -> None:
         if step.do in (Do.CREATE_TABLE, Do.CREATE_VIEW):
-            if not (step.is_guarded and str(step.table) in self.shapes):
+            if not (step.is_guarded and step.table in self.shapes):
                 fields = {field.name: field for field in step.fields}
                 is_view = step.do is Do.CREATE_VIEW
-                self.shapes[str(step.table)] = Shape(step.table, fields, not fields, is_view)
+                self._put(Shape(step.table, fields, not fields, is_view))
         elif step.do is Do.DROP_SCHEMA:
             for dropped in self.in_schema(step.table.name):
-                del self.shapes[str(dropped.name)]
+                del self.shapes[dropped.name]
         elif step.do is Do.DROP_INDEX:
-            for each in self.shapes.values():
-                if step.to.name in each.indexes:
-                    each.indexes -= {step.to.name}
-                    each.checks = tuple(c for c in each.checks if c.name != step.to.name)
+            if owner := self.find(step.table) or self._indexed.get(step.to.name):
+                owner.indexes -= {step.to.name}
+                owner.checks = tuple(c for c in owner.checks if c.name != step.to.name)
         elif shape := self.find(step.table) or self._made_elsewhere(step):
             self._alter(shape, step)
 
     def in_schema(self, schema: str) -> list[Shape]:
         return [s for s in self.shapes.values() if (s.name.schema or "public") == schema]
 
+    def _put(self, shape: Shape) -> Shape:
+        self.shapes[shape.name] = shape
+        self._spellings.setdefault(shape.name.name.lower(), {})[shape.name] = None
+        self._indexed |= dict.fromkeys(shape.indexes, shape)
+        return shape
+
     def _made_elsewhere(self, step: Step) -> Shape | None:
         if step.do not in (Do.ADD_COLUMN, Do.RENAME_COLUMN, Do.RENAME_TABLE):
             return None
         if step.is_guarded and step.do is not Do.ADD_COLUMN:
             return None
-        return self.shapes.setdefault(str(step.table), Shape(step.table, is_open=True))
+        return self._put(Shape(step.table, is_open=True))
 
     def _alter(self, shape: Shape, step: Step) -> None:
         old = shape.column(step.column) if step.column else None
         match step.do:
             case Do.DROP_TABLE | Do.DROP_VIEW:
-                del self.shapes[str(shape.name)]
+                del self.shapes[shape.name]
             case Do.RENAME_TABLE:
-                del self.shapes[str(shape.name)]
+                del self.shapes[shape.name]
                 shape.name = step.to
-                self.shapes[str(step.to)] = shape
+                self._put(shape)
             case Do.ADD_COLUMN:
                 shape.fields.setdefault(step.column, step.fields[0])
             case Do.DROP_COLUMN if old:
@@ -106,6 +120,7 @@ class Layout:
                 shape.fields[old.name] = old._replace(is_required=False)
             case Do.INDEX | Do.CONSTRAIN if step.to.name:
                 shape.indexes |= {step.to.name}
+                self._indexed[step.to.name] = shape
                 if step.detail == "check" and (found := _NOT_NULL.search(step.text)):
                     column = (found[1] or found[2]).lower()
                     shape.checks += (Check(step.to.name, column, not step.is_online),)

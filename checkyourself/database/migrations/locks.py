@@ -51,9 +51,12 @@ def locks_in(rollout: Rollout, wraps_all: bool, wraps_files: bool) -> Iterator[L
     for met in rollout.met:
         if not (met.table and met.table.name) or rollout.is_emptied(met):
             continue
+        work = _work(met)
+        if not work and met.step.do is not Do.VALIDATE:
+            continue
         held = list(_held(rollout, met, wraps_all, wraps_files))
         is_locked = any(step.do is Do.CONSTRAIN or _keeps_out_readers(step) for step in held)
-        work = Work.VALIDATE if met.step.do is Do.VALIDATE and is_locked else _work(met)
+        work = Work.VALIDATE if met.step.do is Do.VALIDATE and is_locked else work
         if work:
             yield Lock(work, met.table, met.step, any(map(_keeps_out_readers, (met.step, *held))))
 

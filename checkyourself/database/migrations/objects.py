@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from checkyourself.database.catalog import NOWHERE, Catalog
+from checkyourself.database.catalog import Catalog
 from checkyourself.database.migrations.removals import Removal
-from checkyourself.database.migrations.rollout import Rollout
+from checkyourself.database.migrations.rollout import Met, Rollout
 from checkyourself.database.migrations.steps import Do, Step, table_named
 from checkyourself.database.replay.run import Script, replay
+from checkyourself.database.sql.changes import Drop
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.statements import read_statement
 from checkyourself.project.regex import Regex
@@ -15,9 +16,10 @@ _DEFINES = Regex(
     r"(?i)\bcreate\s+(?:or\s+replace\s+)?(?:\w+\s+)?(?:view|function|policy|trigger)\b"
 )
 _MAY_REMOVE = Regex(
-    r"(?is)\bdrop\s+(?:function|procedure|routine)\b|\bdrop\b.*\bcascade\s*(?:;|\Z)"
+    r"(?is)\bdrop\s+(?:function|procedure|routine|view|materialized)\b|\bdrop\b.*\bcascade\s*(?:;|\Z)"
     r"|\balter\s+(?:function|procedure)\b[^;]*\b(?:rename|set\s+schema)\b"
 )
+_STAR = Regex(r"(?i)(?:select|[,.])\s*\*")
 
 
 class Objects:
@@ -48,25 +50,42 @@ class Objects:
         return self.before(len(self.rollout.met))
 
     def removals(self) -> Iterator[Removal]:
-        """The functions that go, and the views that go with something else."""
+        """What goes without a step of its own: functions, and views or columns of views."""
         removing = [met for met in self.rollout.met if _MAY_REMOVE.search(met.step.text)]
-        if not (removing and self.definitions):
-            return
-        old, new = self.before(0), self.after()
-        named = {met.table for met in self.rollout.doing(Do.DROP_VIEW, Do.RENAME_TABLE)}
-        views = (
-            name for name, view in old.relations.items() if view.query and view.origin != NOWHERE
-        )
-        gone = [("function", name) for name in old.functions if name not in new.functions]
-        gone += (
-            ("view", v) for v in views if v not in new.relations and table_named(v) not in named
-        )
-        for kind, name in gone:
+        for kind, name, column in self._gone(removing) if removing else ():
             naming = (met for met in removing if name.name.lower() in met.step.text.lower())
             met = next(naming, None) or next(
                 (met for met in removing if not self._has(met.turn + 1, name)), removing[-1]
             )
-            yield Removal(kind, table_named(name), "", met.step, met.turn, table_named(name))
+            yield Removal(kind, table_named(name), column, met.step, met.turn, table_named(name))
+
+    def _gone(self, removing: list[Met]) -> Iterator[tuple[str, Name, str]]:
+        # One that no migration made may have been made by hand.
+        dropped = [
+            Name(drop.target.name.schema or "public", drop.target.name.name)
+            for met in removing
+            for _, kind, drop, _ in read_statement(met.step.text, 0)
+            if kind is Drop and drop.kind == "function"
+        ]
+        if not (self.definitions or dropped):
+            return
+        old, new = self.before(0), self.after()
+        for name in dict.fromkeys((*old.functions, *dropped)):
+            taken = [set(function.parameters) for function in new.overloads(name)]
+            if not taken:
+                yield "function", name, ""
+            had = {
+                p for function in old.overloads(name) for p in function.parameters if p and taken
+            }
+            yield from (("parameter", name, lost) for lost in sorted(had.difference(*taken)))
+        named = {met.table for met in self.rollout.doing(Do.DROP_VIEW, Do.RENAME_TABLE)}
+        for name, view in old.relations.items():
+            now = new.relations.get(name)
+            if view.query and not now and table_named(name) not in named:
+                yield "view", name, ""
+            elif view.query and now and now.columns and not _STAR.search(now.query):
+                lost_columns = (column for column in view.columns if column not in now.columns)
+                yield from (("view column", name, column) for column in lost_columns)
 
     def _has(self, turn: int, name: Name) -> bool:
         catalog = self.before(turn)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.database.histories import History, parents_of, revision_of
-from checkyourself.database.migrations.django import parsed
+from checkyourself.database.migrations.django_operations import parsed
 from checkyourself.database.migrations.pending import Pending
 from checkyourself.database.tools import journal_times
 from checkyourself.project.change import Change

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.database.histories import History, histories, may_be_migration, revision_of
-from checkyourself.database.migrations.django import parsed
+from checkyourself.database.migrations.django_operations import parsed
 from checkyourself.database.migrations.reading import steps_by_file
-from checkyourself.database.migrations.steps import Do, Step
+from checkyourself.database.migrations.steps import REMOVING, Step
 from checkyourself.database.tools import JOURNAL, migration_at
 from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
@@ -14,7 +14,6 @@ from checkyourself.project.paths import name_of
 from checkyourself.project.regex import Regex
 
 _WORD = Regex(r"\w+|[^\w\s\"`]")
-_REMOVING = (Do.DROP_TABLE, Do.DROP_COLUMN, Do.RENAME_TABLE, Do.RENAME_COLUMN)
 
 
 class Rewritten(NamedTuple):
@@ -122,12 +121,13 @@ def _pending(change: Change, before: History, after: History) -> Pending:
             rewritten.append(Rewritten("deleted", path, lost=was[path]))
     ran = {name_of(path).removesuffix(".py") for path in before.files}
     added = [path for path in added if ran.isdisjoint(_replaced(change.head, after, path))]
+    new = set(added)
     edits = {edit.new: edit.gained for edit in rewritten}
     steps = (
         step
         for path in after.files
-        for step in (now[path] if path in added else edits.get(path, ()))
-        if path in added or step.do in _REMOVING
+        for step in (now[path] if path in new else edits.get(path, ()))
+        if path in new or step.do in REMOVING
     )
     return Pending(before, after, tuple(added), tuple(rewritten), tuple(steps))
 

@@ -3,7 +3,8 @@
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from checkyourself.database.migrations.layout import layout_of
+from checkyourself.database.files import sql_folders
+from checkyourself.database.migrations.layout import Layout, Shape, layout_of
 from checkyourself.database.migrations.locks import Lock, locks_in
 from checkyourself.database.migrations.objects import Objects
 from checkyourself.database.migrations.pending import Pending, pending_in
@@ -18,8 +19,11 @@ from checkyourself.database.migrations.runners import (
     is_one_transaction,
     runner_of,
 )
-from checkyourself.database.migrations.steps import Do, Step
+from checkyourself.database.migrations.steps import Do, Field, Step
+from checkyourself.database.schema.sql import sql_tables
+from checkyourself.database.sql.grammar import Name
 from checkyourself.project.change import Change
+from checkyourself.project.facts import Project
 
 # These run a file of several statements in one transaction, or did until a recent version.
 _WRAP_EACH_FILE = ("Prisma", "Supabase", "Flyway")
@@ -42,7 +46,7 @@ class Release:
             other for other in others if other is not pending and other.tool == pending.tool
         )
         beside = (step for other in siblings for step in other.steps)
-        self.rollout = Rollout(layout_of(change.base, pending.before), steps, beside)
+        self.rollout = Rollout(_before(change.base, pending), steps, beside)
 
     @cached_property
     def objects(self) -> Objects:
@@ -56,11 +60,11 @@ class Release:
 
     @cached_property
     def required(self) -> list[Required]:
-        return list(required_in(self.rollout)) if self.pending.before.files else []
+        return list(required_in(self.rollout))
 
     @cached_property
     def locks(self) -> list[Lock]:
-        if self.dialect != POSTGRES or not self.pending.before.files:
+        if self.dialect != POSTGRES:
             return []
         shares = is_one_transaction(self.head, self.history)
         return list(locks_in(self.rollout, shares, self.runner in _WRAP_EACH_FILE))
@@ -80,6 +84,21 @@ class Release:
         steps = (met.step for met in self.rollout.doing(Do.INDEX, Do.DROP_INDEX))
         online = {s.path: s for s in reversed(list(steps)) if s.is_online and not s.in_transaction}
         return [step for path, step in online.items() if paths.count(path) > 1]
+
+
+def _before(base: Project, pending: Pending) -> Layout:
+    """With the tables of the base's loose scripts that the new migrations alter."""
+    layout = layout_of(base, pending.before)
+    made = {step.table for step in pending.steps if step.do is Do.CREATE_TABLE}
+    unknown = {s.table for s in pending.steps if s.column and not layout.find(s.table)} - made
+    if not unknown or all(folder.migrations for folder in sql_folders(base)):
+        return layout
+    loose = (
+        Shape(name, {c.name: Field(c.name, c.type, not c.nullable) for c in table.columns}, True)
+        for table in sql_tables(base, False)
+        if (name := Name("", table.name)) in unknown
+    )
+    return Layout((*layout.shapes.values(), *loose))
 
 
 _KNOWN: WeakKeyDictionary[Change, list[Release]] = WeakKeyDictionary()

@@ -5,16 +5,14 @@ from typing import NamedTuple
 
 from checkyourself.database.migrations.layout import Shape
 from checkyourself.database.migrations.rollout import Met, Rollout
-from checkyourself.database.migrations.steps import Do, Step
+from checkyourself.database.migrations.steps import REMOVING, Do, Step
 from checkyourself.database.sql.grammar import Name
-
-_DROPS = (Do.DROP_TABLE, Do.DROP_VIEW, Do.DROP_COLUMN)
 
 
 class Removal(NamedTuple):
-    # "table", "view", "column" or "function".
+    # "table", "column", "view", "view column", "function" or "parameter".
     kind: str
-    # As the base has them. A function is named in `table`.
+    # As the base has them. A function is named in `table`, and its parameter in `column`.
     table: Name
     column: str
     step: Step
@@ -23,7 +21,7 @@ class Removal(NamedTuple):
     table_now: Name
     # Empty if it is dropped.
     renamed_to: str = ""
-    # An earlier step may have copied its data.
+    # An earlier step may have copied its data, or an earlier release has.
     is_copied: bool = False
     # Something else has taken its name.
     is_back: bool = False
@@ -42,7 +40,7 @@ class Removal(NamedTuple):
 def removals_in(rollout: Rollout) -> list[Removal]:
     """Each once, by the last step that took it. A dropped table stands for its columns."""
     last: dict[tuple[Name, str], Met] = {}
-    for met in rollout.doing(*_DROPS, Do.RENAME_TABLE, Do.RENAME_COLUMN):
+    for met in rollout.doing(*REMOVING):
         if met.table and met.column is not None:
             last[met.table, met.column] = met
     dropped = {key[0] for key, met in last.items() if met.step.do in (Do.DROP_TABLE, Do.DROP_VIEW)}
@@ -69,7 +67,7 @@ def _of_table(rollout: Rollout, table: Name, met: Met) -> Iterator[Removal]:
     if copies and successor and met.shape:
         yield from _left_behind(removal, met.shape, successor, set().union(*copies))
     else:
-        yield removal._replace(is_copied=bool(copies))
+        yield removal._replace(is_copied=bool(copies) or rollout.is_old(table))
 
 
 def _left_behind(table: Removal, old: Shape, new: Shape, copied: set[str]) -> Iterator[Removal]:
@@ -89,6 +87,6 @@ def _of_column(rollout: Rollout, table: Name, column: str, met: Met) -> Iterator
     if step.do is Do.DROP_COLUMN:
         names = {column.lower(), step.column.lower(), step.spelled[1].lower()}
         is_copied = any(not names.isdisjoint(words) for words in rollout.writes_before(met))
-        yield removal._replace(is_copied=is_copied)
+        yield removal._replace(is_copied=is_copied or rollout.is_old(now, column))
     elif step.to.name != column:
         yield removal._replace(renamed_to=step.to.name)

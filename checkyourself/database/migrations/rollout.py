@@ -1,11 +1,12 @@
 """Runs a change's steps on the base's tables, and remembers what each one met."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from checkyourself.database.catalog import HOLE
 from checkyourself.database.migrations.layout import Layout, Shape
-from checkyourself.database.migrations.steps import Do, Field, Step
+from checkyourself.database.migrations.steps import REMOVING, Do, Field, Step
 from checkyourself.database.replay.session import WORD
 from checkyourself.database.sql.grammar import Name
 
@@ -36,9 +37,11 @@ class Rollout:
         self._tables: dict[Name, Name | None] = {}
         self._columns: dict[tuple[Name, str], str | None] = {}
         self._gone: set[Name] = set()
+        self._is_unsure = False
         for step in steps:
             for each in self._one_by_one(step):
                 self._run(each)
+        self._emptying = self.doing(Do.EMPTY)
 
     def doing(self, *verbs: Do) -> list[Met]:
         return [met for met in self.met if met.step.do in verbs]
@@ -46,9 +49,10 @@ class Rollout:
     def name_now(self, table: Name) -> Name:
         return next((now for now, was in self._tables.items() if was == table), table)
 
-    def column_now(self, table: Name, column: str) -> str:
-        found = (now for (of, now), was in self._columns.items() if (of, was) == (table, column))
-        return next(found, column)
+    def is_old(self, table: Name, column: str = "") -> bool:
+        """Whether what has this name in the end is something of the base's, with its data."""
+        was = self._tables.get(table, table)
+        return was is not None and self._columns.get((was, column), column) is not None
 
     def writes_before(self, met: Met, since: int = 0) -> list[set[str]]:
         """The words, in lower case, of each earlier step that may have copied or filled data."""
@@ -65,8 +69,8 @@ class Rollout:
             earlier.table == met.table
             if earlier.step.table.name
             else not names.isdisjoint(WORD.findall(earlier.step.text.lower()))
-            for earlier in self.met[: met.turn]
-            if earlier.step.do is Do.EMPTY
+            for earlier in self._emptying
+            if earlier.turn < met.turn
         )
 
     def doubt_about(self, *names: str, since: int = 0) -> Step | None:
@@ -94,10 +98,13 @@ class Rollout:
         found = shape.column(step.column) if shape and step.column else None
         spelled = found.name if found else step.column
         is_new = step.do in (Do.CREATE_TABLE, Do.CREATE_VIEW) or name in self._gone
+        # A step that could not be read may have made a table that is not known.
+        is_new = is_new or (shape is None and self._is_unsure and step.do not in REMOVING)
+        self._is_unsure |= step.do is Do.OPAQUE
         table = None if is_new else self._tables.get(name, name)
         column = self._columns.get((table, spelled), spelled) if table else None
         column = None if step.do is Do.ADD_COLUMN else column
-        copy = Layout([shape]).find(name) if shape else None
+        copy = replace(shape, fields=dict(shape.fields)) if shape else None
         self.met.append(Met(step, len(self.met), table, column, copy))
         match step.do:
             case Do.CREATE_TABLE | Do.CREATE_VIEW:

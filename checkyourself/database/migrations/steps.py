@@ -1,6 +1,5 @@
 """What a migration does, one step at a time, in the same words for every tool and dialect."""
 
-from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -46,6 +45,7 @@ class Do(Enum):
 
 
 _RENAMES = (Do.RENAME_TABLE, Do.RENAME_COLUMN)
+REMOVING = (Do.DROP_TABLE, Do.DROP_VIEW, Do.DROP_COLUMN, *_RENAMES)
 
 
 class Field(NamedTuple):
@@ -111,10 +111,3 @@ def table_named(name: Name) -> Name:
 def sized_type(written: str) -> str:
     size, words = _SIZE.search(written), " ".join(written.lower().split())
     return type_from(words) + (f"({''.join(size[1].split())})" if size else "")
-
-
-def key_in(names: Mapping[str, object], name: str) -> str | None:
-    """MySQL and SQLite ignore case, so another spelling will do where the exact one is absent."""
-    if name in names:
-        return name
-    return next((key for key in names if key.lower() == name.lower()), None)

@@ -69,6 +69,8 @@ class Table(NamedTuple):
     parents: tuple[str, ...] = ()
     # False for a view, and for a table that the ORM is told to leave alone.
     is_managed: bool = True
+    # Prisma's tables of pairs, each with the field that needs it.
+    joins: tuple[tuple[str, str], ...] = ()
 
     def column(self, name: str) -> Column | None:
         """By its name in code or in the database, or by that of the relation that it holds."""
@@ -77,8 +79,8 @@ class Table(NamedTuple):
 
     @property
     def fields(self) -> list[str]:
-        """The names that code has for its columns and relations."""
-        return [column.name for column in self.columns] + [r.name for r in self.relations]
+        """The names that it declares. A key that only a relation names is not among them."""
+        return [c.name for c in self.columns if c.stored_as] + [r.name for r in self.relations]
 
     def is_in_a_key(self, column: Column) -> bool:
         return column.unique or any(column.name in key for key in self.keys)

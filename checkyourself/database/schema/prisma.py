@@ -1,5 +1,7 @@
 """Prisma's schema language, and the fields that its client is told to omit."""
 
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from checkyourself.database.schema.code import whole_file
@@ -93,9 +95,32 @@ def _table(
         columns[key] = columns[key]._replace(references=keys[key][0], cascades=keys[key][1])
     stored_as = _quoted(dict(whole).get("map", "")) or model.name
     table = Table(model.name, stored_as, "Prisma", path, (*columns.values(),), (*relations,))
-    table = table._replace(is_managed=model.kind == "model" and "ignore" not in dict(whole))
+    is_managed = model.kind == "model" and "ignore" not in dict(whole)
+    table = table._replace(is_managed=is_managed, joins=tuple(_joins(model, blocks)))
     unique = (_listed(arguments) for mark, arguments in whole if mark == "unique")
     return with_keys(table, unique, _listed(dict(whole).get("id", "")))
+
+
+def _joins(model: _Block, blocks: dict[str, _Block]) -> Iterator[tuple[str, str]]:
+    """A relation that is a list at both ends has a table, named after it or after the two."""
+    for name, other, relation in _lists(model):
+        ends = _lists(blocks[other]) if other in blocks else ()
+        if any(
+            end[1:] == (model.name, relation) and (other, end[0]) != (model.name, name)
+            for end in ends
+        ):
+            yield "_" + (relation or "To".join(sorted((model.name, other)))), name
+
+
+@lru_cache(maxsize=1024)
+def _lists(model: _Block) -> tuple[tuple[str, str, str], ...]:
+    """Each field that is a list, with its type and the name of its relation."""
+    fields = ((_FIELD.match(line), line) for line in model.lines if "[]" in line)
+    return tuple(
+        (field[1], field[2], _quoted(dict(_ATTRIBUTE.findall(line)).get("relation", "")))
+        for field, line in fields
+        if field and field[3] == "[]"
+    )
 
 
 def _values(enum: _Block | None) -> tuple[str, ...]:

@@ -6,22 +6,14 @@ from collections.abc import Iterator
 from checkyourself.database.schema.classes import model_of
 from checkyourself.database.schema.code import definitions
 from checkyourself.database.schema.model import Table
+from checkyourself.database.uses.rows import is_model, is_row, queried
 from checkyourself.database.uses.use import Mapped, Use
-from checkyourself.languages.bindings import target_of, value_of
+from checkyourself.languages.bindings import target_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.modules import Missing, resolve_name
 from checkyourself.languages.search import named, near
-from checkyourself.languages.shapes import (
-    MEMBERS,
-    STORES,
-    argument,
-    called_name,
-    chain_of,
-    key_of,
-    last_name,
-    owner_of,
-)
+from checkyourself.languages.shapes import MEMBERS, STORES, called_name, key_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import PYTHON
 from checkyourself.project.regex import Regex
@@ -53,8 +45,10 @@ def class_uses(project: Project, path: str, mapped: Mapped) -> Iterator[Use]:
     is_kept = mapped.field in _attributes(project, mapped.model.path, mapped.model.name)
     for name in near(project, path, hint):
         if name.op in MEMBERS:
-            if name.text == mapped.field and not is_kept and _is(name.part(0), mapped.model):
+            if name.text == mapped.field and not is_kept and is_model(name.part(0), mapped.model):
                 yield Use(name.location, "a query")
+            elif name.text == mapped.field and not is_kept and _reads_row(name, mapped):
+                yield Use(name.location, "code", not _may_be_given(name, mapped))
         elif name.op in (Op.FIELD, Op.TEXT) and path.endswith(PYTHON):
             tie = _tie(name, mapped, is_kept)
             if tie is not False:
@@ -70,7 +64,7 @@ def _tie(name: Cursor, mapped: Mapped, is_kept: bool) -> bool | None:
     method = called_name(call)
     if call is None or (name.op is Op.TEXT and name.is_part(Op.FIELD)):
         return False
-    if name.op is Op.FIELD and _is(call.part(0), mapped.model):
+    if name.op is Op.FIELD and is_model(call.part(0), mapped.model):
         # SQLModel passes over a keyword that it does not know.
         is_refused = mapped.model.source != "SQLModel" or None
         return name.text == mapped.field and not is_kept and is_refused
@@ -80,11 +74,11 @@ def _tie(name: Cursor, mapped: Mapped, is_kept: bool) -> bool | None:
         return False
     if name.op is Op.FIELD and not is_direct and not _is_in_expression(name):
         return False
-    if not _leads_to(_queried(call, mapped), name.text.lstrip("-").split("__"), mapped):
+    if not _leads_to(queried(call, mapped), name.text.lstrip("-").split("__"), mapped):
         return False
     if is_kept and (mapped.model.source != "Django" or method.endswith("create")):
         return False
-    return None if _may_be_annotated(name, mapped) else True
+    return None if _may_be_given(name, mapped) else True
 
 
 def _is_in_expression(name: Cursor) -> bool:
@@ -98,36 +92,6 @@ def _call_given(name: Cursor) -> Cursor | None:
             return outer
         inner = outer
     return None
-
-
-def _queried(call: Cursor, mapped: Mapped, hops: int = 2) -> Table | None:
-    """The model that a chain of calls starts from, as in `Post.objects` and `db.query(Post)`."""
-    steps = chain_of(call)
-    given = (argument(step, 0) for step in steps if called_name(step) in ("query", "select"))
-    shortcut = argument(call, 0) if called_name(call).endswith("_or_404") else None
-    starts = [*(s for s in steps[:2] if s.op is not Op.CALL), *filter(None, (*given, shortcut))]
-    # After a join, `filter_by` is about the table that was joined.
-    if any(last_name(step) in ("join", "outerjoin") for step in steps):
-        return None
-    for start in starts:
-        for table in (mapped.model, *mapped.schema.tables):
-            if table.name == last_name(start) and _is(start, table):
-                return table if _stays_on(start, steps) else None
-    value = value_of(steps[0])
-    return (
-        _queried(value, mapped, hops - 1)
-        if hops and value.op is Op.CALL and _stays_on(steps[0], steps)
-        else None
-    )
-
-
-def _stays_on(start: Cursor, steps: list[Cursor]) -> bool:
-    """`Post.objects.get().tags.filter()` has gone on to another table."""
-    later = steps[steps.index(start) + 1 :] if start in steps else steps
-    attributes = [step for step in later if step.op in MEMBERS and not step.is_part(Op.CALL, 0)]
-    return start not in steps or all(
-        owner_of(step) == start and start.text[:1].isupper() for step in attributes
-    )
 
 
 def _leads_to(table: Table | None, names: list[str], mapped: Mapped) -> bool:
@@ -150,23 +114,32 @@ def _listing(name: Cursor, mapped: Mapped) -> str:
         return ""
     values = {key_of(p.part(1)): p.part(1) for p in meta.parts if p.op in STORES}
     own = _attributes(name.project, name.path, owner.text)
-    is_listed = "model" in values and _is(values["model"], mapped.model) and name.text not in own
+    is_listed = (
+        "model" in values and is_model(values["model"], mapped.model) and name.text not in own
+    )
     return owner.text * is_listed
 
 
-def _may_be_annotated(name: Cursor, mapped: Mapped) -> bool:
-    """A query, or a manager beside the model, may compute a value under the field's old name."""
-    keyword = Regex(
-        rf"(?s)(?:annotate|alias|extra)\(.{{0,400}}?\b{re.escape(mapped.field)}\s*=".encode()
+def _reads_row(name: Cursor, mapped: Mapped) -> bool:
+    """Python raises an error for an attribute that is not there, unless it is being set."""
+    is_read = not name.is_part(Op.ASSIGN, 0) and name.path.endswith(PYTHON)
+    return is_read and is_row(name.part(0), mapped)
+
+
+def _may_be_given(name: Cursor, mapped: Mapped) -> bool:
+    """A query, other code or a relation from another model may give rows the field's old name."""
+    field, model = re.escape(mapped.field), mapped.model
+    own = rf"(?s)(?:annotate|alias|extra)\(.{{0,400}}?\b{field}\s*=|__getattr__"
+    if name.op in MEMBERS:
+        own += rf"|\.{field}\s*=[^=]|(?:hasattr|setattr)\(\w+, .{field}\b"
+    texts = (name.project.text(path).decode() for path in {name.path, model.path})
+    back = rf"(?:related_(?:query_)?name|backref)\W+(?:[\w.]*backref\W+)?{field}\b"
+    others = (t for t in mapped.schema.tables if any(r.table == model.id for r in t.relations))
+    return any(re.search(own, text) for text in texts) or any(
+        table.name.lower() == mapped.field
+        or re.search(back, name.project.text(table.path).decode())
+        for table in others
     )
-    return any(keyword.search(name.project.text(path)) for path in {name.path, mapped.model.path})
-
-
-def _is(cursor: Cursor, model: Table) -> bool:
-    if cursor.op in MEMBERS and cursor.text in ("c", "columns"):
-        cursor = cursor.part(0)
-    target = target_of(cursor)
-    return isinstance(target, Cursor) and (target.path, target.text) == (model.path, model.name)
 
 
 def _is_strict(project: Project, path: str, name: str) -> bool:

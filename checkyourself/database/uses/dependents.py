@@ -19,7 +19,7 @@ def obstacles(release: Release, removal: Removal) -> Iterator[Use]:
     step, drops = removal.step, (Do.DROP_TABLE, Do.DROP_VIEW)
     # Django's own operations drop with CASCADE.
     is_plain = step.do in (*drops, Do.DROP_COLUMN) and not (step.cascades or step.written)
-    if not is_plain or release.dialect != POSTGRES:
+    if not is_plain or release.dialect != POSTGRES or removal.kind == "view column":
         return
     if not release.objects.may_name(step.column or step.table.name):
         return

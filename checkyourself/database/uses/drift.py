@@ -9,8 +9,8 @@ from checkyourself.database.migrations.django_fields import is_built_in
 from checkyourself.database.migrations.layout import Layout, layout_of
 from checkyourself.database.migrations.release import Release, releases
 from checkyourself.database.schema.model import Table
-from checkyourself.database.schema.tables import may_define_models, schema_of
-from checkyourself.database.uses.models import TOOLS, place_of, stored_fields
+from checkyourself.database.schema.tables import may_define_models
+from checkyourself.database.uses.models import TOOLS, live_models, place_of, stored_fields
 from checkyourself.languages.files import file_info, shipped
 from checkyourself.model.finding import Location
 from checkyourself.project.change import Change
@@ -32,6 +32,7 @@ _MOST_ADRIFT = 0.25
 
 class Unmade(NamedTuple):
     model: Table
+    table: str
     # Empty for the whole table.
     column: str
     location: Location
@@ -54,10 +55,10 @@ def unmade_in(change: Change) -> Iterator[Unmade]:
         is_old = (table, column) in old or (column and _was_mapped(change.base, table, column))
         if is_old or (table, column) in removed or any(_holds(d, table, column) for d in deployed):
             continue
-        if column or _belongs(change.head, model, pending):
-            field = stored_fields(change.head, model).get(column, "")
-            doubt = _doubt(change, model, column, pending)
-            yield Unmade(model, column, place_of(change.head, model, field), doubt)
+        field = stored_fields(change.head, model).get(column) or dict(model.joins).get(table, "")
+        if field or _belongs(change.head, model, pending):
+            doubt = _doubt(change, model, table, column, pending)
+            yield Unmade(model, table, column, place_of(change.head, model, field), doubt)
 
 
 @fact
@@ -74,12 +75,14 @@ def _missing(project: Project) -> dict[tuple[str, str], Table]:
             for column in stored_fields(project, model):
                 if not any(shape.column(column) for shape in shapes):
                     found.setdefault((table, column), model)
+            for join, _ in model.joins:
+                if not any(layout.has(join) for layout in layouts):
+                    found.setdefault((join, ""), model)
     return found
 
 
 def _models(project: Project) -> list[Table]:
-    tables = schema_of(project).tables
-    return [t for t in tables if t.source in TOOLS and t.path and t.stored_as and t.is_managed]
+    return [model for model in live_models(project) if model.is_managed]
 
 
 def _holds(layout: Layout, table: str, column: str) -> bool:
@@ -117,8 +120,8 @@ def _belongs(project: Project, model: Table, pending: list[Release]) -> bool:
     return bool(made) and not any(all(map(shape.column, columns)) for shape in new)
 
 
-def _doubt(change: Change, model: Table, column: str, pending: list[Release]) -> str:
-    head, table = change.head, model.stored_as
+def _doubt(change: Change, model: Table, table: str, column: str, pending: list[Release]) -> str:
+    head = change.head
     for release in pending:
         if step := release.rollout.doubt_about(column or table):
             return f"{step.location} could not be followed, and may make it"
@@ -129,8 +132,10 @@ def _doubt(change: Change, model: Table, column: str, pending: list[Release]) ->
             return f"{path} names it, but no migration tool runs that file"
     if pusher := _pusher(head) if model.source in ("Prisma", "Drizzle") else "":
         return f"{pusher} pushes the schema without migrations"
-    tables = {m.stored_as for m in _models(change.base) if m.source == model.source}
-    adrift = tables.intersection(name for name, _ in _missing(change.base))
+    # A change that brings the whole app has only itself to go by.
+    side = change.base if any(m.source == model.source for m in _models(change.base)) else head
+    tables = {m.stored_as for m in _models(side) if m.source == model.source}
+    adrift = tables.intersection(name for name, _ in _missing(side))
     if len(adrift) > _MOST_ADRIFT * len(tables):
         return (
             "the migrations were already behind the models, so the schema may be changed otherwise"

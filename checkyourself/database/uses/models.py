@@ -8,7 +8,8 @@ from checkyourself.database.schema.model import Table, nearness
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.database.sql.grammar import Name
 from checkyourself.model.finding import Location
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.paths import name_of
 
 # The tool that writes each ORM's migrations.
 TOOLS = {
@@ -17,13 +18,23 @@ TOOLS = {
 }
 
 
+@fact
+def live_models(project: Project) -> tuple[Table, ...]:
+    """Prisma refuses a model that is defined twice, so one of the files is a draft or a variant."""
+    models = [t for t in schema_of(project).tables if t.source in TOOLS and t.path and t.stored_as]
+    folders = [history.folder for history in histories(project) if history.tool == "Prisma"]
+    rivals: dict[tuple[str, str], list[tuple[int, bool, str]]] = {}
+    for model in (model for model in models if model.source == "Prisma"):
+        near, folder = max(((nearness(f, model.path), f) for f in folders), default=(0, ""))
+        rank = near, name_of(model.path) == "schema.prisma", model.path
+        rivals.setdefault((folder, model.name), []).append(rank)
+    unused = {rank[2] for ranks in rivals.values() for rank in ranks if rank[:2] < max(ranks)[:2]}
+    return tuple(model for model in models if model.path not in unused)
+
+
 def models_of(project: Project, history: History, table: Name) -> list[Table]:
     """Of several schemas with this table, the nearest, unless a nearer history has it too."""
-    models = [
-        model
-        for model in schema_of(project).tables
-        if model.source in TOOLS and model.path and model.stored_as == table.name
-    ]
+    models = [model for model in live_models(project) if model.stored_as == table.name]
     nearest = max((nearness(model.path, history.folder) for model in models), default=0)
     others = [
         other

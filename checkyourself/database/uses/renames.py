@@ -14,6 +14,8 @@ from checkyourself.vocabulary.words import snake
 
 # Every table has these, so they tell no two apart.
 _USUAL = frozenset(("id", "createdat", "updatedat"))
+# Fields of these types are declared alike, whatever they are for.
+_ALL_ALIKE = ("boolean", "json", "timestamp", "datetime")
 
 
 def successor_of(change: Change, impact: Impact) -> str:
@@ -87,7 +89,9 @@ def _is_swapped(change: Change, impact: Impact, new: str) -> bool:
     adding = (m.step.path for m in release.rollout.doing(Do.ADD_COLUMN) if m.step.column == new)
     is_only = len(new_columns(release.rollout, removal)) == 1
     is_only = is_only and removal.step.path in (list(adding) or [removal.step.path])
-    return bool(swaps - declaring) or (is_only and (bool(swaps) or is_alike))
+    old = release.rollout.met[removal.turn].field
+    is_telling = old is None or not old.type.startswith(_ALL_ALIKE)
+    return bool(swaps - declaring) or (is_only and (is_alike or (bool(swaps) and is_telling)))
 
 
 def _swaps(change: Change, path: str, olds: set[str], news: set[str]) -> bool:

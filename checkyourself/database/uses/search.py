@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
-from checkyourself.database.histories import History, histories, may_be_migration
+from checkyourself.database.histories import History, histories
 from checkyourself.database.migrations.layout import layout_of
 from checkyourself.database.migrations.release import Release
 from checkyourself.database.migrations.removals import Removal
@@ -14,14 +15,15 @@ from checkyourself.database.sql.grammar import Name
 from checkyourself.database.supabase import uses_supabase
 from checkyourself.database.uses.classes import class_uses
 from checkyourself.database.uses.dependents import callers, in_functions
-from checkyourself.database.uses.models import models_of, place_of, stored_fields
+from checkyourself.database.uses.files import is_running, is_script
+from checkyourself.database.uses.models import live_models, models_of, place_of, stored_fields
 from checkyourself.database.uses.prisma import client_uses
 from checkyourself.database.uses.raw_sql import raw_calls, raw_uses
 from checkyourself.database.uses.supabase import CALLS, Reference, references_in
 from checkyourself.database.uses.use import Mapped, Use, Wanted
-from checkyourself.languages.files import file_info
 from checkyourself.languages.search import named
 from checkyourself.languages.shapes import MEMBERS
+from checkyourself.model.finding import Location
 from checkyourself.project.paths import CODE, PYTHON
 
 # A name that cannot be tied to its table is looked for in this many files.
@@ -38,14 +40,14 @@ class Search:
         """Lazily, and the surest kinds first."""
         table = removal.table_now if self.is_head else removal.table
         wanted = Wanted(table, removal.column, self.layout)
-        if removal.kind == "function":
-            found = self._of_function(table)
+        if removal.kind in ("function", "parameter"):
+            found = self._of_function(table, removal.column)
         else:
             found = self._in_code(removal, wanted)
         for use in found:
-            is_for_developers = file_info(self.project, use.location.path).is_tooling
+            is_for_developers = is_script(self.project, use.location.path)
             yield use._replace(is_certain=use.is_certain and not is_for_developers)
-        if self.is_head:
+        if self.is_head and removal.kind != "parameter":
             yield from self._in_database(removal, wanted)
 
     def loose_mentions(self, removal: Removal) -> Iterator[Use]:
@@ -54,11 +56,10 @@ class Search:
         fields = {stored_fields(self.release.base, m).get(removal.column, "") for m in models}
         fields = fields - {""} or {removal.column}
         tables = {removal.table.name, *(model.name for model in models)}
-        paths = self._holding(fields, tables) if removal.column else []
+        paths = self._holding(fields, tables) if removal.kind.endswith("column") else []
         for path in paths[:_MAX_LOOSE_FILES]:
             members = (c for c in named(self.project, path, fields) if c.op in MEMBERS)
-            if member := next(members, None):
-                yield Use(member.location, "code", False)
+            yield from islice(_or_doubt(path, (Use(c.location, "code", False) for c in members)), 1)
 
     def _in_code(self, removal: Removal, wanted: Wanted) -> Iterator[Use]:
         for model in models_of(self.project, self.release.history, wanted.table):
@@ -75,7 +76,7 @@ class Search:
                 is_own = self._is_nearest(reference.location.path, wanted, rivals)
                 yield Use(reference.location, "a query", is_own)
         for path in self._holding({wanted.column or wanted.table.name}, {wanted.table.name}):
-            for use in raw_uses(self.project, path, wanted):
+            for use in _or_doubt(path, raw_uses(self.project, path, wanted)):
                 is_own = self._is_nearest(path, wanted, self._others)
                 yield use._replace(is_certain=use.is_certain and is_own)
         if self.is_head:
@@ -87,7 +88,11 @@ class Search:
         before, after = schema_of(self.release.base), schema_of(self.project)
         for model in models_of(self.release.base, self.release.history, removal.table):
             field = stored_fields(self.release.base, model).get(removal.column, "")
-            same = [t for t in after.tables if (t.source, t.name) == (model.source, model.name)]
+            same = [
+                t
+                for t in live_models(self.project)
+                if (t.source, t.name) == (model.source, model.name)
+            ]
             same.sort(key=lambda table: -nearness(table.path, model.path))
             if not removal.column and not same:
                 yield Mapped(model, "", before)
@@ -101,16 +106,16 @@ class Search:
             if path.endswith(PYTHON) != model.path.endswith(PYTHON):
                 continue
             if model.source in ("Prisma", "Drizzle"):
-                yield from client_uses(self.project, path, mapped)
+                yield from _or_doubt(path, client_uses(self.project, path, mapped))
             if model.source != "Prisma":
-                yield from class_uses(self.project, path, mapped)
+                yield from _or_doubt(path, class_uses(self.project, path, mapped))
 
-    def _of_function(self, name: Name) -> Iterator[Use]:
+    def _of_function(self, name: Name, parameter: str) -> Iterator[Use]:
         for reference in self._references:
-            if reference[:2] == ("function", name):
+            if reference[:3] == ("function", name, parameter):
                 yield Use(reference.location, "a call")
-        for path in self._holding({name.name}, {name.name}):
-            yield from raw_calls(self.project, path, name)
+        for path in self._holding({name.name}, {name.name}) if not parameter else ():
+            yield from _or_doubt(path, raw_calls(self.project, path, name))
 
     def _in_database(self, removal: Removal, wanted: Wanted) -> Iterator[Use]:
         objects = self.release.objects
@@ -156,11 +161,7 @@ class Search:
 
     def _running(self, paths: Iterable[str]) -> list[str]:
         project = self.project
-        return [
-            p
-            for p in paths
-            if not may_be_migration(project, p) and file_info(project, p).is_shipped
-        ]
+        return [p for p in paths if is_running(project, p)]
 
     def _is_nearest(self, path: str, wanted: Wanted, rivals: Iterable[History]) -> bool:
         """Another of the project's databases may have a table of the same name."""
@@ -175,3 +176,11 @@ class Search:
     def _others(self) -> list[History]:
         pending = self.release.pending
         return [h for h in histories(self.project) if h not in (pending.before, pending.after)]
+
+
+def _or_doubt(path: str, uses: Iterator[Use]) -> Iterator[Use]:
+    """A file that nests too deeply to be read may hold one."""
+    try:
+        yield from uses
+    except RecursionError:
+        yield Use(Location.of_line(path, 1), "code", False)

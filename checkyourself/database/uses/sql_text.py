@@ -20,9 +20,10 @@ _NOT_A_SOURCE = frozenset(
 
 
 class _Token(NamedTuple):
-    # A keyword or a sign. Empty for a quoted or dotted name.
+    # In lower case.
     word: str
     parts: tuple[str, ...] = ()
+    written: str = ""
 
 
 def ties(sql: str, wanted: Wanted, own: Name | None = None) -> bool | None:
@@ -31,7 +32,7 @@ def ties(sql: str, wanted: Wanted, own: Name | None = None) -> bool | None:
     `own` is a table that is in scope without being named, as in a policy.
     """
     tokens = [
-        _Token(found[0].lower(), tuple(name_parts(found[1])) if found[1] else ())
+        _Token(found[0].lower(), tuple(name_parts(found[1])) if found[1] else (), found[0])
         for found in _TOKEN.finditer(sql.replace("`", '"'))
     ]
     tokens = [_Token(""), *tokens, *[_Token("")] * 3]
@@ -52,8 +53,8 @@ def ties(sql: str, wanted: Wanted, own: Name | None = None) -> bool | None:
 
 
 def _is_spelled(token: _Token, name: str) -> bool:
-    """Without quotes, case does not count."""
-    return token.parts[-1] == name or (token.word[-1] != '"' and token.parts[-1] == name.lower())
+    """Only PostgreSQL folds a name that has no quotes."""
+    return name in (token.parts[-1], token.written.rpartition(".")[2])
 
 
 def _is_same(written: Name, table: Name) -> bool:
@@ -106,6 +107,8 @@ def _tie(
     if len(parts) > 1:
         meant = {_is_same(table, wanted.table) for alias, table in aliases if alias == parts[-2]}
         return None if len(meant) > 1 else True in meant
+    if any(alias == parts[-1] != table.name for alias, table in aliases):
+        return None
     if target := _written_to(tokens, at, sources):
         return _is_same(target, wanted.table)
     is_defined = any(a.word == "as" and b.word == word for a, b in pairwise(tokens))

@@ -51,6 +51,7 @@ class Reference(NamedTuple):
     # "table", "function" or "edge function".
     kind: str
     name: Name
+    # Or a function's parameter.
     column: str
     location: Location
     # It is asked for inside another table's `select`, where a key's name would do as well.
@@ -59,6 +60,13 @@ class Reference(NamedTuple):
 
 @fact
 def references_in(project: Project, path: str) -> tuple[Reference, ...]:
+    try:
+        return (*_in_calls(project, path), *_in_addresses(project, path))
+    except RecursionError:
+        return ()
+
+
+def _in_calls(project: Project, path: str) -> list[Reference]:
     found: list[Reference] = []
     for method, call in calls_named(project, path, ("from", "from_", "table", "rpc", "invoke")):
         receiver, name = receiver_of(call), _text(argument(call, 0))
@@ -70,10 +78,12 @@ def references_in(project: Project, path: str) -> tuple[Reference, ...]:
                 Reference("edge function", Name("", name.split("/")[0].split("?")[0]), "", location)
             )
         elif method == "rpc":
-            found.append(Reference("function", table_named(named), "", location))
+            given = argument(call, 1, "params")
+            keys = ["", *(key.text for key in _keys(given))] if given else [""]
+            found += (Reference("function", table_named(named), key, location) for key in keys)
         elif method != "invoke" and last_name(value_of(receiver)) != "storage":
             found += _query(table_named(named), location, list(_methods(call)))
-    return (*found, *_in_addresses(project, path))
+    return found
 
 
 def _schema(client: Cursor) -> str:

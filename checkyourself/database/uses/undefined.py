@@ -8,8 +8,8 @@ from checkyourself.database.databases import client_databases
 from checkyourself.database.migrations.reading import steps_in
 from checkyourself.database.migrations.steps import Do, Step
 from checkyourself.database.supabase import queried_tables, uses_supabase
+from checkyourself.database.uses.files import is_running, is_script
 from checkyourself.database.uses.supabase import CALLS, Reference, references_in
-from checkyourself.languages.files import file_info
 from checkyourself.project.change import Change
 from checkyourself.project.data import table, toml_of
 from checkyourself.project.facts import Project, fact
@@ -107,13 +107,13 @@ def _calls(project: Project, kind: str, name: str, column: str = "") -> tuple[Re
         for found in references_in(project, path)
         if (found.kind, found.name.name, found.column) == (kind, name, column)
         and (column or not found.is_embedded)
-        and not file_info(project, path).is_tooling
+        and not is_script(project, path)
     )
 
 
 @fact
 def _clients(project: Project) -> tuple[str, ...]:
-    return tuple(p for p in project.containing(CALLS, CODE) if file_info(project, p).is_shipped)
+    return tuple(p for p in project.containing(CALLS, CODE) if is_running(project, p))
 
 
 @fact

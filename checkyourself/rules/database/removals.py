@@ -227,7 +227,7 @@ def _what_happens(removal: Removal) -> str:
 
 def _named(removal: Removal) -> str:
     if removal.column:
-        return f"the column `{removal.column}` of `{removal.table}`"
+        return f"the {removal.kind.split()[-1]} `{removal.column}` of `{removal.table}`"
     return f"the {removal.kind} `{removal.table}`"
 
 

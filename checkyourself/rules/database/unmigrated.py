@@ -78,8 +78,7 @@ _DEFAULT = {
 
 @change_check(MISSING)
 def missing_migrations(change: Change) -> Iterator[Finding]:
-    for model, column, location, doubt in unmade_in(change):
-        table = model.stored_as
+    for model, table, column, location, doubt in unmade_in(change):
         what = f"the column `{column}` of `{table}`" if column else f"the table `{table}`"
         yield MISSING.finding(
             location,
