@@ -1,6 +1,6 @@
 """What a round over MCP costs an agent: python -m tests.benchmarks.agent REPOSITORY [TOOL...]
 
-It needs the `tokenizers` package, and downloads GPT-2's vocabulary.
+It needs the `tokenizers` package, 1.0 or later, and downloads GPT-2's vocabulary.
 """
 
 import json
@@ -16,7 +16,7 @@ ROUND = ("scan", "next", "score")
 
 
 def main(folder, *tools):
-    tokenizer = Tokenizer.from_pretrained("openai-community/gpt2")
+    tokenizer = Tokenizer.from_pretrained("openai-community/gpt2").compile()
 
     def tokens(text):
         return len(tokenizer.encode(text).ids)
