@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from checkyourself.assess.approval import ACCESS_SURFACES
-from checkyourself.assess.causes import apart
-from checkyourself.assess.diff import pair
+from checkyourself.assess.diff import Pairing
 from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.finding import Finding
 from checkyourself.model.score import Movement
 from checkyourself.model.verification import Fate, Reported, Verdict
 
 _ORDER = (Verdict.FIXED, Verdict.REMOVED, Verdict.WAIVED, Verdict.UNKNOWN, Verdict.OPEN)
-_FIXED = "Its code was read, and the scan no longer finds it."
+_FIXED = "The scan no longer finds it, and nothing that could hide it went unread."
 _REMOVED = (
     "The secret is gone from the files. Whoever read it, or reads git's history, can use it until "
     "it is revoked or replaced, which no scan can see."
@@ -27,10 +26,16 @@ class Fates(NamedTuple):
 
 
 def fates(
-    before: Reported, now: Reported, rows: Sequence[Row], unseen: Callable[[Finding], str]
+    pairing: Pairing,
+    before: Reported,
+    now: Reported,
+    rows: Sequence[Row],
+    unseen: Callable[[Finding], str],
 ) -> Fates:
-    """`rows` are the scan's own. `unseen` says why the project could not show a finding now."""
-    pairing = pair(apart(before.findings), apart(now.findings))
+    """`pairing` is of their parts, and `rows` are the scan's own.
+
+    `unseen` says why the project could not show a finding now.
+    """
     found = {old.id: still_reported(new) for old, new in pairing.pairs}
     # An edit can change a fingerprint, and not every finding has a place to pair by.
     heirs = {(new.rule, new.path): new for new in reversed(pairing.added)}

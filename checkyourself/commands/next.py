@@ -62,7 +62,7 @@ COMMAND = Command(
     ),
     exclusive=(ONE_FOLDER,),
     schema="next",
-    tools=(Tool("next", pages=Pages(("causes",), size=3)),),
+    tools=(Tool("next", without=("junit", "ci_run"), pages=Pages(("causes",), size=3)),),
     activity="Ranking",
     run=run,
 )

@@ -1,18 +1,21 @@
 """The findings of an earlier commit, and what became of them in the work tree."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from checkyourself.assess.causes import gathered
+from checkyourself.assess.causes import apart, gathered
+from checkyourself.assess.diff import Pairing, pair
 from checkyourself.assess.fates import Fates, fates, files_of
 from checkyourself.assess.waivers import Waivers
+from checkyourself.database.files import SQL
 from checkyourself.engine.advisories import Source, supply
 from checkyourself.engine.checking import prepare, run_checks
+from checkyourself.engine.deployed import with_deployed
 from checkyourself.engine.disclosure import Redactor, with_excerpts
 from checkyourself.engine.memory import of_commit
 from checkyourself.engine.scoring import own_rows
@@ -21,12 +24,19 @@ from checkyourself.languages.lowered import unreadable_statements
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Finding
 from checkyourself.model.verification import Reported
+from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import CODE, suffix_of
 from checkyourself.project.waivers import inline_waivers
 from checkyourself.source.comparison import Revision, against
 from checkyourself.source.repository import find_repository, require_repository
 from checkyourself.source.snapshot import Snapshot
+
+_SETTINGS = ("exclude", "guards", "require", "advisories")
+_EDITED = (
+    "only because a committed migration was edited or deleted. A database that has run it keeps "
+    "the flaw, so make the fix a new migration"
+)
 
 
 class Earlier(NamedTuple):
@@ -53,18 +63,40 @@ def earlier(
 
 
 def fates_in(
-    project: Project, folder: Path, rules: Collection[str], before: Reported, now: Reported
+    project: Project,
+    folder: Path,
+    rules: Collection[str],
+    before: Reported,
+    now: Reported,
+    refs: Iterable[str | None],
 ) -> Fates:
+    """`refs` name the commits whose migrations may have run."""
     rows = Redactor(project)(own_rows(project, now.findings, now.skipped))
     listed = set(project.paths)
+    pairing = pair(apart(before.findings), apart(now.findings))
+    deployed = {id for ref in refs for id in _still_deployed(project, folder, ref, pairing)}
+    then = before.config or project.config
+    keys = [key for key in _SETTINGS if getattr(then, key) != getattr(project.config, key)]
+    reconfigured = f"`{keys[0]}` in the config has changed, which may be why" if keys else ""
 
     def unseen(finding: Finding) -> str:
         if finding.rule not in rules:
             return "the config switches its rule off"
         reasons = (_unseen(project, folder, listed, path, finding) for path in files_of(finding))
-        return next(filter(None, reasons), "")
+        return next(filter(None, reasons), _EDITED if finding.id in deployed else reconfigured)
 
-    return fates(before, now, rows, unseen)
+    return fates(pairing, before, now, rows, unseen)
+
+
+def _still_deployed(project: Project, folder: Path, ref: str | None, pairing: Pairing) -> set[str]:
+    if not any(finding.path.lower().endswith(SQL) for finding in pairing.gone):
+        return set()
+    with _base(folder, ref) as base:
+        if base is None:
+            return set()
+        change = Change(Project(base.snapshot, project.config, project), project)
+        gone = with_deployed(change, pairing).gone
+    return {finding.id for finding in pairing.gone} - {finding.id for finding in gone}
 
 
 @contextmanager

@@ -46,13 +46,14 @@ def inspect(wanted: Scanning, *, only_checks: bool) -> Inspection:
         source = Source(folder, wanted.advisories)
         before = earlier(project, source, wanted.base, rules) if wanted.compared else None
         result = scan_project(project, folder.name, deep=wanted.deep, advisories=source)
-        now, clean = Reported(result.findings, result.skipped, source.given), Redactor(project)
+        now = Reported(result.findings, result.skipped, source.given, project.config)
+        clean = Redactor(project)
         parts = apart(result.findings)
         examined = examined_surfaces(own_rows(project, parts, result.skipped), parts)
         access = map_of(project, folder.name, result.skipped) if wanted.mapped else None
         moved = None
         if before:
-            found = fates_in(project, folder, rules, before.reported, now)
+            found = fates_in(project, folder, rules, before.reported, now, [wanted.base])
             moved = movement(before.name, before.reported, found.of)
     note_reported(folder, now)
     files = ProjectFiles(project.snapshot.files, project.snapshot.prefix)

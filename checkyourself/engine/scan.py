@@ -43,7 +43,7 @@ def scan(
             project, folder.name, deep=deep, receipts=receipts, advisories=advisories
         )
     given = advisories.given if advisories else None
-    note_reported(folder, Reported(result.findings, result.skipped, given))
+    note_reported(folder, Reported(result.findings, result.skipped, given, project.config))
     return result
 
 

@@ -44,15 +44,15 @@ def verify(
     source = Source(folder, advisories or (known.advisories if known else None))
     with opened(folder, identified=True) as project:
         rules = enabled_rules(project.config, rule.deep)
-        refs = [base] if base else [] if known else _usual_bases(folder)
+        refs = [base] if base else _usual_bases(folder)
         before = known or _holding(project, source, refs[:1], rules, id)
         result = scan_project(project, folder.name, deep=rule.deep, advisories=source)
-        now = Reported(result.findings, result.skipped, source.given)
+        now = Reported(result.findings, result.skipped, source.given, project.config)
         # Twins are numbered from the top of their file, so only a server knows which one it meant.
         present = None if known else now.named(id)
         if not (before or present):
             before = _holding(project, source, refs[1:], rules, id)
-        found = fates_in(project, folder, rules, before, now) if before else None
+        found = fates_in(project, folder, rules, before, now, refs) if before else None
     if present:
         fate = still_reported(present)
     elif found and before and (was := before.named(id)):

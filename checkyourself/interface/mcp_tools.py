@@ -26,15 +26,15 @@ _PROJECT = project("project", "The project's folder.")
 _DETAIL = choice(
     "detail",
     ("compact", "full"),
-    "`full` gives the command's whole JSON document, which can be very large.",
+    "`full` has no size limit.",
     default="compact",
 )
 _FILTERS = (
-    choice("severity", ("P0", "P1", "P2", "P3"), "Keep only the rows of this severity or worse."),
-    text("match", "Keep only the rows that hold all of these words, such as a rule or a path."),
+    choice("severity", ("P0", "P1", "P2", "P3"), "Only rows this severe or worse."),
+    text("match", "Only rows with all these words, such as a rule or a path."),
 )
-_OFFSET = integer("offset", "Start at this row, as `next_offset` says.", bounds=(0, _MOST))
-_LIMIT = integer("limit", "Give at most this many rows.", bounds=(1, _MOST))
+_OFFSET = integer("offset", "A page's `next_offset`.", bounds=(0, _MOST))
+_LIMIT = integer("limit", "The most rows.", bounds=(1, _MOST))
 _OWN = {argument.key: argument for argument in (_PROJECT, _DETAIL, *_FILTERS, _OFFSET, _LIMIT)}
 _ALWAYS = (_PROJECT.key, _DETAIL.key)
 
@@ -84,9 +84,9 @@ def input_schema(view: ToolView) -> Json:
     for name, argument in {**view.parameters, **view.added}.items():
         words = _in_own_names(view, argument.help)
         if argument.kind == "document":
-            words += " A file's path, or its content."
+            words += " A path, or the content."
         elif argument.kind == "project":
-            words = "The project's folder, from the scan root. By default, the root."
+            words = "A folder under the scan root."
         properties[name] = {**_value_schema(argument), "description": words}
         if argument.kind == "document" and argument.repeatable:
             words = f"More like `{name}`."

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from checkyourself.model.config import Config
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding
 
@@ -14,6 +15,8 @@ class Reported(NamedTuple):
     skipped: tuple[Skipped, ...]
     # The value of `--advisories`, without which a later scan would not see the same.
     advisories: str | None = None
+    # What it ran under, if that may not be today's.
+    config: Config | None = None
 
     def named(self, id: str) -> Finding | None:
         """A part of a cause has an id too, and a cause with one part left is shown as that part."""

@@ -136,7 +136,10 @@ def _in_full(finding: Full) -> Json:
     """A cause's own evidence and reason repeat the titles of its parts, so those go."""
     parts = finding.get("parts", ())
     told = (_at(finding["location"]), *(f"{_at(p['location'])} {p['finding']}" for p in parts))
+    named = {told[0], *(step.split(" ")[0] for step in finding["evidence"]), ""}
+    places = dict.fromkeys(_at(member["location"]) for member in finding["members"])
     return _row(finding) | _filled(
+        also_at=[] if parts else [at for at in places if at not in named],
         why="" if parts else finding["cause"],
         risk=finding["plain_english_risk"],
         evidence=[step for step in finding["evidence"] if step not in told],

@@ -11,7 +11,7 @@ def moved(score: Score, progress: Progress) -> list[str]:
     """What is done and what is left. The first sentence is the headline."""
     movement = progress.movement
     if not (movement and (movement.fixed or movement.to_revoke or movement.unconfirmed)):
-        return [f"{_blockers(score.blockers).capitalize()} to fix."] if score.blockers else []
+        return [f"{_blockers(score.blockers)} (P0 or P1) to fix."] if score.blockers else []
     done = f"{_blockers(movement.fixed)} fixed since {movement.since}"
     headline = f"{done}, {score.blockers or 'none'} left." if movement.fixed else _left(score)
     return [headline, *_caveats(movement)]
@@ -36,10 +36,14 @@ def ahead(score: Score, progress: Progress) -> list[str]:
 def of_change(result: GateResult) -> str:
     """What a change did for the blockers and behind a cap, or nothing if it did neither."""
     diff, before, after = result.diff, result.base.score, result.head.score
+    closed = [finding for finding in diff.resolved if finding.is_blocker]
+    secrets = sum(finding.secret for finding in closed)
+    left = diff.new_counts["P0"] + diff.new_counts["P1"]
     sentences = []
-    if fixed := sum(finding.is_blocker for finding in diff.resolved):
-        left = diff.new_counts["P0"] + diff.new_counts["P1"]
+    if fixed := len(closed) - secrets:
         sentences.append(f"{_blockers(fixed)} fixed, {left or 'none'} left.")
+    if secrets:
+        sentences.append(_to_revoke(secrets))
     if before and after and after.raw_score > after.score and before.raw_score != after.raw_score:
         sentences.append(f"Uncapped, the score goes from {before.raw_score} to {after.raw_score}.")
     return " ".join(sentences)
@@ -53,11 +57,15 @@ def _left(score: Score) -> str:
     return f"{_blockers(score.blockers).capitalize()} left."
 
 
+def _to_revoke(places: int) -> str:
+    where = counted(places, "place")
+    return f"Secrets were taken out in {where}. Each is safe only once it is revoked or replaced."
+
+
 def _caveats(movement: Movement) -> list[str]:
     sentences = []
     if secrets := len(movement.to_revoke):
-        gone = counted(secrets, "finding of a secret is", "findings of secrets are")
-        sentences.append(f"{gone} gone from the files. A secret is safe only once it is revoked.")
+        sentences.append(_to_revoke(secrets))
     if ids := [f"`{id}`" for id in movement.unconfirmed]:
         sentences.append(
             f"No longer reported, but not seen to be fixed: {first_few(ids, _NAMED)}. "

@@ -27,7 +27,7 @@ project, and paths start there. `parts` and `same_cause` list what the same work
 read it and run that again with `--write`. Otherwise read the code at `at` and in `evidence`, and \
 make the smallest change that does what `fix` says.
 2. Run `checkyourself verify ID` with each `id`. Go on until it says FIXED, or \
-REMOVED for a secret. COULD NOT TELL is not fixed.
+REMOVED for a secret. COULD NOT TELL is not fixed. An id that it does not know is a reviewer's.
 3. Try what `verification` says where you can, and run the project's tests.
 4. Tell me what you changed, what you could not verify and what is left for me.
 

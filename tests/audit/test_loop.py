@@ -49,8 +49,8 @@ def test_a_review_and_its_coverage_count_beside_the_scan(cli, app):
     assert cli.json("score", "--review", cleared)["counts"] == scan["counts"]
 
 
-def test_emitting_twice_loses_nothing_and_a_filled_file_is_kept(cli, app, tmp_path):
-    emit = ("coverage", "--emit", "--out", path := tmp_path / "c.json")
+def test_emitting_twice_loses_nothing_and_a_filled_file_is_kept(cli, app):
+    emit = ("coverage", "--emit", "--out", path := Path("c.json"))
     assert cli(*emit).code == cli(*emit).code == 0
     path.write_text(path.read_text().replace('"Unknown"', '"Pass"', 1))
     assert "--force" in cli(*emit).err
@@ -104,6 +104,14 @@ def test_a_batch_has_three_causes_and_the_json_lists_all_of_each(cli):
     assert "no-such" in cli.error("next", "--findings", findings, "--only", "no-such")
 
 
+def test_every_place_of_a_finding_is_shown(cli):
+    members = [{"fingerprint": str(n), "location": f"a.js:{n}"} for n in (1, 5, 9)]
+    given = ("--findings", [at("1", "a.js:1", evidence=["a.js:5 charges"], members=members)])
+    text = cli("next", *given).out
+    assert "line 5 charges" in text and "Also:   a.js:9\n" in text
+    assert '"a.js:9"' in cli("next", "--prompt", *given).out
+
+
 def test_the_outlook_is_the_score_that_the_fixes_then_give(cli):
     findings = [finding("a", "P0", "C10"), finding("b", "P1", "C9"), finding("c", "P2", "C8")]
 
@@ -115,7 +123,9 @@ def test_the_outlook_is_the_score_that_the_fixes_then_give(cli):
     assert progress["score_after_batch"] == scored(findings[1:])["score"] == 74
     assert progress["score_without_blockers"] == scored(findings[2:])["score"] == 98
     text = cli("next", "--findings", findings, "--coverage", coverage()).out
-    assert text.startswith("2 blockers to fix.\nScore 49/100. Uncapped, the score is 87. The next")
+    assert text.startswith(
+        "2 blockers (P0 or P1) to fix.\nScore 49/100. Uncapped, the score is 87."
+    )
 
 
 def test_a_pinned_score_leads_with_what_was_fixed(cli, app, tmp_path):
@@ -144,6 +154,9 @@ def test_what_is_hidden_or_unrevoked_does_not_count_as_fixed(cli, app):
         2,
     ]
     assert "only once it is revoked" in cli("next").out
+    app.git("restore", ROUTES)
+    text = cli("gate").out
+    assert "only once it is revoked" in text and "blocker fixed" not in text
     app.git("restore", ".")
     app.write({".checkyourself.yml": "exclude: [src]"})
     assert cli.json("next")["progress"]["fixed"] == 0

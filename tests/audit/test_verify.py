@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from checkyourself.engine.memory import remembering
 from tests.support.notes import ROUTES, notes_app, route
 from tests.support.systems import needs_symlinks
 from tests.support.tokens import make_token
@@ -94,6 +95,15 @@ def test_what_is_hidden_is_never_fixed(cli, repo, ids, tmp_path):
     assert verified(cli, ids[SQL])["verdict"] == "unknown"
 
 
+def test_only_a_new_migration_fixes_what_an_old_one_did(cli, repo, ids):
+    cure = "alter table notes enable row level security;\n"
+    repo.write({SQL: FLAWS[SQL] + cure})
+    assert "new migration" in verified(cli, ids[SQL])["reason"]
+    assert cli.json("next")["progress"]["unconfirmed"] == [ids[SQL]]
+    repo.write({SQL: FLAWS[SQL], SQL.replace("1_", "2_"): cure})
+    assert verified(cli, ids[SQL])["verdict"] == "fixed"
+
+
 def test_a_secret_is_only_removed_and_a_waiver_is_no_fix(cli, repo, ids):
     token = (repo.path / "key.txt").read_text()
     (repo.path / "key.txt").unlink()
@@ -118,6 +128,13 @@ def test_a_cause_is_fixed_when_all_its_parts_are(cli, repo, monkeypatch):
     assert verdicts == ["open", "fixed", "open"]
     repo.write(notes_app(route("/a/:id", "door"), route("/b/:id", "door")))
     assert verified(cli, cause["id"])["verdict"] == "fixed"
+
+
+def test_a_server_does_not_take_a_new_setting_for_a_fix(cli, repo, ids):
+    with remembering():
+        cli("scan")
+        repo.write(FIXED | {".checkyourself.yml": "guards: [door]"})
+        assert "`guards` in the config" in verified(cli, ids[ROUTES])["reason"]
 
 
 def test_an_id_that_means_nothing_is_an_error(cli, ids):

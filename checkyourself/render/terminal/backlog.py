@@ -6,14 +6,13 @@ from itertools import pairwise
 from checkyourself.model.audit import Audit, Backlog, BacklogItem
 from checkyourself.model.finding import Finding, count_unresolved
 from checkyourself.model.verification import Verdict, Verification
-from checkyourself.model.wording import counted
+from checkyourself.model.wording import clipped, counted, first_few
 from checkyourself.render.progress import ahead
-from checkyourself.render.terminal.diff import write_row
-from checkyourself.render.terminal.findings import counts_in_words, write_group
+from checkyourself.render.terminal.findings import counts_in_words, further_places, write_group
 from checkyourself.render.terminal.page import SEVERITY_TONES, Page, Tone
 from checkyourself.render.terminal.score import finished, write_more, write_moved
 
-_ROWS = 40
+_ROWS = 30
 _INDENT = 4
 _STEPS = 6
 _SAME_CAUSE = 8
@@ -46,7 +45,7 @@ def backlog_text(
         if verbose:
             _write_item(page, item)
         else:
-            write_row(page, item.finding, "next batch" if item.finding.id in batch else "")
+            _write_row(page, item.finding, item.finding.id in batch)
     write_more(page, 0 if verbose else len(backlog.items) - _ROWS)
     if backlog.batch and not verbose:
         page.gap()
@@ -62,6 +61,11 @@ def next_text(backlog: Backlog, audit: Audit, page: Page, *, verbose: bool = Fal
         return finished(page, score.warnings)
     start = "Score" if score.blockers or progress.movement else "No blocker found. Score"
     page.prose(" ".join((f"{start} {score.score}/100.", *ahead(score, progress))))
+    if not score.blockers and score.potential > score.score:
+        page.prose(
+            f"With evidence for what is Unknown it would be {score.potential}: "
+            "`checkyourself coverage --emit` starts on that."
+        )
     page.gap()
     findings = sum(map(len, backlog.causes))
     size = counted(len(backlog.causes), "cause")
@@ -87,14 +91,15 @@ def verification_text(result: Verification, page: Page) -> str:
     page.gap()
     if verdict is Verdict.OPEN:
         write_group(page, [finding], verbose=True)
+        page.prose(", ".join(further_places(finding)), indent=_INDENT, label="Also: ")
     else:
-        write_row(page, finding)
+        _write_title(page, finding, 0)
     if verdict in (Verdict.FIXED, Verdict.REMOVED, Verdict.UNKNOWN):
         page.prose(finding.verification, indent=_INDENT, label="Try:  ")
     if result.new:
         page.heading("New since then")
     for new in result.new:
-        write_row(page, new, new.id)
+        _write_title(page, new, 0)
     page.gap()
     left = counted(result.blockers, "blocker is", "blockers are")
     page.prose(f"{left} left: `checkyourself next`." if result.blockers else "No blocker is left.")
@@ -108,9 +113,13 @@ def _write_item(page: Page, item: BacklogItem, verbose: bool = True) -> None:
     told = (str(finding.location), *(f"{part.location} {part.title}" for part in finding.parts))
     steps = [step for step in finding.evidence if step not in told]
     for step in steps if verbose else steps[:_STEPS]:
-        page.prose(step, indent=_INDENT + 2, tone="dim")
+        in_file = finding.path and step.startswith(f"{finding.path}:")
+        shown = f"line {step[len(finding.path) + 1 :]}" if in_file else step
+        page.prose(shown, indent=_INDENT + 2, tone="dim")
     write_more(page, 0 if verbose else len(steps) - _STEPS)
+    places = further_places(finding)
     parts = {
+        "Also": first_few(places, len(places) if verbose else _SAME_CAUSE),
         "Why": "" if finding.parts else finding.cause,
         "Risk": finding.risk,
         "Fix": finding.fix,
@@ -120,7 +129,7 @@ def _write_item(page: Page, item: BacklogItem, verbose: bool = True) -> None:
     }
     for label, text in parts.items():
         page.prose(text, indent=_INDENT, label=f"{label + ':':<8}")
-    _write_others(page, "It opens:", finding, finding.parts, verbose)
+    _write_others(page, "It stands for:", finding, finding.parts, verbose)
 
 
 def _write_others(
@@ -137,6 +146,15 @@ def _write_others(
         if finding.fix not in (first.fix, before.fix):
             page.prose(finding.fix, indent=2 * _INDENT, label="Fix: ")
     write_more(page, 0 if verbose else len(rest) - _SAME_CAUSE)
+
+
+def _write_row(page: Page, finding: Finding, in_batch: bool) -> None:
+    """With its id, which `verify`, `waive` and `--only` take."""
+    severity = f"{finding.severity}  ", SEVERITY_TONES[finding.severity]
+    page.line(severity, clipped(finding.title, page.width - _INDENT))
+    remark = "next batch" if in_batch else "" if finding.status.unresolved else finding.status
+    words = filter(None, (finding.id, str(finding.location or ""), remark))
+    page.line(" " * _INDENT, ("  ".join(words), "dim"))
 
 
 def _write_title(page: Page, finding: Finding, indent: int) -> None:

@@ -57,6 +57,13 @@ def write_group(
         page.prose(_places(rest, len(rest) if verbose else most), indent=_INDENT, label="Also: ")
 
 
+def further_places(finding: Finding) -> list[str]:
+    """Where its members are, if nothing else in it says so."""
+    told = {str(finding.location), *(step.split(" ")[0] for step in finding.evidence)}
+    places = (str(member.location) for member in finding.members if member.location)
+    return [] if finding.parts else [at for at in dict.fromkeys(places) if at not in told]
+
+
 def write_rows(page: Page, groups: Sequence[Group], rules: Mapping[str, Rule], most: int) -> None:
     """One line for each group."""
     for group in groups[:most]:
