@@ -23,12 +23,13 @@ def run(call: Call) -> Outcome:
 def _emit(call: Call) -> Outcome:
     from checkyourself.assess.evidence import merged
     from checkyourself.assess.guidance import WHAT_TO_INSPECT
-    from checkyourself.documents.coverage import holds_only, is_skeleton
+    from checkyourself.documents.coverage import is_as_scanned, is_skeleton, rows_digest
     from checkyourself.documents.reading import clean, saved_document
     from checkyourself.documents.writing import write_atomically
     from checkyourself.engine.audit import audit
     from checkyourself.model.audit import Scanning
     from checkyourself.model.document import json_text
+    from checkyourself.model.score import ScoreMode
     from checkyourself.render.json_audit import coverage_json
     from checkyourself.render.terminal.coverage import emitted_text
     from checkyourself.render.terminal.page import Page
@@ -44,11 +45,13 @@ def _emit(call: Call) -> Outcome:
         raise UserError("--findings has no coverage rows to fill in. Give it a scan's JSON.")
     rows = merged(known.rows, (), (), ())
     data = coverage_json(known.project, rows, WHAT_TO_INSPECT)
+    if known.score.mode is ScoreMode.SCAN_DERIVED:
+        data["scanned"] = rows_digest(data["surfaces"])
     path = call.text("out") or (COVERAGE_FILE if call.format == "text" else "-")
     if path == "-":
         return Outcome(data)
     saved = saved_document(Path(path))
-    overwrite = call.flag("force") or is_skeleton(saved) or holds_only(saved, data["surfaces"])
+    overwrite = call.flag("force") or is_skeleton(saved) or is_as_scanned(saved)
     write_atomically(path, json_text(data), overwrite=overwrite)
     page = Page(call.width, call.color)
     return Outcome(data, lambda: emitted_text(rows, WHAT_TO_INSPECT, path, page, call.verbose))

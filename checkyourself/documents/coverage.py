@@ -1,5 +1,8 @@
 """Reads a coverage file."""
 
+import hashlib
+import json
+
 from checkyourself.documents.reading import BadDocument, Node
 from checkyourself.model.audit import RowProblem
 from checkyourself.model.coverage import Row, RowStatus
@@ -60,10 +63,15 @@ def _row(id: str, entry: Node) -> Row:
     )
 
 
-def holds_only(document: Document, rows: object) -> bool:
-    """Whether it has these very rows, so that writing them again loses nothing."""
+def rows_digest(rows: object) -> str:
+    return hashlib.sha256(json.dumps(rows, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def is_as_scanned(document: Document) -> bool:
+    """Whether its rows are still a scan's own, so that another scan's can replace them."""
     try:
-        return bool(row_list(Node.of(document)).value == rows)
+        root = Node.of(document)
+        return root.has("scanned") and root["scanned"].value == rows_digest(row_list(root).value)
     except UserError:
         return False
 

@@ -131,7 +131,10 @@ SCHEMAS = {
         "What was examined on each of the 20 surfaces.",
         "coverage",
         {"surfaces": each(ROW)},
-        {"project": TEXT},
+        {
+            "project": TEXT,
+            "scanned": described(TEXT, "A hash of the rows as a scan gave them, to tell an edit."),
+        },
     ),
     "coverage-check": document(
         "Whether a coverage file is complete.",
