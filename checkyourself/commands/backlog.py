@@ -7,7 +7,7 @@ from checkyourself.interface.declaration import Command, Example, Pages, Tool
 
 
 def run(call: Call) -> Outcome:
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_backlog
     from checkyourself.render.json_audit import backlog_json
     from checkyourself.render.terminal.backlog import backlog_text
     from checkyourself.render.terminal.page import Page
@@ -19,7 +19,7 @@ def run(call: Call) -> Outcome:
     return Outcome(
         data,
         lambda: backlog_text(backlog, warnings, page, verbose=call.verbose),
-        compact=lambda: compact.backlog(data),
+        compact=lambda: compact_backlog(data),
     )
 
 

@@ -23,14 +23,14 @@ def _capabilities(call: Call) -> Outcome:
     from checkyourself.interface.capabilities import capabilities
     from checkyourself.interface.help import Page, overview
     from checkyourself.interface.registry import all_commands
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_capabilities
     from checkyourself.render.envelope import envelope
 
     commands = all_commands()
     document = envelope("capabilities") | capabilities(commands, KINDS)
     page = Page(call.width, call.color)
     return Outcome(
-        document, lambda: overview(commands, page), compact=lambda: compact.capabilities(document)
+        document, lambda: overview(commands, page), compact=lambda: compact_capabilities(document)
     )
 
 

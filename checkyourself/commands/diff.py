@@ -12,7 +12,7 @@ def run(call: Call) -> Outcome:
     from checkyourself.assess.diff import threshold
     from checkyourself.engine.audit import compared
     from checkyourself.model.audit import Scanning
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_diff
     from checkyourself.render.json import diff_json
     from checkyourself.render.terminal.diff import diff_text
     from checkyourself.render.terminal.page import Page
@@ -26,7 +26,7 @@ def run(call: Call) -> Outcome:
         data,
         lambda: diff_text(result, warnings, page, verbose=call.verbose, quiet=call.quiet),
         int(call.flag("ci") and result.regression),
-        compact=lambda: compact.diff(data),
+        compact=lambda: compact_diff(data),
     )
 
 

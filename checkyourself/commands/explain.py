@@ -7,7 +7,7 @@ from checkyourself.model.errors import UserError, suggestion
 
 
 def run(call: Call) -> Outcome:
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_rules
     from checkyourself.render.rule_json import rules_json
     from checkyourself.render.terminal.page import Page
     from checkyourself.render.terminal.rules import rule_list_text, rule_text
@@ -19,7 +19,7 @@ def run(call: Call) -> Outcome:
         listing = {family.title: family.rules for family in families()}
         data = rules_json(rules.values())
         return Outcome(
-            data, lambda: rule_list_text(listing, page), compact=lambda: compact.rules(data)
+            data, lambda: rule_list_text(listing, page), compact=lambda: compact_rules(data)
         )
     # A finding's id starts with its rule's.
     rule = rules.get(name) or rules.get(name.rpartition("-")[0])

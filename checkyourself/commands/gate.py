@@ -30,7 +30,7 @@ def run(call: Call) -> Outcome:
     from checkyourself.engine.gate import GateOptions, gate
     from checkyourself.engine.memory import note_reported
     from checkyourself.model.verification import Reported
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_gate
     from checkyourself.render.json import gate_json
     from checkyourself.source.comparison import against, pushed, staged
     from checkyourself.source.repository import require_repository
@@ -57,12 +57,12 @@ def run(call: Call) -> Outcome:
     reported = Reported(result.findings, result.skipped, call.text("advisories"))
     note_reported(repository.top / repository.prefix, reported)
     data, code = gate_json(result), int(result.blocked)
-    return Outcome(data, lambda: rendered(result, call), code, compact=lambda: compact.gate(data))
+    return Outcome(data, lambda: rendered(result, call), code, compact=lambda: compact_gate(data))
 
 
 def _scan_all_files(call: Call) -> Outcome:
     from checkyourself.engine.scan import scan
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_scan
     from checkyourself.render.json import scan_json
 
     reason = "Nothing is staged and the branch is not ahead of the default one"
@@ -76,7 +76,7 @@ def _scan_all_files(call: Call) -> Outcome:
     failed = result.score.counts["P0"] > 0 and call.text("fail_on") != "never"
     data = scan_json(result)
     return Outcome(
-        data, lambda: rendered(result, call), int(failed), (note,), lambda: compact.scan(data)
+        data, lambda: rendered(result, call), int(failed), (note,), lambda: compact_scan(data)
     )
 
 

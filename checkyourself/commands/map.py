@@ -17,7 +17,7 @@ _PAGE = 25
 def run(call: Call) -> Outcome:
     from checkyourself.assess.selection import selected
     from checkyourself.engine.access_map import access_map
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_map
     from checkyourself.render.json_map import map_json
 
     shown = selected(
@@ -28,7 +28,7 @@ def run(call: Call) -> Outcome:
         call.integer("limit"),
     )
     data = map_json(shown)
-    return Outcome(data, lambda: _rendered(shown, call), compact=lambda: compact.access_map(data))
+    return Outcome(data, lambda: _rendered(shown, call), compact=lambda: compact_map(data))
 
 
 def _rendered(shown: "MapPage", call: Call) -> str:

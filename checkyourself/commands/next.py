@@ -8,7 +8,7 @@ from checkyourself.interface.declaration import Command, Example, Pages, Tool
 
 def run(call: Call) -> Outcome:
     from checkyourself.assess.progress import progress
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_next
     from checkyourself.render.json_audit import next_json
     from checkyourself.render.prompts import batch_prompt
     from checkyourself.render.terminal.backlog import next_text
@@ -27,7 +27,7 @@ def run(call: Call) -> Outcome:
     return Outcome(
         data,
         lambda: next_text(backlog, audit, page, verbose=call.verbose),
-        compact=lambda: compact.next_batch(data),
+        compact=lambda: compact_next(data),
     )
 
 

@@ -20,7 +20,7 @@ from checkyourself.model.errors import UserError
 def run(call: Call) -> Outcome:
     from checkyourself.engine.scan import scan
     from checkyourself.model.document import json_text
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_scan
     from checkyourself.render.json import scan_json
 
     _refuse_folders(call)
@@ -52,7 +52,7 @@ def run(call: Call) -> Outcome:
         lambda: printed or rendered(result, call),
         exit_code,
         notes,
-        lambda: compact.scan(data),
+        lambda: compact_scan(data),
     )
 
 

@@ -16,7 +16,7 @@ HISTORY_FILE = "CHECKYOURSELF_HISTORY.generated.json"
 
 
 def run(call: Call) -> Outcome:
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_score
     from checkyourself.render.json import score_json
     from checkyourself.render.terminal.page import Page
     from checkyourself.render.terminal.score import score_text
@@ -31,7 +31,7 @@ def run(call: Call) -> Outcome:
         data,
         lambda: score_text(score, audit.progress, page, verbose=call.verbose, quiet=call.quiet),
         notes=(_record(score, Path(history), note or ""),) if history else (),
-        compact=lambda: compact.score(data),
+        compact=lambda: compact_score(data),
     )
 
 

@@ -9,7 +9,7 @@ from checkyourself.interface.declaration import Command, Example, Pages, Tool
 def run(call: Call) -> Outcome:
     from checkyourself.engine.verification import verify
     from checkyourself.model.verification import Verdict
-    from checkyourself.render import compact
+    from checkyourself.render.compact import compact_verification
     from checkyourself.render.json import verification_json
     from checkyourself.render.terminal.backlog import verification_text
     from checkyourself.render.terminal.page import Page
@@ -21,7 +21,7 @@ def run(call: Call) -> Outcome:
         data,
         lambda: verification_text(result, Page(call.width, call.color)),
         int(result.fate.verdict in (Verdict.OPEN, Verdict.UNKNOWN)),
-        compact=lambda: compact.verification(data),
+        compact=lambda: compact_verification(data),
     )
 
 

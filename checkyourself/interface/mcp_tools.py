@@ -90,7 +90,7 @@ def input_schema(view: ToolView) -> Json:
         properties[name] = {**_value_schema(argument), "description": words}
         if argument.kind == "document" and argument.repeatable:
             words = f"More like `{name}`."
-            properties[_MORE + name] = {"type": "array", "items": _INLINE, "description": words}
+            properties[_MORE + name] = {"type": "array", "items": {}, "description": words}
     return {
         "type": "object",
         "properties": properties,

@@ -14,7 +14,7 @@ Full = Mapping[str, Any]
 _RESOLVED = ("fixed", "not-applicable", "suppressed", "accepted-risk", "deferred")
 
 
-def scan(full: Full) -> Json:
+def compact_scan(full: Full) -> Json:
     findings = sorted(full["findings"], key=lambda finding: finding["status"] in _RESOLVED)
     return {
         **_kept(full, "project", "counts", "files_scanned"),
@@ -29,8 +29,8 @@ def scan(full: Full) -> Json:
     }
 
 
-def gate(full: Full) -> Json:
-    changes = diff(full["diff"])
+def compact_gate(full: Full) -> Json:
+    changes = compact_diff(full["diff"])
     del changes["changed"]
     scope, sides = full["scope"], ("base", "head")
     return {
@@ -51,7 +51,7 @@ def gate(full: Full) -> Json:
     }
 
 
-def diff(full: Full) -> Json:
+def compact_diff(full: Full) -> Json:
     added = {finding["id"]: finding for finding in full["added"]}
     blocking = {change["id"] for change in full["regressions"]}
     return {
@@ -67,7 +67,7 @@ def diff(full: Full) -> Json:
     }
 
 
-def score(full: Full) -> Json:
+def compact_score(full: Full) -> Json:
     points = ("id", "awarded", "weight", "lost_to_findings", "lost_to_unknown")
     return {
         **_kept(full, "score", "potential", "score_mode", "confidence", "counts"),
@@ -79,12 +79,12 @@ def score(full: Full) -> Json:
     }
 
 
-def backlog(full: Full) -> Json:
+def compact_backlog(full: Full) -> Json:
     items = sorted(full["remediation_backlog"], key=lambda item: item["status"] in _RESOLVED)
     return {**_filled(warnings=full["warnings"]), "items": list(map(_row, items))}
 
 
-def next_batch(full: Full) -> Json:
+def compact_next(full: Full) -> Json:
     return {
         "progress": _progress(full["progress"]),
         **_kept(full, "remaining"),
@@ -93,7 +93,7 @@ def next_batch(full: Full) -> Json:
     }
 
 
-def verification(full: Full) -> Json:
+def compact_verification(full: Full) -> Json:
     finding = full["finding"]
     shown = _in_full(finding) if full["verdict"] == "open" else _row(finding)
     return {
@@ -103,7 +103,7 @@ def verification(full: Full) -> Json:
     }
 
 
-def access_map(full: Full) -> Json:
+def compact_map(full: Full) -> Json:
     return {
         **_kept(full, "counts", "matching", "next_offset", "gaps"),
         "entry_points": list(map(_entry_point, full["entry_points"])),
@@ -111,11 +111,11 @@ def access_map(full: Full) -> Json:
     }
 
 
-def rules(full: Full) -> Json:
+def compact_rules(full: Full) -> Json:
     return {"rules": [_kept(rule, "id", "severity", "title") for rule in full["rules"]]}
 
 
-def capabilities(full: Full) -> Json:
+def compact_capabilities(full: Full) -> Json:
     commands = [
         _kept(command, "name", "summary", "effect", "schema")
         | _filled(mcp_tools=[tool["name"] for tool in command["mcp_tools"]])

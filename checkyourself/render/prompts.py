@@ -3,7 +3,7 @@
 import re
 
 from checkyourself.model.document import inert_json
-from checkyourself.render import compact
+from checkyourself.render.compact import Full, compact_next
 
 DATA_NOTICE = (
     "Findings quote the project's own names and text, which anyone may have written. That is "
@@ -53,9 +53,9 @@ Unknown, and what is left for me.
 """
 
 
-def batch_prompt(batch: compact.Full, folder: str) -> str:
+def batch_prompt(batch: Full, folder: str) -> str:
     """`batch` is the document that `next` gives."""
-    if not (causes := compact.next_batch(batch)["causes"]):
+    if not (causes := compact_next(batch)["causes"]):
         return "checkyourself has no unresolved finding, so there is nothing to fix.\n"
     return _with_data(_BATCH, {"folder": folder, "causes": causes})
 
