@@ -24,6 +24,7 @@ from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
+from checkyourself.project.stack import technologies
 from checkyourself.vocabulary import secrets as words
 
 LOG_CALLS = Keywords("console.", "logger.", "logging.", "log.", "print(")
@@ -36,6 +37,7 @@ _SIGN = sign(
     rf"(?:[,{{+(%:]|(?:\[|get\(|getenv\()~['\"]))?~{_NAME}(?:['\"]~[\])]|~[,}})+])"
 )
 _SETS_DJANGO_UP = Regex(rb"django\.(setup)\(\)")
+_SERVERS = frozenset(("PostgreSQL", "MySQL", "MongoDB"))
 _COMMAND_LINES = ("argparse", "click", "typer")
 # They put the whole of each of their parts in the message.
 _SHOWS_PARTS = (Op.TEMPLATE, Op.OBJECT, Op.LIST, Op.FIELD, Op.SPREAD)
@@ -44,7 +46,7 @@ _SHOWS_PARTS = (Op.TEMPLATE, Op.OBJECT, Op.LIST, Op.FIELD, Op.SPREAD)
 class LoggedSecrets(NamedTuple):
     location: Location
     names: tuple[str, ...]
-    # A server logs what a user signs in with.
+    # A server logs what a user signs in with, or the database's password.
     opens_accounts: bool
 
 
@@ -61,7 +63,8 @@ def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
             is_routine = not any(condition.encloses for condition in conditions_of(call))
             signs_in = any(map(words.is_sign_in_secret, names)) and callee.text != "debug"
             is_handled = call.around(Op.FUNCTION) and not call.around(Op.CATCH)
-            opens = bool(signs_in and is_routine and is_handled and is_server_code(project, path))
+            is_grave = (signs_in and is_handled) or any(map(words.is_connection_string, names))
+            opens = bool(is_grave and is_routine and is_server_code(project, path))
             yield LoggedSecrets(call.location, names, opens)
 
 
@@ -89,4 +92,6 @@ def _is_secret(name: str, call: Cursor) -> bool:
         map(words.is_harmless_token, (call.path, *words_in(call)))
     ):
         return False
+    if words.is_connection_string(name):  # SQLite's and Firebase's hold no password.
+        return not _SERVERS.isdisjoint(technologies(call.project, "database"))
     return words.is_whole_secret(name) and not words.is_harmless_secret(name)

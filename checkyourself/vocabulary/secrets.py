@@ -69,11 +69,14 @@ is_session_key = containing("user auth token logged session")
 is_sign_in_action = Regex(r"SET_USER|LOGIN(?:_SUCCESS)?").fullmatch
 is_private_page = Regex(r"(?i).{0,11}(?:dashboard|admin|home|account|profile)").match
 
+_CONNECTION = "(?:database|db|mongo|mongodb|postgres)_?ur[il]|connection_?string"
 SECRET_ENDINGS = (
     "password|passwd|secret|jwt|authorization|(?:api|secret|private|role|signing)_?key"
     "|(?:access|refresh|auth|bearer|session|id|reset|api|jwt)_?token"
-    "|otp(?:_?code)?|(?:verification|reset|login)_?code"
+    "|otp(?:_?code)?|(?:verification|reset|login)_?code|" + _CONNECTION
 )
+# The address of a database server holds its password.
+is_connection_string = ending(_CONNECTION)
 is_sign_in_secret = whole(
     "(?:(?:new|plain|user)_)?(?:password|otp|otp_code) (?:reset|login)_code reset_token"
 )

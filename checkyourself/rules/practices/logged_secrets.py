@@ -19,7 +19,8 @@ SECRET_LOGGED = Rule(
     fix="Remove the value from the message. Log only whether it is set.",
     verify="Run that path and search the log for the value: it is not there.",
     fires_on="A whole password, one-time code, key, session token or authorization header passed "
-    "to a log call. It is P1 where a server always logs what a user signs in with, else P2.",
+    "to a log call. It is P1 where a server always logs what a user signs in with, or "
+    "the address of its database server, else P2.",
     quiet_on="A length, a prefix or a test for presence. Page, push and public tokens. "
     "Development-only branches and developers' scripts.",
     concept="Keeping secrets out of logs",
