@@ -88,7 +88,7 @@ def _framework_in_debug(value: Cursor) -> str:
             return callee
         is_flask = says(project, path, _FLASK) or "flask" in dependencies(project)
         runs = is_flask and _RUNS_APP.search(callee)
-        return "Flask" if runs and _is_started_directly(project, path) else ""
+        return "Flask" if runs and is_started_directly(project, path) else ""
     if value.around(Op.IF, Op.TRY, Op.CLASS):
         return ""
     target = dotted_name(assignment.part(0))
@@ -100,7 +100,7 @@ def _framework_in_debug(value: Cursor) -> str:
     return "Django" if target == "DEBUG" and is_settings else ""
 
 
-def _is_started_directly(project: Project, path: str) -> bool:
+def is_started_directly(project: Project, path: str) -> bool:
     """Whether production runs the file, or the project has no other way to start."""
     if not _start_commands(project):
         return _SERVERS.isdisjoint(dependencies(project)) and not project.named(*_IMPORTING_HOSTS)

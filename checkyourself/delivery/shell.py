@@ -1,6 +1,7 @@
 """The simple commands of a shell script, as far as their first words tell."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from checkyourself.project.regex import Regex
@@ -12,6 +13,7 @@ _PREFIX = Regex(
     r"(?:(?:sudo|time|exec|env|if|then|else|do|!|corepack|xvfb-run|--[\w-]+=\S+|\w+=\S*) )*",
     linear=True,
 )
+_HERE_DOCUMENT = Regex(r"""(?<!<)<<-? *["']?([A-Za-z_]\w*)["']?""")
 _FUNCTION = Regex(r"\s*(?:function +([\w-]+)(?: *\(\))?|([\w-]+) *\(\))")
 
 
@@ -66,10 +68,16 @@ def steps(script: str) -> Iterator[Step]:
 
 
 def _logical_lines(script: str) -> Iterator[tuple[int, str]]:
+    """A here-document becomes an argument of its command."""
     pending, first = "", 0
-    for number, line in enumerate(f"{script}\n".split("\n")):
+    lines = enumerate(f"{script}\n".split("\n"))
+    for number, line in lines:
         first = first if pending else number
         pending += _COMMENT.sub("", line)
+        if here := _HERE_DOCUMENT.search(pending):
+            body = takewhile(here[1].__ne__, (text.strip() for _, text in lines))
+            given = " ".join(body).replace('"', "")
+            pending = f'{pending[: here.start()]} "{given}"{pending[here.end() :]}'
         if pending.rstrip().endswith(("\\", "&&", "||")):
             pending = pending.rstrip().removesuffix("\\") + " "
         else:

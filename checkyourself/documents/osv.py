@@ -9,7 +9,7 @@ import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -43,18 +43,8 @@ def read_export(path: Path, label: str, packages: Collection[tuple[str, str]]) -
     try:
         for name, text in _records(path):
             is_json = name.endswith(".json")
-            date = (_JSON_DATE if is_json else _YAML_DATE).search(text)
-            names = (_JSON_NAME if is_json else _YAML_NAME).findall(text)
-            if (
-                date
-                and names
-                and (not is_json or text.rstrip().endswith(b"}"))
-                and not any(
-                    b"\\" in n or n.lower().translate(None, b"-_.") in wanted for n in names
-                )
-                and not any(sign.search(text) for sign in unseen.values())
-            ):
-                count, newest = count + 1, max(newest, date[1].decode())
+            if date := _date_if_unrelated(text, is_json, wanted, unseen.values()):
+                count, newest = count + 1, max(newest, date)
             elif record := parsed(text, is_json):
                 count, newest = count + 1, max(newest, str(record.get("modified", ""))[:10])
                 for advisory in advisories_in(record):
@@ -70,6 +60,22 @@ def read_export(path: Path, label: str, packages: Collection[tuple[str, str]]) -
     if not count:
         raise _broken(label, "it holds no advisory in the OSV format")
     return Export(AdvisoryData(label, newest, count), frozenset(unseen), tuple(advisories))
+
+
+def _date_if_unrelated(
+    text: bytes, is_json: bool, wanted: set[bytes], signs: Iterable[re.Pattern[bytes]]
+) -> str:
+    """Empty if the record must be parsed: it may matter, or it does not look whole."""
+    names = (_JSON_NAME if is_json else _YAML_NAME).findall(text)
+    for name in names:
+        if b"\\" in name or name.lower().translate(None, b"-_.") in wanted:
+            return ""
+    for sign in signs:
+        if sign.search(text):
+            return ""
+    date = (_JSON_DATE if is_json else _YAML_DATE).search(text)
+    is_whole = not is_json or text[-8:].rstrip().endswith(b"}")
+    return date[1].decode() if date and names and is_whole else ""
 
 
 def _broken(label: str, cause: str) -> UserError:
@@ -110,12 +116,13 @@ def _unpacked(file: IO[bytes], archive: zipfile.ZipFile, entry: zipfile.ZipInfo)
     """`ZipFile.read` spends most of a small entry's time on making a stream for it."""
     if entry.file_size > _MAX_RECORD_BYTES:
         raise zipfile.BadZipFile
-    if entry.compress_type != zipfile.ZIP_DEFLATED:
+    if entry.compress_type not in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
         return archive.read(entry)
     file.seek(entry.header_offset)
     file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), os.SEEK_CUR)
-    packed = file.read(entry.compress_size)
-    text = zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, entry.file_size + 1)
+    text = file.read(entry.compress_size)
+    if entry.compress_type == zipfile.ZIP_DEFLATED:
+        text = zlib.decompressobj(-zlib.MAX_WBITS).decompress(text, entry.file_size + 1)
     if zlib.crc32(text) != entry.CRC:
         raise zipfile.BadZipFile
     return text

@@ -20,6 +20,7 @@ IN_APP = "in the app"
 CONTROL, VARY = "cache-control", "vary"
 # Its one value is named for what it covers.
 ONE_RESPONSE, WHAT_FOLLOWS, WHOLE_VIEW = "one response", "what follows", "whole view"
+DECLARED = "every response"
 
 FOR_CDN = (
     *("cdn-cache-control", "vercel-cdn-cache-control", "netlify-cdn-cache-control"),

@@ -15,9 +15,12 @@ is_deploy_script = Regex(
     r"|(?:build|start|deploy)[-:_](?:prod|production|vercel)|prod|production"
 ).fullmatch
 deploys = Regex(
-    r"(?i)deploy|ssh-action|--prod\b|\b(?:railway up|kubectl (?:apply|rollout)|helm upgrade)"
-    r"|\bssh |supabase link"
+    r"(?i)(?<!migrate[ :])deploy|ssh-action|--prod\b|\bssh |supabase link"
+    r"|\b(?:railway up|kubectl (?:apply|rollout)|helm upgrade)"
 ).search
+is_deploy_name = Words(r"deploy\w* release cd")
+# These go to a hosted database, whatever the job has beside it.
+is_remote = Regex(r"^\s*ssh |--linked\b|\bheroku (?:run|pg:)").search
 runs_tests = Regex(r"\b(?:test|pytest|jest|vitest|playwright|cypress|e2e)\b").search
 starts_database = Regex(r"supabase (?:db )?start|compose\b.* up\b|docker run\b").search
 is_throwaway_database = Regex(
@@ -29,6 +32,7 @@ _AIMED = Regex(
 )
 _IS_PRODUCTION = Regex(r"""(?i)[^!]==? *["']?prod""")
 _IS_NOT_PRODUCTION = Regex(r"""(?i)!= *["']?prod|[^!]==? *["']?(?:dev|test|local)""")
+_ABOUT_DEPLOY = Regex(r"(?i)URL|URI|prod")
 _HAS_DATABASE = Regex(r"""-n +["']?\$\{?\w*(?:URL|URI)\b""")
 
 
@@ -42,6 +46,12 @@ def holds_in_production(test: str) -> bool:
     if test.startswith("!"):
         return bool(_IS_NOT_PRODUCTION.search(test))
     return bool(_IS_PRODUCTION.search(test) or _HAS_DATABASE.search(test))
+
+
+def asks_for_more(test: str) -> bool:
+    """Whether a script leaves unless a variable is set to something."""
+    is_negative = test.startswith("!") or "!=" in test or "-z " in test
+    return is_switch(test) and is_negative and not _ABOUT_DEPLOY.search(test)
 
 
 def is_switch(test: str) -> bool:

@@ -20,12 +20,13 @@ _TO_OWNER = "Mail reaches only the addresses that the account's owner has confir
 _MONEY = "Test payments count as paid, and real ones cannot be made."
 _TO_JOINED = "Messages reach only the phones that have joined the sandbox."
 TEST_SENDER = Sandbox("Resend", "onboarding@resend.dev", "", _TO_OWNER)
+ETHEREAL = Sandbox("Ethereal", "smtp.ethereal.email", "", _MAIL)
 SANDBOXES = (
     TEST_SENDER,
     Sandbox("Mailtrap", "sandbox.smtp.mailtrap.io", "live.smtp.mailtrap.io", _MAIL),
     Sandbox("Mailtrap", "smtp.mailtrap.io", "live.smtp.mailtrap.io", _MAIL),
     Sandbox("Mailtrap", "sandbox.api.mailtrap.io", "send.api.mailtrap.io", _MAIL),
-    Sandbox("Ethereal", "smtp.ethereal.email", "", _MAIL),
+    ETHEREAL,
     Sandbox("Mailgun", ".mailgun.org", "", _TO_OWNER),
     Sandbox("Twilio", "whatsapp:+14155238886", "", _TO_JOINED),
     Sandbox("Twilio", "+15005550006", "", "No message is sent."),
@@ -75,7 +76,7 @@ SDKS = {
 SDK_KEYS = ("environment", "mode", "server")
 is_sdk_sandbox = Regex(r"(?i)sandbox(?:environment)?").fullmatch
 is_sdk_live = Regex(r"(?i)(?:live|production)(?:environment)?").fullmatch
-_BEFORE = r"(?:\w+://(?:[^/@]*@)?|[^<>]*<)?"
+_BEFORE = r"(?:\w+://(?:[^/@]*@)?|[^<>]*<|@)?"
 
 
 def sandbox_in(text: str) -> Sandbox | None:

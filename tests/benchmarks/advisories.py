@@ -25,7 +25,7 @@ from checkyourself.model.config import Config
 from checkyourself.project.facts import Project
 from checkyourself.source.disk import project_snapshot
 
-RECORDS = 220_000
+RECORDS = 210_000
 
 
 def supplied(app, export):

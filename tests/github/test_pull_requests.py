@@ -1,11 +1,13 @@
 """The real entry point on pull request events."""
 
+import json
 import re
 
 import pytest
 
 from checkyourself.model.config import WAIVER_LABEL
 from tests.support.actions import Job, commands_in, leak, run
+from tests.support.advisories import npm_app, record
 
 
 def test_a_new_secret_blocks_and_an_old_one_does_not(origin):
@@ -113,3 +115,15 @@ def test_the_command_in_the_summary_gives_the_same_verdict_in_a_clone(origin, re
     result = repo.json(*command[1:])
     assert (result["verdict"], str(result["head"]["score"])) == ("block", step.outputs["score"])
     assert result["diff"]["added"][0]["location"]["path"] == "new.py"
+
+
+def test_the_config_s_export_is_found_in_the_workspace(origin):
+    flaw = json.dumps(record("GHSA-aaaa", "parse", "0", "1.2.0"))
+    config = {".checkyourself.yml": "advisories: osv\n", "osv/a.json": flaw}
+    origin.commit(npm_app(parse="1.2.0") | config)
+    origin.change(npm_app(parse="1.1.0"))
+    for inputs in ({}, {"advisories": "osv/a.json"}):
+        step = run(origin, origin.pull_request(), **inputs)
+        assert (step.verdict, step.blocking) == ("block", ["package.json"])
+        assert "`parse` is downgraded, from 1.2.0 to 1.1.0" in step.summary
+        assert f"1 in `{inputs.get('advisories', 'osv')}` of 2026-03-04" in step.summary

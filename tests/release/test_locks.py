@@ -48,6 +48,18 @@ def test_a_binary_bun_lock_gives_versions_and_no_graph():
     }
 
 
+def test_a_lock_with_no_manifest_goes_by_its_own_marks():
+    locked = {
+        "node_modules/a": {"version": "1.0.0"},
+        "node_modules/b": {"version": "2.0.0", "dev": 1},
+    }
+
+    assert versions({"package-lock.json": json.dumps({"packages": locked})}) == {
+        "a 1.0.0": PRODUCTION,
+        "b 2.0.0": DEVELOPMENT,
+    }
+
+
 def test_only_the_pins_of_a_requirements_file_are_versions():
     lines = (
         "Django==4.2.1 \\\n    --hash=sha256:00\nrequests[socks] == 2.0 ; os_name == 'nt'\n"

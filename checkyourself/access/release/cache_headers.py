@@ -3,25 +3,16 @@
 from collections.abc import Iterator
 
 from checkyourself.access.environments import Truth, in_production
-from checkyourself.access.handler import Handler
 from checkyourself.access.wording import words_in
-from checkyourself.dataflow.effects import Action, Effect, Field, Site
-from checkyourself.frameworks.exports import script_at
-from checkyourself.languages.bindings import value_of
+from checkyourself.dataflow.effects import Effect, Site
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
-from checkyourself.languages.search import values_named
-from checkyourself.languages.shapes import conditions_of, field_of, leaves, literal_of
-from checkyourself.libraries import routes
-from checkyourself.libraries.caching import CONTROL, FOR_CDN, ONE_RESPONSE, VARY
-from checkyourself.project.data import json_of, table
-from checkyourself.project.facts import Project, fact
-from checkyourself.project.paths import folders_above
+from checkyourself.languages.shapes import conditions_of, leaves
+from checkyourself.libraries.caching import DECLARED, FOR_CDN, ONE_RESPONSE
+from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 
 _DIRECTIVE = Regex(r"([a-z-]+)(?: *= *([^\s,;]*))?")
-_PARAMETER = Regex(r"\[+[^\]/]*\]+|:\w+")
-_CONFIGURED = "every response"
 
 
 def is_shared(header: str, value: str) -> bool:
@@ -43,7 +34,7 @@ def applies(project: Project, header: Effect, response: Effect) -> bool | None:
         return own == other
     if header.case and response.case and header.case != response.case:
         return False
-    if covers == _CONFIGURED:
+    if covers == DECLARED:
         return True
     setters, senders = _cursors(project, own), _cursors(project, other)
     is_certain = True
@@ -87,48 +78,3 @@ def _left_by(sender: Cursor, setter: Cursor) -> Iterator[Cursor]:
 
 def _refuses(test: Cursor) -> bool:
     return test.op is Op.NOT or "method" in words_in(test)
-
-
-def configured_headers(project: Project, handler: Handler) -> Iterator[Effect]:
-    """Those that `next.config` or `vercel.json` adds by address. A page gets Next.js's own."""
-    if not handler.route.startswith("/") or handler.framework == "Next.js page":
-        return
-    address = _PARAMETER.sub("1", handler.route)
-    for folder in folders_above(handler.site.path):
-        for source, name, value, site in reversed(_header_rules(project, folder)):
-            if name in (CONTROL, VARY, *FOR_CDN) and routes.covers(source, address):
-                yield Effect(Action.CACHE, name, site, (), (Field(_CONFIGURED, text=value),))
-                if name == CONTROL:  # The last one that matches counts.
-                    return
-
-
-@fact
-def _header_rules(project: Project, folder: str) -> tuple[tuple[str, str, str, Site], ...]:
-    rules = []
-    path = script_at(project, f"{folder}next.config")
-    for _, source in values_named(project, path, ("source",)) if path else ():
-        rule = source.around(Op.OBJECT)
-        listed = field_of(rule, "headers") if rule and not _is_conditional(rule) else None
-        for header in value_of(listed).parts if listed else ():
-            key, value = (field_of(value_of(header), name) for name in ("key", "value"))
-            if key and value:
-                said = (literal_of(value_of(code)) or "" for code in (key, value))
-                name, text = map(str.lower, said)
-                rules.append((literal_of(source) or "", name, text, Site(value.path, *value.span)))
-    path = f"{folder}vercel.json"
-    for entry in _tables(
-        table(json_of(project, path)).get("headers") if project.exists(path) else 0
-    ):
-        for pair in () if entry.keys() & {"has", "missing"} else _tables(entry.get("headers")):
-            name, text = str(pair.get("key")), str(pair.get("value"))
-            start = max(project.text(path).find(text.encode()), 0)
-            rules.append((str(entry.get("source")), name.lower(), text.lower(), Site(path, start)))
-    return tuple(rules)
-
-
-def _is_conditional(rule: Cursor) -> bool:
-    return bool(field_of(rule, "has") or field_of(rule, "missing"))
-
-
-def _tables(value: object) -> list[dict[str, object]]:
-    return [table(item) for item in value] if isinstance(value, list) else []

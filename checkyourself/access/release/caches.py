@@ -7,11 +7,16 @@ from checkyourself.access.columns import holds_accounts
 from checkyourself.access.flows import feeding
 from checkyourself.access.handler import Handler
 from checkyourself.access.privacy import Privacy, holds_personal_data, privacy_of
-from checkyourself.access.release.cache_headers import applies, configured_headers, is_shared
-from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.access.release.cache_headers import applies, is_shared
+from checkyourself.access.release.declared_caching import SITE_CACHE, declared_marks
+from checkyourself.dataflow.effects import Action, Effect, Refusal
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import Source
-from checkyourself.libraries.caching import CONTROL, IN_APP, VARY, WHOLE_VIEW
+from checkyourself.libraries.caching import (
+    IN_APP,
+    VARY,
+    WHOLE_VIEW,
+)
 from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 
@@ -31,9 +36,8 @@ class Leak(NamedTuple):
 def cache_leak(project: Project, handler: Handler) -> Leak | None:
     if handler.method not in ("", "GET", "HEAD") or handler.framework in _NOT_BY_ADDRESS:
         return None
-    marks = handler.doing(Action.CACHE)
-    if all(mark.target != CONTROL for mark in marks):
-        marks = [*configured_headers(project, handler), *marks]
+    # What the code sets comes later, and so replaces what is declared.
+    marks = [*declared_marks(project, handler), *handler.doing(Action.CACHE)]
     leaks = (
         Leak(mark, response, why, bool(reaches))
         for position, mark in enumerate(marks)
@@ -53,12 +57,12 @@ def _is_undone(project: Project, marks: list[Effect], position: int, response: E
             counts = at > position or mark.target != IN_APP
             undoes = any(_BY_CALLER.search(value.text) for value in other.values)
         else:
-            is_outer = other.values[0].name == WHOLE_VIEW and mark.target != IN_APP
+            is_outer = other.values[0].name in (WHOLE_VIEW, DECLARED) and mark.target != IN_APP
             counts = (at > position or is_outer) and mark.target in (other.target, IN_APP)
             undoes = not all(is_shared(other.target, v.text) for v in other.values)
             if mark.target == IN_APP:  # Only Django's heeds them.
                 says_no = any("private" in v.text or "no-" in v.text for v in other.values)
-                undoes = says_no and mark.site.name == "cache_page"
+                undoes = says_no and mark.site.name in ("cache_page", SITE_CACHE)
         if counts and undoes and applies(project, other, response) is not False:
             return True
     return False
@@ -88,6 +92,9 @@ def _private(project: Project, handler: Handler, mark: Effect) -> Iterator[tuple
             is_lookup = holds_accounts(project, read.target) or read.authorises
             if not is_lookup and _is_callers(project, handler, read):
                 yield read, f"is made from the caller's own rows of `{read.target}`"
+        for check in inside if mark.target == IN_APP and not mark.guards.signed_in else ():
+            if check.enforces.signed_in and check.refusal is not Refusal.EMPTY:
+                yield check, "is for signed-in users"
 
 
 def _is_callers(project: Project, handler: Handler, read: Effect) -> bool:

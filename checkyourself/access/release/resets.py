@@ -79,7 +79,7 @@ def _of_all(project: Project, path: str) -> Iterator[tuple[Cursor, Wipe]]:
     for name, call in calls_named(project, path, _CALLS):
         first = argument(call, 0)
         if name == "sync" and first and _is_on(field_of(options := value_of(first), "force")):
-            if not field_of(options, "match") and not field_of(options, "recursive"):
+            if not field_of(options, "match"):  # That names the databases that it may drop.
                 yield call, Wipe("sync({ force: true })", _ALL, "sync()")
         elif name == "synchronize" and _is_on(first):
             yield call, Wipe("synchronize(true)", _ALL)

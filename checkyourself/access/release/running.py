@@ -3,11 +3,12 @@
 from enum import IntEnum
 from itertools import islice
 
+from checkyourself.access.debugging import is_started_directly
 from checkyourself.access.environments import Truth, in_production, runs_only_in_development
 from checkyourself.access.handlers import entry_files
 from checkyourself.access.wording import says, words_in
 from checkyourself.delivery.deploys.commands import deploy_commands
-from checkyourself.frameworks.flows import uses_of
+from checkyourself.frameworks.flows import origins, uses_of
 from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info
@@ -104,6 +105,9 @@ def _passes(condition: Condition) -> Runs:
         return Runs.YES
     if not encloses and _only_stops(test):
         return Runs.YES
+    given = {origin.code.text for origin in origins(test)} if test.op is Op.NAME else set()
+    if given in ({"true"}, {"false"}):
+        return Runs.YES if ("true" in given) is outcome else Runs.NO
     return Runs.PERHAPS if _SWITCHES.isdisjoint(words) else Runs.NO
 
 
@@ -116,6 +120,6 @@ def _only_stops(test: Cursor) -> bool:
 def _is_main(project: Project, path: str) -> Runs:
     commands = [command for command in deploy_commands(project) if command.program]
     if not commands:
-        return Runs.PERHAPS
+        return Runs.YES if is_started_directly(project, path) else Runs.PERHAPS
     own = (c for c in commands if c.program == path and c.is_main)
     return max((Runs.PERHAPS if command.doubt else Runs.YES for command in own), default=Runs.NO)

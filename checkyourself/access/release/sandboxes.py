@@ -14,12 +14,13 @@ from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info, shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.references import references
-from checkyourself.languages.search import mentions, near
+from checkyourself.languages.search import calls_named, mentions, near
 from checkyourself.languages.shapes import (
     MEMBERS,
     STORES,
     call_given,
     called_name,
+    conditions_of,
     field_of,
     fields_of,
     key_of,
@@ -38,7 +39,9 @@ from checkyourself.vocabulary import sandboxes as words
 from checkyourself.vocabulary.environment import is_alternative_name
 from checkyourself.vocabulary.sandboxes import SANDBOXES, Sandbox
 
-SANDBOX_WORDS = Keywords("sandbox", "Sandbox", "SANDBOX", *(one.mark for one in SANDBOXES))
+SANDBOX_WORDS = Keywords(
+    "sandbox", "Sandbox", "SANDBOX", "createTestAccount", *(one.mark for one in SANDBOXES)
+)
 _LIVE = {one.live: Keywords(one.live) for one in SANDBOXES if one.live}
 _MARK = Regex("|".join(re.escape(one.mark) for one in SANDBOXES).encode())
 _SDK_WORD = Regex(rb"(?i)\bsandbox(?:environment)?\b")
@@ -85,6 +88,9 @@ def _addresses(project: Project, path: str) -> Iterator[tuple[Cursor, Sandbox]]:
             whole = string_around(text)
             if sandbox is not words.TEST_SENDER or not _writes_to_owner(whole):
                 yield whole, sandbox
+    for _, call in calls_named(project, path, ("createTestAccount",)):
+        if "nodemailer" in package_of(call):
+            yield call, words.ETHEREAL
 
 
 def _has_live_twin(project: Project, sandbox: Sandbox) -> bool:
@@ -172,6 +178,10 @@ def _has_alternative(code: Cursor) -> bool:
             return True
         if outer.op is Op.OBJECT and _is_keyed_by_stage(inner.text, outer):
             return True
+        if outer.op is Op.OBJECT and any(p.op is Op.SPREAD for p in outer.parts[inner.index :]):
+            return True
+        if outer.op is Op.CATCH or (outer.op is Op.RETURN and _follows_other_return(outer)):
+            return True
         if outer.op is Op.DECLARE and outer.text == "let" and inner is code:
             return True
         if outer.op is Op.IF and inner.index and _chooses(outer, code):
@@ -190,6 +200,15 @@ def _chooses(choice: Cursor, code: Cursor) -> bool:
         return False
     statement = code.around(Op.ASSIGN, Op.RETURN, Op.FUNCTION, Op.IF)
     return statement is not None and statement.op in (Op.ASSIGN, Op.RETURN) and not _sends(code)
+
+
+def _follows_other_return(last: Cursor) -> bool:
+    """As in `if (host) return real(host)`."""
+    tests = (test for test, _, encloses in conditions_of(last) if not encloses)
+    earlier = (code for test in tests if test.parent for code in test.parent.walk(Op.FUNCTION))
+    gives_one = any(code.op is Op.RETURN and code.part(0).op is not Op.LITERAL for code in earlier)
+    is_setup = not any(field.node[:2] == (Op.FIELD, "to") for field in last.walk())
+    return gives_one and is_setup and called_name(last.part(0)) != "fetch"
 
 
 def _sends(code: Cursor) -> bool:

@@ -10,10 +10,11 @@ from checkyourself.access.release.refused_writes import refused_writes
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.shapes import arguments_of, fields_in, name_of
-from checkyourself.dataflow.values import Value as Abstract
+from checkyourself.dataflow.values import Function, Values
 from checkyourself.frameworks import catalogue
 from checkyourself.frameworks.flows import origins
 from checkyourself.frameworks.supabase import edge_function
+from checkyourself.languages.bindings import slot_of
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
@@ -41,6 +42,7 @@ _SYNCHRONOUS = "constructEvent"
 _OLD_STRIPE = Regex(r"stripe@[v^~]?(?:\d|1[01])(?!\d)")
 _CSRF_MIDDLEWARE = Keywords("django.middleware.csrf.CsrfViewMiddleware")
 _PARSERS = ("json", "get_json", "parse", "loads", "readBody")
+_TAKES_RAW = Regex(rb"(?i)raw|\.text\(|\.on\(")
 _WRITERS = ("stringify", "dumps")
 
 
@@ -75,7 +77,7 @@ def _faults(project: Project, handler: Handler, check: Effect, call: Cursor) -> 
     if called_name(call) == _SYNCHRONOUS and _has_only_web_crypto(project, handler, call):
         yield Fault.SYNCHRONOUS
     payload = argument(call, 0, "payload")
-    sources = origins(payload, _is_source) if payload else []
+    sources = origins(payload, lambda value: _is_parsed(value.code)) if payload else []
     if sources and all(_is_parsed(source.code) for source in sources):
         yield Fault.PARSED_BODY
     elif sources and all(map(_is_body, sources)) and _parses_first(project, handler):
@@ -109,10 +111,6 @@ def _has_only_web_crypto(project: Project, handler: Handler, call: Cursor) -> bo
     )
 
 
-def _is_source(value: Value) -> bool:
-    return _is_parsed(value.code) or _is_body(value) or called_name(value.code) in _WRITERS
-
-
 def _is_parsed(code: Cursor) -> bool:
     """Stripe signs its own layout of the JSON, which writing it out again does not restore."""
     name = called_name(code)
@@ -124,8 +122,9 @@ def _is_parsed(code: Cursor) -> bool:
 
 
 def _is_body(value: Value) -> bool:
-    is_member = value.code.op in MEMBERS and value.code.text == "body"
-    return is_member and not value.keys and value.code.part(0).op is Op.NAME
+    """An origin that ends at a first parameter is what the framework passes there."""
+    slot = slot_of(value.code) if value.code.op is Op.NAME else None
+    return bool(slot and slot.owner.op is Op.FUNCTION and slot.keys + value.keys == ("0", "body"))
 
 
 def _parses_first(project: Project, handler: Handler) -> bool:
@@ -135,6 +134,10 @@ def _parses_first(project: Project, handler: Handler) -> bool:
         settings = values_named(project, path, ("bodyParser",))
         return not any(is_literal(value, "false") for _, value in settings)
     for function in _layers(project, handler) if handler.framework == "Express" else ():
+        if isinstance(function, Function):
+            source, start, end, _ = function.closure.site
+            if _TAKES_RAW.search(project.text(source), start, end):
+                return False
         package, _, parser = name_of(function).rpartition(".")
         if package.startswith(("express", "body-parser")) and parser in ("json", "raw", "text"):
             options = (key for given in arguments_of(function) for key, _ in fields_in(given))
@@ -142,10 +145,10 @@ def _parses_first(project: Project, handler: Handler) -> bool:
     return False
 
 
-def _layers(project: Project, handler: Handler) -> list[Abstract]:
+def _layers(project: Project, handler: Handler) -> Values:
     entries = catalogue.entries_in(project, handler.site.path)
     entry = next((e for e in entries if e[:4] == handler[:4]), None)
-    return [layer.function for layer in entry.layers if layer.is_certain] if entry else []
+    return tuple(layer.function for layer in entry.layers if layer.is_certain) if entry else ()
 
 
 def _gateway_refuses(project: Project, handler: Handler) -> bool:

@@ -57,6 +57,12 @@ def deploy_commands(project: Project) -> tuple[Command, ...]:
     return tuple(command for s in found for command in walk.through(s.script, s, s.doubt))
 
 
+def _ends_in_production(tests: list[str], status: list[str]) -> bool:
+    """Of an `exit` behind these doubtful tests. A plain one makes a switch of what follows."""
+    is_plain = status in ([], ["0"])
+    return not tests or (is_plain and any(map(words.asks_for_more, tests)))
+
+
 class _Walk:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -77,6 +83,8 @@ class _Walk:
             tests = [test for test in step.tests if not words.holds_in_production(test)]
             if first == "cd" and rest:
                 folder = f"{posixpath.normpath(folder + rest[0])}/".removeprefix("./")
+            if first == "exit" and _ends_in_production(tests, rest):
+                return
             if (
                 first in _SAYS_ONLY
                 or any(map(words.is_switch, tests))
@@ -112,6 +120,8 @@ class _Walk:
             elif (path := self._file(here, word)) and self._is_shell(path):
                 text = self._project.text(path).decode()
                 yield Script(text, Location(path), here.folder, has_lines=True)
+                if rest and 'exec "$@"' in text:  # An image's entry point goes on to its command.
+                    yield here._replace(text=" ".join(rest))
 
     def _package_scripts(self, here: Script, tool: str, given: list[str]) -> Iterator[Script]:
         rest: list[str] = []

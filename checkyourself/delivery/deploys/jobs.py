@@ -40,22 +40,24 @@ def _steps_to_production(project: Project, run: Run) -> Iterator[Start]:
     ):
         return
     has_own = job.get("services").present or any(map(words.starts_database, scripts))
-    for step in run.steps:
+    is_named = any(words.is_production(name) or words.is_deploy_name(name) for name in names)
+    is_deploy = deploys or bool(environment) or is_named
+    for position, step in enumerate(run.steps):
         node = script_of(step.node)
         settings = root.get("env").entries | job.get("env").entries | step.node.get("env").entries
         given = [f"{name}={value.text}" for name, value in settings.items()]
-        secrets = filter(words.opens_database, _SECRET.findall(" ".join((*given, node.text))))
-        targets = list(secrets)
-        is_remote = "ssh" in action_of(step.node) or node.text.lstrip().startswith("ssh ")
+        secrets = _SECRET.findall(" ".join((*given, node.text)))
+        targets = list(filter(words.opens_database, secrets))
+        is_remote = "ssh" in action_of(step.node) or words.is_remote(node.text)
         if not node.text or words.is_elsewhere(step.node.get("name").text):
             continue
         if "inputs." in step.node.get("if").text or any(map(words.is_throwaway_database, given)):
             continue
         if targets and all(map(words.is_elsewhere, targets)):
             continue
-        is_deploy = deploys or bool(environment) or any(map(words.is_production, names))
         if is_remote or targets or (is_deploy and not has_own):
-            is_tested = not is_deploy and any(map(words.runs_tests, scripts))
+            is_plain = is_remote or (is_deploy and bool(targets))
+            is_tested = not is_plain and any(map(words.runs_tests, scripts[position:]))
             defaults = job.get("defaults", "run", "working-directory")
             inside = step.node.get("working-directory").text or defaults.text
             folder = f"{posixpath.normpath(inside)}/".removeprefix("./")

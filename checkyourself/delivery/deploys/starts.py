@@ -77,16 +77,14 @@ def image_starts(project: Project) -> Iterator[Start]:
         for stage in (s for s in stages if not is_development_image(s.name)):
             settings = (i.value for i in stage.instructions if i.keyword in ("ENV", "ARG"))
             is_throwaway = any(map(is_throwaway_database, settings))
-            is_run = stage is stages[-1] or is_named_for_production(f"{stage.name}.")
-            started = image.command if stage is stages[-1] else ()
-            built = (
-                step
-                for step in stage.instructions
-                if (step.keyword == "RUN" and not is_throwaway)
-                or (step.keyword in ("CMD", "ENTRYPOINT") and is_run)
-            )
-            for step in dict.fromkeys((*built, *started)):
-                yield Start(Script(step.value, step.location, folder), name)
+            is_other_target = stage is not stages[-1] and is_named_for_production(f"{stage.name}.")
+            kinds = ("RUN",) * (not is_throwaway) + ("CMD", "ENTRYPOINT") * is_other_target
+            for step in (step for step in stage.instructions if step.keyword in kinds):
+                text = step.value.partition("\n")[2] or step.value  # A here-document's lines.
+                yield Start(Script(text, step.location, folder), name)
+        if image.command and not is_development_image(stages[-1].name):
+            whole = " ".join(step.value for step in image.command)
+            yield Start(Script(whole, image.command[-1].location, folder), name)
 
 
 def container_starts(project: Project) -> Iterator[Start]:

@@ -20,7 +20,7 @@ _PRISMA = "prisma migrate deploy"
 _COMMANDS = [
     (Regex(rf"(?:^|[ /]){pattern}(?![\w:-])"), Wipe(*wipe))
     for pattern, *wipe in (
-        (r"prisma(?:@\S+)? migrate reset", "prisma migrate reset", _ALL, _PRISMA),
+        (r"prisma(?:@\S+)?(?: --\S+)* migrate reset", "prisma migrate reset", _ALL, _PRISMA),
         (r"prisma(?:@\S+)? db push.* --force-reset", "prisma db push --force-reset", _ALL, _PRISMA),
         (
             r"prisma(?:@\S+)? db push.* --accept-data-loss",

@@ -20,6 +20,8 @@ class Graph(NamedTuple):
     # The keys of the project's own needs, where the lock itself tells them.
     production: tuple[str, ...] = ()
     development: tuple[str, ...] = ()
+    # Whether the lock marks a key as only for development, which `npm ci --omit=dev` goes by.
+    marks: Mapping[str, bool] = {}
 
 
 def reached(nodes: Mapping[str, Node], roots: Iterable[str]) -> set[str]:

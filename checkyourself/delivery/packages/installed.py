@@ -11,7 +11,7 @@ from checkyourself.delivery.packages import npm_locks, python_locks
 from checkyourself.delivery.packages.graph import Graph, Node, reached
 from checkyourself.delivery.packages.versions import exact, rules_out
 from checkyourself.delivery.yaml_tree import NotUnderstood
-from checkyourself.languages.files import is_shipped
+from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.model.advisory import NPM, PYPI
 from checkyourself.model.finding import Location
 from checkyourself.project.data import json_of, strings, table, toml_of
@@ -62,12 +62,17 @@ def members_by_lock(project: Project) -> dict[str, tuple[Package, ...]]:
     """Each lock file that can be read, with the project's packages whose versions it settles."""
     members: dict[str, list[Package]] = {}
     for package in own_packages(project):
-        paths = [lock.path for lock in locks_of(project, package)]
-        for path in paths:
-            is_replaced = path.endswith(".lockb") and path[:-1] in paths
-            if name_of(path) in _READERS and not is_replaced:
+        for path, _ in locks_of(project, package):
+            if name_of(path) in _READERS and not _is_replaced(project, path):
                 members.setdefault(path, []).append(package)
+    for path in shipped(project, project.named(*_READERS)):
+        if not (is_template(path) or _is_replaced(project, path)):
+            members.setdefault(path, [])
     return {path: tuple(found) for path, found in members.items()}
+
+
+def _is_replaced(project: Project, path: str) -> bool:
+    return path.endswith(".lockb") and project.exists(path[:-1])
 
 
 def own_packages(project: Project) -> Iterator[Package]:
@@ -101,14 +106,27 @@ class _Roots(NamedTuple):
 
 @fact
 def _locked(project: Project, path: str, members: tuple[Package, ...]) -> tuple[Installed, ...]:
-    graph, ecosystem = read_lock(project, path).graph, ECOSYSTEMS[members[0].ecosystem]
+    graph, ecosystem = (
+        read_lock(project, path).graph,
+        NPM if name_of(path) in npm_locks.READERS else PYPI,
+    )
     if ecosystem == NPM:
         graph, roots = _npm_roots(project, path, graph, members)
     else:
         roots = _python_roots(graph, members)
     production = reached(graph.nodes, roots.production)
     development = reached(graph.nodes, roots.development)
-    ships = any(is_shipped(project, member.manifest) for member in members)
+    # The manifest goes before a mark, which may be older.
+    asked = {name for member in members for name in member.all_dependencies}
+    for key, is_marked in () if path.startswith("../") else graph.marks.items():
+        if graph.nodes[key].name in asked:
+            continue
+        if is_marked:
+            production.discard(key)
+            development.add(key)
+        elif key not in development:
+            production.add(key)
+    ships = is_deployed(project, members)
     found: dict[Node, Installed] = {}
     for key, node in graph.nodes.items():
         reach = Reach.DEVELOPMENT if key in development or not ships else Reach.UNKNOWN
@@ -120,6 +138,11 @@ def _locked(project: Project, path: str, members: tuple[Package, ...]) -> tuple[
             reach = max(reach, twin.reach) if twin else reach
             found[node] = Installed(ecosystem, node.name, node.version, reach, path, askers)
     return tuple(found.values())
+
+
+def is_deployed(project: Project, members: tuple[Package, ...]) -> bool:
+    """A lock with no manifest has no members, and was picked because it ships."""
+    return not members or any(is_shipped(project, member.manifest) for member in members)
 
 
 def _python_roots(graph: Graph, members: Iterable[Package]) -> _Roots:

@@ -45,7 +45,7 @@ def npm(text: str) -> Graph:
             start = start.rpartition("/")[0]
         return key
 
-    nodes, direct = {}, {}
+    nodes, direct, marks = {}, {}, {}
     for key, entry in ((key, table(value)) for key, value in entries.items()):
         holder, installed, folder = key.rpartition(_MODULES)
         if installed and not entry.get("link"):
@@ -54,7 +54,8 @@ def npm(text: str) -> Graph:
             needs = tuple(resolve(key, need) for need in _needed(entry))
             nodes[key] = Node("" if is_other else exact(version), name, needs)
             direct[holder.rstrip("/"), folder] = key
-    return Graph(nodes, direct)
+            marks[key] = any(map(entry.get, ("dev", "devOptional", "extraneous")))
+    return Graph(nodes, direct, marks=marks)
 
 
 def _flattened(tree: dict[str, Any], above: str) -> Iterator[tuple[str, dict[str, Any]]]:

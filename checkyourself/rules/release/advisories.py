@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 
 from checkyourself.access.release.holes import Hole, holes
-from checkyourself.delivery.packages.installed import Reach, members_by_lock, place_of, read_lock
+from checkyourself.delivery.packages.installed import (
+    Reach,
+    is_deployed,
+    members_by_lock,
+    place_of,
+    read_lock,
+)
 from checkyourself.delivery.packages.versions import lowest_fix
-from checkyourself.languages.files import is_shipped
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import counted, listed
@@ -53,7 +58,7 @@ MALICIOUS_DEPENDENCY = Rule(
 def known_holes(project: Project) -> Iterator[Outcome]:
     for path, members in members_by_lock(project).items():
         lock = read_lock(project, path)
-        if lock.problem and any(is_shipped(project, member.manifest) for member in members):
+        if lock.problem and is_deployed(project, members):
             yield whole_file(path, lock.problem, lock.problem_line, "S12")
     groups: dict[tuple[bool, str, str, str], list[Hole]] = {}
     for hole in holes(project):

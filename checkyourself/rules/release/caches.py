@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.release.caches import cache_leak
 from checkyourself.access.release.memoised import unkeyed_reads
-from checkyourself.libraries.caching import IN_APP
+from checkyourself.libraries.caching import DECLARED, IN_APP
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers.report import Subject, handler_check
@@ -21,7 +21,7 @@ PRIVATE_RESPONSE_CACHED = Rule(
     "Each gets their own answer.",
     fires_on="A response that holds the caller's details or rows, or rows behind a role or owner "
     "check, with `public`, `s-maxage` or a CDN's own header, from code, `next.config` or "
-    "`vercel.json`. The same under `cache_page`, Flask-Caching, `apicache` or Hono's `cache`, or "
+    "`vercel.json`. The same under `cache_page` or another cache that keys by the address, or "
     "in an `unstable_cache` whose key leaves the caller out. It is P2 if only some paths set the "
     "header.",
     quiet_on="A response that is the same for all; `private` and `no-store`; a `Vary` or a key "
@@ -31,7 +31,8 @@ PRIVATE_RESPONSE_CACHED = Rule(
 )
 _FIXES = {
     "cache_page": "Remove `cache_page`, or put `@vary_on_cookie` below it. With tokens, that is "
-    '`@vary_on_headers("Authorization")`.'
+    '`@vary_on_headers("Authorization")`.',
+    "UpdateCacheMiddleware": "Move it to the top of `MIDDLEWARE`, above `SessionMiddleware`.",
 }
 
 
@@ -43,6 +44,7 @@ def cached_responses(subject: Subject) -> Iterator[Finding]:
         in_app = cache.target == IN_APP
         how = f"`{name}`" if in_app else f"`{cache.values[0].text.replace(chr(0), '…')}`"
         may = "lets" if leak.is_certain else "may let"
+        where = f"`{cache.site.path}`"
         own_fix = _FIXES.get(name, f"Remove {how} here, or put the user's id in its key.")
         yield rule.finding(
             subject.locate(subject.near(cache) if not in_app else cache.site),
@@ -55,6 +57,7 @@ def cached_responses(subject: Subject) -> Iterator[Finding]:
                 f"{subject.locate(cache.site)} lets a shared cache keep it",
             ],
             place=handler.label,
+            cause=f"{where} sets it for many responses." * (cache.values[0].name == DECLARED),
         )
         return
     for call, read in dict(unkeyed_reads(subject.project, handler)).items():
