@@ -5,6 +5,7 @@ import json
 import pytest
 
 from checkyourself.delivery.packages.installed import installed
+from checkyourself.delivery.packages.places import place_of
 from checkyourself.engine.checking import run_checks
 from checkyourself.engine.scan import scan
 from tests.support.advisories import NPM_LOCKS, PACKAGE_JSON, PYPROJECT, PYTHON_LOCKS, npm_app
@@ -34,6 +35,17 @@ def test_every_lock_of_python_packages_gives_the_same(tool):
         "kit-parse 1.0.0": PRODUCTION,
         "lint 9.0.0": DEVELOPMENT,
     }
+
+
+@pytest.mark.parametrize("tool", NPM_LOCKS)
+def test_a_package_that_no_manifest_names_is_placed_at_its_own_entry(tool):
+    path, text = NPM_LOCKS[tool]
+    project = project_of({path: text, "package.json": "{}"})
+
+    place = place_of(project, next(one for one in installed(project) if one.name == "server"))
+
+    assert place.path == path
+    assert "server" in text.split("\n")[place.line - 1]
 
 
 def test_a_binary_bun_lock_gives_versions_and_no_graph():

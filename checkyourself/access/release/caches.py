@@ -12,11 +12,7 @@ from checkyourself.access.release.declared_caching import SITE_CACHE, declared_m
 from checkyourself.dataflow.effects import Action, Effect, Refusal
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import Source
-from checkyourself.libraries.caching import (
-    IN_APP,
-    VARY,
-    WHOLE_VIEW,
-)
+from checkyourself.libraries.caching import DECLARED, IN_APP, VARY, WHOLE_VIEW
 from checkyourself.project.facts import Project
 from checkyourself.project.regex import Regex
 

@@ -187,7 +187,7 @@ def _expanded_filter(project: Project, folder: str) -> Iterator[Use]:
     for path in _files(project, folder, "**"):
         for name in near(project, path, _EXPANSION):
             spread = name.around(Op.SPREAD)
-            found = origins(spread.part(0), _is_request_part, callers=False) if spread else ()
+            found = origins(spread.part(0), _is_request_part) if spread else ()
             if any(map(_is_request_part, found)):
                 yield Use(name.location)
 

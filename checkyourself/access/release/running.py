@@ -31,9 +31,7 @@ _MAX_DEPTH = 6
 _MAX_USES = 20
 _APP_WORDS = Regex(rb"\b(?:Flask|FastAPI|NestFactory|INSTALLED_APPS|listen)\b")
 # Frameworks call these once, as the app starts.
-_HOOKS = frozenset(
-    "create_app lifespan on_startup onModuleInit onApplicationBootstrap ready".split()
-)
+_HOOKS = frozenset("lifespan on_startup onModuleInit onApplicationBootstrap ready".split())
 _HOOK_MARKS = frozenset(("startup", "before_first_request", "before_serving"))
 # These call what they are given at once, or as soon as a connection is made.
 _CALL_BACK = frozenset(
@@ -79,6 +77,9 @@ def at_start(code: Cursor, depth: int = 0) -> Runs:
 
 
 def _is_hook(function: Cursor) -> bool:
+    """Or a factory, which a server calls to get the app."""
+    if any(called_name(code) in ("Flask", "FastAPI") for code in function.walk(Op.FUNCTION)):
+        return True
     decorated = function.holder(Op.DECORATED)
     marks = (word for part in (decorated.parts[1:] if decorated else ()) for word in words_in(part))
     return not _HOOKS.isdisjoint((function.text, key_of(function))) or any(

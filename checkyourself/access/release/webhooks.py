@@ -10,7 +10,7 @@ from checkyourself.access.release.refused_writes import refused_writes
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.shapes import arguments_of, fields_in, name_of
-from checkyourself.dataflow.values import Function, Values
+from checkyourself.dataflow.values import Values
 from checkyourself.frameworks import catalogue
 from checkyourself.frameworks.flows import origins
 from checkyourself.frameworks.supabase import edge_function
@@ -42,7 +42,7 @@ _SYNCHRONOUS = "constructEvent"
 _OLD_STRIPE = Regex(r"stripe@[v^~]?(?:\d|1[01])(?!\d)")
 _CSRF_MIDDLEWARE = Keywords("django.middleware.csrf.CsrfViewMiddleware")
 _PARSERS = ("json", "get_json", "parse", "loads", "readBody")
-_TAKES_RAW = Regex(rb"(?i)raw|\.text\(|\.on\(")
+_TAKES_RAW = Regex(rb"(?i)(?:express|parser)\.(?:raw|text)\(|(?<![.\w])(?:get)?raw\w*\(")
 _WRITERS = ("stringify", "dumps")
 
 
@@ -133,11 +133,9 @@ def _parses_first(project: Project, handler: Handler) -> bool:
     if "pages/api/" in path:
         settings = values_named(project, path, ("bodyParser",))
         return not any(is_literal(value, "false") for _, value in settings)
+    if any(_TAKES_RAW.search(project.text(source), *span) for source, *span in handler.runs):
+        return False
     for function in _layers(project, handler) if handler.framework == "Express" else ():
-        if isinstance(function, Function):
-            source, start, end, _ = function.closure.site
-            if _TAKES_RAW.search(project.text(source), start, end):
-                return False
         package, _, parser = name_of(function).rpartition(".")
         if package.startswith(("express", "body-parser")) and parser in ("json", "raw", "text"):
             options = (key for given in arguments_of(function) for key, _ in fields_in(given))

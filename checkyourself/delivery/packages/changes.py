@@ -10,8 +10,8 @@ from checkyourself.delivery.packages.installed import (
     installed,
     members_by_lock,
     own_packages,
-    place_of,
 )
+from checkyourself.delivery.packages.places import place_of
 from checkyourself.delivery.packages.versions import lowest_allowed, rank
 from checkyourself.languages.files import is_shipped
 from checkyourself.model.advisory import NPM

@@ -1,7 +1,6 @@
 """Each version that a project installs, and whether production gets it."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
@@ -13,7 +12,6 @@ from checkyourself.delivery.packages.versions import exact, rules_out
 from checkyourself.delivery.yaml_tree import NotUnderstood
 from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.model.advisory import NPM, PYPI
-from checkyourself.model.finding import Location
 from checkyourself.project.data import json_of, strings, table, toml_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.manifests import Package, packages, read_package
@@ -239,17 +237,3 @@ def _requirements(project: Project, path: str) -> list[str]:
     named = (f"{name}=={spec.lstrip('=')}" for name, spec in listed.items() if type(spec) is str)
     standard = strings(table(data, "project").get("dependencies"))
     return [*standard, *(line for line in named if not line.startswith("python=="))]
-
-
-def place_of(project: Project, package: Installed) -> Location:
-    """Where a manifest asks for it or, failing that, where the lock file first names it."""
-    path = next(iter(package.manifests), package.source)
-    if path.startswith("../"):
-        return Location(members_by_lock(project)[path][0].manifest)
-    name = re.escape(package.name)
-    if package.ecosystem == PYPI:
-        name = name.replace(r"\-", "[-_.]")
-    entry = rf'(?im)^[ \t"\']*(?:name = "|node_modules/|/)?{name}(?![\w./-])|"{name}"\s*:'
-    text = "" if path.endswith(".lockb") else project.text(path).decode()
-    found = re.search(entry, text)
-    return Location.of_line(path, text.count("\n", 0, found.end()) + 1) if found else Location(path)

@@ -7,9 +7,9 @@ from checkyourself.delivery.packages.installed import (
     Reach,
     is_deployed,
     members_by_lock,
-    place_of,
     read_lock,
 )
+from checkyourself.delivery.packages.places import place_of
 from checkyourself.delivery.packages.versions import lowest_fix
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
