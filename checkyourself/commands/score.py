@@ -17,7 +17,7 @@ HISTORY_FILE = "CHECKYOURSELF_HISTORY.generated.json"
 
 def run(call: Call) -> Outcome:
     from checkyourself.render.compact import compact_score
-    from checkyourself.render.json import score_json
+    from checkyourself.render.json_score import score_json
     from checkyourself.render.terminal.page import Page
     from checkyourself.render.terminal.score import score_text
 

@@ -10,7 +10,7 @@ def run(call: Call) -> Outcome:
     from checkyourself.engine.verification import verify
     from checkyourself.model.verification import Verdict
     from checkyourself.render.compact import compact_verification
-    from checkyourself.render.json import verification_json
+    from checkyourself.render.json_audit import verification_json
     from checkyourself.render.terminal.backlog import verification_text
     from checkyourself.render.terminal.page import Page
 

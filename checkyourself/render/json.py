@@ -1,7 +1,6 @@
-"""The results of scan, score, diff and gate as JSON documents."""
+"""The results of scan, diff and gate as JSON documents."""
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 
 from checkyourself import __version__
 from checkyourself.model.access import AccessChange
@@ -9,10 +8,9 @@ from checkyourself.model.coverage import Row, Skipped
 from checkyourself.model.finding import Finding, Location, Member, count_unresolved
 from checkyourself.model.release import ReleaseItem
 from checkyourself.model.results import Diff, GateResult, Loosening, Pair, ScanResult, Scope, Side
-from checkyourself.model.rubric import CATEGORIES, SURFACES
-from checkyourself.model.score import CategoryScore, Penalty, Progress, Score
-from checkyourself.model.verification import Verification
+from checkyourself.model.rubric import SURFACES
 from checkyourself.render.envelope import Json, envelope
+from checkyourself.render.json_score import score_json
 
 
 def scan_json(result: ScanResult) -> Json:
@@ -99,72 +97,6 @@ def diff_json(diff: Diff) -> Json:
     }
 
 
-def score_json(score: Score, progress: Progress | None = None) -> Json:
-    return {
-        **envelope("score"),
-        "score": score.score,
-        "raw_score": score.raw_score,
-        "potential": score.potential,
-        "score_mode": score.mode.value,
-        "confidence": score.confidence,
-        "counts": dict(score.counts),
-        "caps_applied": [cap._asdict() for cap in score.caps_applied],
-        "findings_scored": list(score.findings_scored),
-        "coverage_complete": score.coverage_complete,
-        "manual_evidence_needed": [
-            {"category": category, "surface": surface, "needed": list(needed)}
-            for category, surface, needed in score.manual_evidence_needed
-        ],
-        "per_category": [category_json(category) for category in score.per_category],
-        "warnings": list(score.warnings),
-    } | ({"progress": progress_json(score, progress)} if progress else {})
-
-
-def progress_json(score: Score, progress: Progress) -> Json:
-    moved = progress.movement
-    return {
-        "since": moved.since if moved else None,
-        "fixed": moved.fixed if moved else None,
-        "to_revoke": list(moved.to_revoke if moved else ()),
-        "unconfirmed": list(moved.unconfirmed if moved else ()),
-        "blockers": score.blockers,
-        "score": score.score,
-        "raw_score": score.raw_score,
-        "blockers_after_batch": progress.blockers_after_batch,
-        "score_after_batch": progress.score_after_batch,
-        "score_without_blockers": progress.score_without_blockers,
-    }
-
-
-def verification_json(result: Verification) -> Json:
-    return {
-        **envelope("verification"),
-        "id": result.id,
-        "verdict": result.fate.verdict.value,
-        "reason": result.fate.reason,
-        "finding": finding_json(result.fate.finding),
-        "new_blockers": [finding_json(finding) for finding in result.new],
-        "blockers": result.blockers,
-    }
-
-
-def category_json(category: CategoryScore) -> Json:
-    return {
-        "id": category.id,
-        "category": CATEGORIES[category.id].name,
-        "weight": CATEGORIES[category.id].weight,
-        "coverage_status": category.coverage_status.value,
-        "raw": points(category.raw),
-        "penalties": [_penalty(penalty) for penalty in category.penalties],
-        "awarded": points(category.awarded),
-        "lost_to_findings": points(category.lost_to_findings),
-        "lost_to_unknown": points(category.lost_to_unknown),
-        "evidence_reviewed": list(category.evidence_reviewed),
-        "missing_evidence": list(category.missing_evidence),
-        "to_raise": list(category.to_raise),
-    }
-
-
 def finding_json(finding: Finding) -> Json:
     return {
         "id": finding.id,
@@ -208,22 +140,9 @@ def location_json(location: Location | None) -> Json | None:
     return location._asdict() if location else None
 
 
-def points(value: Fraction) -> int | float:
-    return int(value) if value.denominator == 1 else round(float(value), 2)
-
-
 def member_json(member: Member) -> Json:
     location = location_json(member.location)
     return {**member._asdict(), "severity": member.severity.value, "location": location}
-
-
-def _penalty(penalty: Penalty) -> Json:
-    return {
-        "finding_id": penalty.finding_id,
-        "rule": penalty.rule,
-        "severity": penalty.severity.value,
-        "points": points(penalty.points),
-    }
 
 
 def _evidence_changes(pairs: Iterable[Pair]) -> Iterator[Json]:

@@ -16,15 +16,10 @@ from checkyourself.model.audit import (
 from checkyourself.model.coverage import Row, RowStatus
 from checkyourself.model.score import Score
 from checkyourself.model.setup import Setup, Waiving
+from checkyourself.model.verification import Verification
 from checkyourself.render.envelope import Json, envelope, now
-from checkyourself.render.json import (
-    finding_json,
-    location_json,
-    member_json,
-    progress_json,
-    row_json,
-    score_json,
-)
+from checkyourself.render.json import finding_json, location_json, member_json, row_json
+from checkyourself.render.json_score import progress_json, score_json
 
 _BATCH_BASIS = {
     "name": "highest_severity_batch",
@@ -84,6 +79,18 @@ def validation_json(kind: str, violations: Sequence[Violation]) -> Json:
 def init_json(setup: Setup) -> Json:
     files = [{"path": f.path, "action": f.action, "detail": f.detail} for f in setup.files]
     return {**envelope("init"), "files": files, "next_steps": list(setup.next_steps)}
+
+
+def verification_json(result: Verification) -> Json:
+    return {
+        **envelope("verification"),
+        "id": result.id,
+        "verdict": result.fate.verdict.value,
+        "reason": result.fate.reason,
+        "finding": finding_json(result.fate.finding),
+        "new_blockers": [finding_json(finding) for finding in result.new],
+        "blockers": result.blockers,
+    }
 
 
 def waiver_json(result: Waiving) -> Json:

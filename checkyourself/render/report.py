@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from checkyourself.model.audit import Audit, BacklogItem, Report, Topic
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE
 from checkyourself.model.score import Score
-from checkyourself.render.json import points
+from checkyourself.render.json_score import points
 from checkyourself.render.markdown.text import code, passage, prose, table
 from checkyourself.render.outline import bullets, document, section, surfaces_table
 from checkyourself.render.progress import ahead, moved

@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 
 from checkyourself.documents.kinds import ACCEPTED_NAMES, KINDS
-from checkyourself.documents.schemas import access, audit, reference, results, schema_files
+from checkyourself.documents.schemas import access, audit, fixes, reference, results, schema_files
 from checkyourself.interface.registry import all_commands
 from tests.support.audits import coverage, finding, unknown
 from tests.support.repos import ROOT
@@ -29,9 +29,9 @@ def errors(cli, kind, content):
 
 def test_each_schema_is_sound_and_shipped_as_a_file(cli):
     printed = {name: json.loads(cli("schema", name).out) for name in ACCEPTED_NAMES}
-    assert sorted(results.SCHEMAS | access.SCHEMAS | audit.SCHEMAS | reference.SCHEMAS) == list(
-        KINDS
-    )
+    assert sorted(
+        results.SCHEMAS | access.SCHEMAS | audit.SCHEMAS | fixes.SCHEMAS | reference.SCHEMAS
+    ) == list(KINDS)
     for name in KINDS:
         jsonschema.Draft202012Validator.check_schema(printed[name])
     assert printed["score-result"] == printed["score"] == cli.json("schema", "score")

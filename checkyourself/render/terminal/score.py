@@ -6,7 +6,7 @@ from checkyourself.model.coverage import RowStatus
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE, SURFACES
 from checkyourself.model.score import CategoryScore, Progress, Score
 from checkyourself.model.wording import in_tenths
-from checkyourself.render.json import points
+from checkyourself.render.json_score import points
 from checkyourself.render.progress import ahead, moved
 from checkyourself.render.terminal.findings import counts_in_words, write_notes
 from checkyourself.render.terminal.page import SEVERITY_TONES, Page, Tone
