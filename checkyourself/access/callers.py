@@ -19,6 +19,8 @@ from checkyourself.project.regex import Regex
 
 _JOBS = Keywords("cron", "http_post", "http_get", "http_request", ignore_case=True)
 _PARAMETER = Regex(r"[:\[{<*$].*")
+# A substitution, a number, or the end of a string that something is added to.
+_ANY_VALUE = r"""(?:\$?\{[^}]*\}|\d+|["'`]\s*\+\s*[\w.]+(?:\s*\+\s*["'`])?)"""
 _REQUESTS = Regex(rb"(?i)(?:fetch|axios|invoke|request|httpx?|url|got|ky)[^\n]*\s*[^\n]*$")
 _BEFORE, _AFTER = 120, 500
 
@@ -80,7 +82,7 @@ def _spelling(handler: Handler) -> str:
     if not handler.route.startswith("/"):
         return rf"""(?<!function )\b{name}(?=\s*[("'`.}}])(?![^\n]* from ["'])"""
     steps = handler.route.split("/")
-    spelt = (r"[^/\s\"'`]+" if _PARAMETER.match(step) else re.escape(step) for step in steps)
+    spelt = (_ANY_VALUE if _PARAMETER.match(step) else re.escape(step) for step in steps)
     return rf"{'/'.join(spelt)}/?(?![\w/-])"
 
 

@@ -11,15 +11,17 @@ from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
 from checkyourself.rules.access.removed import REMOVED
 from checkyourself.rules.access.unguarded import UNGUARDED
+from checkyourself.rules.database.firebase import FIREBASE_OPEN
 from checkyourself.rules.handlers.access_rules import NO_AUTH, OPEN_MODEL
 from checkyourself.rules.secrets.hygiene import ENV_EXAMPLE_MISSING, GITIGNORE_MISSES_SECRETS
 
+_OF_CHANGES = (REMOVED.id, FIREBASE_OPEN.id)
 _OF_HANDLERS = (NO_AUTH.id, OPEN_MODEL.id, UNGUARDED.id)
 
 
 def may_be_in_place(finding: Finding) -> bool:
     """Whether its fix, if it has one, may lie among the lines of the change that brought it."""
-    return finding.path.endswith(".sql") or finding.rule in (*_OF_HANDLERS, REMOVED.id)
+    return finding.path.endswith(".sql") or finding.rule in (*_OF_HANDLERS, *_OF_CHANGES)
 
 
 def offers(project: Project, finding: Finding, base: Project | None) -> Iterator[Offer]:
@@ -32,5 +34,5 @@ def offers(project: Project, finding: Finding, base: Project | None) -> Iterator
         yield settings.list_settings(project)
     elif finding.rule in _OF_HANDLERS:
         yield from guard_handler(project, finding, any_rank=finding.rule == UNGUARDED.id)
-    elif finding.rule == REMOVED.id and base:
+    elif finding.rule in _OF_CHANGES and base:
         yield from restore(Change(base, project), finding)

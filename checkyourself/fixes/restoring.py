@@ -2,32 +2,40 @@
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from checkyourself.access.changes.comparison import compared
 from checkyourself.access.changes.evidence import Edit
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.remedies.restoring import restored
 from checkyourself.fixes.proposal import Offer, Proposal, of_remedy
-from checkyourself.languages.bindings import binding_of, slot_of
+from checkyourself.languages.bindings import binding_of
 from checkyourself.languages.cursor import root_of
+from checkyourself.languages.imports import imports_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
 from checkyourself.model.finding import Finding
 from checkyourself.project.change import Change, Hunk
-from checkyourself.project.facts import Project
 from checkyourself.project.paths import CODE
 from checkyourself.project.regex import Regex
 
 _WORD = Regex(r"[\w$]+")
+_NAME = Regex(rb"[\w$]+")
+# What makes two statements rivals: they return, or they set one variable.
+_LEAD = Regex(r"\s*(?:return\b|[\w$\s{},:]+=(?![=>]))")
 # How much a line may have gained, and still be only the old one weakened.
 _FEW_WORDS = 4
 _MOST_LINES = 60
+_MOST_TRIED = 3
 _ON_PURPOSE = "If it was meant to go, say why in an ignore comment instead."
 
 
 def restore(change: Change, finding: Finding) -> Iterator[Offer]:
     if finding.path.endswith(".sql"):
         yield of_remedy(restored(change, finding.place))
+        return
+    if finding.path.endswith((".rules", ".json")):
+        yield from _in_rules(change, finding)
         return
     losses = (loss for loss in compared(change).losses if loss.after.label == finding.place)
     edits = {loss.edit: None for loss in losses if loss.fate is not Fate.UNCONFIRMED}
@@ -47,6 +55,15 @@ def restore(change: Change, finding: Finding) -> Iterator[Offer]:
         yield Proposal(
             f"Put back the check of `{finding.place}`, as the base has it.", whole, _ON_PURPOSE
         )
+
+
+def _in_rules(change: Change, finding: Finding) -> Iterator[Offer]:
+    """The edit that opened a path of Firebase rules is the one there, or that of a helper."""
+    line, path = finding.location.line if finding.location else 1, finding.path
+    hunks = change.edits(path).hunks if change.base.exists(path) else []
+    for hunk in sorted(hunks, key=lambda hunk: abs(hunk.new.start - line))[:_MOST_TRIED]:
+        if hunk.old and (text := _with_needs(change, path, {hunk})):
+            yield Proposal("Put back the condition, as the base has it.", {path: text}, _ON_PURPOSE)
 
 
 def _with_needs(change: Change, path: str, hunks: set[Hunk]) -> str | None:
@@ -84,8 +101,11 @@ def _undone(old: list[str], new: list[str]) -> list[str] | None:
 def _is_version_of(line: str, was: str) -> bool:
     gained = set(_WORD.findall(line)) - set(_WORD.findall(was))
     is_comment = line.lstrip().startswith(("//", "#"))
-    return is_comment or (
-        len(gained) <= _FEW_WORDS and SequenceMatcher(None, was, line).ratio() > 0.6
+    leads = [found and found[0].split() for found in map(_LEAD.match, (line, was))]
+    return (
+        is_comment
+        or (bool(leads[0]) and leads[0] == leads[1])
+        or (len(gained) <= _FEW_WORDS and SequenceMatcher(None, was, line).ratio() > 0.6)
     )
 
 
@@ -98,38 +118,23 @@ def _declarations(change: Change, edit: Edit) -> set[int]:
     """The base's lines that declare or import what these lines use, and that the head lacks."""
     if not edit.path.endswith(CODE):
         return set()
-    text = change.base.text(edit.path)
-    lines = text.split(b"\n")
-    used = {w for n in edit.hunk.old for w in _WORD.findall(lines[n - 1].decode())}
-    imported = (module_at(side, edit.path).imports.keys() for side in (change.base, change.head))
-    lost = used & (next(imported) - next(imported))
-    found = {
-        number
-        for number, line in enumerate(lines[: edit.hunk.old.start - 1], 1)
-        if not lost.isdisjoint(_WORD.findall(line.decode()))
-        if not _is_code(change.base, edit.path, lines, number)
-    }
-    root = root_of(change.base, edit.path)
-    for number in edit.hunk.old:
-        start = sum(len(line) + 1 for line in lines[: number - 1])
-        for word in _WORD.finditer(lines[number - 1].decode()):
-            at = start + len(word.string[: word.start()].encode())
-            name = root.at(at, at + len(word[0].encode()))
-            if name and name.op is Op.NAME and not slot_of(name) and (binding := binding_of(name)):
-                line = binding.declared.location.line
-                kept = (
-                    change.edits(edit.path).after[n - 1]
-                    for n in change.edits(edit.path).in_head(line)
-                )
-                found |= set() if any(word[0].encode() in now for now in kept) else {line}
-    return found
-
-
-def _is_code(project: Project, path: str, lines: list[bytes], number: int) -> bool:
-    """Imports are no part of the IR's statements."""
-    start = (
-        sum(len(line) + 1 for line in lines[: number - 1])
-        + len(lines[number - 1])
-        - len(lines[number - 1].lstrip())
+    text, root = change.base.text(edit.path), root_of(change.base, edit.path)
+    starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
+    words = _NAME.compiled.finditer(
+        text, starts[edit.hunk.old.start - 1], starts[edit.hunk.old.stop - 1]
     )
-    return root_of(project, path).at(start, start + 1) is not None
+    edits, found, free = change.edits(edit.path), set(), set()
+    for word in words:
+        name = root.at(*word.span())
+        binding = binding_of(name) if name and name.op is Op.NAME else None
+        line = binding.declared.location.line if binding else 0
+        if not binding:
+            free.add(word[0].decode())
+        elif not any(word[0] in edits.after[now - 1] for now in edits.in_head(line)):
+            found.add(line)
+    old, new = (module_at(side, edit.path).imports.keys() for side in (change.base, change.head))
+    lost = free & (old - new)
+    for statement in imports_of(change.base, edit.path) if lost else ():
+        for word in _NAME.compiled.finditer(text, statement.start, statement.end):
+            found |= {text.count(b"\n", 0, word.start()) + 1} if word[0].decode() in lost else set()
+    return found

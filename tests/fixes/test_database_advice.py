@@ -108,6 +108,16 @@ Deno.serve(async (req) => {
         "definer-function-open",
         f"Revoking it would break {AT_HOME}",
     ),
+    "whoever signs up would still see the column": (
+        supabase_app(
+            WALLETS.replace("bio", "email")
+            + "create policy r on profiles for select using (credits > 0);",
+            'show(await supabase.from("profiles").select().eq("id", user.id));',
+            public='show(await supabase.from("profiles").select("id"));',
+        ),
+        "rls-public-read-personal-data",
+        AT_HOME,
+    ),
     "others' rows are shown whole": (
         supabase_app(
             WALLETS.replace("bio", "email")

@@ -205,6 +205,10 @@ OBJECTIONS = {
         "It needs a shared secret",
     ),
     "a public page calls it": (supabase_app("", public=INVOKE), "`src/pages/Landing.tsx:4`"),
+    "only one button of the page asks for a user": (
+        supabase_app("", f"const buy = () => {{ if (!user) return; }}; {INVOKE}"),
+        "Is that for visitors?",
+    ),
     "the page sends no token": (
         supabase_app("", "if (!user) return; await fetch(`${base}/functions/v1/notify`);"),
         "`src/pages/Home.tsx:4` sends none",
@@ -273,6 +277,38 @@ def test_removed_middleware_and_a_removed_filter_are_put_back():
     base = notes_app(route("/notes/:id", "door"))
     result = fixed(notes_app(route("/notes/:id")), base=base)
     assert [file.after.decode() for file in result.files] == [base[ROUTES]]
+
+
+def test_a_line_that_took_a_check_s_place_is_replaced_and_not_kept_after_it():
+    verified = "  const event = stripe.webhooks.constructEvent(body, req.headers.sig, key);\n"
+    hook = """import Stripe from "stripe";
+import { db } from "../../../../lib/db";
+const key = process.env.KEY, stripe = new Stripe(key);
+export async function POST(req) {
+  const body = await req.text();
+%s  await db.order.update({ where: { id: event.data.object.id }, data: { paid: true } });
+}
+"""
+    base, head = (
+        NEXT | {OPEN_ROUTE: hook % line}
+        for line in (verified, "  const event = JSON.parse(body);\n")
+    )
+    assert after(head, fixed(head, base=base)) == base
+
+
+def test_a_firebase_condition_is_put_back():
+    rules = """service cloud.firestore { match /databases/{d}/documents {
+  match /notes/{id} {
+    allow read, write: if %s;
+  }
+} }
+"""
+    tests = (
+        "request.auth != null && request.auth.uid == resource.data.owner",
+        "request.auth != null",
+    )
+    base, head = ({"firestore.rules": rules % test} for test in tests)
+    assert after(head, fixed(head, base=base)) == base
 
 
 def test_a_widened_policy_is_put_back_by_a_new_migration():

@@ -13,6 +13,8 @@ from checkyourself.languages.references import references
 from checkyourself.languages.search import near
 from checkyourself.languages.shapes import (
     ACCESSES,
+    call_given,
+    called_name,
     chain_of,
     conditions_of,
     field_of,
@@ -33,7 +35,8 @@ ADMINS, USERS = "admins", "users"
 _MAX_STEPS = 200
 _USER = r"(?:\w+\??\.)*(?:user|session|currentUser|is(?:Authenticated|SignedIn|LoggedIn))"
 _IS_USER = Regex(_USER)
-_NEEDS_USER = Regex(rf"(?:\(|\|\||&&)\s*!{_USER}\b")
+_NO_USER = Regex(rf"(?s)(?:.*(?:\(|\|\||&&)\s*)?!{_USER}\b.*")
+_LEAVES = Regex(r"(?i)navigate|redirect|push|replace|location")
 
 
 @fact
@@ -57,14 +60,27 @@ def _asks_for_user(place: Cursor) -> bool:
     tags = [step.text for step in around if step.op is Op.ELEMENT]
     layouts = (field_of(step, "element") for step in around if step.op is Op.ELEMENT)
     tags += (layout.text for layout in layouts if layout)
-    tests = (test.source for test, outcome, _ in conditions_of(place) if outcome)
-    function = next((step.source for step in reversed(around) if step.op is Op.FUNCTION), "")
+    tests = ((test.source, outcome) for test, outcome, _ in conditions_of(place))
+    functions = [step for step in around if step.op is Op.FUNCTION]
     return (
         is_admin_page(place.path)
         or is_members_area(place.path)
         or any(is_guard_element(tag) for tag in tags)
-        or any(map(_IS_USER.fullmatch, tests))
-        or ("<Route" not in function and bool(_NEEDS_USER.search(function)))
+        or any((_IS_USER if outcome else _NO_USER).fullmatch(test) for test, outcome in tests)
+        or any(map(_turns_visitors_away, functions[-1:]))
+    )
+
+
+def _turns_visitors_away(page: Cursor) -> bool:
+    """As it is shown, or in an effect. A button that asks them to sign in guards only itself."""
+    own = list(page.part(1).walk(Op.FUNCTION))
+    effects = (f for f in own if f.op is Op.FUNCTION and called_name(call_given(f)) == "useEffect")
+    in_effects = (node for effect in effects for node in effect.part(1).walk(Op.FUNCTION))
+    tests = (node for node in (*own, *in_effects) if node.op is Op.IF)
+    return "<Route" not in page.source and any(
+        _NO_USER.fullmatch(test.part(0).source)
+        and (test in own or _LEAVES.search(test.part(1).source))
+        for test in tests
     )
 
 

@@ -195,9 +195,14 @@ def _restricted(table: Relation, command: str, name: str, tests: list[str]) -> R
 
 
 def _as_default(table: Relation, names: Sequence[str], others: list[str]) -> Iterator[Held]:
-    defaults = {name: table.columns[name].default or "null" for name in names}
-    if all(known_in_sql(expression(text)).kind in ("const", "null") for text in defaults.values()):
-        tests = (f"{quoted(name)} is not distinct from {text}" for name, text in defaults.items())
+    columns = [table.columns[name] for name in names]
+    starts = [known_in_sql(expression(column.default or "null")).kind for column in columns]
+    is_possible = others or all(column.default or column.nullable for column in columns)
+    if is_possible and all(kind in ("const", "null") for kind in starts):
+        tests = (
+            f"{quoted(c.name)} is {f'not distinct from {c.default}' if c.default else 'null'}"
+            for c in columns
+        )
         title = f"New rows start with the default {', '.join(names)}"
         yield Held(_restricted(table, "insert", title, [" and ".join(tests), *others]))
 

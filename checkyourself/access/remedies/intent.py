@@ -70,8 +70,12 @@ class Usage:
         return callers_of(self.project, query, self.is_own(query))
 
     def live(self, command: str) -> list[Query]:
-        """The writes of one kind that some page or handler makes."""
-        return [query for query in self.writes if command in query.commands and self.callers(query)]
+        """The writes of one kind that some page or handler makes for a user."""
+        return [
+            query
+            for query in self.writes
+            if command in query.commands and set(self.callers(query)) - {VISITOR}
+        ]
 
     def is_own(self, query: Query) -> bool:
         """It names the caller, or picks by a key in a table of which users see only their part."""

@@ -27,13 +27,14 @@ from checkyourself.access.remedies.statements import (
 from checkyourself.database.catalog import CLIENTS, SIGNED_IN, Policy, Relation
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.meaning import entitlements, personal_columns, trusted_columns
-from checkyourself.database.reach import existing_rows, new_rows
+from checkyourself.database.reach import existing_rows, new_rows, through
 from checkyourself.database.sql.conditions import disjuncts
 from checkyourself.database.sql.grammar import literal
 from checkyourself.model.finding import Remedy
 from checkyourself.model.wording import listed
-from checkyourself.vocabulary.money import is_money_table
-from checkyourself.vocabulary.rights import is_for_server
+from checkyourself.vocabulary.money import is_money_table, is_provider_column
+from checkyourself.vocabulary.people import is_account_table
+from checkyourself.vocabulary.rights import is_for_owner, is_for_server
 from checkyourself.vocabulary.tables import is_about_people, is_inbox, is_private
 
 _VERBS = {
@@ -82,12 +83,16 @@ def close_policy(
         name = f"{policy.name}, to read"
         closed = with_policy(closed, policy._replace(name=name, command="select", check=""))
     lost = COMMANDS if policy.command == "all" else (policy.command,)
-    kept = () if is_for_server(policy.name) else lost
+    is_for_owners = is_for_owner(policy.name) or not has_client_code(usage.project)
+    kept = [c for c in lost if (is_for_owners or c == "select") and not is_for_server(policy.name)]
     summary = f'Close the policy "{policy.name}" on `{usage.table.name}`.'
     remedy = _reopened(usage, closed, kept, summary, [])
     if remedy.statements or not columns:
         return remedy
-    hidden = without_reading(usage.table, role, columns)
+    # Anyone can sign up, so what the policy shows to users must be withheld from them too.
+    ways = through(usage.catalog, usage.table, policy, SIGNED_IN, "select")
+    is_shown_to_users = any(way.needs_no_identity for way in ways)
+    hidden = without_reading(usage.table, SIGNED_IN if is_shown_to_users else role, columns)
     if broken := breaks(usage, hidden.table):
         return Remedy(obstacle=_how_to_hide(usage, columns, broken))
     summary = f"Withhold {in_code(columns)} of `{usage.table.name}`, and show the rest as before."
@@ -153,8 +158,14 @@ def _reopened(
 
 def _orphans(usage: Usage, after: Relation) -> str:
     owner = usage.owner
-    tests = (p.using or p.check for p in after.policies.values())
-    if not (owner and owner.is_nullable) or not any(owner.column in test for test in tests):
+    is_new = not usage.table.row_security
+    changed = (
+        p for p in after.policies.values() if is_new or p not in usage.table.policies.values()
+    )
+    tests = [policy.using or policy.check for policy in changed]
+    if not (owner and owner.is_nullable):
+        return ""
+    if not any(owner.column in test for test in tests) and not any(map(usage.is_own, usage.writes)):
         return ""
     return (
         f"`{owner.column}` may be null, and a row with no owner would be out of every user's "
@@ -171,7 +182,8 @@ def _with_privileges_held(usage: Usage, table: Relation, commands: list[str]) ->
 
 def _may_keep(usage: Usage, closed: Relation, command: str) -> bool:
     name = closed.name.name
-    if command != "select" and (is_ledger(closed) or is_money_table(name)):
+    is_billed = is_money_table(name) or any(map(is_provider_column, closed.columns))
+    if command != "select" and (is_ledger(closed) or (is_billed and not is_account_table(name))):
         return False
     if usage.holds_files:
         return not has_client_code(usage.project)

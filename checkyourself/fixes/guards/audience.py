@@ -31,11 +31,17 @@ def objection(project: Project, handler: Handler, calls: Sequence[Call]) -> str:
             f"Server code calls it at {places(servers)}, or hands out its address, and may have no "
             "user's session. It needs a shared secret."
         )
-    if purpose.is_for_strangers(handler) or sets_up(purpose.action_of(handler)):
+    gates = [is_behind_sign_in(project, call.location.path, call.offset) for call in calls]
+    is_named = purpose.is_for_strangers(handler) or sets_up(purpose.action_of(handler))
+    if is_named and not (gates and all(gates)):
         return "Its name says that it is for those with no account. If so, limit what it does."
     if not calls and (purpose.is_scheduled_job(handler) or _takes_no_token(project, handler)):
         return "It seems to be for a schedule or another service, which need a secret instead."
-    if public := [call for call in calls if _may_be_for_visitors(project, call)]:
+    if public := [
+        call
+        for call, gate in zip(calls, gates, strict=True)
+        if gate is False or _is_for_visitors(project, call.location.path)
+    ]:
         return f"Nothing shows that users have signed in by {places(public)}. Is that for visitors?"
     if _also_shows_pages(handler):
         return "It answers several methods, and those that only read may be for visitors."
@@ -48,11 +54,6 @@ def _takes_no_token(project: Project, handler: Handler) -> bool:
         toml_of(project, path) if handler.framework == "Supabase" and project.exists(path) else None
     )
     return table(table(config, "functions"), purpose.action_of(handler)).get("verify_jwt") is False
-
-
-def _may_be_for_visitors(project: Project, call: Call) -> bool:
-    path = call.location.path
-    return _is_for_visitors(project, path) or is_behind_sign_in(project, path, call.offset) is False
 
 
 def _is_for_visitors(project: Project, path: str) -> bool:
