@@ -49,11 +49,13 @@ def measure(app, cluster, scratch):
     result = _fix(clone, "--write")
     pairing = pair(before, _scanned(clone)[1])
     cleared = [finding for finding in pairing.gone if finding.severity <= Severity.P1]
+    gate = [*OURS, "gate", clone, "--base", "HEAD"]
     tally = Counter(
         {
             "P0 and P1": sum(finding.severity <= Severity.P1 for finding in before),
             "cleared": len(cleared),
             "brought": len(pairing.added) + sum(map(bool, map(worsening, pairing.pairs))),
+            "blocked by the gate": subprocess.run(gate, capture_output=True).returncode != 0,
             "changed by a second run": bool(_fix(clone)["patch"]),
         }
     )

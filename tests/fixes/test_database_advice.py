@@ -54,6 +54,12 @@ KEPT_AS_ADVICE = {
         "rls-missing",
         IN_PUBLIC,
     ),
+    "a router that is not known may show a page that nothing imports": (
+        supabase_app(NOTES, OWN)
+        | {"src/routes/feed.tsx": f"export default async () => {{ {FEED} }};"},
+        "rls-missing",
+        "`src/routes/feed.tsx:1`",
+    ),
     "a subscription gets every row": (
         supabase_app(NOTES, OWN, public='channel.on("postgres_changes", { table: "notes" }, f);'),
         "rls-missing",

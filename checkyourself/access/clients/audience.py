@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from checkyourself.access.handlers import entry_files
+from checkyourself.access.setting_files import package_of
 from checkyourself.languages.bindings import binding_of
 from checkyourself.languages.cursor import Cursor, root_of
+from checkyourself.languages.importers import importers_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import is_python
 from checkyourself.languages.pages import entry_side, is_entry
@@ -33,6 +35,7 @@ from checkyourself.vocabulary.routes import (
 
 ADMINS, USERS = "admins", "users"
 _MAX_STEPS = 200
+_ROUTES = Regex(r"(?:^|/)(?:app|routes)/")
 _USER = r"(?:\w+\??\.)*(?:user|session|currentUser|is(?:Authenticated|SignedIn|LoggedIn))"
 _IS_USER = Regex(_USER)
 _NO_USER = Regex(rf"(?s)(?:.*(?:\(|\|\||&&)\s*)?!{_USER}\b.*")
@@ -89,7 +92,7 @@ def _ways_to(
 ) -> set[bool] | None:
     """Follows the code's users back to the pages, and tells for each way if it passed a gate."""
     start = root_of(project, path).at(offset, offset + 1) if offset >= 0 else None
-    if start is None or is_python(path) or not _can_follow_uses(project):
+    if start is None or is_python(path) or not _can_follow_uses(project, package_of(project, path)):
         return None
     found: set[bool] = set()
     pending, seen = [(start, False)], set()
@@ -110,18 +113,21 @@ def is_admin_page(path: str) -> bool:
 
 
 @fact
-def _can_follow_uses(project: Project) -> bool:
+def _can_follow_uses(project: Project, package: str) -> bool:
     """It takes a known first page, and no templates, which use code without importing it."""
-    paths = project.with_suffix(*SCRIPT)
+    paths = (path for path in project.with_suffix(*SCRIPT) if path.startswith(package))
     return not project.with_suffix(*COMPONENT) and any(
         is_entry(project, path) or (name_of(path).startswith("main.") and entry_side(project, path))
         for path in paths
     )
 
 
+@fact
 def _is_start(project: Project, path: str) -> bool:
+    """A router that is not known may load what nothing imports in a folder of routes."""
     is_framework_file = is_entry(project, path) or entry_side(project, path) is not None
-    return is_framework_file or path in entry_files(project)
+    may_be_routed = _ROUTES.search(path) and not any(importers_of(project, path))
+    return is_framework_file or bool(may_be_routed) or path in entry_files(project)
 
 
 def _unit_of(place: Cursor) -> tuple[Cursor, tuple[str, ...]] | None:

@@ -10,6 +10,7 @@ from checkyourself.frameworks.flows import origins
 from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
+from checkyourself.languages.repair import Span
 from checkyourself.languages.search import calls_named, named
 from checkyourself.languages.shapes import (
     argument,
@@ -26,6 +27,7 @@ from checkyourself.languages.shapes import (
     whole_chain,
 )
 from checkyourself.project.facts import Project, fact
+from checkyourself.project.locations import locate
 from checkyourself.project.regex import Regex
 
 COMMANDS = ("select", "insert", "update", "upsert", "delete")
@@ -36,6 +38,7 @@ _FILTERS = frozenset(
 )
 _NAMED_START = Regex(rb"""\.(?:from_?|table|(rpc))\(\s*["'`]([\w-]+)""")
 _USERS_ID = Regex(rb"(?i)user[?!]?\.id\b")
+_WORD = Regex(r"\w+")
 _HAS_TOKEN = {Key.USER: True, Key.PUBLIC: False}
 # What each method of a bucket needs. A public address needs nothing.
 _OF_FILES = {
@@ -46,26 +49,51 @@ _OF_FILES = {
 }
 
 
-@fact
 def queries_in(project: Project, path: str, name: str, only_writes: bool) -> tuple[Query, ...]:
     """Those that may be about a name, or with an empty name all. Others are not worked out."""
-    calls = (call for _, call in calls_named(project, path, _STARTS))
-    found = [
-        query for call in calls if _may_be(call, name, only_writes) for query in _started(call)
-    ]
-    found += (*_subscriptions(project, path), *_in_unreadable_code(project, path))
-    is_near_user = bool(_USERS_ID.search(project.text(path)))
-    return tuple(query._replace(is_near_user=is_near_user) for query in found)
+    starts = _starts_in(project, path)
+    spans = (s for key in (starts if not name else (name, ANY)) for s in starts.get(key, ()))
+    wanted = sorted({span for span, is_read in spans if not (only_writes and is_read)})
+    found = (query for span in wanted for query in _queries_at(project, path, *span))
+    return *found, *_others_in(project, path)
 
 
-def _may_be(call: Cursor, name: str, only_writes: bool) -> bool:
-    whole = whole_chain(call)
-    steps = [step for step in chain_of(whole) if step.op is Op.CALL]
-    if only_writes and "select" in map(called_name, steps[steps.index(call) + 1 :][:1]):
-        return False
-    naming = (step for step in steps if step == call or called_name(step) == "select")
-    is_computed = any((one := argument(step, 0)) and literal_of(one) is None for step in naming)
-    return is_computed or name in whole.source
+@fact
+def _starts_in(project: Project, path: str) -> dict[str, list[tuple[Span, bool]]]:
+    """Each call that may start a query, and whether it only reads, by each name that it spells."""
+    found: dict[str, list[tuple[Span, bool]]] = {}
+    for _, call in calls_named(project, path, _STARTS):
+        steps = [step for step in chain_of(whole_chain(call)) if step.op is Op.CALL]
+        steps = steps[steps.index(call) :]
+        given = (argument(s, 0) for s in steps if s == call or called_name(s) == "select")
+        texts = [literal_of(one) for one in given if one]
+        names = (
+            [ANY] if None in texts else [*texts[:1], *_WORD.findall(" ".join(filter(None, texts)))]
+        )
+        for name in filter(None, set(names)):
+            is_read = list(map(called_name, steps[1:2])) == ["select"]
+            found.setdefault(name, []).append((call.span, is_read))
+    return found
+
+
+@fact
+def _queries_at(project: Project, path: str, start: int, end: int) -> tuple[Query, ...]:
+    code = root_of(project, path).at(start, end)
+    try:
+        found = list(_started(code)) if code and code.op is Op.CALL else []
+    except RecursionError:
+        found = list(unread(Query(locate(path, project.text(path), start, end), "table", ANY, "")))
+    return tuple(query._replace(is_near_user=_knows_a_user(project, path)) for query in found)
+
+
+@fact
+def _others_in(project: Project, path: str) -> tuple[Query, ...]:
+    return *_subscriptions(project, path), *_in_unreadable_code(project, path)
+
+
+@fact
+def _knows_a_user(project: Project, path: str) -> bool:
+    return bool(_USERS_ID.search(project.text(path)))
 
 
 def _started(call: Cursor) -> Iterator[Query]:

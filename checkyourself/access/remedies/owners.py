@@ -8,6 +8,7 @@ from checkyourself.access.columns import routes_to_users
 from checkyourself.database.catalog import SIGNED_IN, Catalog, Column, Relation
 from checkyourself.database.lineage import ACCOUNTS
 from checkyourself.database.logic.evaluator import ways_through
+from checkyourself.database.reach import existing_rows
 from checkyourself.database.sql.conditions import alternatives
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import quoted
@@ -104,6 +105,9 @@ def _inherited(project: Project, catalog: Catalog, table: Relation, depth: int) 
     above = owner_of(project, catalog, parent, depth + 1)
     # Which column a key refers to is not kept, so a second unique one of its type is a doubt.
     targets = [c for c in parent.columns.values() if c.unique and c.type == key.type]
+    rows = existing_rows(catalog, parent, SIGNED_IN, "select")
+    if parent.row_security and all(way.gated for way in rows):
+        return None  # A policy's subquery sees only the rows that the user may select.
     if not above or len(primary) != 1 or (targets != primary and not _is_keyed(key, parent)):
         return None
     match = f"{quoted(parent.name.name)}.{quoted(primary[0].name)} = "

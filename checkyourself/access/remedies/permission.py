@@ -4,7 +4,8 @@ A condition that is not understood need not be: each alternative that may have l
 through must still be there, or give way to one that is known to hold.
 """
 
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from checkyourself.access.clients.in_sql import KEEPS, known_in_sql, queries_in_view
@@ -221,24 +222,24 @@ def _equals_constant(test: Expr, row: dict[str, Known]) -> bool | None:
 
 def recurses(catalog: Catalog, changed: Relation) -> bool:
     """Whether the server would now refuse some query for infinite recursion in a policy."""
-
-    def is_cyclic(tables: dict[Name, Relation]) -> set[tuple[Name, str]]:
-        return {
-            (name, command)
-            for name, table in tables.items()
-            for command in COMMANDS
-            if any(_cycles(catalog, tables, table, command, ()))
-        }
-
     before = catalog.relations
-    if changed._replace(grants=before[changed.name].grants) == before[changed.name]:
-        return False
-    return not is_cyclic(before | {changed.name: changed}) <= is_cyclic(before)
+    after = ChainMap({changed.name: changed}, before)
+    readers = (
+        table.name
+        for table in before.values()
+        if any(changed.name.name in f"{p.using}{p.check}" for p in table.policies.values())
+    )
+    return any(
+        any(_cycles(catalog, after, after[name], command, ()))
+        and not any(_cycles(catalog, before, before[name], command, ()))
+        for name in {changed.name, *readers}
+        for command in COMMANDS
+    )
 
 
 def _cycles(
     catalog: Catalog,
-    tables: dict[Name, Relation],
+    tables: Mapping[Name, Relation],
     table: Relation,
     command: str,
     active: tuple[Name, ...],

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from checkyourself.access.clients.query import ANY, ME, MINE, Known
+from checkyourself.access.clients.query import ME, MINE, Known
 from checkyourself.access.clients.usage import has_client_code
 from checkyourself.access.columns import routes_to_tenants, routes_to_users
+from checkyourself.access.remedies import questions
 from checkyourself.access.remedies.admins import admins_of
 from checkyourself.access.remedies.columns import (
     Held,
@@ -16,7 +17,6 @@ from checkyourself.access.remedies.columns import (
 )
 from checkyourself.access.remedies.intent import ADMIN, Usage
 from checkyourself.access.remedies.outcome import in_code, places, remedy_for, sentences
-from checkyourself.access.remedies.owners import user_columns
 from checkyourself.access.remedies.permission import COMMANDS, Break, breaks
 from checkyourself.access.remedies.statements import (
     ROLES,
@@ -94,7 +94,7 @@ def close_policy(
     is_shown_to_users = any(way.needs_no_identity for way in ways)
     hidden = without_reading(usage.table, SIGNED_IN if is_shown_to_users else role, columns)
     if broken := breaks(usage, hidden.table):
-        return Remedy(obstacle=_how_to_hide(usage, columns, broken))
+        return Remedy(obstacle=questions.how_to_hide(usage, columns, broken))
     summary = f"Withhold {in_code(columns)} of `{usage.table.name}`, and show the rest as before."
     return remedy_for(usage, hidden.table, summary, hidden.caveat)
 
@@ -116,7 +116,7 @@ def keep_top_rank(usage: Usage, policy: Policy, top: str) -> Remedy:
 
 def checked(usage: Usage, after: Relation, summary: str, question: str = "") -> Remedy:
     if broken := breaks(usage, after):
-        return Remedy(obstacle=sentences(_would_break(broken), question))
+        return Remedy(obstacle=sentences(questions.would_break(broken), question))
     return remedy_for(usage, after, summary)
 
 
@@ -142,7 +142,9 @@ def _reopened(
             if (left := breaks(usage, _with_rights(closed, wider))) < broken:
                 given, broken = wider, left
     if broken:
-        return Remedy(obstacle=sentences(_would_break(broken), _question(usage, broken)))
+        return Remedy(
+            obstacle=sentences(questions.would_break(broken), questions.question(usage, broken))
+        )
     given = {right: commands for right, commands in given.items() if commands}
     writes = [c for c in ("insert", "update") if any(c in given.get(right, ()) for right in own)]
     held = _with_privileges_held(usage, _with_rights(closed, given), writes)
@@ -152,24 +154,7 @@ def _reopened(
     caveats = (right.caveat for right in given)
     remedy = remedy_for(usage, held.table, sentences(summary, *said), *caveats, held.caveat)
     return with_functions(remedy, held)._replace(
-        obstacle=remedy.obstacle or _orphans(usage, held.table)
-    )
-
-
-def _orphans(usage: Usage, after: Relation) -> str:
-    owner = usage.owner
-    is_new = not usage.table.row_security
-    changed = (
-        p for p in after.policies.values() if is_new or p not in usage.table.policies.values()
-    )
-    tests = [policy.using or policy.check for policy in changed]
-    if not (owner and owner.is_nullable):
-        return ""
-    if not any(owner.column in test for test in tests) and not any(map(usage.is_own, usage.writes)):
-        return ""
-    return (
-        f"`{owner.column}` may be null, and a row with no owner would be out of every user's "
-        "reach. Give such rows an owner first, and make the column `not null`."
+        obstacle=remedy.obstacle or questions.orphans(usage, held.table)
     )
 
 
@@ -250,37 +235,3 @@ def _with_rights(table: Relation, given: dict[_Right, list[str]]) -> Relation:
             name = right.title.format(_VERBS[command])
             table = with_policy(table, Policy(name, command, True, right.roles, using, check))
     return table
-
-
-def _would_break(broken: Collection[Break]) -> str:
-    needs = listed([command for command in COMMANDS if any(b.command == command for b in broken)])
-    return f"Closing it would refuse the app's {needs} at {places(b.query for b in broken)}."
-
-
-def _question(usage: Usage, broken: Collection[Break]) -> str:
-    if all(found.caller == ADMIN for found in broken):
-        return "That is for administrators. How does the database tell who is one?"
-    otherwise = "write a policy for those who may, or use the service key on a server."
-    if usage.holds_files:
-        return f"Are those the user's own files? Then name them `USER_ID/...`. If not, {otherwise}"
-    if usage.owner and not usage.owner.parent:
-        own = f"Then filter or set `{usage.owner.column}` there."
-        return f"Does it mean the user's own rows? {own} If not, {otherwise}"
-    if usage.owner:
-        return f"Who may do that? Then {otherwise}"
-    if columns := user_columns(usage.project, usage.catalog, usage.table):
-        return f"Which of {in_code(columns)} may do that? Write a policy for them."
-    return (
-        "No key or policy says whose a row is. Which column holds the user's id? Give it a foreign "
-        f"key to `auth.users`. If none does, {otherwise}"
-    )
-
-
-def _how_to_hide(usage: Usage, columns: Sequence[str], broken: Collection[Break]) -> str:
-    queries = {found.query for found in broken}
-    asks = "every column" if all(ANY in query.reads for query in queries) else "those columns"
-    return (
-        f"The app shows other people's rows, and {places(queries)} would be refused without "
-        f"{in_code(columns)}, since the app asks for {asks} there. Move them to a table that only "
-        "their owner reads, or name the other columns in those queries."
-    )

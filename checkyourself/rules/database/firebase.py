@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.database.firebase.conditions import Way, ways_through
 from checkyourself.database.firebase.grants import Allow
+from checkyourself.database.firebase.owners import owner_fields
 from checkyourself.database.firebase.paths import place_of
 from checkyourself.database.firebase.rulesets import Ruleset, collection_of, rulesets
 from checkyourself.model.coverage import Skipped
@@ -12,7 +13,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import Outcome, project_check
-from checkyourself.rules.database.wording import with_code
+from checkyourself.rules.database.wording import in_code, with_code
 from checkyourself.vocabulary.money import is_billing_table
 from checkyourself.vocabulary.people import names_profile
 from checkyourself.vocabulary.rights import is_role_table
@@ -85,7 +86,7 @@ def _opened(ruleset: Ruleset, allows: list[Allow]) -> Finding | None:
         title=f"{who} can {can} {what} in {ruleset.service}",
         severity=severity,
         risk=f"{_why(marks, signed_in)} {who} can {can} {what}, straight through the Firebase API.",
-        fix=_fix(ruleset.service, allow, marks),
+        fix=_fix(ruleset, allow, marks),
         evidence=dict.fromkeys(f"{ruleset.path}:{a.line}" for a in (allow, *(h[2] for h in alike))),
         place=place,
         members=dict.fromkeys(
@@ -144,7 +145,8 @@ def _why(marks: frozenset[str], signed_in: bool) -> str:
     return "The rule asks only for an account." if signed_in else "The rule asks for no account."
 
 
-def _fix(service: str, allow: Allow, marks: frozenset[str]) -> str:
+def _fix(ruleset: Ruleset, allow: Allow, marks: frozenset[str]) -> str:
+    service = ruleset.service
     if "any-of" in marks:
         return "Use `hasOnly` in place of `hasAny`, so that no other field can change."
     if "domain" in marks:
@@ -155,16 +157,22 @@ def _fix(service: str, allow: Allow, marks: frozenset[str]) -> str:
     if not collection_of(allow):
         return "Remove this rule, and write one for each path that compares the caller's id."
     variable = USER_WILDCARD.search(allow.path)
-    if service == "Realtime Database":
-        test = (
-            f"auth.uid === {variable[1]}" if variable else "auth.uid === data.child('owner').val()"
+    owners = [variable[1]] if variable else owner_fields(ruleset, allow.path)
+    if len(owners) != 1:
+        known = f"It may be {in_code(owners)}" if owners else "No rule says"
+        return (
+            f"Whose is each of these? {known}. "
+            "Compare the caller's id with the stored field that holds the owner's, or allow "
+            "nobody where only server code needs it."
         )
+    if service == "Realtime Database":
         key = ".read" if "list" in allow.methods else ".write"
-        return with_code("Allow only the owner.", f'"{key}": "auth != null && {test}"')
-    stored = "resource.metadata.owner" if service == "Storage" else "resource.data.ownerId"
+        return with_code(
+            "Allow only the owner.", f'"{key}": "auth != null && auth.uid === {owners[0]}"'
+        )
     methods = [method for method in allow.methods if variable or method != "create"]
     return with_code(
         "Allow only the owner, or `if false` where only server code needs it.",
         f"allow {', '.join(methods) or 'create'}: if request.auth != null",
-        f"  && request.auth.uid == {variable[1] if variable else stored};",
+        f"  && request.auth.uid == {owners[0]};",
     )
