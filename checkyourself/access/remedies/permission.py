@@ -4,8 +4,6 @@ A condition that is not understood need not be: each alternative that may have l
 through must still be there, or give way to one that is known to hold.
 """
 
-from collections import ChainMap
-from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from checkyourself.access.clients.in_sql import KEEPS, known_in_sql, queries_in_view
@@ -13,12 +11,11 @@ from checkyourself.access.clients.query import ANY, ME, MINE, NULL, OTHER, Known
 from checkyourself.access.clients.usage import through_view
 from checkyourself.access.remedies.admins import is_admin_test
 from checkyourself.access.remedies.intent import ADMIN, USER, VISITOR, Caller, Usage
-from checkyourself.database.catalog import SIGNED_IN, Catalog, Grants, Relation, holds
+from checkyourself.database.catalog import SIGNED_IN, Grants, Relation, holds
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.logic.ways import EVERY_ROW
 from checkyourself.database.sql.conditions import alternatives
 from checkyourself.database.sql.expressions import expression
-from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.terms import Expr
 
 COMMANDS = ("select", "insert", "update", "delete")
@@ -218,39 +215,3 @@ def _equals_constant(test: Expr, row: dict[str, Known]) -> bool | None:
         return value != NULL or not test.is_op("=", "in")
     is_text = all(not known.text[:1].isdigit() for known in (value, *allowed))
     return False if is_text else None
-
-
-def recurses(catalog: Catalog, changed: Relation) -> bool:
-    """Whether the server would now refuse some query for infinite recursion in a policy."""
-    before = catalog.relations
-    after = ChainMap({changed.name: changed}, before)
-    readers = (
-        table.name
-        for table in before.values()
-        if any(changed.name.name in f"{p.using}{p.check}" for p in table.policies.values())
-    )
-    return any(
-        any(_cycles(catalog, after, after[name], command, ()))
-        and not any(_cycles(catalog, before, before[name], command, ()))
-        for name in {changed.name, *readers}
-        for command in COMMANDS
-    )
-
-
-def _cycles(
-    catalog: Catalog,
-    tables: Mapping[Name, Relation],
-    table: Relation,
-    command: str,
-    active: tuple[Name, ...],
-) -> Iterator[bool]:
-    applying = (p for p in table.policies.values() if p.applies(SIGNED_IN, command))
-    texts = [text for p in applying for text in (p.using, p.check * (command != "select")) if text]
-    exprs = list(map(expression, texts)) if table.row_security else []
-    if not any(any(expr.queries()) for expr in exprs):
-        return
-    if table.name in active:
-        yield True
-        return
-    for read in {found.name for e in exprs for n in e.tables() if (found := catalog.relation(n))}:
-        yield from _cycles(catalog, tables, tables[read], "select", (*active, table.name))
