@@ -123,3 +123,10 @@ def test_dependencies_with_no_lock():
         "b": "is added for development",
         "c": "is downgraded, from 1.10 to 1.9",
     }
+
+
+def test_losing_the_lock_downgrades_nothing():
+    manifest = {"package.json": '{"dependencies": {"a": "^1.0.0"}}'}
+    before = npm_app(a="1.5.0") | manifest
+
+    assert items(before, {"package.json": manifest["package.json"] + "\n"}) == {}

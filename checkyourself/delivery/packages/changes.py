@@ -36,25 +36,31 @@ def dependency_changes(change: Change) -> Iterator[ReleaseItem]:
         old = before.get(key) or anywhere.get(key[:2])
         only = " for development" * (new.reach is Reach.DEVELOPMENT)
         if old is None:
-            at = f", at {new.version}" if new.version else ""
+            at = f", at {version}" if (version := new.version or _floor(head, new)) else ""
             details.setdefault((new.name, f"is added{only}{at}"), new)
-        elif key in before and _is_lower(new, old):
-            detail = f"is downgraded{only}, from {old.version} to {new.version}"
+        elif key in before:
+            # A lock is usually ahead of its range, so one cannot be compared with the other.
+            both = old.version and new.version
+            was, now = (
+                (old.version, new.version) if both else (_floor(base, old), _floor(head, new))
+            )
+            if not _is_lower(new.ecosystem, now, was):
+                continue
+            detail = f"is downgraded{only}, from {was} to {now}"
             details.setdefault((new.name, detail), new)
     for (name, detail), new in details.items():
         yield ReleaseItem(Topic.DEPENDENCY, name, detail, place_of(head, new))
 
 
 def _asked_for(project: Project) -> dict[tuple[str, str, str], Installed]:
-    """By ecosystem, name and folder. With no lock, the version is the lowest that is allowed."""
+    """By ecosystem, name and folder. The version is empty unless it is locked or pinned."""
     versions = {(at, one.name): one.version for one in installed(project) for at in one.manifests}
     members = {package.name for package in own_packages(project)}
     found: dict[tuple[str, str, str], Installed] = {}
     for package in own_packages(project):
         path, ecosystem = package.manifest, ECOSYSTEMS[package.ecosystem]
-        ranges = declared_ranges(project, path) if ecosystem == NPM else {}
         for name in package.all_dependencies - members if is_shipped(project, path) else ():
-            version = versions.get((path, name)) or lowest_allowed(ranges.get(name, ""))
+            version = versions.get((path, name), "")
             reach = Reach.PRODUCTION if name in package.dependencies else Reach.DEVELOPMENT
             one = Installed(ecosystem, name, version, reach, path, (path,))
             key = ecosystem, name, package.folder
@@ -63,6 +69,11 @@ def _asked_for(project: Project) -> dict[tuple[str, str, str], Installed]:
     return found
 
 
-def _is_lower(new: Installed, old: Installed) -> bool:
-    after, before = (rank(one.ecosystem, one.version) for one in (new, old))
+def _floor(project: Project, package: Installed) -> str:
+    ranges = declared_ranges(project, package.source) if package.ecosystem == NPM else {}
+    return lowest_allowed(ranges.get(package.name, ""))
+
+
+def _is_lower(ecosystem: str, new: str, old: str) -> bool:
+    after, before = rank(ecosystem, new), rank(ecosystem, old)
     return after is not None and before is not None and after < before
