@@ -8,7 +8,7 @@ from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import SIGN_UP, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, fact
-from checkyourself.vocabulary import money, rights, secrets, tables
+from checkyourself.vocabulary import money, people, rights, secrets, tables
 
 
 def is_public_change(project: Project, handler: Handler, effect: Effect) -> bool:
@@ -111,10 +111,13 @@ def _is_own_entry(project: Project, effect: Effect) -> bool:
 
 
 def _renews_code(handler: Handler, effect: Effect) -> bool:
-    """The server puts a code of its own making into this table, as at the start of a reset."""
+    """The server makes a code for this table or this address, as at the start of a reset."""
     if secrets.is_token_column(table_key(effect.target)):
         return any(one.target == effect.target for one in handler.doing(Action.INSERT))
-    writes = (w for w in handler.doing(Action.INSERT, Action.UPDATE) if w.target == effect.target)
+    keys = (key for query in (effect, *flows.feeding(handler, effect)) for key in query.keys)
+    is_by_login = any(is_chosen(key) and people.is_login_column(key.column) for key in keys)
+    writes = handler.doing(Action.INSERT, Action.UPDATE)
+    writes = [write for write in writes if is_by_login or write.target == effect.target]
     return effect.action is Action.UPDATE and any(map(issues_code, writes))
 
 

@@ -23,7 +23,14 @@ def is_used_across_app(project: Project, site: Site) -> bool:
 
 @fact
 def _uses(project: Project) -> Counter[tuple[str, int, int]]:
-    sites = ({e.site[:3] for e in handler.doing(*_CHECKS)} for handler in all_handlers(project))
+    sites = (
+        {
+            effect.site[:3]
+            for effect in handler.effects
+            if effect.action in _CHECKS or effect.authorises
+        }
+        for handler in all_handlers(project)
+    )
     return Counter(site for own in sites for site in own)
 
 
@@ -52,10 +59,12 @@ def _is_likely_misread(project: Project, guard: Site) -> bool:
     """One that does refuse on other routes was understood, and leaves these out on purpose."""
     if not is_used_across_app(project, guard):
         return False
-    if not _may_refuse(project, guard.path, function_at(project, *guard[:3]).body):
+    callers = [handler for handler in all_handlers(project) if guard[:3] in handler.runs]
+    if not callers or not all(handler.doing(Action.HOLLOW_GUARD) for handler in callers):
         return False
-    callers = (handler for handler in all_handlers(project) if guard[:3] in handler.runs)
-    return all(handler.doing(Action.HOLLOW_GUARD) for handler in callers)
+    with_helpers = frozenset.intersection(*(handler.runs for handler in callers))
+    own = (function_at(project, *span) for span in with_helpers if span[0] == guard.path)
+    return any(_may_refuse(project, guard.path, function.body) for function in own)
 
 
 def _may_refuse(project: Project, path: str, code: Node) -> bool:

@@ -96,6 +96,8 @@ ONLY_LOOKS = (
 SIGN_UP = "sign-up"
 # A field of a fetch that goes through a client of the project's making, which may vet the address.
 OWN_CLIENT = "own client"
+# A field of a model call whose key was read from the database.
+STORED_KEY = "stored key"
 # The targets of a validation.
 HELD_TO_TYPE, REFUSED = "type", "refused"
 

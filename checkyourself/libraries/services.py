@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from checkyourself.dataflow import texts
-from checkyourself.dataflow.effects import OWN_CLIENT, Action, Field
+from checkyourself.dataflow.effects import OWN_CLIENT, STORED_KEY, Action, Field
 from checkyourself.dataflow.fields import as_field, fields_of, is_raw
 from checkyourself.dataflow.models import Call, Does
 from checkyourself.dataflow.shapes import arguments_of, data, name_of, primary, text, written
@@ -60,15 +60,25 @@ def _package(call: Call) -> str:
 def language_model(call: Call) -> Value | None:
     if call.interp.mode is Mode.SETUP:
         return None
-    client = (field for given in arguments_of(call.receiver) for field in fields_of(given))
+    client = [field for given in arguments_of(call.receiver) for field in fields_of(given)]
     effect = call.interp.record(
-        Action.LLM, _package(call), call.site, privileged=not _has_callers_key(client)
+        Action.LLM,
+        _package(call),
+        call.site,
+        _stored_keys(client),
+        privileged=not _has_callers_key(client),
     )
     if isinstance(call.receiver, External) and _SCOPED_AT_A_REGISTRY.match(call.receiver.package):
         call.interp.revise(effect, effect._replace(known_as=""))
     if done := call.option("onFinish"):
         call.perhaps(done, data(Source.LLM))
     return data(Source.LLM)
+
+
+def _stored_keys(options: Iterable[Field]) -> tuple[Field, ...]:
+    """A key from the database may be a customer's, who then pays for what they have published."""
+    keys = (field for field in options if _is_key(field.name) and field.tainted_by(Source.ROW))
+    return tuple(Field(STORED_KEY) for key in keys if not key.raw)[:1]
 
 
 def _has_callers_key(options: Iterable[Field]) -> bool:

@@ -33,7 +33,7 @@ is_signed_work = ending("posts? comments? reviews? messages? orders?")
 is_bookkeeping = Words(
     _TRACES,
     r"stats cache\w* audits? activity activities attempts? rate_limits? otps? verifications? "
-    r"reset_\w+ \w+_resets? nonces? states?",
+    r"reset_\w+ \w+_resets? nonces? states? cron_jobs? locks",
 )
 # With no other word beside them, these are an app's content and not its logs.
 may_be_content = whole("events? activity activities")

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from checkyourself.assess.causes import apart
 from checkyourself.engine import second_core
 from tests.benchmarks.workloads import handlers
 from tests.support.gates import run_gate
@@ -26,7 +27,8 @@ def test_the_result_does_not_depend_on_the_child(repo, monkeypatch, head):
     os.register_at_fork(after_in_parent=lambda: forks.append(1))
 
     helped = run_gate(repo, head=head)
-    assert (len(forks), len(helped.diff.regressions), len(helped.diff.resolved)) == (1, 2, 1)
+    added = apart(change.finding for change in helped.diff.regressions)
+    assert (len(forks), len(added), len(helped.diff.resolved)) == (1, 2, 1)
 
     monkeypatch.setattr(second_core, "_serve", lambda *_: os._exit(1))
     assert run_gate(repo, head=head) == helped

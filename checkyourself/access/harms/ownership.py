@@ -5,6 +5,7 @@ from checkyourself.access.columns import holds_accounts, is_holder_key, is_id, p
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
+from checkyourself.access.shared_checks import is_used_across_app
 from checkyourself.database.columns import columns_of, table_key
 from checkyourself.dataflow.effects import WRITES, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
@@ -15,7 +16,11 @@ from checkyourself.vocabulary import people, secrets, tables
 def unowned_rows(project: Project, handler: Handler) -> list[Harm]:
     """Worst first. The row that is named comes before its children, and deletion before change."""
     queries = handler.doing(Action.READ, *WRITES)
-    effects = (effect for effect in queries if is_for_any_user(handler, effect))
+    effects = (
+        effect
+        for effect in queries
+        if is_for_any_user(handler, effect) and not _is_vetted_for_all(project, handler, effect)
+    )
     found = [harm for effect in effects if (harm := _harm(project, handler, effect))]
     found.sort(
         key=lambda harm: (
@@ -39,6 +44,17 @@ def is_for_any_user(handler: Handler, effect: Effect) -> bool:
     if _was_found_for_caller(handler, effect):
         return False
     return not (any(map(ties.may_be_owner, effect.keys)) or ties.is_tied_to_caller(handler, effect))
+
+
+def _is_vetted_for_all(project: Project, handler: Handler, effect: Effect) -> bool:
+    """Code that the whole app shares has looked this very request value up among the caller's."""
+    sent = {taint for key in effect.keys for taint in key.tainted_by(*CONTROLLED)}
+    return any(
+        read.authorises
+        and not sent.isdisjoint(read.tainted_by(*CONTROLLED))
+        and is_used_across_app(project, read.site)
+        for read in handler.before(effect, Action.READ)
+    )
 
 
 def _was_found_for_caller(handler: Handler, effect: Effect) -> bool:
@@ -66,6 +82,8 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     picked = next(filter(None, (_picked_table(project, effect, key) for key in effect.keys)), "")
     if _is_nobodys(project, effect):
         return None
+    if not (picked or reads) and _is_of_picked_row(project, handler, effect):
+        picked = effect.target
     if not picked:
         return None if reads else _by_other_key(project, handler, effect)
     if reads and not _is_private(project, handler, effect, picked):
@@ -76,6 +94,17 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if table_key(picked) in owners.habits(project).stamped and not purpose.is_for_admins(handler):
         return Harm(SLIGHT, effect, outcome, picked)
     return None
+
+
+def _is_of_picked_row(project: Project, handler: Handler, change: Effect) -> bool:
+    """`where: { id: order.id }`, of a row that was found by nothing but the caller's id."""
+    ids = [t for key in change.keys if is_id(project, change, key) for t in key.taints]
+    return len(change.keys) == 1 and any(
+        [_picked_table(project, read, key) for key in read.keys] == [change.target]
+        and all(read.is_source_of(taint) and taint.last in ("id", "_id") for taint in ids)
+        for read in handler.before(change, Action.READ)
+        if ids and read.target == change.target
+    )
 
 
 def _by_other_key(project: Project, handler: Handler, change: Effect) -> Harm | None:

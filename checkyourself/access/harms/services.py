@@ -1,6 +1,6 @@
 """What a stranger can do at another service, with the project's key."""
 
-from checkyourself.access import purpose
+from checkyourself.access import flows, purpose
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.dataflow.effects import Action, Effect, Opacity
@@ -26,7 +26,8 @@ def relay(_: Project, handler: Handler, effect: Effect) -> Harm | None:
             return Harm(SERIOUS, effect, Outcome.USE_KEY)
     is_metered = any(map(providers.is_metered, (effect.target, *keys)))
     is_steered = method == "POST" or url.tainted_by(*CONTROLLED)
-    if not is_steered or not (is_metered or _hands_on_answer(handler)):
+    is_proxy = not flows.is_incidental(effect) and _hands_on_answer(handler)
+    if not is_steered or not (is_metered or is_proxy):
         return None
     return _spending(handler, effect, is_metered)
 

@@ -18,7 +18,7 @@ from checkyourself.access.harms.reads import needs_secret
 from checkyourself.access.owners import has_owner
 from checkyourself.access.public_writes import is_chosen
 from checkyourself.database.columns import table_key
-from checkyourself.dataflow.effects import WRITES, Action, Effect
+from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, fact
 from checkyourself.vocabulary import money, people, routes, secrets, tables
@@ -54,13 +54,23 @@ def _gravity(project: Project, handler: Handler, effect: Effect) -> Gravity:
     if _takes_all(effect) or _is_what_it_deletes(handler) or _pays_out(effect):
         return GRAVE
     if not flows.is_aimed(handler, effect):
-        return SLIGHT if purpose.is_scheduled_job(handler) else HARMLESS
+        is_job = purpose.is_scheduled_job(handler) and not _is_told_by_package(project, handler)
+        return SLIGHT if is_job else HARMLESS
     if _refreshes(project, handler, effect):
         return SLIGHT
     if purpose.is_for_strangers(handler) and not _takes_users_row(project, handler, effect):
         is_serious = _is_named(handler, effect) and not money.is_mailing_list(effect.target)
         return SERIOUS if is_serious else SLIGHT
     return GRAVE
+
+
+def _is_told_by_package(project: Project, handler: Handler) -> bool:
+    """A queue's or a chat's package names a row for it, so it does not work through what is due."""
+    return any(
+        is_id(project, query, key) and {taint.source for taint in key.taints} == {Source.OPAQUE}
+        for query in handler.doing(*QUERIES)
+        for key in query.keys
+    )
 
 
 def _is_named(handler: Handler, effect: Effect) -> bool:

@@ -11,7 +11,7 @@ from checkyourself.access.harms.harm import HARMLESS, Harm
 from checkyourself.access.harms.identity import claimed_by_strangers
 from checkyourself.access.harms.strangers import harms, judged, paid_calls
 from checkyourself.access.shared_checks import is_used_across_app
-from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.effects import STORED_KEY, Action, Effect, Field
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.rules.handlers.access_rules import (
@@ -206,6 +206,8 @@ def _why_minor(subject: Subject, call: Effect) -> str:
     handler = subject.handler
     if unless := _doubt(subject, call):
         return f", {unless}"
+    if Field(STORED_KEY) in call.keys:
+        return ", with a key from your database, which may be a customer's"
     if purpose.is_health_check(handler):
         return ", to test that it answers"
     if handler.method == "GET" and len(call.trail) > _FAR:
@@ -214,7 +216,8 @@ def _why_minor(subject: Subject, call: Effect) -> str:
 
 
 def _cost(subject: Subject, call: Effect) -> Severity:
-    if call.guards.fails_open or not _why_minor(subject, call):
+    is_ours = call.guards.fails_open and Field(STORED_KEY) not in call.keys
+    if is_ours or not _why_minor(subject, call):
         return P1
     return P3 if _is_remote(subject, call) else P2
 
