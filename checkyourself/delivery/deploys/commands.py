@@ -17,6 +17,8 @@ from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import deploys as words
 
 _MAX_SCRIPTS = 2000
+_MAX_DEPTH = 40
+_MAX_WORDS = 60
 _SAYS_ONLY = ("echo", "printf", "grep", "cat", "chmod", "cp", "mv", "sed", "git", "ls", "exit")
 _MANAGERS = ("npm", "pnpm", "yarn", "bun", "turbo", "lerna")
 _MANY = ("run-s", "run-p", "npm-run-all")
@@ -68,11 +70,14 @@ class _Walk:
         self._project = project
         self._packages = [p for p in packages(project) if p.ecosystem == "npm"]
         self._seen: set[tuple[Script, str, str]] = set()
+        # The package scripts under way. One that calls itself would gain arguments without end.
+        self._open: list[tuple[str, str]] = []
 
     def through(
         self, script: Script, start: Start, doubt: str, function: str = ""
     ) -> Iterator[Command]:
-        if (script, doubt, function) in self._seen or len(self._seen) > _MAX_SCRIPTS:
+        is_spent = len(self._seen) > _MAX_SCRIPTS or len(self._open) > _MAX_DEPTH
+        if is_spent or (script, doubt, function) in self._seen:
             return
         self._seen.add((script, doubt, function))
         steps, folder = list(shell.steps(script.text)), script.folder
@@ -96,10 +101,11 @@ class _Walk:
             here = Script(text, Location.of_line(script.location.path, line), folder)
             if first and first in functions:
                 yield from self.through(script, start, why, first)
-            elif called := list(self._called(here, step.command)):
-                for inner in called:
-                    yield from self.through(inner, start, why)
-            else:
+                continue
+            inner = None
+            for inner in self._called(here, step.command):
+                yield from self.through(inner, start, why)
+            if inner is None:
                 yield Command(text, here.location, start, why, *self._program(here))
 
     def _called(self, here: Script, written: str) -> Iterator[Script]:
@@ -108,7 +114,7 @@ class _Walk:
             spelt = (f"npm run {t[4:]}" if t.startswith("npm:") else t for t in texts)
             yield from (here._replace(text=text) for text in spelt)
             return
-        parts = here.text.split()
+        parts = here.text.split()[:_MAX_WORDS]
         for position, word in enumerate(parts):
             rest = parts[position + 1 :]
             if word in (*_MANAGERS, *_MANY):
@@ -140,10 +146,13 @@ class _Walk:
         everywhere = not _EVERY_PACKAGE.isdisjoint((tool, *given))
         for package in self._packages_meant(here.folder, picked, everywhere):
             for name, text in package.scripts:
-                if any(fnmatchcase(name, pattern) for pattern in wanted):
+                is_wanted = any(fnmatchcase(name, pattern) for pattern in wanted)
+                if is_wanted and (package.manifest, name) not in self._open:
                     hints = f'"{name}":', f'"{name}"'
                     text += more * (name == rest[0])
+                    self._open.append((package.manifest, name))
                     yield script_in(self._project, package.manifest, text, *hints)
+                    self._open.pop()
 
     def _packages_meant(self, folder: str, picked: str, everywhere: bool) -> list[Package]:
         if picked or everywhere:
