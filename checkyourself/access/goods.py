@@ -74,8 +74,15 @@ def trade(project: Project) -> Trade:
 
 
 def _deals_with_provider(handler: Handler) -> bool:
-    is_signed = handler.doing(Action.SIGNATURE_TEST) and money.is_about_money(handler.route)
-    return bool(is_signed or handler.doing(Action.CHARGE, Action.CONFIRM))
+    if handler.doing(Action.CHARGE, Action.CONFIRM):
+        return True
+    compared = (
+        t.name for test in handler.doing(Action.VALUE_TEST) for t in test.tainted_by(Source.SETTING)
+    )
+    is_of_provider = money.is_about_money(handler.route) or any(
+        map(money.is_provider_column, compared)
+    )
+    return bool(handler.doing(Action.SIGNATURE_TEST)) and is_of_provider
 
 
 def _follows_payment(handler: Handler, effect: Effect) -> bool:
@@ -127,7 +134,7 @@ def _marks_paid(project: Project, handler: Handler, effect: Effect, field: Field
     name, table, values = field.column, effect.target, field.constants
     if _holds_standing(project, effect) or not _is_for_sale(project, handler, table):
         return False
-    if money.says_paid(name):
+    if money.says_paid(name) or money.is_payment_flag(name):
         return any(value in _SET for value in values)
     if not snake(name).endswith("status"):
         return False
@@ -162,7 +169,8 @@ def _gives_plan(project: Project, handler: Handler, effect: Effect, field: Field
         joins_list = "subscribed" in name.lower() and (
             effect.action is Action.INSERT or money.is_mailing_list(table)
         )
-        return money.is_paid_flag(name) and not joins_list
+        has_plan = any(money.is_plan_name(other.column) for other in beside)
+        return money.is_paid_flag(name) and (has_plan or not joins_list)
     if money.is_plan_name(name):
         is_chosen = _is_chosen(handler, effect, field) and (is_own or _is_active(beside))
         return is_chosen or any(map(money.is_paid_plan, values))
@@ -190,7 +198,10 @@ def _is_chosen(handler: Handler, effect: Effect, field: Field) -> bool:
 
 def _adds_credit(project: Project, handler: Handler, effect: Effect, field: Field) -> bool:
     name, table = field.column, effect.target
-    if effect.action is not Action.UPDATE or not field.tainted_by(Source.SUM):
+    # A wallet may be made and added to in one go.
+    if not field.tainted_by(Source.SUM) or (
+        effect.action is not Action.UPDATE and not money.is_wallet_table(table)
+    ):
         return False
     if money.is_tally(name) or (tables.is_counter(name) and not money.is_balance(name)):
         return False
@@ -220,7 +231,7 @@ def _as_a_whole(project: Project, handler: Handler, effect: Effect) -> list[Gran
         any(map(money.is_list_price, columns_of(project, one))) for one in parents if one
     )
     is_sold = table_key(name) in trade(project).delivered or (
-        is_priced and money.is_admission(name)
+        is_priced and money.is_enrolment(name)
     )
     return [Grant(Goods.PURCHASE, effect, Field(name))] * (is_sold and not waits)
 

@@ -3,13 +3,14 @@
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.operations import serves_users
 from checkyourself.dataflow.effects import Action
+from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import MEMBERS
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import CODE, YAML
+from checkyourself.project.paths import CODE, YAML, name_of
 from checkyourself.project.stack import dependencies
 from checkyourself.vocabulary import checks
 
@@ -50,7 +51,8 @@ def may_limit_elsewhere(project: Project) -> bool:
     """A proxy, a cloud's firewall or the framework's settings may do it unseen."""
     files = project.containing(_ELSEWHERE, (*YAML, ".conf", ".toml", "Caddyfile", "vercel.json"))
     settings = project.containing(_THROTTLED, (".py",))
-    return bool(files or settings or project.with_suffix(".tf"))
+    is_set_up = any("lock" not in name_of(path) for path in shipped(project, files))
+    return bool(is_set_up or settings or project.with_suffix(".tf"))
 
 
 @fact

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.operations import is_server_code
+from checkyourself.access.wording import own_function
 from checkyourself.frameworks.flows import origins
 from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
@@ -32,16 +33,27 @@ from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import accounts, people, rights, secrets
 
 ADMIN_WORDS = Keywords("admin", "superuser", ignore_case=True)
+SEED_WORDS = Keywords("password", "senha", "create_superuser", ignore_case=True)
 PASSWORD_WORDS = Keywords(
-    "password =", "password !=", "senha =", "senha !=", "pwd =", ignore_case=True
+    "password =",
+    "password==",
+    "password !=",
+    "password!=",
+    "senha =",
+    "senha !=",
+    "pwd =",
+    ignore_case=True,
 )
 # A password that is hashed or given as it is. Only a file that has one written out is read.
 _SIGN = sign(
     r"(?i)\b(hash(?:sync|pw)?|\w*hash_?(?:password|senha)|\w+_password_hash|(?:make|set|encrypt)_?password"
-    r"""|create_superuser)\(|\b(password|senha|password_?hash|hashed_?password)["']?~[:=]"""
+    r"""|create_superuser)\("""
+    r"""|\b(password|senha|password_?hash|hashed_?password)["']?~[:=,}]"""
 )
 _WRITTEN = sign(
-    r"""(?i)(?:passw|senha|pwd|hash|superuser)[^\n]{0,120}["'`]|create_superuser|default_\w*pass"""
+    r"""(?i)(?:passw|senha|pwd|hash)\w*["']?(?:[:=( ]|\w+\(|\|\||\?\?|, |str\b)+"""
+    r"""b?["'`][^\s"'`]{3,}["'`]"""
+    r"|create_superuser|(?:default|admin|initial|temp)\w*_?pass"
 )
 _COMPARES = sign(r"(?i)\b(password|senha|pwd)~[=!]==?~[\w\x22']")
 _ADDS_ADMIN = Regex(r"(?is)\binsert\b.*(?:\binto\W+admin|'(?:super_?)?admin['@])")
@@ -58,6 +70,8 @@ class SeededAdmin(NamedTuple):
     # Someone has to run the file, or the account must change its password when it first signs in.
     is_script: bool
     is_temporary: bool
+    # It is given to whichever ordinary accounts the code adds.
+    is_shared: bool
 
 
 def seeded_admins(project: Project, path: str) -> Iterator[SeededAdmin]:
@@ -68,25 +82,31 @@ def seeded_admins(project: Project, path: str) -> Iterator[SeededAdmin]:
     for name in near(project, path, _SIGN):
         given = _password_at(name)
         for literal, is_fallback in _literals(given) if given else ():
-            code = [
-                *_about(name),
-                *(
-                    []
-                    if literal.around(*STORES) and not literal.around(Op.CALL)
-                    else _about(literal)
-                ),
-            ]
-            if literal in found or not _makes_admin(name, code, literal):
+            if literal in found or not is_shipped(project, literal.path):
                 continue
-            if not runs_only_in_development(name) and is_shipped(project, literal.path):
-                is_temporary = any(
-                    accounts.forces_change(key_of(c)) for c in code if is_literal(c, "true")
-                )
-                password = literal_of(literal) or ""
+            code = [*_about(name), *(_about(literal) if literal.around(Op.CALL) else ())]
+            is_admin = _makes_admin(name, code, literal)
+            is_shared = not is_admin and not info.is_tooling and _is_for_anyone(code)
+            if (is_admin or is_shared) and not runs_only_in_development(name):
                 found[literal] = SeededAdmin(
-                    literal.location, password, is_fallback, info.is_tooling, is_temporary
+                    literal.location,
+                    literal_of(literal) or "",
+                    is_fallback,
+                    info.is_tooling or info.is_for_development,
+                    any(accounts.forces_change(key_of(c)) for c in code if is_literal(c, "true")),
+                    is_shared,
                 )
     yield from found.values()
+
+
+def _is_for_anyone(code: list[Cursor]) -> bool:
+    """It adds an account whose address is not written out, and so is a real person's."""
+    logins = [one for one in code if people.is_login_column(key_of(one))]
+    sources = (origin.code for login in logins for origin in origins(login))
+    is_written = any(source.op in (Op.TEXT, Op.TEMPLATE) for source in sources)
+    return (
+        bool(logins) and not is_written and any(_adds_account(c) for c in code if c.op is Op.CALL)
+    )
 
 
 def _password_at(name: Cursor) -> Cursor | None:
@@ -97,7 +117,17 @@ def _password_at(name: Cursor) -> Cursor | None:
         is_hash = accounts.is_password_call(name.text) and name.op in (Op.NAME, *MEMBERS)
         return argument(call, 0, "password") if is_hash else None
     field = name if name.op is Op.FIELD else name.holder(Op.FIELD)
-    return field.part(0) if field and secrets.is_password_hash(field.text) else None
+    if field is None or not secrets.is_password_hash(field.text):
+        return None
+    value = field.part(0)
+    is_call = value.op is Op.CALL and len(value.parts) == 2
+    return value.part(1) if is_call and _hashes(value) else value
+
+
+def _hashes(call: Cursor) -> bool:
+    function = own_function(call.part(0))
+    names = [called_name(code) for code in function.walk()] if function else []
+    return any(accounts.is_fast_hash(name) or accounts.is_slow_hash(name) for name in names)
 
 
 def _literals(given: Cursor) -> Iterator[tuple[Cursor, bool]]:
@@ -139,7 +169,10 @@ def _makes_admin(name: Cursor, code: list[Cursor], password: Cursor) -> bool:
     calls = [one for one in code if one.op is Op.CALL]
     # A password that is neither hashed nor stored may be one to sign in with, or an example.
     is_stored = bool(call_of(name)) or any(map(_adds_account, calls))
-    others = (one for one in code if one != password)
+    others = [one for one in code if one != password]
+    # A provider's account gets its rank in another table, further on.
+    if (function := name.around(Op.FUNCTION)) and "createUser" in map(called_name, calls):
+        others += (one for one in function.walk() if rights.is_role_column(key_of(one)))
     return is_stored and (any(map(_says_admin, others)) or any(map(_adds_to_admins, calls)))
 
 
@@ -181,16 +214,24 @@ def accepted_passwords(project: Project, path: str) -> Iterator[tuple[Location, 
         joint = whole.holder(Op.AND, Op.OR) if whole else None
         if test is None or joint is None or test.text != "==" or runs_only_in_development(test):
             continue
-        literal = value_of(test.part(1))
+        literal = _written_at(test.part(1))
         text = literal_of(literal) or ""
         logins = (one for one in joint.walk() if one.op is Op.COMPARE and one != test)
         if _is_password(text) and any(_names_login(one) for one in logins):
             yield literal.location, text
 
 
+def _written_at(code: Cursor) -> Cursor:
+    """Where its value is written, if it can have only one."""
+    found = origins(code, callers=False)
+    return found[0].code if len(found) == 1 else code
+
+
 def _names_login(test: Cursor) -> bool:
     names = (last_name(step) for step in chain_of(test.part(0)))
-    return any(map(secrets.is_identity_field, names)) and bool(literal_of(value_of(test.part(1))))
+    return any(map(secrets.is_identity_field, names)) and bool(
+        literal_of(_written_at(test.part(1)))
+    )
 
 
 def _is_password(text: str) -> bool:

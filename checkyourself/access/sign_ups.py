@@ -8,7 +8,7 @@ from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
-from checkyourself.languages.cursor import root_of
+from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.shapes import MEMBERS
 from checkyourself.project.facts import Project, fact, lesson
@@ -80,11 +80,24 @@ def _is_named(query: Effect) -> bool:
     return bool(sent) and not is_made and not any(map(secrets.is_token_column, names))
 
 
-def mentions(project: Project, handler: Handler, words: Regex[bytes]) -> bool:
-    """Whether the code that it runs has such a word. That is grounds for doubt, and no more."""
+def mentions(
+    project: Project, handler: Handler, words: Regex[bytes], *, as_read: bool = False
+) -> bool:
+    """Whether the code that it runs has such a word. That is grounds for doubt, and no more.
+
+    With `as_read`, a message or a key that is only written does not count.
+    """
     for path, start, end in sorted(handler.runs):
         for match in words.finditer(project.text(path)[start:end]):
             code = root_of(project, path).at(start + match.start(), start + match.start() + 1)
-            if code and code.op in _WORDED:
+            if code and code.op in _WORDED and not (as_read and _is_only_written(code)):
                 return True
     return False
+
+
+def _is_only_written(code: Cursor) -> bool:
+    holder = code.holder(Op.OBJECT) if code.op is Op.FIELD else None
+    is_pattern = holder is not None and holder.is_part(Op.DECLARE, 0)
+    # `{ password, ...rest } = row` takes it out in order to drop it.
+    is_taken = is_pattern and holder is not None and all(p.op is Op.FIELD for p in holder.parts)
+    return " " in code.text or (code.op is Op.FIELD and not is_taken)

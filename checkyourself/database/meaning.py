@@ -12,12 +12,15 @@ from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.terms import Expr, Query
 from checkyourself.vocabulary.accounts import is_email
 from checkyourself.vocabulary.money import (
+    is_admission,
+    is_allowance,
     is_bill,
     is_billing_column,
     is_billing_table,
     is_cart_table,
     is_credit_column,
     is_credits_column,
+    is_list_price,
     is_money_table,
     is_order_table,
     is_paid_column,
@@ -27,7 +30,11 @@ from checkyourself.vocabulary.money import (
     is_plan_column,
     is_price_column,
     is_provider_column,
+    is_redeemable,
+    is_redemption,
     is_term_column,
+    is_usage_table,
+    is_waiting,
     says_paid,
 )
 from checkyourself.vocabulary.people import (
@@ -66,8 +73,8 @@ Trusted = dict[Name, dict[str, bool]]
 
 class Entitlement(NamedTuple):
     column: Column
-    # "role", "tenant", "plan", "credit", "payment", "approval", "review" for that of a request,
-    # "standing", or "gate" for any other column of a user's row that policies test.
+    # "role", "tenant", "plan", "credit", "payment", "purchase", "approval", "review" for that
+    # of a request, "standing", or "gate" for any other column of a user's row that policies test.
     kind: str
 
 
@@ -127,6 +134,10 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
             return "plan"
         if is_credit_column(name) and column.type in _NUMBERS:
             return "credit"
+    if column.type in _NUMBERS and _is_spent_elsewhere(catalog, table, name):
+        return "credit"
+    if _buys(catalog, table, column, bool(looked_up)):
+        return "purchase"
     if is_perk_table(subject) and is_term_column(name):
         return "plan"
     if _decides_payment(catalog, table, name):
@@ -137,14 +148,34 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
         return "approval"
     if is_reviewed(catalog, table, column):
         return "approval"
+    if is_payout(subject) and is_status_column(name) and is_waiting(column.default):
+        return "approval"
     if can_be_approved(catalog, column):
-        return "approval" if is_account or is_payout(subject) else "review"
+        return "approval" if is_account else "review"
     if is_account and is_standing_column(name):
         return "standing"
     if not (is_account and name in looked_up and _is_gate(catalog, table, name)):
         return ""
     # Where policies tell an admin by the address in their profile, that is their role.
     return "role" if is_email(name) else "gate"
+
+
+def _is_spent_elsewhere(catalog: Catalog, table: Relation, column: str) -> bool:
+    """Points that another table redeems, or a count of uses that a plan limits."""
+    others = catalog.relations.values()
+    if is_usage_table(table.name.name) and is_allowance(column):
+        return any(is_plan_column(name) for other in others for name in other.columns)
+    is_own = holds_users(table) or is_billing_table(table.name.name)
+    return is_own and is_redeemable(column) and any(is_redemption(o.name.name) for o in others)
+
+
+def _buys(catalog: Catalog, table: Relation, column: Column, is_trusted: bool) -> bool:
+    """It is the key to something with a price, and policies take the row for its purchase."""
+    parent = catalog.relation(column.references) if column.references else None
+    if not parent or not is_trusted or not is_admission(table.name.name):
+        return False
+    waits = any(is_waiting(other.default) for other in table.columns.values())
+    return not waits and any(map(is_list_price, parent.columns))
 
 
 def _is_gate(catalog: Catalog, table: Relation, column: str) -> bool:

@@ -5,7 +5,15 @@ from checkyourself.dataflow.fields import as_field, fields_of
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.lattice import either
 from checkyourself.dataflow.models import Call, Meaning
-from checkyourself.dataflow.shapes import choices, name_of, object_of, primary, taints_of, written
+from checkyourself.dataflow.shapes import (
+    choices,
+    made_from,
+    name_of,
+    object_of,
+    primary,
+    taints_of,
+    written,
+)
 from checkyourself.dataflow.state import Interpreter, Mode
 from checkyourself.dataflow.taint import (
     PREDICTABLE,
@@ -104,7 +112,7 @@ def _fields_in_production(value: Value) -> Value:
 
 def shown(call: Call) -> Value:
     """A message for the next page."""
-    note_given(call.interp, call.argument(0), call.site, "page")
+    note_given(call.interp, made_from(*call.arguments), call.site, "page")
     return UNKNOWN
 
 

@@ -25,7 +25,7 @@ from checkyourself.dataflow.values import (
     Value,
     Values,
 )
-from checkyourself.libraries import responses, sessions
+from checkyourself.libraries import minting, responses, sessions
 from checkyourself.project.keywords import Keywords
 
 _ITSELF = frozenset(
@@ -122,6 +122,8 @@ def method(call: Call, request: Request) -> Value | None:
     if name == "set" and key:
         attach(call.interp, key, call.argument(1), call.site)
         return UNKNOWN
+    if name in ("login", "logIn"):  # Passport's.
+        minting.signs_in(0)(call)
     if name in ("next", "resolve"):
         return hand_on(call.interp, call.arguments, call.site)
     if name == "includes":  # Its `url` is modelled as the request itself.

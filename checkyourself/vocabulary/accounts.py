@@ -64,11 +64,12 @@ forces_change = Words(
 
 # Code that has one of these words may do what no effect shows.
 PROVES = Regex(
-    rb"(?i)(?:passw|senha|contrase|pwd)\w*\b\s*[^\s:=]|otp|verif|signature|credential|\bpin\b|captcha",
+    rb"(?i)\b(?:password|passwd|senha|contrase|pwd|pin\b)|otp|verif|signature|credential|captcha",
     linear=True,
 )
 COUNTS_GUESSES = Regex(
-    rb"(?i)attempt|\btries|retries|lock(?:ed|out)|intentos|tentativ|throttl", linear=True
+    rb"(?i)attempts|attempt_?count|failed_?(?:attempt|login)|\btries|retries|lock(?:ed|out)|intentos|tentativ|throttl",
+    linear=True,
 )
 
 # Packages that keep operators out of what a request holds.

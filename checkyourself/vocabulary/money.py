@@ -47,7 +47,9 @@ is_bought = whole("orders? purchases? subscriptions?")
 is_subscription = Words("subscriptions?")
 # Its user is the seller who wrote it, or someone who keeps their own books.
 is_bill = ending("invoices? bills? expenses? transactions? payouts? commissions? debts? loans?")
-is_admission = ending("enrol+ments?")
+is_enrolment = ending("enrol+ments?")
+is_admission = ending("enrol+ments? purchases? unlocks?")
+is_wallet_table = ending("wallets?")
 is_price_list = ending("plans? packages? packs? products? tiers? prices? bundles?")
 # To have a row is to have the thing.
 is_delivery = Words("purchases?$ enrol+ments?$ entitlements?$ ^premium boosts?$ tickets?$")
@@ -71,6 +73,10 @@ _is_other_balance = Words("fcm push device auth access refresh leave opening ini
 is_allowance = Words("max limits? quota allowance remaining used usage this_(?:day|week|month)")
 # A total of what was used or earned, which buys nothing.
 is_tally = Words("used usage spent consumed total lifetime earned purchased input output count")
+# What a user can spend or take out, in an app that has a table for that.
+is_redeemable = ending("points balance earnings")
+is_redemption = Words("redemptions? rewards? withdrawals? payouts?")
+is_usage_table = ending("usages? usage_(?:tracking|limits?|counters?)")
 is_earnings = Words("earnings earned")
 is_credits_column = containing("credits$")
 _PLAN = (
@@ -97,6 +103,7 @@ is_perk = whole(
     "paid premium credits creditos (?:credit_|token_)?balance saldo plan plano tier",
     "subscription_(?:status|tier|plan) payment_status",
 )
+is_wallet_column = whole("wallet(?:_balance)? coins (?:credits|tokens)_(?:balance|remaining|left)")
 is_billing_column = whole(
     "(?:stripe|paddle|paypal)_subscription_id (?:card_)?last_?(?:4|four) subscription_status",
     "(?:membership|billing)_(?:status|tier|plan|type|level)",
@@ -108,6 +115,7 @@ is_term_column = whole("end_date ends_at expires_at valid_until is_active status
 # A payment.
 is_paid_column = whole("payment_status is_paid paid")
 says_paid = whole("(?:is_|has_)?paid")
+is_payment_flag = whole("(?:is_)?payment(?:_(?:done|completed?|confirmed|verified|received))?")
 is_paid_status = whole("paid success succeeded completed")
 # What a provider says of how a payment went, and of how large it was.
 tells_outcome = Words(

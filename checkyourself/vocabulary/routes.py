@@ -29,7 +29,7 @@ follows_payment = Words(
 )
 sells = Words(
     "upgrade subscribe activate premium pro buy purchase top_?up recharge deposit add_credits "
-    "credits_add add_funds"
+    "credits_add add_funds checkout"
 )
 
 # Verbs.

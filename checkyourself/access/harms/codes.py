@@ -47,6 +47,11 @@ def _stored(handler: Handler) -> list[_Stored]:
     ]
 
 
+def _is_short(minted: Taint, name: str) -> bool:
+    """A few characters may also be cut from a random fraction."""
+    return SHORT in minted.name or (PREDICTABLE in minted.name and accounts.is_one_time_code(name))
+
+
 def revealed_codes(project: Project, handler: Handler) -> Iterator[Harm]:
     """What should reach only an account's owner goes back to whoever named the account."""
     if handler.doing(Action.PASSWORD_TEST):
@@ -106,7 +111,7 @@ def _revealed(
     if mailed and minted not in mailed:
         return None  # It only refers to the code that was sent.
     sent = (t.last for effect in handler.effects for t in effect.tainted_by(*FROM_CALLER))
-    is_code = SHORT in minted.name and (mailed or accounts.is_one_time_code(name))
+    is_code = _is_short(minted, name) and (mailed or accounts.is_one_time_code(name))
     is_sent_code = bool(is_code) and any(map(accounts.is_address, sent))
     if sign_ups(project, handler):  # It confirms the address of a new account.
         return Harm(SLIGHT, given, Outcome.READ_CODE, name) if is_sent_code else None
@@ -153,9 +158,13 @@ class _ShortCodes(NamedTuple):
 def _short_codes(project: Project) -> _ShortCodes:
     columns, in_memory = set[tuple[str, str]](), False
     for handler in all_handlers(project):
-        kept = [one for one in _stored(handler) if SHORT in one.minted.name]
+        kept = [one for one in _stored(handler) if _is_short(one.minted, one.field.column)]
         columns.update((table_key(one.write.target), snake(one.field.column)) for one in kept)
-        mailed = (t for one in handler.doing(Action.MESSAGE) for t in one.tainted_by(Source.MINTED))
+        mailed = (
+            t
+            for one in handler.doing(Action.MESSAGE, Action.SIGN_IN)
+            for t in one.tainted_by(Source.MINTED)
+        )
         in_memory = in_memory or (not kept and any(SHORT in taint.name for taint in mailed))
     return _ShortCodes(frozenset(columns), in_memory)
 
@@ -201,7 +210,10 @@ def _lets_in(handler: Handler) -> bool:
     """It sets a password, or gives a session or a token."""
     written = (f for e in handler.doing(Action.UPDATE, Action.ACCOUNT) for f in e.values)
     is_reset = any(secrets.is_password_column(field.column) for field in written)
-    return is_reset or bool(handler.doing(Action.SIGN_IN, Action.HAND_OVER))
+    is_linked = any(
+        effect.target.startswith("generate") for effect in handler.doing(Action.ACCOUNT)
+    )
+    return is_reset or is_linked or bool(handler.doing(Action.SIGN_IN, Action.HAND_OVER))
 
 
 def predictable_tokens(project: Project, handler: Handler) -> Iterator[Harm]:
@@ -223,4 +235,6 @@ def predictable_tokens(project: Project, handler: Handler) -> Iterator[Harm]:
 def _is_predictable(field: Field) -> bool:
     """A short code is weak by its length, whatever draws it."""
     minted = field.tainted_by(Source.MINTED)
-    return bool(minted) and all(PREDICTABLE in t.name and SHORT not in t.name for t in minted)
+    return bool(minted) and all(
+        PREDICTABLE in t.name and not _is_short(t, field.column) for t in minted
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access import flows, purpose
+from checkyourself.access import flows, purpose, ties
 from checkyourself.access.columns import holds_people, is_id
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, Harm, Outcome
@@ -25,6 +25,33 @@ def repeated_credits(project: Project, handler: Handler) -> Iterator[Harm]:
             by_user = effect.guards.signed_in or not is_webhook
             gravity = GRAVE if money.is_balance(balance) and by_user else SERIOUS
             yield Harm(gravity, effect, Outcome.CREDIT_AGAIN, balance)
+
+
+def repeated_rewards(handler: Handler) -> Iterator[Harm]:
+    """A refund or a reward for a row that is then marked as done, and that is never tested."""
+    if purpose.is_webhook(handler) or handler.doing(Action.CONFIRM) or ties.may_test_role(handler):
+        return
+    for credit in handler.doing(Action.UPDATE):
+        raised = [
+            f for f in credit.values if money.is_spendable(f.column) and f.tainted_by(Source.SUM)
+        ]
+        if not raised or not credit.privileged or not credit.guards.signed_in:
+            continue
+        amounts = credit._replace(keys=(), values=tuple(raised))
+        reads = (r for r in flows.feeding(handler, amounts) if r.target != credit.target)
+        if any(_is_settled_blindly(handler, credit, read) for read in reads):
+            yield Harm(SERIOUS, credit, Outcome.CREDIT_AGAIN, raised[0].column)
+
+
+def _is_settled_blindly(handler: Handler, credit: Effect, read: Effect) -> bool:
+    writes = [e for e in handler.doing(Action.UPDATE) if e.target == read.target]
+    marks = {
+        f.column for e in writes for f in e.values if f.constants and money.is_progress(f.column)
+    }
+    tested = {t.last for t in flows.tested_rows(handler, credit) if t.table == read.target}
+    tested.update(key.column for query in (read, *writes) for key in query.keys)
+    is_aimed = read.tainted_by(*FROM_CALLER)
+    return bool(marks and is_aimed) and not any(map(money.is_progress, tested))
 
 
 def _can_be_asked_again(handler: Handler, credit: Effect) -> bool:

@@ -102,7 +102,8 @@ def _gravity(
         of_account = "app_meta" in field.name or "claims" in table
     if of_account and (rights.is_privilege(name) or _ranks_users(project, table, name)):
         return GRAVE
-    if money.is_perk(name) and (of_account or name.startswith(("is", "has"))):
+    is_perk = money.is_perk(name) or (of_account and money.is_wallet_column(name))
+    if is_perk and (of_account or name.startswith(("is", "has"))):
         return None if handler.doing(Action.CONFIRM, Action.CHARGE) else SERIOUS
     is_state = name == "status" and money.is_bought(table)
     is_sold = (

@@ -42,9 +42,15 @@ def unproven_sessions(project: Project, handler: Handler) -> Iterator[Harm]:
     """A session, or a signed token, for an account that the caller only names."""
     given = [e for e in handler.doing(Action.SIGN_IN, Action.HAND_OVER) if not e.guards.attempted]
     named = named_accounts(project, handler) if given else []
-    if not named or handler.doing(*_MAY_PROVE) or mentions(project, handler, accounts.PROVES):
+    if (
+        not named
+        or handler.doing(*_MAY_PROVE)
+        or mentions(project, handler, accounts.PROVES, as_read=True)
+    ):
         return
     for effect in given:
+        if effect.target == "session" and handler.doing(Action.MESSAGE):
+            continue  # It remembers whose code is on its way.
         is_tested = flows.compared_rows(handler, effect) or any(
             handler.before(effect, Action.GUARD)
         )

@@ -36,7 +36,8 @@ def unpaid_grants(project: Project, handler: Handler) -> Iterator[Harm]:
 def _gravity(project: Project, handler: Handler, grant: Grant) -> Gravity | None:
     guards, is_named = grant.effect.guards, goods.is_about_paying(handler)
     if not goods.sells(project):
-        return SLIGHT if is_named else None
+        is_doubtful = guards.attempted and not guards.signed_in
+        return (SLIGHT if is_doubtful else SERIOUS) if is_named else None
     if guards.attempted and not guards.signed_in:
         return SLIGHT
     # A fixed amount may be a reward, for something that the scan cannot tell from nothing.

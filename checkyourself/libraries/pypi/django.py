@@ -144,4 +144,10 @@ LIBRARY = Library(
         "utils.crypto.get_random_string(6)",
         "gives:minted:short",
     ),
+    Model(
+        "contrib.messages.{success,info,warning,error}",
+        minting.shown,
+        "import uuid, django.contrib.messages\ndjango.contrib.messages.info(request, uuid.uuid4())",
+        "hand-over",
+    ),
 )

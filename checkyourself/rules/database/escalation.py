@@ -65,6 +65,7 @@ _GAINS = {
     "plan": (Severity.P1, "give themselves a paid plan"),
     "credit": (Severity.P1, "set their own balance"),
     "payment": (Severity.P1, "decide what they owe or have paid"),
+    "purchase": (Severity.P1, "take what others pay for"),
     "approval": (Severity.P1, "approve themselves"),
     "review": (Severity.P2, "approve their own requests"),
     "standing": (Severity.P2, "verify or unban themselves"),

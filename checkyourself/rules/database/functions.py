@@ -20,8 +20,15 @@ from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order, unreadable
 from checkyourself.rules.database.wording import VERBS, in_code, who
-from checkyourself.vocabulary.money import is_credit_column, is_plan_column, is_spending
-from checkyourself.vocabulary.people import is_account_table
+from checkyourself.vocabulary.money import (
+    is_credit_column,
+    is_ledger,
+    is_money_table,
+    is_plan_column,
+    is_spending,
+    is_sum,
+)
+from checkyourself.vocabulary.people import is_account_table, is_owner_column
 from checkyourself.vocabulary.rights import (
     is_admin_flag,
     is_admin_function,
@@ -44,9 +51,9 @@ DEFINER_OPEN = Rule(
     "write or reveal rows picked by an argument. A test that comes to NULL refuses no one, as "
     "`auth.uid() <> target` does for a visitor, and `role <> 'admin'` for a user with no row. "
     "One that gives its caller an admin's role, a plan or credits and tests nothing also counts. "
-    "Roles, balances and running SQL are P0; other changes and personal data are P1; adding rows "
-    "is P2; counters and logs are P3. Revoking from `public` alone leaves Supabase's grants to "
-    "`anon` and `authenticated`.",
+    "Roles, balances and running SQL are P0; other changes, personal data and entries in "
+    "anyone's ledger are P1; adding rows is P2; counters and logs are P3. Revoking from `public` "
+    "alone leaves Supabase's grants to `anon` and `authenticated`.",
     quiet_on="Trigger functions, role helpers, a test that stops the caller, in the function or in "
     "one that it calls, a secret token as an argument, and revokes, default privileges included.",
     concept="Owner's rights and invoker's rights",
@@ -129,6 +136,9 @@ def _write_harm(catalog: Catalog, function: Function, write: Write) -> _Harm | N
         is_mild = spends and set(valuable).isdisjoint(write.chosen)
         return Severity.P1 if is_mild else Severity.P0, f"set anyone's {in_code(valuable)}"
     if is_admin_function(function.name.name):
+        return Severity.P1, action
+    is_booked = is_ledger(name) or is_money_table(name)
+    if is_booked and any(map(is_owner_column, write.chosen)) and any(map(is_sum, write.chosen)):
         return Severity.P1, action
     is_form = write.verb == "insert" and is_fed_by_strangers(name)
     if write.only_counts or is_form or is_log_table(name):

@@ -21,8 +21,9 @@ NOT_PAID = Rule(
     "provider and test that it is paid and belongs to this user.",
     verify="Call it as a user who has not paid. Nothing should change.",
     fires_on="A handler that sets a paid plan, marks an order paid, adds credits or records a "
-    "purchase, with no payment before it. A fixed amount of credits, which may be a reward, is P1 "
-    "or P2. It is P2 in an app with no payment provider.",
+    "purchase, with no payment before it. A fixed amount of credits, which may be a reward, is "
+    "P1 or P2. In an app with no payment provider it is P1, and only for a route that is named "
+    "for paying.",
     quiet_on="A payment that is fetched or whose signature is verified, and admin-only handlers. "
     "Code that records a trial, looks up a coupon, tests a price, takes from a stored balance or "
     "ties the row to its seller. No word in a route excuses it.",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from checkyourself.access.seeds import (
     ADMIN_WORDS,
     PASSWORD_WORDS,
+    SEED_WORDS,
     SeededAdmin,
     accepted_passwords,
     seeded_admins,
@@ -28,9 +29,10 @@ DEFAULT_ADMIN = Rule(
     "once. Change the password of the account that already exists.",
     verify="Try the old password on the deployed site. It should be refused.",
     fires_on="Code or a migration that creates an admin with a literal password, and a sign-in "
-    "that compares the password with one. It is P1 in a script, as a setting's fallback, or as a "
-    "hash. It is P2 as a script's fallback, and where the account must change it.",
-    quiet_on="Tests, `supabase/seed.sql`, code that runs only in development, ordinary users, and "
+    "that compares the password with one. One password for every new account is P1. So is one in "
+    "a script, as a setting's fallback, or as a hash. It is P2 as a script's fallback, and where "
+    "the account must change it.",
+    quiet_on="Tests, `supabase/seed.sql`, code that runs only in development, demo users, and "
     "passwords from a setting with no default or from a generator.",
     concept="No default credentials",
     rollback="Never restore the old password: it stays in the repository's history.",
@@ -52,15 +54,17 @@ def _finding(location: Location, password: str, title: str, severity: Severity) 
 def _severity(admin: SeededAdmin) -> Severity:
     if admin.is_temporary or (admin.is_script and admin.is_fallback):
         return Severity.P2
-    return Severity.P1 if admin.is_script or admin.is_fallback else Severity.P0
+    return Severity.P1 if admin.is_script or admin.is_fallback or admin.is_shared else Severity.P0
 
 
-@file_check(DEFAULT_ADMIN, suffixes=CODE, keywords=ADMIN_WORDS)
+@file_check(DEFAULT_ADMIN, suffixes=CODE, keywords=SEED_WORDS)
 def in_code(project: Project, path: str) -> Iterator[Finding]:
     for admin in seeded_admins(project, path):
         who = "A script" if admin.is_script else "The app"
         verb = "falls back to one" if admin.is_fallback else "is"
         title = f"{who} creates an admin whose password {verb} written in the code"
+        if admin.is_shared:
+            title = "New accounts all get one password, which is written in the code"
         yield _finding(admin.location, admin.password, title, _severity(admin))
 
 
