@@ -5,7 +5,7 @@ from checkyourself.access.operations import serves_users
 from checkyourself.dataflow.effects import Action
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
-from checkyourself.languages.search import near, sign
+from checkyourself.languages.search import mentions, near, sign
 from checkyourself.languages.shapes import MEMBERS
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
@@ -21,9 +21,10 @@ _FOR_ALL = Keywords(
 )
 _ELSEWHERE = Keywords(
     *("limit_req", "rate_limit", "ratelimit", "rate-limit", "throttle", "lockout", "captcha"),
-    *("kind: Ingress", "traefik", "fail2ban", "login_attempts", "loginAttempts", "failed_attempts"),
+    *("kind: Ingress", "traefik", "fail2ban"),
     ignore_case=True,
 )
+_LIMITS = sign(r"(?i)rate_?limit|throttl|lockout|captcha|attempts")
 _THROTTLED = Keywords("THROTTLE_RATES")
 _SIGN_IN_WORDS = Keywords(
     *("LocalStrategy", "next-auth/providers/credentials", "LoginView", "AuthenticationForm"),
@@ -59,7 +60,7 @@ def may_limit_elsewhere(project: Project) -> bool:
 def library_sign_ins(project: Project) -> tuple[Location, ...]:
     """Where a library is set up to test passwords, if no code speaks of a limit."""
     paths = [p for p in project.containing(_SIGN_IN_WORDS, CODE) if serves_users(project, p)]
-    if not paths or not set(paths).isdisjoint(project.containing(_ELSEWHERE, CODE)):
+    if any(any(mentions(project, path, _LIMITS)) for path in paths):
         return ()
     found = (name for path in paths for name in near(project, path, _SIGN_IN))
     return tuple(name.location for name in found if name.op in (Op.NAME, Op.TEXT, *MEMBERS))
