@@ -31,39 +31,43 @@ _ON_PURPOSE = "If it was meant to go, say why in an ignore comment instead."
 
 
 def restore(change: Change, finding: Finding) -> Iterator[Offer]:
+    """The least that may do comes first, so that the change's other edits stay."""
     if finding.path.endswith(".sql"):
         yield of_remedy(restored(change, finding.place))
         return
-    if finding.path.endswith((".rules", ".json")):
-        yield from _in_rules(change, finding)
-        return
     losses = (loss for loss in compared(change).losses if loss.after.label == finding.place)
-    edits = {loss.edit: None for loss in losses if loss.fate is not Fate.UNCONFIRMED}
-    if not edits:
-        return
-    hunks: dict[str, set[Hunk]] = {}
-    for path, hunk in edits:
-        if not (change.base.exists(path) and change.head.exists(path)):
-            yield f"The change deletes or adds `{path}`. Put the check back by hand."
-            return
-        hunks.setdefault(path, set()).add(hunk)
-    texts = {path: _with_needs(change, path, own) for path, own in hunks.items()}
-    if mixed := next((path for path, text in texts.items() if text is None), None):
-        yield f"The edit of `{mixed}` that took it away also does other work. Put it back by hand."
+    blamed = list({loss.edit: None for loss in losses if loss.fate is not Fate.UNCONFIRMED})
+    if finding.path.endswith((".rules", ".json")) and finding.location:
+        others = _nearest(change, finding.path, finding.location.line)
     else:
-        whole = {path: text for path, text in texts.items() if text is not None}
-        yield Proposal(
-            f"Put back the check of `{finding.place}`, as the base has it.", whole, _ON_PURPOSE
-        )
+        others = [e for path, hunk in blamed[:1] for e in _nearest(change, path, hunk.new.start)]
+    alone = [[edit] for edit in blamed[:_MOST_TRIED]]
+    for edits in (*alone, *([blamed] if blamed[1:] else ())):
+        yield _undoing(change, finding, edits)
+    # A setting or a helper near the edit that is blamed may be what took it away.
+    for edit in [edit for edit in others if edit not in blamed][:_MOST_TRIED]:
+        yield _undoing(change, finding, [edit])
 
 
-def _in_rules(change: Change, finding: Finding) -> Iterator[Offer]:
-    """The edit that opened a path of Firebase rules is the one there, or that of a helper."""
-    line, path = finding.location.line if finding.location else 1, finding.path
-    hunks = change.edits(path).hunks if change.base.exists(path) else []
-    for hunk in sorted(hunks, key=lambda hunk: abs(hunk.new.start - line))[:_MOST_TRIED]:
-        if hunk.old and (text := _with_needs(change, path, {hunk})):
-            yield Proposal("Put back the condition, as the base has it.", {path: text}, _ON_PURPOSE)
+def _nearest(change: Change, path: str, line: int) -> list[Edit]:
+    hunks = (hunk for hunk in change.edits(path).hunks if hunk.old)
+    return [Edit(path, hunk) for hunk in sorted(hunks, key=lambda hunk: abs(hunk.new.start - line))]
+
+
+def _undoing(change: Change, finding: Finding, edits: list[Edit]) -> Offer:
+    texts = {}
+    for path in dict.fromkeys(edit.path for edit in edits):
+        if not (change.base.exists(path) and change.head.exists(path)):
+            return f"The change deletes or adds `{path}`. Put the check back by hand."
+        text = _with_needs(change, path, {edit.hunk for edit in edits if edit.path == path})
+        if text is None:
+            return (
+                f"The edit of `{path}` that took it away also does other work. Put it back by hand."
+            )
+        texts[path] = text
+    replaces = any(edit.hunk.new for edit in edits)
+    caveat = "Any other edit of those lines is undone too. " * replaces + _ON_PURPOSE
+    return Proposal(f"Put back the check of `{finding.place}`, as the base has it.", texts, caveat)
 
 
 def _with_needs(change: Change, path: str, hunks: set[Hunk]) -> str | None:

@@ -17,6 +17,9 @@ GRANT = """create function grant_credits(who uuid, n int) returns void language 
 security definer as $$ begin update profiles set credits = n where id = who; end $$;"""
 AT_HOME, IN_PUBLIC = "`src/pages/Home.tsx:4`", "`src/pages/Landing.tsx:4`"
 FEED = 'show(await supabase.from("notes").select());'
+LATER = """let query = supabase.from("notes").select();
+query = query.eq("user_id", user.id);
+show(await query);"""
 
 KEPT_AS_ADVICE = {
     "a public page lists the rows": (
@@ -59,6 +62,11 @@ KEPT_AS_ADVICE = {
         | {"src/routes/feed.tsx": f"export default async () => {{ {FEED} }};"},
         "rls-missing",
         "`src/routes/feed.tsx:1`",
+    ),
+    "only some paths add the user's filter": (
+        supabase_app(NOTES, LATER.replace("query = query", "if (id) query = query")),
+        "rls-missing",
+        AT_HOME,
     ),
     "a subscription gets every row": (
         supabase_app(NOTES, OWN, public='channel.on("postgres_changes", { table: "notes" }, f);'),
@@ -161,6 +169,12 @@ def test_the_app_s_own_filter_tells_the_owner():
         supabase_app("create table profiles (id uuid primary key, login uuid not null);", page)
     )
     assert "using ((select auth.uid()) = login)" in sql_of(result)
+
+
+def test_a_filter_that_is_added_later_and_an_owner_by_default_make_a_query_the_owner_s():
+    sql = NOTES.replace("not null", "not null default auth.uid()")
+    page = LATER + 'await supabase.from("notes").insert({ id });'
+    assert "for insert" in sql_of(fixed(supabase_app(sql, page)))
 
 
 def test_queries_with_the_service_key_need_no_policy():

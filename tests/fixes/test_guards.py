@@ -109,6 +109,37 @@ export const GET = withUser(async (req) => Response.json({ url: req.url }));
         supabase_app("", f"if (!user) return; {INVOKE}") | EDGE_FUNCTIONS,
         ["  try {\n    {\n      const db = createClient(", "      if (!data.user) return new"],
     ),
+    "middleware that is required": (
+        {
+            "package.json": '{"dependencies": {"express": "4", "@prisma/client": "6"}}',
+            "auth.js": """const jwt = require("jsonwebtoken");
+exports.protect = (req, res, next) => { jwt.verify(req.headers.token, process.env.K); next(); };""",
+            "app.js": """const app = require("express")();
+const { protect } = require('./auth');
+app.get("/me", protect, (req, res) => res.json({}));
+app.use("/coupons", require("./routes/coupons"));""",
+            "routes/coupons.js": f"""const {{ PrismaClient }} = require("@prisma/client");
+const db = new PrismaClient(), router = require("express").Router();
+router.delete("/", {WIPES});
+module.exports = router;""",
+        },
+        ["const { protect } = require('../auth');\nconst db", '"/", protect, async'],
+    ),
+    "a part of the parameter": (
+        {
+            "package.json": '{"dependencies": {"@sveltejs/kit": "2", "@prisma/client": "6"}}',
+            "lib/db.ts": NEXT["lib/db.ts"],
+            "src/routes/me/+server.ts": """export const GET = async ({ locals }) => {
+  if (!locals.user) return new Response(null, { status: 401 });
+  return Response.json(locals.user);
+};""",
+            "src/routes/coupons/+server.ts": f"""import {{ db }} from "../../../lib/db";
+export const DELETE = async ({{ request }}) => {{
+  {WIPE}
+}};""",
+        },
+        ["({ locals, request }) => {\n  if (!locals.user)"],
+    ),
     "a decorator": (
         {
             "requirements.txt": "flask\nflask-login\nsqlalchemy\n",
@@ -156,7 +187,7 @@ def wipe(soon: bool = False):
         },
         [
             "from auth import current_user\n",
-            "from fastapi import Depends\n",
+            "from fastapi import APIRouter, Depends\n",
             "def wipe(soon: bool = False, user: dict = Depends(current_user)):",
         ],
     ),
@@ -294,6 +325,16 @@ export async function POST(req) {
         for line in (verified, "  const event = JSON.parse(body);\n")
     )
     assert after(head, fixed(head, base=base)) == base
+
+
+def test_an_edit_that_also_does_other_work_is_not_undone():
+    rewritten = (
+        "  const { id } = await lookUp(cache, options), session = await auth(); if (session) {\n"
+    )
+    head = "".join([*LINES[:4], rewritten, *LINES[6:-1], "  }\n}\n"])
+    result = fixed(NEXT | {OPEN_ROUTE: head}, base=NEXT | {OPEN_ROUTE: GUARDED})
+    assert result.patch == ""
+    assert "also does other work" in reasons(result)
 
 
 def test_a_firebase_condition_is_put_back():

@@ -7,9 +7,10 @@ from checkyourself.access.clients.keys import Key, key_of
 from checkyourself.access.clients.query import ANY, ME, OTHER, Known, Query
 from checkyourself.access.clients.selections import selected
 from checkyourself.frameworks.flows import origins
-from checkyourself.languages.bindings import value_of
+from checkyourself.languages.bindings import binding_of, value_of
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
+from checkyourself.languages.references import occurrences
 from checkyourself.languages.repair import Span
 from checkyourself.languages.search import calls_named, named
 from checkyourself.languages.shapes import (
@@ -39,6 +40,7 @@ _FILTERS = frozenset(
 _NAMED_START = Regex(rb"""\.(?:from_?|table|(rpc))\(\s*["'`]([\w-]+)""")
 _USERS_ID = Regex(rb"(?i)user[?!]?\.id\b")
 _WORD = Regex(r"\w+")
+_BRANCHES = (Op.BLOCK, Op.IF, Op.CHOICE, Op.AND, Op.OR, Op.FUNCTION)
 _HAS_TOKEN = {Key.USER: True, Key.PUBLIC: False}
 # What each method of a bucket needs. A public address needs nothing.
 _OF_FILES = {
@@ -102,6 +104,7 @@ def _started(call: Cursor) -> Iterator[Query]:
         return
     chain = chain_of(whole_chain(call))
     steps = [step for step in chain[chain.index(call) + 1 :] if step.op is Op.CALL]
+    steps += _continued(chain[-1])
     is_bucket, is_function = last_name(value_of(client)) == "storage", called_name(call) == "rpc"
     has_verb = bool(steps) and called_name(steps[0]) in COMMANDS
     is_held = not steps and literal_of(name) and not last_name(client)[:1].isupper()
@@ -119,6 +122,23 @@ def _started(call: Cursor) -> Iterator[Query]:
             yield from unread(start._replace(kind="bucket" if is_bucket else "table"))
         else:
             yield from _on_files(start, steps[0]) if is_bucket else _on_rows(start, steps)
+
+
+def _continued(query: Cursor) -> list[Cursor]:
+    """The steps that are added to a query's variable. A filter counts only if it always is."""
+    declaration = query.holder(Op.DECLARE)
+    binding = (
+        binding_of(declaration.part(0))
+        if declaration and declaration.part(0).op is Op.NAME
+        else None
+    )
+    found: list[Cursor] = []
+    for use in occurrences(binding) if binding else ():
+        steps = [step for step in chain_of(whole_chain(use)) if step.op is Op.CALL]
+        block = next((above for above in use.ancestors() if above.op in _BRANCHES), None)
+        is_always = binding and block == binding.scope and not whole_chain(use).holder(Op.RETURN)
+        found += (step for step in steps if is_always or called_name(step) in ("select", "order"))
+    return found
 
 
 def unread(start: Query) -> Iterator[Query]:

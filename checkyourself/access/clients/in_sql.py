@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from checkyourself.access.clients.query import ANY, ME, NULL, OTHER, Known, Query
 from checkyourself.database.bodies import expr_of, functions_called, steps_of, unwrapped
-from checkyourself.database.catalog import Catalog, Function, Origin
+from checkyourself.database.catalog import Catalog, Column, Function, Origin
 from checkyourself.database.sql import terms
 from checkyourself.database.sql.expressions import expression, query_from
 from checkyourself.database.sql.terms import Expr
@@ -65,6 +65,13 @@ def known_in_sql(expr: Expr, mine: frozenset[str] = frozenset()) -> Known:
     if expr.kind in ("string", "number", "bool"):
         return Known("const", expr.value)
     return NULL if expr.kind == "null" else OTHER
+
+
+def default_of(column: Column) -> Known:
+    """The catalogue keeps a default's first word, so a call has no brackets."""
+    return (
+        ME if column.default == "auth.uid" else known_in_sql(expression(column.default or "null"))
+    )
 
 
 def _queries(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from checkyourself.access.clients.in_sql import KEEPS, known_in_sql
+from checkyourself.access.clients.in_sql import KEEPS, default_of
 from checkyourself.access.clients.usage import has_client_code
 from checkyourself.access.remedies.intent import Usage
 from checkyourself.access.remedies.outcome import in_code, places, remedy_for, sentences
@@ -16,7 +16,6 @@ from checkyourself.database.meaning import entitlements, trusted_columns
 from checkyourself.database.reach import new_rows
 from checkyourself.database.sql.changes import CreateRelation
 from checkyourself.database.sql.conditions import disjuncts
-from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name, quoted
 from checkyourself.database.triggers import is_guarded
 from checkyourself.model.finding import Remedy
@@ -128,7 +127,7 @@ def _options(usage: Usage, table: Relation, names: Sequence[str], command: str) 
 
 
 def _starts_paid(column: Column) -> bool:
-    start = known_in_sql(expression(column.default or "null")).text
+    start = default_of(column).text
     kinds = (money.is_paid_plan, money.is_paid_status, is_high_rank)
     return start in ("active", "true") or any(kind(start) for kind in kinds)
 
@@ -196,7 +195,7 @@ def _restricted(table: Relation, command: str, name: str, tests: list[str]) -> R
 
 def _as_default(table: Relation, names: Sequence[str], others: list[str]) -> Iterator[Held]:
     columns = [table.columns[name] for name in names]
-    starts = [known_in_sql(expression(column.default or "null")).kind for column in columns]
+    starts = [default_of(column).kind for column in columns]
     is_possible = others or all(column.default or column.nullable for column in columns)
     if is_possible and all(kind in ("const", "null") for kind in starts):
         tests = (

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from checkyourself.access.clients.audience import ADMINS, USERS, audience_of
+from checkyourself.access.clients.in_sql import default_of
 from checkyourself.access.clients.query import ME, MINE, Known, Query
 from checkyourself.access.clients.usage import bucket_queries, table_queries
 from checkyourself.access.remedies.admins import is_admin_test
@@ -86,7 +87,7 @@ class Usage:
         if owner is None or (owner.parent is None and owner.column in given):
             return owner is not None and given[owner.column] == ME
         if query.command == "insert" and owner.parent is None:
-            return self.table.columns[owner.column].default.startswith("auth.uid")
+            return default_of(self.table.columns[owner.column]) == ME
         # A page that anyone may open by its address also picks by a key.
         is_signed_in = query.command != "select" or query.is_near_user
         return is_signed_in and self._picks_by_key(given) and self.is_private

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from checkyourself.access.clients.in_sql import default_of
 from checkyourself.access.clients.query import ME
 from checkyourself.access.clients.usage import table_queries
 from checkyourself.access.columns import routes_to_users
@@ -72,7 +73,7 @@ def _compared_with_caller(catalog: Catalog, table: Relation) -> list[str]:
 
 def _holds_user_id(catalog: Catalog, column: Column) -> bool:
     """A key to the accounts, or to a table whose own key is one."""
-    if column.references == ACCOUNTS or column.default.startswith("auth.uid"):
+    if column.references == ACCOUNTS or default_of(column) == ME:
         return True
     parent = catalog.relation(column.references) if column.references else None
     keys = [c for c in parent.columns.values() if c.primary] if parent else []

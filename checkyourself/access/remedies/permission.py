@@ -6,7 +6,7 @@ through must still be there, or give way to one that is known to hold.
 
 from typing import NamedTuple
 
-from checkyourself.access.clients.in_sql import KEEPS, known_in_sql, queries_in_view
+from checkyourself.access.clients.in_sql import KEEPS, default_of, known_in_sql, queries_in_view
 from checkyourself.access.clients.query import ANY, ME, MINE, NULL, OTHER, Known, Query
 from checkyourself.access.clients.usage import through_view
 from checkyourself.access.remedies.admins import is_admin_test
@@ -197,10 +197,7 @@ def _phases(command: str) -> tuple[bool, ...]:
 
 
 def _defaults(table: Relation) -> dict[str, Known]:
-    return {
-        name: known_in_sql(expression(column.default)) if column.default else NULL
-        for name, column in table.columns.items()
-    }
+    return {name: default_of(column) for name, column in table.columns.items()}
 
 
 def _equals_constant(test: Expr, row: dict[str, Known]) -> bool | None:

@@ -35,7 +35,8 @@ def objection(project: Project, handler: Handler, calls: Sequence[Call]) -> str:
     is_named = purpose.is_for_strangers(handler) or sets_up(purpose.action_of(handler))
     if is_named and not (gates and all(gates)):
         return "Its name says that it is for those with no account. If so, limit what it does."
-    if not calls and (purpose.is_scheduled_job(handler) or _takes_no_token(project, handler)):
+    is_job = handler.route.startswith("/") and purpose.is_scheduled_job(handler)
+    if not calls and (is_job or _takes_no_token(project, handler)):
         return "It seems to be for a schedule or another service, which need a secret instead."
     if public := [
         call

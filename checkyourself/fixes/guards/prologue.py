@@ -152,11 +152,28 @@ def _parameter_names(
             and imports_for(donor, [parameter], target, listed) == []
         ):
             edits.append(Edit(listed.start_byte + 1, listed.start_byte + 1, donor.text(parameter)))
-        elif not own or not needed <= set(map(target.text, names_in(own[0]))):
+        elif (more := _taken_apart_too(donor, pattern, needed, target, own)) is not None:
+            edits += more
+        else:
             return None
     # A name that the guard declares would hide the parameter from it.
     hidden = any(not _declared_by(donor, node).isdisjoint(renames.values()) for node in statements)
     return None if hidden else (renames, edits)
+
+
+def _taken_apart_too(
+    donor: Code, pattern: Node, needed: set[str], target: Code, own: list[Node]
+) -> list[Edit] | None:
+    """Adds `locals` to `{ request }`."""
+    theirs = (own[0].child_by_field_name("pattern") or own[0]) if own else None
+    if not theirs or not target.function or {pattern.type, theirs.type} != {"object_pattern"}:
+        return None
+    missing = sorted(needed - set(map(target.text, names_in(theirs))))
+    is_plain = set(missing) <= set(map(donor.text, children(pattern)))
+    if not is_plain or not set(missing).isdisjoint(map(target.text, names_in(target.function))):
+        return None
+    at = children(theirs)[0].start_byte if children(theirs) else theirs.start_byte + 1
+    return [Edit(at, at, "".join(f"{name}, " for name in missing))]
 
 
 def _returns_alike(donor: Code, statements: list[Node], target: Code) -> bool:
