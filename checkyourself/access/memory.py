@@ -14,6 +14,7 @@ from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import MEMBERS, call_of, called_name, last_name
+from checkyourself.libraries import memory
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -46,7 +47,8 @@ def kept_in_memory(project: Project) -> Iterator[tuple[Addition, Handler]]:
     for handler in all_handlers(project) if additions else ():
         made = [one for one in additions if one.function in handler.runs]
         is_socket = handler.framework in ("Socket.IO", "WebSocket") or handler.method == "WS"
-        if made and handler.method != "GET" and not is_socket and not handler.doing(*_STORES):
+        stores = (effect for effect in handler.doing(*_STORES) if effect.store != memory.STORE)
+        if made and handler.method != "GET" and not is_socket and not any(stores):
             files = {path for path, _, _ in handler.runs}
             if not any(says(project, path, _SAVES) for path in files):
                 yield from ((one, handler) for one in made)

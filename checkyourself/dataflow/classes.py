@@ -1,13 +1,14 @@
 """The project's own classes: their members and their ancestors."""
 
 from checkyourself.dataflow.shapes import instance_of, primary, unresolved
-from checkyourself.dataflow.state import Frame, Interpreter, Program, definition_fact
+from checkyourself.dataflow.state import Frame, Interpreter, Mode, Program, definition_fact
 from checkyourself.dataflow.values import (
     Class,
     Closure,
     External,
     Function,
     Instance,
+    List,
     Literal,
     Super,
     Value,
@@ -82,9 +83,13 @@ def _own_member(program: Program, closure: Closure, name: str) -> Value:
 
 
 def member(interp: Interpreter, value: Class | Instance, name: str, skip: int = 0) -> Value:
-    if own := value.field(name):
+    own = value.field(name)
+    found = own or declared(interp.program, value, name, skip)
+    may_be_table = isinstance(found, List | External) and interp.mode is not Mode.SETUP
+    if may_be_table and isinstance(value, Instance):
+        own = interp.models.table(interp.program, value, name) or own
+    if own:
         return own
-    found = declared(interp.program, value, name, skip)
     if isinstance(found, Function | Wrapped):
         return _bound(interp, found, value)
     bases = library_bases(interp.program, value)

@@ -68,6 +68,9 @@ class Models(Protocol):
     ) -> Value | None:
         """A member of one of the project's classes, to which a library's base gives a meaning."""
 
+    def table(self, program: "Program", store: Instance, name: str) -> Value | None:
+        """A field of one of the project's objects that stands in for a database's table."""
+
     def index(self, value: External, keys: Values) -> Value | None: ...
 
     def assign(

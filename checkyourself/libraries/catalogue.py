@@ -55,6 +55,7 @@ from checkyourself.libraries import (
     filters,
     forms,
     loader,
+    memory,
     minting,
     procedures,
     requests,
@@ -117,7 +118,12 @@ class _Models:
             return External(f"model.{value.name}.{name}")
         return None
 
+    def table(self, program: Program, store: Instance, name: str) -> Value | None:
+        return memory.table(program, store, name)
+
     def index(self, value: External, keys: Values) -> Value | None:
+        if memory.table_of(value) and keys and isinstance(keys[0], Rows):
+            return keys[0]
         generic = value.name.startswith("typing") or value.name in ("list", "dict", "set", "tuple")
         return called(value.name, keys) if generic else None
 
@@ -126,6 +132,8 @@ class _Models:
     ) -> None:
         if isinstance(holder, Request | Reply) and name in callers.STATUS:
             responses.replied(interp, refusals.of_response(written(value), ()))
+        elif table := memory.table_of(holder):
+            memory.assign(interp, table, value, site)
         elif isinstance(holder, Request):
             requests.attach(interp, name, value, site)
         elif isinstance(holder, Rows | Session):
@@ -236,7 +244,8 @@ def _method(call: Call, receiver: Value) -> Value | None:
         case Reply():
             return responses.method(call)
         case Rows():
-            return rows.method(call, receiver)
+            found = memory.search(call, receiver) if receiver.query.store == memory.STORE else None
+            return found or rows.method(call, receiver)
         case Session():
             return sessions.method(call, receiver)
         case Router():
@@ -254,6 +263,8 @@ def _call(call: Call) -> Value:
     caching.note_call(call._replace(name=call.name.lstrip("?")) if call.name[:1] == "?" else call)
     if call.name.startswith(filters.BUILDER):
         return filters.build(call)
+    if table := memory.table_of(call.receiver):
+        return memory.method(call, table)
     package, has_key = externals.client_of(call.receiver)
     own = loader.models_of(Model, call.ecosystem, call.name, bool(package))
     if found := _first_answer(call, (model.meaning for model in own)):
