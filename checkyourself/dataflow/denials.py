@@ -11,6 +11,7 @@ from checkyourself.dataflow.values import External, Function, Instance, Value
 from checkyourself.languages.ir import Node, Op, dotted
 from checkyourself.vocabulary import callers
 from checkyourself.vocabulary.checks import is_guard_name
+from checkyourself.vocabulary.secrets import is_credential_name
 
 _MAX_LABELS = 8
 _OF_OTHERS = frozenset((Source.SETTING, Source.REMOTE, Source.LLM, Source.ERROR))
@@ -33,6 +34,8 @@ def denial(
     if not question and refusal is not Refusal.DENIED:
         return UNGUARDED
     labels = sorted({label for part in parts for label in _labels(interp, part)})[:_MAX_LABELS]
+    if any(map(is_credential_name, (*said, *labels))):
+        labels = []  # One may be a password, and they are shown.
     return Guards((frozenset((Guard(GuardKind.DENIAL, tuple(labels), question),)),))
 
 

@@ -38,7 +38,7 @@ def said_by(values: Iterable[Value], depth: int = _DEPTH) -> list[str]:
 
 
 def of_error(said: Iterable[str]) -> Refusal:
-    return max(Refusal.ERROR, _by_words(said))
+    return max(Refusal.ERROR, by_words(said))
 
 
 def of_response(status: str, said: Iterable[str]) -> Refusal:
@@ -46,10 +46,10 @@ def of_response(status: str, said: Iterable[str]) -> Refusal:
         return Refusal.DENIED if any(map(callers.is_sign_in_page, said)) else Refusal.EMPTY
     if status.startswith(("4", "5")):
         return Refusal.ERROR if status.startswith("5") else of_error((status, *said))
-    return _by_words(said)
+    return by_words(said)
 
 
-def _by_words(said: Iterable[str]) -> Refusal:
+def by_words(said: Iterable[str]) -> Refusal:
     found = Refusal.NONE
     for words in said:
         if callers.is_denial(words):

@@ -193,6 +193,7 @@ def _class_entries(
         layers = (
             *_class_guards(interp, served, action.method.lower()),
             *rest_framework.layers(permissions, route, action.method, instance),
+            *rest_framework.throttles(interp, instance),
             Layer(handle, classes.member(interp, served, action.name), where, given),
         )
         cause = _OPEN_BY_DEFAULT * (own is None)

@@ -59,6 +59,16 @@ def layers(permissions: Listed, route: str, method: str, view: Value) -> Iterato
     )
 
 
+def throttles(interp: Interpreter, view: Instance) -> Iterator[Layer]:
+    if classes.declared(interp.program, view, "throttle_classes") is not None:
+        for throttle, site in python_views.listed(interp, view, "throttle_classes"):
+            yield Layer(_limit, throttle, site)
+
+
+def _limit(interp: Interpreter, layer: Layer) -> None:
+    interp.record(Action.RATE_LIMIT, "", layer.site)
+
+
 def _check(interp: Interpreter, layer: Layer) -> None:
     check(interp, layer.function, layer.arguments, layer.site)
 

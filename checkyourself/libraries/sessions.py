@@ -56,6 +56,8 @@ def _is_manager(call: Call, caller: Session) -> bool:
 def method(call: Call, caller: Session) -> Value | None:
     if _is_manager(call, caller):
         return stores.related(call, caller)
+    if call.name in _FAILURES:
+        return member(caller, call.name)
     if call.name == "protect":
         return require(call)
     if call.name == "get" and (key := call.argument(0).constant):

@@ -54,6 +54,36 @@ is_standing = Words(
     "banned suspended blocked disabled locked verified approved accepted roles? permissions? "
     r"admins? owner ^can_\w+"
 )
+# In code that is read and not run: the caller, what has them as an attribute, what finds them,
+# what is looked up about them, and what they only claim.
+names_caller = Words(
+    r"^(?:(?:current|auth|authed|authenticated|session|logged_in|acting)_)?user(?:_id)?$ "
+    r"^(?:session|auth|auth_(?:subject|payload)|viewer|me|actor|principal|claims|identity|caller)$"
+)
+carries_caller = Words("^(?:req|request|res|response|ctx|context|c|g|event|locals|self|this|info)$")
+finds_caller = Words(
+    r"^(?:get|require|use|read)_(?:\w+_)?session$ ^auth$ ^(?:get_)?current_user\w* "
+    "user_from_session"
+)
+names_standing = Words("user member membership profile roles? account")
+is_sent = Words("^(?:body|params|query|input|form|args|json|payload)$")
+# True of someone who is to be refused.
+is_stranger = Words("^is_anonymous$ unauthenticated")
+is_refused = Words(
+    r"^is_(?:\w+_)?(?:anonymous|guest|forbidden|denied|unauthori[sz]ed)$ "
+    r"^(?:is_)?(?:banned|suspended)$ ^cannot$"
+)
+is_in_good_standing = Words("^(?:is_)?(?:active|approved|(?:email_)?verified)$")
+is_shut_out = Words("^(?:is_)?(?:disabled|blocked|locked|deactivated)$")
+# A setting that lists checks, and one that says what they are to ask for.
+attaches_checks = Words(
+    "^(?:method_)?decorators$ ^dependencies$ middlewares?$ guards$ ^permission_classes$ "
+    "^(?:pre_handler|on_request|pre_validation|before_handle)$"
+)
+states_requirement = Words(
+    r"^(?:min|minimum|required|allowed)_(?:\w+_)?(?:roles?|permissions?|perms|scopes?|groups)$ "
+    r"^(?:roles?|permissions?|groups)_required$ ^perms_map$"
+)
 
 # Opaque calls that find something by its key, and those whose result says nothing of the caller.
 looks_up = Words(r"^get\w* ^has$ ^find\w* look_?up")
@@ -71,6 +101,12 @@ is_denial = Words(
 is_absence = Words("404 not_found http404 does_not_exist")
 is_throttling = Words("429 too_many_requests rate_limit(?:ed)?")
 is_sign_in_page = Words("log_?in sign_?in")
+# A call that answers the request, one that sends it elsewhere, and one that ends it by throwing.
+answers = Words(
+    "abort redirect not_found forbidden unauthori[sz]ed status error ^throw ^next$ deny"
+)
+redirects = Words("redirect$")
+raises = Words("^abort$ ^throw ^raise ^permission_denied$")
 is_error = Words(r"(?:errors?|exception|err)$")
 is_verdict = Words(
     r"^(?:is_)?(?:ok|success|valid|allowed|authori[sz]ed|authenticated)$ ^has_\w+ ^can"

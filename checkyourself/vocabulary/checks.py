@@ -15,6 +15,36 @@ is_strict_guard_name = whole(
     "|login|logged_in|user|session|token|jwt|api_key) authenticate(?:_(?:token|jwt|request))? "
     "protect(?:_route)? (?:login|auth|token|admin|jwt)_required (?:auth|admin)_(?:middleware|guard)"
 )
+# A check of access, a call that does nothing but check something, a package's check, a method
+# through which a framework asks, and a call that compares what the caller sent with a secret.
+is_check_name = Words(
+    r"^(?:requires?|ensure|assert|verify|check|enforce|validate|has|throw_if|must)_(?:\w+_)?"
+    r"(?:auth\w*|admin|roles?|perms?|permissions?|access|owner(?:ship)?|member(?:ship)?|"
+    "scopes?|can|polic(?:y|ies)) "
+    r"(?:login|admin|roles?|permissions?|staff|groups?|scopes?|auth)_required$ "
+    r"^(?:authori[sz]e|roles?|permissions?|restrict_to|use_guards)$ guard$"
+)
+only_checks = Words(
+    "^(?:requires?|ensure|assert|verify|check|enforce|validate|throw_if|must|authori[sz]e|can|may)"
+)
+is_package_check = Words(
+    "(?:login|permissions?|roles?|auth|jwt|member|superuser)_required ^auth_guard$ "
+    "^requires?_(?:auth|login|roles?) ^is_(?:authenticated|admin_user)$ ^ensure_logged_in$"
+)
+is_permission_hook = Words(r"^has_(?:\w+_)?permissions?$ ^can_activate$ ^test_func$")
+verifies_secret = Words(
+    r"^(?:verify|validate|check|is_valid|compare|is)_(?:\w+_)?"
+    r"(?:signature|secret|hmac|api_key|password)(?:_valid)?$ "
+    "^timing_safe_equal$ ^compare_digest$ ^safe_compare$"
+)
+# A call that reads a token or an event only if it is signed, and those that read it regardless.
+verifies_token = Words(
+    r"verify$ verify_(?:\w+_)?(?:token|jwt|webhook)$ construct_event(?:_async)?$"
+)
+only_parses = Words("^(?:parse|loads|decode|decode_jwt|jwt_decode|json|construct_from)$")
+switches_verification = whole("verify verify_signature")
+offers_choice = Words("or any one_of either some")
+only_reports = Words("^(?:console|log|logger|logging|print|flash|sentry|span|track|capture)")
 is_optional_name = Words("optional maybe try soft attach guest anonymous public")
 gets_user = Words(r"^get_(?:current_|auth\w*_)(?:active_)?user")
 is_router_name = ending("routes router")

@@ -91,6 +91,11 @@ is_plan_column = whole(
     "(?:is_|has_)?(?:premium|pro|vip)(?:_until|_user)? is_subscribe[dr] has_(?:paid|access)",
     "trial_(?:end|ends_at|end_date|expires_at) membership_(?:type|level|status) lifetime_access",
 )
+# A test of what was paid for or switched on, which is no matter of who the caller is.
+is_about_plans = Words(
+    "plans? tiers? premium pro subscriptions? subscribed licen[sc]ed? features? entitlements? "
+    "quota limits? credits trial enabled"
+)
 names_plan = Words("plan tier price")
 is_paid_plan = Words("pro premium paid plus business enterprise gold vip")
 is_free_plan = Words("free gratis gratuito trial")

@@ -62,11 +62,11 @@ is_identity = ending(
 is_another = Words("target other recipient receiver to friend invited blocked assigned member")
 # A message that has one of these passes between particular people.
 is_addressed = Words("recipient receiver to conversation sender email chat_id read")
-# A key to an account that a provider holds, where no table of the app does.
 # A key or a relation in a filter: one that leads to a person, and to them or their team.
 _PERSON = "(?:user|owner|author|creator)(?:_id)?$ created_by"
 names_person = Words(_PERSON)
 names_holder = Words(_PERSON, f"{one_of(_TENANT, 'space project account')}(?:_id)?$")
+# A key to an account that a provider holds, where no table of the app does.
 is_account_key = ending(
     "(?:user|owner|author|creator|clerk)_(?:id|uuid|uid) ^created_by(?:_id)? ^uid"
 )

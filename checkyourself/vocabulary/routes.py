@@ -12,7 +12,7 @@ is_entrance = Words(
     "verify verification confirm activate otp magic o_?auth2? sso saml callback refresh "
     "authenticate authori[sz]e passkeys? webauthn auth$ token unsubscribe resend"
 )
-is_sign_in_route = Words("log_?in sign_?in authenticate password otp 2fa mfa ^token$")
+is_sign_in_route = Words("log_?in sign_?in authenticate password otp 2fa mfa ^token$ token_auth")
 is_public_form = Words(
     "contact newsletter subscribe waitlist feedback inquiry enquiry lead apply track analytics "
     "collect health$ health_?check healthz ping public guest donate donation rsvp checkout quote "

@@ -44,6 +44,7 @@ def notes(condition, path="/teams/{team}/notes/{id}", methods="update"):
         (f"{OWN} && request.resource.data.title is string", OWN, "P2"),
         (OWN, MEMBER, "P2"),
         (OWN, f"{OWN} || ({IN} && {CHANGED}.hasOnly(['likes']))", "P2"),
+        (f"{ROLE} == 'admin'", f"{ROLE} == 'admin' || {OWN}", "P1"),
         (f"{OWN} && resource != null", OWN, ""),
         (f"{ROLE} == 'admin'", f"{ROLE} == 'admin' || ({ROLE} == 'custom' && {MEMBER})", ""),
         (f"{IN} && {OWN}", "resource.data['owner'] == request.auth.uid", ""),

@@ -86,6 +86,7 @@ CHANGED = [
     ("has_role(team_id, 'admin')", "has_role(team_id, 'viewer')", "P1"),
     (f"{MEMBER} and role = 'chefe')", f"{MEMBER} and role in ('chefe', 'ajudante'))", "P1"),
     (f"{OWN} and status = 'draft'", OWN, "P1"),
+    ("is_admin()", f"is_admin() or {OWN}", "P1"),
     (f"{OWN} and vendor.may(id)", OWN, "P1"),
     (f"{OWN} and is_admin()", f"{OWN} or is_admin()", "P0"),
     (f"{OWN} and not exists (select from admins where id = auth.uid())", OWN, "P1"),
@@ -135,6 +136,10 @@ FILES = (
     "create policy f on storage.objects using (bucket_id = 'a' and owner = auth.uid());"
 )
 VIEW = f"{READ} create view v with (security_invoker) as select id, body from notes;"
+INTERNAL = (
+    "create schema app; create table app.bills (id int, user_id uuid);"
+    f"alter table app.bills enable row level security; create policy p on app.bills using ({OWN});"
+)
 MIGRATIONS = [
     (ALL, "alter table notes disable row level security;", "P0"),
     ("", "alter table notes disable row level security;", "P0"),
@@ -217,6 +222,12 @@ MIGRATIONS = [
         "alter table notes add tag text; grant update (tag) on notes to authenticated;",
         "",
     ),
+    (policy("is_admin()"), policy(OWN, name="q"), ""),
+    (READ, policy("status <> 'draft'", "select", "q"), "P0"),
+    (INTERNAL, "alter policy p on app.bills using (true);", "P1"),
+    (INTERNAL, "create policy q on app.bills using (auth.uid() is not null);", "P1"),
+    (INTERNAL, "alter table app.bills disable row level security;", "P1"),
+    (INTERNAL, "create policy q on app.bills using (is_admin());", ""),
     (FILES, "alter policy f on storage.objects using (bucket_id = 'a');", "P0"),
     (FILES, "update storage.buckets set public = true where id = 'a';", "P0"),
     (FILES, "create policy g on storage.objects for select using (bucket_id = 'b');", ""),

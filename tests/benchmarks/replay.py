@@ -5,6 +5,8 @@ Each commit is scanned once, reusing the facts of the one before.
 
 import argparse
 import gc
+import math
+import time
 from collections import Counter
 
 from checkyourself.access.handlers import all_handlers
@@ -50,12 +52,16 @@ def main():
     parser.add_argument("repositories", nargs="+")
     parser.add_argument("--commits", type=int, default=200)
     parser.add_argument("--until", default="HEAD", help="the last commit to replay")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="of CPU, for each app")
     arguments = parser.parse_args()
     gc.set_threshold(1_000_000, 2, 2)  # As the command does.
     total = Counter()
     for path in arguments.repositories:
         tally = Counter()
+        deadline = time.process_time() + arguments.seconds
         for commit, is_server, found in replay(App(path), arguments.commits, arguments.until):
+            if time.process_time() > deadline:
+                break
             if isinstance(found, UserError):
                 tally["could not run"] += 1
                 print(f"{commit[:10]} could not run: {found}")

@@ -9,6 +9,7 @@ from checkyourself.access.changes.lost_filters import lost_filters
 from checkyourself.access.changes.lost_guards import lost_guards, lost_rate_limit
 from checkyourself.access.changes.pairing import Paired, pair_handlers
 from checkyourself.access.changes.versions import Versions
+from checkyourself.access.changes.written.judged import written_losses
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sites import line_of
@@ -30,6 +31,9 @@ def compared(change: Change) -> Compared:
     if change not in _KNOWN:
         paired = pair_handlers(change)
         lost = [loss for both in paired.both for loss in losses(change, *both)]
+        written = list(written_losses(change, paired, lost))
+        settled = {loss.edit for loss in written}
+        lost = [*(loss for loss in lost if loss.edit not in settled), *written]
         served = (
             {(h.site.path, line_of(change.head, h.site)) for h in all_handlers(change.head)}
             if paired.removed

@@ -17,6 +17,7 @@ from checkyourself.access.protections import (
     is_check,
     kinds_of,
 )
+from checkyourself.access.sites import line_of
 from checkyourself.dataflow.effects import CHANGES, Action, Effect, Refusal
 from checkyourself.dataflow.guards import AUTHORISING, Clause, GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
@@ -36,6 +37,9 @@ def lost_guards(both: Versions) -> Iterator[Loss]:
             continue
         seen.add(key)
         for clause in sorted(olds[0].guards - effect.guards, key=sorted):
+            is_look_up = effect.action is Action.READ and not new.is_shown(effect)
+            if is_look_up and clause in new.effective:
+                continue  # Two checks changed places.
             if all(is_covered(clause, guards) for guards in before):
                 yield from _judged(both, clause, effect, effect.guards, on_every_path=True)
     for clause in sorted(old.handler.admitted - new.handler.admitted, key=sorted):
@@ -59,6 +63,8 @@ def lost_rate_limit(both: Versions) -> Iterator[Loss]:
     kept = {limit.site for limit in new.doing(Action.RATE_LIMIT)}
     if len(kept) >= len({limit.site for limit in limits}) or not (tests_password or is_entrance):
         return
+    if any(_is_its_own(both, limit) for limit in new.doing(Action.RATE_LIMIT)):
+        return
     still = set(map(both.spot, new.doing(Action.RATE_LIMIT)))
     limits = [limit for limit in limits if still.isdisjoint(both.spots([limit]))] or limits
     edit = evidence.edit_at(both.change, old, limits)
@@ -66,6 +72,14 @@ def lost_rate_limit(both: Versions) -> Iterator[Loss]:
         is_new = any(evidence.edit_of(both.change.undone, site) for site in kept)
         fate = Fate.UNCONFIRMED if both.added or (is_new and len(limits) > 1) else Fate.REMOVED
         yield Loss(new, fate, "rate limit", "a rate limit", limits[0].site, edit)
+
+
+def _is_its_own(both: Versions, limit: Effect) -> bool:
+    """Whether the head attaches it to this entry point, and not to the whole app."""
+    head, entry = both.change.head, both.new.handler.site
+    first, last = evidence.header_of(head, entry)
+    sites = (site for site in (limit.site, *limit.trail) if site.path == entry.path)
+    return any(first <= line_of(head, site) <= last for site in sites)
 
 
 def _survivor(both: Versions, clause: Clause) -> tuple[bool, Effect | None]:

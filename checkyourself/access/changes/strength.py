@@ -85,7 +85,7 @@ def _replaced_by(clause: Clause, other: Clause) -> Fate:
     if not old & AUTHORISING:
         if GuardKind.NOT_UNDERSTOOD in new:
             return Fate.UNCONFIRMED
-        return Fate.KEPT if all(map(_is_for_admins, other)) else Fate.REMOVED
+        return Fate.KEPT if all(map(is_for_admins, other)) else Fate.REMOVED
     if new <= _TRUSTED:
         return Fate.KEPT
     if not new & AUTHORISING:
@@ -95,7 +95,7 @@ def _replaced_by(clause: Clause, other: Clause) -> Fate:
     if old <= _RIGHTS and new == {GuardKind.OWNER}:
         return Fate.REMOVED
     if old == {GuardKind.OWNER} and new <= _RIGHTS:
-        return Fate.KEPT if all(map(_is_for_admins, other)) else Fate.UNCONFIRMED
+        return Fate.KEPT if all(map(is_for_admins, other)) else Fate.UNCONFIRMED
     if old == new == {GuardKind.NOT_UNDERSTOOD} and len(clause) == len(other) == 1:
         return _compared(min(other), min(clause), otherwise=Fate.KEPT)
     return Fate.KEPT if old & new else Fate.UNCONFIRMED
@@ -113,7 +113,7 @@ def reads_weaker(before: set[str], after: set[str]) -> bool:
     return False
 
 
-def _is_for_admins(guard: Guard) -> bool:
+def is_for_admins(guard: Guard) -> bool:
     named = any(is_admin_name(name) and not name.startswith("not ") for name in guard.names)
     return guard.kind in _RIGHTS and named
 
@@ -121,7 +121,7 @@ def _is_for_admins(guard: Guard) -> bool:
 def _outranks(guard: Guard, clause: Clause) -> bool:
     if kinds_of(clause) <= _RIGHTS and guard.kind in _RIGHTS:
         return any(_compared(guard, wanted) is Fate.KEPT for wanted in clause)
-    return _is_for_admins(guard)
+    return is_for_admins(guard)
 
 
 def _compared(guard: Guard, wanted: Guard, otherwise: Fate = Fate.UNCONFIRMED) -> Fate:

@@ -21,15 +21,16 @@ _SHOWN = 3
 def entry_changes(change: Change) -> Iterator[AccessChange]:
     found, head = compared(change), change.head
     worst: dict[int, Loss] = {}
-    for loss in found.losses:
+    for loss in sorted(found.losses, key=lambda loss: -loss.fate):
         worst.setdefault(id(loss.after), loss)
+    for lost in worst.values():
+        shift = Shift.UNCONFIRMED if lost.fate is Fate.UNCONFIRMED else Shift.OPENED
+        yield AccessChange(
+            shift, lost.after.label, sentence(lost), first_line(head, lost.after.site)
+        )
     for before, after in found.paired.both:
-        place = first_line(head, after.site)
-        if lost := worst.get(id(after)):
-            shift = Shift.UNCONFIRMED if lost.fate is Fate.UNCONFIRMED else Shift.OPENED
-            yield AccessChange(shift, after.label, sentence(lost), place)
-        elif gained := _gains(change, before, after):
-            yield AccessChange(Shift.TIGHTENED, after.label, gained, place)
+        if id(after) not in worst and (gained := _gains(change, before, after)):
+            yield AccessChange(Shift.TIGHTENED, after.label, gained, first_line(head, after.site))
     for handler in found.paired.added:
         detail = _described(Protections(head, handler))
         yield AccessChange(Shift.ADDED, handler.label, detail, first_line(head, handler.site))

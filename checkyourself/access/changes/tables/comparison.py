@@ -85,6 +85,11 @@ def _widenings(change: Change, sides: Sides) -> Iterator[Widening]:
         ):
             continue
         yield from _of_relation(sides, causes, old, new)
+    for new in head.catalog.relations.values():
+        old = sides.earlier.get(new.name)
+        is_internal = new.name.schema not in (*head.settings.schemas, STORAGE_OBJECTS.schema)
+        if old and is_internal and old.row_security and old.policies:
+            yield from TableComparison(sides, causes, old, new).widenings()
     before, after = (side.catalog.relations.get(STORAGE_OBJECTS) for side in (base, head))
     if before and after:
         for bucket in known_buckets(base.catalog):

@@ -9,6 +9,7 @@ from checkyourself.access.changes.tables.grading import (
     is_about_liveness,
     is_owners,
     is_unset,
+    only_excludes,
     order_of,
     swaps_between,
 )
@@ -196,6 +197,8 @@ class _Judge:
         if self.gates(way) or (old is None and not self.setting.refusal):
             gates = self.gates(way)
             is_opaque = gates and all("unknown" in {t.kind for t in g.terms()} for g in gates)
+            if not gone and not is_opaque and self._was_for_a_role(condition, way):
+                return Fate.WEAKENED, old
             return (Fate.UNCONFIRMED if gone or (guarded and is_opaque) else Fate.EXTENDED), old
         if not picks_rows(way) and not self._is_chosen(way):
             return Fate.REMOVED, old
@@ -210,9 +213,21 @@ class _Judge:
             for it in (True, False)
         )
         is_edited = any(is_covered(one, own) and not is_covered(one, others) for one in guarded)
-        signs = self.setting.verb != "read", is_edited, not is_unset(way)
+        signs = self.setting.verb != "read", is_edited, not is_unset(way), only_excludes(way)
         is_grave = sum(signs) > 1
         return (Fate.REMOVED if is_grave else Fate.LOOSENED), old
+
+    def _was_for_a_role(self, condition: Condition, way: Way) -> bool:
+        """Whether a rule that let only a role change rows is edited to let their owners too."""
+        is_theirs = all(map(is_tie, self.gates(way)))
+        if self.setting.verb in ("read", "insert") or not is_theirs or self._is_chosen(way):
+            return False
+        others = {w for c in self.conditions if c.source != condition.source for w in c.ways}
+        edited = (
+            is_covered(old, condition.ways) and not is_covered(old, others) for old in self.old
+        )
+        gates = [self.gates(old) for old in self.old]
+        return any(edited) and all(each and not any(map(is_tie, each)) for each in gates)
 
     def _is_chosen(self, way: Way) -> bool:
         """Whether it opens only rows that are marked for that, or only a few harmless fields."""

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.database.formulas.callers import (
-    columns_tested,
-    kinds_in,
-)
+from checkyourself.database.formulas.callers import columns_tested, kinds_in
 from checkyourself.database.formulas.implication import facts_of, implies
 from checkyourself.database.formulas.ways import ME, TRUE, Term, Test, Way
 from checkyourself.vocabulary import ranks
@@ -20,6 +17,12 @@ def is_owners(way: Way) -> bool:
 def is_unset(way: Way) -> bool:
     """Rows with no owner are often there for all."""
     return any(test.term.is_op("is null") and test.outcomes == TRUE for test in way.tests)
+
+
+def only_excludes(way: Way) -> bool:
+    """`status <> 'draft'` opens every other state, also those that are added later."""
+    tests = [test for test in way.tests if "column" in kinds_in(test)]
+    return bool(tests) and all(t.term.is_op("=") and not t.outcomes & TRUE for t in tests)
 
 
 def is_about_liveness(test: Test) -> bool:

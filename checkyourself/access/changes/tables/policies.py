@@ -50,7 +50,13 @@ class Version(NamedTuple):
     renames: Renames
     bucket: str = ""
 
+    @property
+    def is_served(self) -> bool:
+        return bool(self.bucket) or self.table.name.schema in self.database.settings.schemas
+
     def is_granted(self, role: str, verb: str) -> bool:
+        if not self.is_served:  # A view, a function or the server reads it for a user.
+            return role == SIGNED_IN and bool(self.table.policies)
         return bool(self.bucket) or is_granted(self.database, self.table, role, COMMANDS[verb])
 
     def right(self, verb: str) -> Right:
@@ -110,7 +116,7 @@ class TableComparison:
         for verb in COMMANDS:
             try:
                 found = [*self._gains(verb)]
-                yield from self._columns(verb)
+                yield from self._columns(verb) if self.old.is_served else ()
             except (TooLarge, RecursionError):
                 found = [*self._incomparable(verb)]
             for gain in found:
@@ -134,7 +140,10 @@ class TableComparison:
         ):
             is_new = gain.fate <= Fate.UNCONFIRMED and not gain.gainers
             gain = self._left_to_others(verb, gain) if is_new else gain
-            yield self._by_grant(verb, gain) if gain.fate is Fate.EXTENDED else gain
+            if self.old.is_served:
+                yield self._by_grant(verb, gain) if gain.fate is Fate.EXTENDED else gain
+            elif gain.before and gain.fate >= Fate.WEAKENED:
+                yield gain._replace(fate=Fate.WEAKENED, gainers="")
 
     def _left_to_others(self, verb: str, gain: Gain) -> Gain:
         """A subquery that lost its test of the caller finds all that its table shows them."""

@@ -1,0 +1,27 @@
+"""A check that the base has written and the head has not."""
+
+from typing import NamedTuple
+
+from checkyourself.access.changes.written.differences import Difference
+from checkyourself.access.changes.written.enforcers import Enforcer
+from checkyourself.access.changes.written.questions import Topic
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.ir import Node
+
+
+class Dropped(NamedTuple):
+    topic: Topic
+    # The test, the attached check or the filter, and where the base has it.
+    term: Node
+    place: Cursor
+    # The function that has it, or the code that it is attached to.
+    subject: Cursor
+    # The edit that drops it, or one of those in its function.
+    edit: Difference
+    # The lesser checks that stand in its place.
+    replacements: tuple[Node, ...] = ()
+    # The answer that the test had to give.
+    passes: bool = True
+    is_filter: bool = False
+    # For an attached check, the functions that did the refusing.
+    enforcers: frozenset[Enforcer] = frozenset()

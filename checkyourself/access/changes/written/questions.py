@@ -1,0 +1,165 @@
+"""What a test asks of the caller, as far as its shape and its words tell."""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from checkyourself.access.changes.written.terms import chain_in, is_constant, names_in, words_in
+from checkyourself.dataflow.effects import Refusal
+from checkyourself.languages.ir import Node, Op
+from checkyourself.vocabulary import callers, people
+from checkyourself.vocabulary.checks import is_guard_name, verifies_secret
+from checkyourself.vocabulary.money import is_about_plans
+from checkyourself.vocabulary.rights import is_role_name
+from checkyourself.vocabulary.secrets import is_credential_name
+
+
+class Topic(Enum):
+    SIGN_IN = auto()
+    # It is handed the caller, and no more can be said.
+    CALLER = auto()
+    SECRET = auto()
+    RIGHT = auto()
+    # The caller, or their team, is tied to a row.
+    TIE = auto()
+
+
+class Question(NamedTuple):
+    topic: Topic
+    # The answer that lets the caller on. None if only the refusal can tell.
+    passes: bool | None = True
+
+
+def question_in(atom: Node, origins: Mapping[str, Node]) -> Question | None:
+    """`origins` has the expression that each local variable was given."""
+    if any(map(is_about_plans, words_in(atom))):
+        return None
+    if atom.op is Op.FIELD:  # A column of a query whose result is tested.
+        if confines(atom):
+            return Question(Topic.TIE)
+        if callers.holds_tokens(atom.text) and not is_constant(atom.parts[0]):
+            return Question(Topic.SECRET)
+        return Question(Topic.RIGHT) if any(map(is_role_name, names_in(atom))) else None
+    if atom.op in (Op.COMPARE, Op.ARITHMETIC):
+        return _of_comparison(atom, origins)
+    chain = chain_in(atom)
+    if not chain or atom.op is Op.OTHER:
+        return None
+    last, origin = chain[-1], _origin(atom, origins)
+    if callers.is_refused(last):
+        is_sign_in = callers.is_stranger(last)
+        return Question(Topic.SIGN_IN if is_sign_in else Topic.RIGHT, False)
+    is_of_user = atom.op is Op.MEMBER and any(map(callers.names_caller, chain[-2:-1]))
+    if is_of_user and (callers.is_in_good_standing(last) or callers.is_shut_out(last)):
+        return Question(Topic.RIGHT, callers.is_in_good_standing(last))
+    is_plain = callers.is_verdict(last) and not (
+        callers.is_about_access(last) or callers.is_self(last)
+    )
+    if is_plain and len(chain) > 1:
+        last = next(filter(callers.is_about_access, chain[-2:-1]), "".join(origin[-1:]))  # `it.ok`
+    if verifies_secret(last if atom.op is Op.CALL else "".join(origin[-1:])):
+        return Question(Topic.SECRET)
+    if callers.is_self(last) or callers.finds_caller(last):
+        return Question(Topic.SIGN_IN) if _is_caller(atom, origins) else None
+    if callers.is_about_access(last) or callers.is_right(last):
+        is_asked = atom.op is Op.CALL or origin or any(map(callers.may_be_caller, chain))
+        return Question(Topic.RIGHT) if is_asked else None
+    kept_in = (name for name, value in origins.items() if value == atom)
+    if atom.op is Op.CALL and any(map(callers.is_right, kept_in)):
+        return Question(Topic.RIGHT)
+    if atom.op is Op.CALL and (
+        is_guard_name(last) or any(_is_caller(part, origins) for part in atom.parts)
+    ):
+        return Question(Topic.CALLER, None)
+    return None
+
+
+def _of_comparison(atom: Node, origins: Mapping[str, Node]) -> Question | None:
+    left, right = atom.parts
+    if atom.text == "instanceof":
+        return None
+    if any(map(is_credential_name, _ends(atom))):
+        is_fixed = right.op in (Op.TEXT, Op.LITERAL)
+        return Question(Topic.SECRET) if atom.text == "==" and not is_fixed else None
+    if is_constant(left) or is_constant(right):
+        subject, constant = (right, left) if is_constant(left) else (left, right)
+        is_role = any(map(is_role_name, chain_in(subject)[-2:]))
+        if not is_role and not any(map(callers.is_role_value, words_in(constant))):
+            return None
+        is_theirs = _is_of_caller(subject, origins) or chain_in(subject)[:1] in (["this"], ["self"])
+        return Question(Topic.RIGHT, None) if is_theirs else None
+    names = names_in(atom)
+    is_theirs = _is_of_caller(left, origins) or _is_of_caller(right, origins)
+    if any(map(is_role_name, names)) and (is_theirs or atom.text in ("in", "&")):
+        return Question(Topic.RIGHT, True if atom.text in ("==", "in", "&") else None)
+    if atom.text not in ("==", "in"):
+        return None
+    holders = [any(map(names_holder, chain_in(side)[-2:])) for side in (left, right)]
+    is_among_theirs = atom.text == "in" and _is_of_caller(right, origins)
+    if all(holders) or (is_theirs and any(holders)) or is_among_theirs:
+        return Question(Topic.TIE)
+    return Question(Topic.CALLER) if is_theirs else None
+
+
+def mildest_refusal(question: Question, atom: Node) -> Refusal:
+    """The less plainly a test is about access, the more plainly it must refuse."""
+    is_compared = question.topic is Topic.SECRET and atom.op is not Op.CALL
+    if question.topic in (Topic.SIGN_IN, Topic.CALLER) or is_compared:
+        return Refusal.DENIED
+    is_asked = question.topic is Topic.RIGHT and atom.op is Op.CALL
+    return Refusal.EMPTY if is_asked else Refusal.ERROR
+
+
+def confines(column: Node) -> bool:
+    """Whether a query's FIELD keeps it to one owner or tenant."""
+    value = column.parts[0]
+    is_key = names_holder(column.text) or (column.text != "id" and takes_caller(value))
+    return is_key and not is_constant(value)
+
+
+def takes_caller(value: Node) -> bool:
+    """Whether it is the caller or their id, or a call that is given nothing else."""
+    given = value.parts[1:] if value.op is Op.CALL else ()
+    return _is_caller(given[0] if len(given) == 1 else value, {}) and chain_in(value) != ["session"]
+
+
+def names_holder(column: str) -> bool:
+    """Whether a key, or a path of keys such as `team__owner_id`, leads to a user or a tenant."""
+    steps = [step for step in column.replace("__", ".").split(".") if step]
+    return any(map(people.names_holder, steps[-2:]))
+
+
+def _ends(atom: Node) -> list[str]:
+    return [name for side in atom.parts for name in chain_in(side)[-1:]]
+
+
+def _origin(term: Node, origins: Mapping[str, Node]) -> list[str]:
+    """The call that the variable at the start of a chain came from."""
+    value = origins.get("".join(chain_in(term)[:1]))
+    while value and value.op is Op.MEMBER:
+        value = value.parts[0]
+    return chain_in(value) if value and value.op is Op.CALL else []
+
+
+def _is_caller(term: Node, origins: Mapping[str, Node]) -> bool:
+    """Whether it is the caller or their id, and not some other user that was looked up."""
+    chain = chain_in(term)
+    tests = (callers.is_self, callers.finds_caller, callers.names_caller)
+    is_named = bool(chain) and any(test(chain[-1]) for test in tests)
+    return is_named and _is_of_caller(term, origins)
+
+
+def _is_of_caller(term: Node, origins: Mapping[str, Node], depth: int = 4) -> bool:
+    chain = chain_in(term)
+    if any(map(callers.is_sent, chain)):
+        return False
+    if any(map(callers.finds_caller, chain)):
+        return True
+    if depth and (value := origins.get("".join(chain[:1]))) and value != term:
+        if _is_of_caller(value, origins, depth - 1):
+            return True
+        given = value.parts[1:] if value.op is Op.CALL else ()
+        names = (name for part in given for name in names_in(part))
+        return any(map(callers.names_caller, names)) and callers.names_standing(chain[0])
+    is_carrier = len(chain) > 1 and callers.carries_caller(chain[0])
+    return any(map(callers.names_caller, chain[: 3 if is_carrier else 1]))
