@@ -139,12 +139,15 @@ class Protections:
 
     @cached_property
     def _vouched(self) -> frozenset[str]:
-        """The request values that a guard ties to the caller."""
+        """The request values that a guard ties to the caller, or that pick a row which one does."""
         compared = (g.names[0] for g in self._by_guard if g.kind is GuardKind.OWNER and g.names)
         looked_up = (
             t.last for q in self.queries if q.authorises for t in q.tainted_by(*CONTROLLED)
         )
-        return frozenset(map(snake, (*compared, *looked_up)))
+        tested = {g.subject for g in self._by_guard if g.kind is GuardKind.OWNER}
+        parents = (q for q in self.queries if q.action is Action.READ and q.target in tested)
+        picking = (t.last for query in parents for t in query.tainted_by(*CONTROLLED))
+        return frozenset(map(snake, (*compared, *looked_up, *picking)))
 
     def filters(self, query: Effect) -> dict[str, Field]:
         """The keys that keep a query to the caller, their team, or something they may reach."""

@@ -30,7 +30,9 @@ def is_pending(interp: Interpreter, node: Node) -> bool:
     if interp.mode is Mode.SETUP or not _is_bare_call(node):
         return False
     callee = interp.evaluate(node.parts[0])
+    # A package's function answers through a callback instead, if it is given one.
     is_known = node.parts[0].op is Op.NAME or isinstance(callee, Function)
+    is_known = is_known or (isinstance(callee, External) and node.parts[-1].op is not Op.FUNCTION)
     return is_known and _gives_promise(interp, callee, ())
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.dataflow import authorisation, classes
-from checkyourself.dataflow.effects import Site
-from checkyourself.dataflow.guards import GuardKind, Guards, guard
+from checkyourself.dataflow.effects import Action, Site
+from checkyourself.dataflow.guards import SIGNED_IN, UNGUARDED, GuardKind, Guards, guard
+from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
     called,
@@ -13,6 +14,7 @@ from checkyourself.dataflow.shapes import (
     items_of,
     list_of,
     name_of,
+    object_of,
     primary,
     text,
     wrap,
@@ -341,8 +343,31 @@ def _mixin(interp: Interpreter, layer: Layer) -> None:
         if interp.guards == before:
             unconfirmed(interp, layer)
         return
-    interp.enforce(rest_framework.of_library(interp, name, layer.site), layer.site)
-    asked = classes.declared(interp.program, view, "permission_required") or UNKNOWN
-    if "Permission" in name and (labels := authorisation.labels_in((asked,))):
-        site = python_views.attribute_site(interp, view, "permission_required")
-        interp.enforce(guard(GuardKind.PERMISSION, *labels), site)
+    if "Permission" not in name:
+        interp.enforce(rest_framework.of_library(interp, name, layer.site), layer.site)
+        return
+    needed, site = _permissions_required(interp, view)
+    if classes.declared(interp.program, view, "has_permission"):
+        inherited = object_of((("has_permission", Native("has_permission", _has, (needed,))),))
+        own = instance_of(view, view.fields, (inherited, *view.spread))
+        test = classes.member(interp, own, "has_permission")
+        if_permitted(interp, Layer(if_permitted, test, layer.site))
+        if interp.guards == before:
+            unconfirmed(interp, layer)
+        return
+    interp.record(Action.GUARD, name.rpartition(".")[2], layer.site, privileged=False)
+    interp.enforce(SIGNED_IN, layer.site)
+    interp.enforce(needed.if_true, site)
+
+
+def _permissions_required(interp: Interpreter, view: Instance) -> tuple[Value, Site]:
+    """The verdict of the mixin's own test. Permissions that are computed have no names."""
+    is_computed = classes.declared(interp.program, view, "get_permission_required")
+    name = "get_permission_required" if is_computed else "permission_required"
+    asked = UNKNOWN if is_computed else classes.declared(interp.program, view, name) or UNKNOWN
+    needed = SIGNED_IN.plus(guard(GuardKind.PERMISSION, *authorisation.labels_in((asked,))))
+    return condition(needed, UNGUARDED), python_views.attribute_site(interp, view, name)
+
+
+def _has(call: Call, verdict: Value) -> Value:
+    return verdict

@@ -82,7 +82,9 @@ def _methods(
 
 
 def _decorators(interp: Interpreter, view: Class, method: str) -> Iterator[tuple[Value, Site]]:
-    for name in ("method_decorators", "decorators"):
+    bases = classes.library_bases(interp.program, view)
+    is_plain = bool(bases) and all(base.endswith("View") for base in bases)
+    for name in ("decorators",) if is_plain else ("method_decorators", "decorators"):
         for decorator, site in python_views.listed(interp, view, name):
             by_method = fields_in(decorator)  # Flask-RESTful may list them for each method.
             chosen = items_of(decorator.field(method)) if by_method else (decorator,)

@@ -57,7 +57,8 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
     note_name(interp, name, site)
     caching.note_wrapper(interp, wrapper, site)
     admits = admitted_by(name, language_of(site.path).ecosystem)
-    site, labels = site._replace(name=last), authorisation.labels_in(arguments_of(wrapper))
+    site, given = site._replace(name=last), authorisation.labels_in(arguments_of(wrapper))
+    labels = [label for label in given if label not in ("true", "false")]
     if last in interp.project.config.guards:
         interp.record(Action.GUARD, last, site, privileged=False)
         interp.enforce(SIGNED_IN.plus(guard(GuardKind.DECLARED, last)), site)

@@ -73,7 +73,7 @@ is_refused = Words(
     r"^is_(?:\w+_)?(?:anonymous|guest|forbidden|denied|unauthori[sz]ed)$ "
     r"^(?:is_)?(?:banned|suspended)$ ^cannot$"
 )
-is_in_good_standing = Words("^(?:is_)?(?:active|approved|(?:email_)?verified)$")
+is_in_good_standing = Words("^(?:is_)?(?:active|enabled|approved|(?:email_)?verified)$")
 is_shut_out = Words("^(?:is_)?(?:disabled|blocked|locked|deactivated)$")
 # A setting that lists checks, and one that says what they are to ask for.
 attaches_checks = Words(

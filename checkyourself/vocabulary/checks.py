@@ -39,7 +39,8 @@ verifies_secret = Words(
 )
 # A call that reads a token or an event only if it is signed, and those that read it regardless.
 verifies_token = Words(
-    r"verify$ verify_(?:\w+_)?(?:token|jwt|webhook)$ construct_event(?:_async)?$"
+    r"verify$ (?:verify|validate|consume)_(?:\w+_)?(?:token|jwt|webhook)$ "
+    "construct_event(?:_async)?$"
 )
 only_parses = Words("^(?:parse|loads|decode|decode_jwt|jwt_decode|json|construct_from)$")
 switches_verification = whole("verify verify_signature")
@@ -60,6 +61,9 @@ sniffs_type = Words("file_?type magic sniff from_buffer")
 _LIMITERS = r"rate_?limit\w* \w*limiter throttl\w+ slow_?down \w*captcha turnstile arcjet"
 is_limiter_name = Words(_LIMITERS)
 is_limiter_package = Words(_LIMITERS, "^slowapi$ ^django_axes$")
+is_exemption = Words("exempt skip")
+# What a caller may try to guess.
+is_guessed = Words("password passcode otp pin code$")
 # The provider limits the guesses.
 is_hosted_sign_in = whole("sign_in_with_password verify_otp exchange_code_for_session")
 is_quota = Words("credits? count usage quota limits? tokens balance remaining attempts? locked")

@@ -6,10 +6,13 @@ from weakref import WeakKeyDictionary
 from checkyourself.access.changes.evidence import edit_of
 from checkyourself.access.changes.loss import Loss
 from checkyourself.access.changes.lost_filters import lost_filters
-from checkyourself.access.changes.lost_guards import lost_guards, lost_rate_limit
+from checkyourself.access.changes.lost_guards import lost_guards
+from checkyourself.access.changes.lost_limits import lost_rate_limit
 from checkyourself.access.changes.pairing import Paired, pair_handlers
+from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.judged import written_losses
+from checkyourself.access.changes.written.rewrites import is_asked_anew
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sites import line_of
@@ -31,6 +34,8 @@ def compared(change: Change) -> Compared:
     if change not in _KNOWN:
         paired = pair_handlers(change)
         lost = [loss for both in paired.both for loss in losses(change, *both)]
+        rewritten = {site for site in {one.site for one in lost} if is_asked_anew(change, site)}
+        lost = [_in_doubt(loss) if loss.site in rewritten else loss for loss in lost]
         written = list(written_losses(change, paired, lost))
         settled = {loss.edit for loss in written}
         lost = [*(loss for loss in lost if loss.edit not in settled), *written]
@@ -44,6 +49,12 @@ def compared(change: Change) -> Compared:
         ]
         _KNOWN[change] = Compared(paired, lost, vanished)
     return _KNOWN[change]
+
+
+def _in_doubt(loss: Loss) -> Loss:
+    """Its test was rewritten. If the interpreter understood the new one, its verdict stands."""
+    is_unread = loss.kind == "guard" and not loss.replacement
+    return loss._replace(fate=Fate.UNCONFIRMED) if is_unread else loss
 
 
 def losses(change: Change, before: Handler, after: Handler) -> list[Loss]:

@@ -11,7 +11,10 @@ from checkyourself.access.sites import line_of
 from checkyourself.dataflow.effects import Effect, Field, Site
 from checkyourself.dataflow.guards import Clause
 from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.languages.cursor import root_of
 from checkyourself.languages.files import is_shipped
+from checkyourself.languages.ir import Op
+from checkyourself.languages.shapes import STORES
 from checkyourself.project.change import Change, Hunk
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import CODE
@@ -89,11 +92,22 @@ def edit_at(change: Change, handler: Handler, places: Sequence[Effect]) -> Edit 
         sites = ((place.site, LONGEST_TEST), *((s, _LONGEST_CALL) for s in reversed(place.trail)))
         if edit := next(filter(None, (edit_of(change, *site) for site in sites)), None):
             return edit
+    if edit := next(filter(None, (_edit_of_setting(change, p.site) for p in places)), None):
+        return edit
     path = handler.site.path
     if path in change.paths and any(_is_before_body(handler, place) for place in places):
         hunk = change.edits(path).touch(*header_of(change.base, handler.site))
         return hunk and Edit(path, hunk)
     return None
+
+
+def _edit_of_setting(change: Change, site: Site) -> Edit | None:
+    """An edit of the name of the class attribute that lists a check."""
+    cursor = root_of(change.base, site.path).at(*site[1:3]) if site.path in change.paths else None
+    store = cursor and cursor.around(*STORES, Op.FUNCTION)
+    if not store or store.op is Op.FUNCTION or not store.is_part(Op.CLASS):
+        return None
+    return edit_of(change, Site(site.path, *store.part(0).span))
 
 
 def _is_before_body(handler: Handler, place: Effect) -> bool:

@@ -17,12 +17,10 @@ from checkyourself.access.protections import (
     is_check,
     kinds_of,
 )
-from checkyourself.access.sites import line_of
 from checkyourself.dataflow.effects import CHANGES, Action, Effect, Refusal
 from checkyourself.dataflow.guards import AUTHORISING, Clause, GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.project.paths import CODE
-from checkyourself.vocabulary.routes import is_sign_in_route
 from checkyourself.vocabulary.words import snake
 
 # The lines that an edit may touch besides a check, and leave the handler what it was.
@@ -52,34 +50,6 @@ def lost_guards(both: Versions) -> Iterator[Loss]:
         survives, survivor = _survivor(both, clause)
         if survives and not _may_be_validation(both, clause):
             yield from _judged(both, clause, survivor, new.effective, on_every_path=False)
-
-
-def lost_rate_limit(both: Versions) -> Iterator[Loss]:
-    old, new = both.old.handler, both.new.handler
-    limits = old.doing(Action.RATE_LIMIT)
-    tests_password = new.doing(Action.PASSWORD_TEST) and not new.admitted.signed_in
-    is_entrance = is_sign_in_route(new.route) and new.method != "GET"
-    # One that the whole app shares may stay, and is far looser than sign-in's own.
-    kept = {limit.site for limit in new.doing(Action.RATE_LIMIT)}
-    if len(kept) >= len({limit.site for limit in limits}) or not (tests_password or is_entrance):
-        return
-    if any(_is_its_own(both, limit) for limit in new.doing(Action.RATE_LIMIT)):
-        return
-    still = set(map(both.spot, new.doing(Action.RATE_LIMIT)))
-    limits = [limit for limit in limits if still.isdisjoint(both.spots([limit]))] or limits
-    edit = evidence.edit_at(both.change, old, limits)
-    if edit and (both.pairs or not both.old.effects):
-        is_new = any(evidence.edit_of(both.change.undone, site) for site in kept)
-        fate = Fate.UNCONFIRMED if both.added or (is_new and len(limits) > 1) else Fate.REMOVED
-        yield Loss(new, fate, "rate limit", "a rate limit", limits[0].site, edit)
-
-
-def _is_its_own(both: Versions, limit: Effect) -> bool:
-    """Whether the head attaches it to this entry point, and not to the whole app."""
-    head, entry = both.change.head, both.new.handler.site
-    first, last = evidence.header_of(head, entry)
-    sites = (site for site in (limit.site, *limit.trail) if site.path == entry.path)
-    return any(first <= line_of(head, site) <= last for site in sites)
 
 
 def _survivor(both: Versions, clause: Clause) -> tuple[bool, Effect | None]:
@@ -154,6 +124,9 @@ def _judged(
     if edit is None:
         return
     left = deployed(effect.guards if effect else common_guards(new.effects, new.handler.anywhere))
+    is_released = left.plausible or effect is None or effect.action not in CHANGES
+    if kinds_of(clause) == {GuardKind.DEVELOPMENT} and is_released:
+        return  # A feature that was for development only is switched on.
     opens = on_every_path and not left.plausible
     yield Loss(
         new.handler,
@@ -203,7 +176,8 @@ def _still_asks_something(both: Versions, clause: Clause, places: list[Effect]) 
 
 def _edit(both: Versions, clause: Clause, places: list[Effect], fate: Fate) -> Edit | None:
     change, handler = both.change, both.old.handler
-    look_ups = handler.doing(Action.GUARD, Action.SIGNATURE_TEST) if is_check(clause) else []
+    tests = Action.GUARD, Action.SIGNATURE_TEST, Action.PASSWORD_TEST
+    look_ups = handler.doing(*tests) if is_check(clause) else []
     edit = evidence.edit_at(change, handler, [*places, *look_ups])
     if edit is None and (clause in both.new.effective or fate is Fate.WEAKENED):
         edit = evidence.edit_near(change, places)  # It is still seen, and covers less.

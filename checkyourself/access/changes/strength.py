@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from checkyourself.access.protections import as_deployed, kinds_of
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind
-from checkyourself.vocabulary import ranks
+from checkyourself.vocabulary import callers, ranks
 from checkyourself.vocabulary.rights import is_admin_name
 from checkyourself.vocabulary.words import snake
 
@@ -93,7 +93,9 @@ def _replaced_by(clause: Clause, other: Clause) -> Fate:
     if old <= _RIGHTS and new <= _RIGHTS:
         return max(min(_compared(guard, wanted) for wanted in clause) for guard in other)
     if old <= _RIGHTS and new == {GuardKind.OWNER}:
-        return Fate.REMOVED
+        # A right may always have been the owner's, where a mere member's is less.
+        is_owners = all(any(map(callers.is_role_value, guard.names)) for guard in other)
+        return Fate.UNCONFIRMED if is_owners else Fate.REMOVED
     if old == {GuardKind.OWNER} and new <= _RIGHTS:
         return Fate.KEPT if all(map(is_for_admins, other)) else Fate.UNCONFIRMED
     if old == new == {GuardKind.NOT_UNDERSTOOD} and len(clause) == len(other) == 1:

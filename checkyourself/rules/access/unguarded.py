@@ -62,7 +62,7 @@ def _finding(change: Change, oddity: Oddity) -> Finding:
         severity=Severity.P1 if exposed else Severity.P2,
         evidence=[
             f"{first_line(change.head, site)} lacks it",
-            *(f"{first_line(change.base, one)} has it in the base" for one in neighbours[:_SHOWN]),
+            *(f"{first_line(change.base, one)} has it in the base" for one in neighbours),
         ],
         place=handler.label,
     )

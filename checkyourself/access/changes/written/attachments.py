@@ -5,15 +5,20 @@ from collections.abc import Iterator
 from checkyourself.access.changes.strength import reads_weaker
 from checkyourself.access.changes.written.differences import Difference
 from checkyourself.access.changes.written.dropped import Dropped
-from checkyourself.access.changes.written.enforcers import Enforcer, enforcers_under, is_known
+from checkyourself.access.changes.written.enforcers import (
+    Enforcer,
+    enforcers_under,
+    is_choice,
+    is_known,
+)
 from checkyourself.access.changes.written.positions import guarded_by
 from checkyourself.access.changes.written.questions import Topic
 from checkyourself.access.changes.written.terms import is_constant, subterms, term_of, words_in
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
-from checkyourself.languages.shapes import MEMBERS, STORES, called_name, last_name
+from checkyourself.languages.shapes import MEMBERS, STORES, called_name, dotted_name, last_name
 from checkyourself.vocabulary import callers
-from checkyourself.vocabulary.checks import is_check_name, offers_choice
+from checkyourself.vocabulary.checks import is_check_name, is_exemption, is_limiter_name
 
 _REFERENCES = (Op.NAME, *MEMBERS)
 
@@ -25,6 +30,12 @@ def lost_attachments(difference: Difference) -> Iterator[Dropped]:
         yield Dropped(Topic.RIGHT, term_of(old), old, subject, difference, (term_of(new),))
         return
     old_ones, new_ones = (list(_references(side)) for side in (difference.old, difference.new))
+    for new in new_ones if not difference.old else ():
+        if is_exemption(new.text) and is_limiter_name(dotted_name(new)) and guarded_by(new):
+            holder = difference.within[0]
+            view = holder.part(0) if holder.op is Op.DECORATED else holder.around(Op.CLASS)
+            term = term_of(new)
+            yield Dropped(Topic.LIMIT, term, holder, view or holder, difference, (term,))
     kept = {term_of(reference) for reference in new_ones}
     gone = [r for r in old_ones if term_of(r) not in kept and _guards_what_stays(r, difference)]
     if not any(map(enforcers_under, gone)):
@@ -36,10 +47,10 @@ def lost_attachments(difference: Difference) -> Iterator[Dropped]:
     ]
     if len(fresh) > 1 or not all(map(is_known, fresh)):
         return
-    now = {enforcer for reference in new_ones for enforcer in enforcers_under(reference)}
+    now = {enforcer[:3] for reference in new_ones for enforcer in enforcers_under(reference)}
     for reference in gone:
         then = enforcers_under(reference)
-        lost = then - now
+        lost = frozenset(e for e in then if e[:3] not in now and (e.is_needed or not fresh))
         if fresh and _is_named_lower(reference, fresh[0]):
             topic = Topic.RIGHT
         elif lost and not (fresh and _brings_more(enforcers_under(fresh[0]) - then, lost)):
@@ -81,9 +92,8 @@ def _was_one_way(reference: Cursor, difference: Difference) -> bool:
     holder = difference.within[0]
     inside = (above for above in reference.ancestors() if not above.holds(holder))
     call = holder.parent if holder.op is Op.LIST else holder
-    return offers_choice(called_name(call)) or any(
-        above.node[:2] == (Op.ARITHMETIC, "|") or offers_choice(called_name(above))
-        for above in inside
+    return any(map(is_choice, inside)) or (
+        call is not None and call.op is Op.CALL and is_choice(call)
     )
 
 

@@ -1,27 +1,25 @@
 """The written checks that a change drops, and puts nothing in place of."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.access.changes.written.additions import Additions
 from checkyourself.access.changes.written.attachments import lost_attachments
 from checkyourself.access.changes.written.differences import Difference, differences
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.filters import lost_filters
-from checkyourself.access.changes.written.logic import TooLarge
+from checkyourself.access.changes.written.logic import Logic, TooLarge
 from checkyourself.access.changes.written.lost_tests import lost_tests
-from checkyourself.access.changes.written.questions import names_holder
-from checkyourself.access.changes.written.terms import callees_in, term_of, words_in
+from checkyourself.access.changes.written.questions import Topic, mentions_caller, question_in
+from checkyourself.access.changes.written.reach import Reach
+from checkyourself.access.changes.written.terms import names_in
 from checkyourself.access.changes.written.verification import lost_verification
-from checkyourself.languages.cursor import Cursor
+from checkyourself.dataflow.effects import Refusal
 from checkyourself.languages.files import file_info
-from checkyourself.languages.ir import Node, Op
+from checkyourself.languages.ir import Op
+from checkyourself.languages.shapes import STORES, last_name
 from checkyourself.project.change import Change
 from checkyourself.project.paths import CODE
-from checkyourself.vocabulary import callers
-from checkyourself.vocabulary.checks import is_check_name, only_reports
-
-_NO_CHECK = frozenset("Boolean bool len all exists count first".split())
 
 
 class Written(NamedTuple):
@@ -33,28 +31,17 @@ class Written(NamedTuple):
 def written_changes(change: Change) -> list[Written]:
     paths = sorted(path for path in change.paths if _is_served(change, path))
     edits = [found for path in paths for found in _differences(change, path)]
-    dropped = list(_dropped(edits))
+    dropped = [one for one in _dropped(edits) if not _is_row_checked(one)]
     if not dropped:
         return []
-    added = _added(edits)
-    lesser = {word for one in dropped for term in one.replacements for word in words_in(term)}
-    new_words = {word for words, _ in added.values() for word in words} - lesser
-    may_have_moved = any(map(_speaks_of_access, new_words))
-    return [
-        Written(one, may_have_moved)
-        for one in dropped
-        if not added[_unit(one.edit)][1] - lesser and not _is_moved(one, new_words)
-    ]
+    added = Additions(edits, dropped)
+    return [Written(one, added.has_a_check) for one in dropped if not added.replace(one)]
 
 
 def _is_served(change: Change, path: str) -> bool:
     info = file_info(change.head if change.head.exists(path) else change.base, path)
     is_code = path.endswith(CODE) and change.head.exists(path)
     return is_code and info.is_shipped and not info.is_tooling and not info.is_for_development
-
-
-def _runs_in_browser(place: Cursor) -> bool:
-    return file_info(place.project, place.path).runs_in_browser(place.start)
 
 
 def _differences(change: Change, path: str) -> list[Difference]:
@@ -65,61 +52,27 @@ def _differences(change: Change, path: str) -> list[Difference]:
 
 
 def _dropped(edits: list[Difference]) -> Iterator[Dropped]:
-    edited = {both: edit for edit in edits for both in edit.functions}
-    for functions, edit in edited.items():
-        try:
-            yield from lost_tests(*functions, edit)
-        except (TooLarge, RecursionError):
-            continue
     for edit in edits:
         try:
-            yield from (*lost_attachments(edit), *lost_filters(edit), *lost_verification(edit))
+            if edit.old or edit.new:
+                yield from (*lost_attachments(edit), *lost_filters(edit), *lost_verification(edit))
+            elif edit.within[0].op is Op.FUNCTION:
+                yield from lost_tests(*edit.within, edit)
         except (TooLarge, RecursionError):
             continue
 
 
-def _unit(edit: Difference) -> Cursor:
-    return edit.functions[-1][0] if edit.functions else edit.within[0]
-
-
-def _added(edits: list[Difference]) -> dict[Hashable, tuple[set[str], set[str]]]:
-    """For each function of the base, or each edit outside one: its new words and its new calls."""
-    sides: dict[Hashable, tuple[list[Node], list[Node]]] = {}
-    for edit in edits:
-        old, new = sides.setdefault(_unit(edit), ([], []))
-        old += (term_of(part, edit.shared) for part in edit.old)
-        new += (term_of(part, edit.shared) for part in edit.new if not _is_interface(part))
-    return {
-        unit: (
-            _beyond(map(words_in, new), map(words_in, old)),
-            {
-                name
-                for name in _beyond(map(callees_in, new), map(callees_in, old))
-                if name not in _NO_CHECK and not only_reports(name)
-            },
-        )
-        for unit, (old, new) in sides.items()
-    }
-
-
-def _is_interface(part: Cursor) -> bool:
-    return part.op is Op.ELEMENT or _runs_in_browser(part)
-
-
-def _beyond(more: Iterable[list[str]], fewer: Iterable[list[str]]) -> set[str]:
-    first, second = (Counter(word for words in side for word in words) for side in (more, fewer))
-    return set(first - second)
-
-
-def _speaks_of_access(word: str) -> bool:
-    return " " not in word and (
-        is_check_name(word)
-        or callers.is_denial(word)
-        or names_holder(word)
-        or callers.is_right(word)
-    )
-
-
-def _is_moved(dropped: Dropped, new_words: set[str]) -> bool:
-    telling = {word for word in words_in(dropped.term) if _speaks_of_access(word)}
-    return bool(telling) and telling <= new_words
+def _is_row_checked(dropped: Dropped) -> bool:
+    """A look-up lost its owner, and the row that it finds still goes to a test of the caller."""
+    store = dropped.place if dropped.place.op in STORES else dropped.place.around(*STORES)
+    if dropped.term.op is not Op.FIELD or dropped.topic is not Topic.TIE or store is None:
+        return False
+    head = next(new for old, new in dropped.edit.functions if old == dropped.subject)
+    try:
+        reach = Reach(Logic(), head)
+    except TooLarge:
+        return False
+    row, origins = last_name(store.part(0)), reach.conditions.origins
+    tests = reach.logic.atoms_of(reach.stopped(Refusal.ERROR))
+    calls = (atom for atom in tests if atom.op is Op.CALL and row in names_in(atom))
+    return any(question_in(call, origins) and mentions_caller(call, origins) for call in calls)

@@ -47,6 +47,8 @@ class Conditions:
                 return self.truths[test.text]
             case Op.MEMBER if test.text in _OF_SOME:
                 return self.of(parts[0])
+            case Op.MEMBER if parts[0].op is Op.CALL and parts[0].parts[0].text in _SEARCHES:
+                return logic.both(self.of(parts[0]), logic.atom(test))
             case Op.COMPARE:
                 return self._comparison(test.text, *parts)
             case Op.CALL:

@@ -22,6 +22,10 @@ class Dropped(NamedTuple):
     replacements: tuple[Node, ...] = ()
     # The answer that the test had to give.
     passes: bool = True
+    # False if those who failed it were not refused, and only went without something.
+    refuses: bool = True
+    # The head still makes the test, too late or not on every way.
+    is_kept: bool = False
     is_filter: bool = False
     # For an attached check, the functions that did the refusing.
     enforcers: frozenset[Enforcer] = frozenset()

@@ -12,11 +12,13 @@ from checkyourself.languages.bindings import export_of, target_of, value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.modules import Namespace, PackageExport
-from checkyourself.languages.shapes import MEMBERS, STORES, dotted_name, last_name
+from checkyourself.languages.shapes import MEMBERS, STORES, called_name, dotted_name, last_name
 from checkyourself.vocabulary.checks import (
     is_check_name,
+    is_limiter_name,
     is_package_check,
     is_permission_hook,
+    offers_choice,
     verifies_secret,
 )
 from checkyourself.vocabulary.rights import is_about_rights
@@ -32,6 +34,8 @@ class Enforcer(NamedTuple):
     path: str
     name: str
     topic: Topic
+    # False if it is one of several ways to pass.
+    is_needed: bool = True
 
 
 def is_known(reference: Cursor) -> bool:
@@ -39,24 +43,34 @@ def is_known(reference: Cursor) -> bool:
     return definition_of(reference) is not None or bool(enforcers_under(reference))
 
 
+def is_choice(cursor: Cursor) -> bool:
+    return cursor.node[:2] == (Op.ARITHMETIC, "|") or offers_choice(called_name(cursor))
+
+
 def enforcers_under(reference: Cursor) -> frozenset[Enforcer]:
     return reference.noted(_enforcers)
 
 
 def _enforcers(reference: Cursor) -> frozenset[Enforcer]:
-    found, level, seen = set[Enforcer](), [reference], set[Cursor]()
+    found, level, seen = set[Enforcer](), [(reference, True)], set[Cursor]()
     for _ in range(_DEPTH):
-        below: list[Cursor] = []
-        for name in level:
+        below: list[tuple[Cursor, bool]] = []
+        for name, is_needed in level:
             if definition := definition_of(name):
                 if definition not in seen and len(seen) < _MAX_DEFINITIONS:
                     seen.add(definition)
                     inside = list(definition.walk())
-                    found.update(e for f in inside if f.op is Op.FUNCTION for e in _refusing(f))
-                    below += {dotted_name(c): c for c in inside if c.op in _REFERENCES}.values()
+                    own = (e for f in inside if f.op is Op.FUNCTION for e in _refusing(f))
+                    found.update(enforcer._replace(is_needed=is_needed) for enforcer in own)
+                    names = {dotted_name(c): c for c in inside if c.op in _REFERENCES}.values()
+                    below += (
+                        (c, is_needed and not any(map(is_choice, c.ancestors()))) for c in names
+                    )
             elif is_package_check(name.text) and isinstance(target_of(name), PackageExport):
-                found.add(_by_name(name.text))
+                found.add(_by_name(name.text)._replace(is_needed=is_needed))
         level = below
+    if not found and is_limiter_name(reference.text):
+        return frozenset((Enforcer("", reference.text, Topic.LIMIT),))
     if not found and verifies_secret(reference.text):
         return frozenset((Enforcer("", reference.text, Topic.SECRET),))
     if not found and (is_check_name(reference.text) or is_package_check(reference.text)):

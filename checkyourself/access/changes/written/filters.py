@@ -3,14 +3,32 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from checkyourself.access.changes.strength import reads_weaker
 from checkyourself.access.changes.written.columns import JOINS, QUERYING, columns_in, filters_in
 from checkyourself.access.changes.written.differences import Difference
 from checkyourself.access.changes.written.dropped import Dropped
-from checkyourself.access.changes.written.questions import Topic, confines
-from checkyourself.access.changes.written.terms import subterms, term_of, words_in
+from checkyourself.access.changes.written.logic import Logic
+from checkyourself.access.changes.written.questions import (
+    Topic,
+    confines,
+    mentions_caller,
+    question_in,
+    takes_caller,
+)
+from checkyourself.access.changes.written.reach import Reach
+from checkyourself.access.changes.written.terms import (
+    is_constant,
+    names_in,
+    subterms,
+    term_of,
+    words_in,
+)
+from checkyourself.dataflow.effects import Refusal
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Node, Op
-from checkyourself.languages.shapes import STORES, called_name, dotted_name, last_name
+from checkyourself.languages.shapes import STORES, call_of, called_name, dotted_name, last_name
+from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.rights import is_role_column
 from checkyourself.vocabulary.words import Words
 
 _IN_QUERIES = (Op.OBJECT, Op.FIELD, Op.CHOICE, Op.SPREAD, Op.AND, Op.CALL, Op.LIST)
@@ -21,24 +39,67 @@ _is_no_filter = Words("^(?:or|not|data|select|include|create|update|set|defaults
 def lost_filters(difference: Difference) -> Iterator[Dropped]:
     if not difference.functions or not _keeps_the_query(difference):
         return
+    yield from _lesser_helper(difference)
     before, after = (
         Counter(column for part in side for column in _columns_of(part))
         for side in (difference.old, difference.new)
     )
-    lost = next(filter(confines, before - after), None)
-    if lost is None or after - before or any(map(confines, after)):
+    checked = _checked_values(difference.functions[-1][0]) if before - after else set()
+    ties = (c for c in before - after if confines(c) or _is_by_parent(c, checked))
+    lost = next(ties, None)
+    is_tie = lost is not None
+    lost = lost or next((c for c in before - after if _is_callers_role(c, difference)), None)
+    values = {column.parts[0] for column in before}
+    if lost is None or any(
+        confines(c) or c.parts[0] not in values - {lost.parts[0]} for c in after
+    ):
         return
     name = lost.text.rpartition(".")[2]
     then, now = (words_in(term_of(side)).count(name) for side in difference.functions[-1])
     if now < then:
         yield Dropped(
-            Topic.TIE,
+            Topic.TIE if is_tie else Topic.RIGHT,
             lost,
             difference.old[0],
             difference.functions[-1][0],
             difference,
             is_filter=True,
         )
+
+
+def _checked_values(function: Cursor) -> set[Node]:
+    """Those that pick a row which a function then tests the caller's access to."""
+    reach = Reach(Logic(), function)
+    origins, tests = reach.conditions.origins, reach.logic.atoms_of(reach.stopped(Refusal.ERROR))
+    asked = (
+        atom for atom in tests if question_in(atom, origins) and mentions_caller(atom, origins)
+    )
+    rows = (origins[name] for atom in asked for name in names_in(atom) if name in origins)
+    return {column.parts[0] for row in rows for column in filters_in(row) if column.text == "id"}
+
+
+def _is_by_parent(column: Node, checked: set[Node]) -> bool:
+    return column.parts[0] in checked and column.text != "id" and not takes_caller(column.parts[0])
+
+
+def _is_callers_role(column: Node, difference: Difference) -> bool:
+    """`{ userId: user.id, role: "ADMIN" }` finds a row only for an admin."""
+    beside = columns_in(term_of(difference.within[0]))
+    is_fixed = is_role_column(column.text.partition(".")[0]) and is_constant(column.parts[0])
+    return is_fixed and any(takes_caller(other.parts[0]) for other in beside)
+
+
+def _lesser_helper(difference: Difference) -> Iterator[Dropped]:
+    """`where: canEdit(user)` becomes `where: canRead(user)`."""
+    sides = (*difference.old, *difference.new)
+    if len(difference.old) != 1 or len(sides) != 2 or not all(map(call_of, sides)):
+        return
+    old, new = map(last_name, sides)
+    is_lower = all(map(callers.is_about_access, (old, new))) and reads_weaker({old}, {new})
+    if is_lower and _is_in_filter(difference.within[0]):
+        before, after = map(term_of, sides)
+        function = difference.functions[-1][0]
+        yield Dropped(Topic.RIGHT, before, sides[0], function, difference, (after,))
 
 
 def _columns_of(part: Cursor) -> Iterator[Node]:

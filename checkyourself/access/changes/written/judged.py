@@ -9,9 +9,9 @@ from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.changes import Written, written_changes
 from checkyourself.access.changes.written.dropped import Dropped
-from checkyourself.access.changes.written.questions import Topic, takes_caller
+from checkyourself.access.changes.written.questions import Topic, names_holder, takes_caller
 from checkyourself.access.changes.written.redundancy import is_redundant
-from checkyourself.access.changes.written.terms import quoted
+from checkyourself.access.changes.written.terms import names_in, quoted, term_of
 from checkyourself.access.changes.written.verdicts import name_of
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
@@ -21,6 +21,8 @@ from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
 from checkyourself.model.wording import first_few
 from checkyourself.project.change import Change
+from checkyourself.vocabulary.checks import is_guessed
+from checkyourself.vocabulary.routes import is_sign_in_route
 
 _ANOTHER = "a caller who fails that"
 
@@ -36,7 +38,9 @@ def written_losses(change: Change, paired: Paired, known: Sequence[Loss]) -> Ite
             continue
         ran = [h for h in all_handlers(change.base) if _is_under(change, h, written.dropped)]
         pairs = [Versions(change, h, after) for h in ran if (after := now.get(id(h), h))]
-        if not ran and _is_on_server(written.dropped.place):
+        if written.dropped.topic is Topic.LIMIT and not _is_for_sign_in(written.dropped, ran):
+            continue
+        if not ran and written.dropped.refuses and _is_on_server(written.dropped.place):
             found = [_loss(written, _stand_in(change, written.dropped, edits[0]), edits[0], False)]
         else:
             open_ones = (both for both in pairs if not is_redundant(both, written.dropped))
@@ -72,9 +76,19 @@ def _is_under(change: Change, handler: Handler, dropped: Dropped) -> bool:
     return start <= handler.site.start < end or first <= dropped.place.location.line <= last
 
 
+def _is_for_sign_in(dropped: Dropped, ran: list[Handler]) -> bool:
+    names = (name_of(dropped.subject), *(handler.route for handler in ran))
+    given = (
+        dropped.subject.around(Op.FUNCTION)
+        if dropped.subject.is_part(Op.BLOCK)
+        else dropped.subject
+    )
+    parameters = names_in(term_of(given.part(0))) if given and given.op is Op.FUNCTION else []
+    return any(map(is_sign_in_route, names)) or any(map(is_guessed, parameters))
+
+
 def _is_on_server(place: Cursor) -> bool:
-    info = file_info(place.project, place.path)
-    return not info.runs_in_browser(place.start) and not info.is_in_interface
+    return not file_info(place.project, place.path).runs_in_browser(place.start)
 
 
 def _stand_in(change: Change, dropped: Dropped, edit: Edit) -> Handler:
@@ -92,14 +106,15 @@ def _loss(written: Written, after: Handler, edit: Edit, is_reached: bool) -> Los
     if dropped.is_filter:
         needed = f"a filter by `{dropped.term.text}`"
     # With no entry point in view, middleware may do the same, and a query may be a job's.
+    is_by_name = dropped.is_filter and names_holder(dropped.term.text)
     is_plain = dropped.topic not in (Topic.SIGN_IN, Topic.CALLER) and (
-        not dropped.is_filter or takes_caller(dropped.term.parts[0])
+        not is_by_name or takes_caller(dropped.term.parts[0])
     )
     fate = Fate.WEAKENED if dropped.replacements else Fate.REMOVED
     return Loss(
         after,
         Fate.UNCONFIRMED if written.may_have_moved or not (is_reached or is_plain) else fate,
-        "guard",
+        "rate limit" if dropped.topic is Topic.LIMIT else "guard",
         needed,
         Site(dropped.place.path, *dropped.place.span),
         edit,

@@ -1,113 +1,121 @@
 """The tests of the caller that an edited function no longer needs to have passed."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
-from checkyourself.access.changes.strength import reads_weaker
 from checkyourself.access.changes.written.differences import Difference
 from checkyourself.access.changes.written.dropped import Dropped
-from checkyourself.access.changes.written.logic import NEVER, Formula, Logic
+from checkyourself.access.changes.written.logic import ALWAYS, NEVER, Formula, Logic
 from checkyourself.access.changes.written.questions import (
     Question,
     Topic,
     mildest_refusal,
     question_in,
 )
-from checkyourself.access.changes.written.reach import END, Reach
-from checkyourself.access.changes.written.terms import is_constant, subterms, words_in
-from checkyourself.access.changes.written.verdicts import admits_on
+from checkyourself.access.changes.written.reach import END, Reach, Work
+from checkyourself.access.changes.written.stand_ins import StandIns
+from checkyourself.access.changes.written.verdicts import admits_on, name_of
+from checkyourself.dataflow.effects import Refusal
 from checkyourself.languages.cursor import Cursor
-from checkyourself.languages.ir import Node, Op
-from checkyourself.vocabulary import ranks
-
-_MEMBER = 2
+from checkyourself.languages.ir import Node
+from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.routes import changes_data, commands
 
 
 def lost_tests(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Dropped]:
-    both = _Both(old, new)
-    for atom, place in list(both.before.places.items()):
-        if question := question_in(atom, both.before.conditions.origins):
+    logic = Logic()
+    before, after = Reach(logic, old), Reach(logic, new)
+    for atom, place in list(before.places.items()):
+        if question := question_in(atom, before.conditions.origins):
             for passes in (True, False) if question.passes is None else (question.passes,):
-                found = both.lets_on(atom, passes, question)
-                if found is not None:
-                    yield Dropped(question.topic, atom, place, old, edit, found, passes)
+                test = _Test(before, after, atom, question._replace(passes=passes))
+                if test.is_lost_from_verdict(old) or test.is_lost_from_work(old):
+                    lesser = tuple(test.stand_ins.lesser)
+                    yield Dropped(
+                        question.topic,
+                        atom,
+                        place,
+                        old,
+                        edit,
+                        lesser,
+                        passes,
+                        is_kept=atom in after.places,
+                    )
+                elif question.is_telling and passes and test.is_lost_from_branch():
+                    lesser = tuple(test.stand_ins.lesser)
+                    yield Dropped(question.topic, atom, place, old, edit, lesser, refuses=False)
 
 
-class _Both:
-    def __init__(self, old: Cursor, new: Cursor) -> None:
-        self.function, self.logic = old, Logic()
-        self.before, self.after = Reach(self.logic, old), Reach(self.logic, new)
+class _Test:
+    """One atom, with the answer that let the caller on."""
 
-    def lets_on(self, atom: Node, passes: bool, question: Question) -> tuple[Node, ...] | None:
-        """What stands in the atom's place, if someone whom it alone refused now gets through."""
-        logic, before, after = self.logic, self.before, self.after
-        if before.is_predicate and question.topic is not Topic.SIGN_IN:
-            for admits in (True, False):
-                then, now = (
-                    side.yes if admits else logic.both(side.returns, logic.negate(side.yes))
-                    for side in (before, after)
-                )
-                found = self._gained(atom, passes, then, now, logic.negate(then))
-                if found is not None and admits_on(self.function) is admits:
-                    return found
-        refused = before.stopped(mildest_refusal(question, atom))
-        if (guarded := self._first_guarded(atom, passes)) and guarded in after.work:
-            return self._gained(atom, passes, before.work[guarded], after.work[guarded], refused)
-        return None
+    def __init__(self, before: Reach, after: Reach, atom: Node, question: Question) -> None:
+        self.logic, self.before, self.after = before.logic, before, after
+        self.atom, self.question, self.passes = atom, question, bool(question.passes)
+        self.stand_ins = StandIns(before, after, atom, question)
 
-    def _first_guarded(self, atom: Node, passes: bool) -> Hashable:
-        """If that is gone, the test went with the work that it guarded."""
-        logic, before = self.logic, self.before
-        for name, when in before.work.items():
-            if logic.needs(when, atom, passes):
-                if name != END:
-                    return name
-                thrown = logic.either(*(stop.when for stop in before.stops if stop.throws))
-                return name if logic.needs(thrown, atom, not passes) else None
-        return None
-
-    def _gained(
-        self, atom: Node, passes: bool, then: Formula, now: Formula, refused: Formula
-    ) -> tuple[Node, ...] | None:
+    def is_lost_from_verdict(self, function: Cursor) -> bool:
+        """For a function that answers whether the caller may, or whether they may not."""
         logic = self.logic
-        fails = logic.negate(logic.atom(atom)) if passes else logic.atom(atom)
-        stranded = logic.both(logic.needs(then, atom, passes), fails, refused)
-        earlier, kept = logic.atoms_of(then), logic.atoms_of(now)
-        fresh = [new for new in kept if new not in earlier]
-        lesser = [new for new in fresh if _is_lower(atom, new)]
-        # What a lost test looked at may now only have to be there.
-        parts = (part for old in earlier if old not in kept for part in subterms(old))
-        named = (p for p in parts if p.op in (Op.NAME, Op.MEMBER, Op.CALL, Op.INDEX))
-        present = logic.atoms_of(*map(self.before.conditions.of, named))
-        for new in fresh:
-            asked = question_in(new, self.after.conditions.origins)
-            if new in lesser:
-                now = self._for_the_lesser(now, new)
-            elif asked and asked.topic is Topic.SIGN_IN and not self._is_sign_in(atom):
-                now = logic.given(now, new, bool(asked.passes))
-            elif new in present and (not asked or new in subterms(atom)):
-                now = logic.given(now, new, True)
-            else:
-                now = logic.for_all(now, [new])
-        return tuple(lesser) if logic.both(stranded, now) != NEVER else None
-
-    def _is_sign_in(self, atom: Node) -> bool:
-        asked = question_in(atom, self.before.conditions.origins)
-        return asked is not None and asked.topic is Topic.SIGN_IN
-
-    def _for_the_lesser(self, now: Formula, atom: Node) -> Formula:
-        """To be no guest is to be a member at least. Of other exclusions, nothing can be said."""
-        holding = self.logic.given(now, atom, True)
-        steps = [rank for word in words_in(atom.parts[-1]) if (rank := ranks.role_rank(word))]
-        if atom.op is Op.COMPARE and steps and max(steps) < _MEMBER:
-            return self.logic.either(holding, self.logic.given(now, atom, False))
-        return holding
-
-
-def _is_lower(old: Node, new: Node) -> bool:
-    """The same question, about a lower role."""
-    if old.op is not new.op or not old.parts or not new.parts:
+        if not self.before.is_predicate or self.question.topic is Topic.SIGN_IN:
+            return False
+        for admits in (True, False):
+            then, now = (
+                side.yes if admits else logic.both(side.returns, logic.negate(side.yes))
+                for side in (self.before, self.after)
+            )
+            if self._gained(then, now, logic.negate(then)) and admits_on(function) is admits:
+                return True
         return False
-    is_same = old.parts[0] == new.parts[0] or (old.op is Op.CALL and old.parts[1:] == new.parts[1:])
-    if old.op is Op.COMPARE and is_constant(old.parts[0]):
-        is_same = old.parts[1] == new.parts[1]
-    return is_same and reads_weaker(set(words_in(old)), set(words_in(new)))
+
+    def is_lost_from_work(self, function: Cursor) -> bool:
+        """Someone whom it refused now gets to what came next, or to a change before the refusal."""
+        logic, before, after = self.logic, self.before, self.after
+        mildest = mildest_refusal(self.question, self.atom)
+        if self.question.topic is Topic.RIGHT and callers.is_session_key(name_of(function)):
+            mildest = Refusal.EMPTY  # It finds the caller, or nobody.
+        if before.renders:
+            mildest = max(mildest, Refusal.ERROR)  # To show nothing is no refusal.
+        refused = before.stopped(mildest)
+        unrefused = logic.both(
+            refused, logic.negate(logic.either(*(s.when for s in after.stops if s.leaves)))
+        )
+        guarded = self._guarded()
+        # If the first is gone, the test went with the work that it guarded.
+        return self._opens(guarded[:1], unrefused) or self._opens(
+            [work for work in guarded if _changes(work)][:1], refused
+        )
+
+    def is_lost_from_branch(self) -> bool:
+        """What was done only for those who passed it is now done for others too."""
+        first = [work for work in self._guarded()[:1] if work.chain and not self.before.renders]
+        is_gone = self.atom not in self.after.places
+        others = self.logic.negate(self.before.stopped(Refusal.ERROR))
+        return self._opens(first, others) and (is_gone or bool(self.stand_ins.lesser))
+
+    def _guarded(self) -> list[Work]:
+        logic, before = self.logic, self.before
+        thrown = logic.either(*(stop.when for stop in before.stops if stop.throws))
+        return [
+            work
+            for work, when in before.work.items()
+            if logic.needs(when, self.atom, self.passes)
+            and (work != END or logic.needs(thrown, self.atom, not self.passes))
+        ]
+
+    def _opens(self, works: list[Work], among: Formula) -> bool:
+        kept = (work for work in works if work in self.after.work)
+        return any(self._gained(self.before.work[w], self.after.work[w], among) for w in kept)
+
+    def _gained(self, then: Formula, now: Formula, among: Formula) -> bool:
+        """Whether someone who fails it, and needed only it or needed it in any case, gets on."""
+        logic, holds = self.logic, self.logic.atom(self.atom)
+        fails = logic.negate(holds) if self.passes else holds
+        stranded = logic.needs(then, self.atom, self.passes)
+        if stranded and not logic.both(then, fails):
+            stranded = ALWAYS
+        gained = logic.both(stranded, fails, among, now)
+        return bool(stranded) and self.stand_ins.settled(gained, then, now) != NEVER
+
+
+def _changes(work: Work) -> bool:
+    return any(changes_data(name) or commands(name) for name in work.chain[-1:])

@@ -4,17 +4,29 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from checkyourself.access.changes.written.terms import chain_in, is_constant, names_in, words_in
+from checkyourself.access.changes.written.terms import (
+    chain_in,
+    is_constant,
+    names_in,
+    subterms,
+    words_in,
+)
 from checkyourself.dataflow.effects import Refusal
 from checkyourself.languages.ir import Node, Op
 from checkyourself.vocabulary import callers, people
-from checkyourself.vocabulary.checks import is_guard_name, verifies_secret
+from checkyourself.vocabulary.checks import (
+    is_guard_name,
+    is_limiter_name,
+    verifies_secret,
+    verifies_token,
+)
 from checkyourself.vocabulary.money import is_about_plans
 from checkyourself.vocabulary.rights import is_role_name
 from checkyourself.vocabulary.secrets import is_credential_name
 
 
 class Topic(Enum):
+    LIMIT = auto()
     SIGN_IN = auto()
     # It is handed the caller, and no more can be said.
     CALLER = auto()
@@ -28,10 +40,18 @@ class Question(NamedTuple):
     topic: Topic
     # The answer that lets the caller on. None if only the refusal can tell.
     passes: bool | None = True
+    # Whether it is about access even where nobody is refused.
+    is_telling: bool = False
 
 
 def question_in(atom: Node, origins: Mapping[str, Node]) -> Question | None:
     """`origins` has the expression that each local variable was given."""
+    chain, origin = chain_in(atom), _origin(atom, origins)
+    is_of_user = atom.op is Op.MEMBER and any(map(callers.names_caller, chain[-2:-1]))
+    if is_of_user and (callers.is_in_good_standing(atom.text) or callers.is_shut_out(atom.text)):
+        return Question(Topic.RIGHT, callers.is_in_good_standing(atom.text))
+    if any(map(is_limiter_name, (*chain, *origin))):
+        return Question(Topic.LIMIT, None)
     if any(map(is_about_plans, words_in(atom))):
         return None
     if atom.op is Op.FIELD:  # A column of a query whose result is tested.
@@ -42,16 +62,12 @@ def question_in(atom: Node, origins: Mapping[str, Node]) -> Question | None:
         return Question(Topic.RIGHT) if any(map(is_role_name, names_in(atom))) else None
     if atom.op in (Op.COMPARE, Op.ARITHMETIC):
         return _of_comparison(atom, origins)
-    chain = chain_in(atom)
     if not chain or atom.op is Op.OTHER:
         return None
-    last, origin = chain[-1], _origin(atom, origins)
+    last = chain[-1]
     if callers.is_refused(last):
         is_sign_in = callers.is_stranger(last)
         return Question(Topic.SIGN_IN if is_sign_in else Topic.RIGHT, False)
-    is_of_user = atom.op is Op.MEMBER and any(map(callers.names_caller, chain[-2:-1]))
-    if is_of_user and (callers.is_in_good_standing(last) or callers.is_shut_out(last)):
-        return Question(Topic.RIGHT, callers.is_in_good_standing(last))
     is_plain = callers.is_verdict(last) and not (
         callers.is_about_access(last) or callers.is_self(last)
     )
@@ -59,11 +75,16 @@ def question_in(atom: Node, origins: Mapping[str, Node]) -> Question | None:
         last = next(filter(callers.is_about_access, chain[-2:-1]), "".join(origin[-1:]))  # `it.ok`
     if verifies_secret(last if atom.op is Op.CALL else "".join(origin[-1:])):
         return Question(Topic.SECRET)
+    if atom.op is Op.CALL and verifies_token(last):
+        return Question(Topic.SECRET)
+    if atom.op is Op.INDEX and atom.parts[-1].op is not Op.TEXT:
+        return Question(Topic.CALLER, None) if _is_of_caller(atom, origins) else None
     if callers.is_self(last) or callers.finds_caller(last):
         return Question(Topic.SIGN_IN) if _is_caller(atom, origins) else None
     if callers.is_about_access(last) or callers.is_right(last):
         is_asked = atom.op is Op.CALL or origin or any(map(callers.may_be_caller, chain))
-        return Question(Topic.RIGHT) if is_asked else None
+        is_theirs = mentions_caller(atom, origins)
+        return Question(Topic.RIGHT, is_telling=is_theirs) if is_asked else None
     kept_in = (name for name, value in origins.items() if value == atom)
     if atom.op is Op.CALL and any(map(callers.is_right, kept_in)):
         return Question(Topic.RIGHT)
@@ -87,7 +108,12 @@ def _of_comparison(atom: Node, origins: Mapping[str, Node]) -> Question | None:
         if not is_role and not any(map(callers.is_role_value, words_in(constant))):
             return None
         is_theirs = _is_of_caller(subject, origins) or chain_in(subject)[:1] in (["this"], ["self"])
-        return Question(Topic.RIGHT, None) if is_theirs else None
+        is_high = any(map(callers.is_role_value, words_in(constant)))
+        return (
+            Question(Topic.RIGHT, None, is_high and _is_of_caller(subject, origins))
+            if is_theirs
+            else None
+        )
     names = names_in(atom)
     is_theirs = _is_of_caller(left, origins) or _is_of_caller(right, origins)
     if any(map(is_role_name, names)) and (is_theirs or atom.text in ("in", "&")):
@@ -97,13 +123,15 @@ def _of_comparison(atom: Node, origins: Mapping[str, Node]) -> Question | None:
     holders = [any(map(names_holder, chain_in(side)[-2:])) for side in (left, right)]
     is_among_theirs = atom.text == "in" and _is_of_caller(right, origins)
     if all(holders) or (is_theirs and any(holders)) or is_among_theirs:
-        return Question(Topic.TIE)
+        return Question(Topic.TIE, is_telling=is_theirs and any(holders))
     return Question(Topic.CALLER) if is_theirs else None
 
 
 def mildest_refusal(question: Question, atom: Node) -> Refusal:
     """The less plainly a test is about access, the more plainly it must refuse."""
     is_compared = question.topic is Topic.SECRET and atom.op is not Op.CALL
+    if question.topic is Topic.LIMIT:
+        return Refusal.ERROR
     if question.topic in (Topic.SIGN_IN, Topic.CALLER) or is_compared:
         return Refusal.DENIED
     is_asked = question.topic is Topic.RIGHT and atom.op is Op.CALL
@@ -115,6 +143,25 @@ def confines(column: Node) -> bool:
     value = column.parts[0]
     is_key = names_holder(column.text) or (column.text != "id" and takes_caller(value))
     return is_key and not is_constant(value)
+
+
+def mentions_caller(atom: Node, origins: Mapping[str, Node]) -> bool:
+    return any(_is_of_caller(part, origins) for part in (atom, *atom.parts))
+
+
+def may_depend_on_caller(atom: Node, origins: Mapping[str, Node]) -> bool:
+    """Whether it makes a call, or it or what it is made from names a user, a tenant or a right."""
+    names = names_in(atom)
+    for name in names:
+        fresh = names_in(origins[name]) if name in origins else ()
+        names += (other for other in fresh if other not in names)
+    tests = (callers.may_be_caller, callers.names_caller, callers.is_about_access, is_role_name)
+    has_call = any(part.op is Op.CALL for part in subterms(atom))
+    return (
+        has_call
+        or any(test(name) for name in names for test in (*tests, is_credential_name))
+        or any(names_holder(name) for name in names_in(atom) if name not in origins)
+    )
 
 
 def takes_caller(value: Node) -> bool:
@@ -160,6 +207,8 @@ def _is_of_caller(term: Node, origins: Mapping[str, Node], depth: int = 4) -> bo
             return True
         given = value.parts[1:] if value.op is Op.CALL else ()
         names = (name for part in given for name in names_in(part))
-        return any(map(callers.names_caller, names)) and callers.names_standing(chain[0])
+        found_by = (*chain_in(value)[-1:], *names)
+        is_found = any(callers.names_caller(n) or callers.is_session_key(n) for n in found_by)
+        return is_found and callers.names_standing(chain[0])
     is_carrier = len(chain) > 1 and callers.carries_caller(chain[0])
     return any(map(callers.names_caller, chain[: 3 if is_carrier else 1]))

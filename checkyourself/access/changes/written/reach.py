@@ -1,6 +1,5 @@
 """Under which conditions one function does each thing, refuses, or answers yes."""
 
-from collections.abc import Hashable
 from typing import NamedTuple
 
 from checkyourself.access.changes.written.conditions import Conditions
@@ -10,12 +9,21 @@ from checkyourself.dataflow.effects import Refusal
 from checkyourself.dataflow.refusals import by_words
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Node, Op, bindings
+from checkyourself.languages.lowered import is_python
 from checkyourself.languages.shapes import STORES
 from checkyourself.vocabulary import callers
 from checkyourself.vocabulary.checks import only_reports
 
+
+class Work(NamedTuple):
+    """A statement, by the first call that it makes and by how many such came before it."""
+
+    chain: tuple[str, ...]
+    number: int
+
+
 # A function that returns nothing has passed its caller.
-END = "end"
+END = Work((), 0)
 
 
 class Stop(NamedTuple):
@@ -25,21 +33,23 @@ class Stop(NamedTuple):
     refusal: Refusal
     # False where the function answers the request or returns, and its caller goes on.
     throws: bool
+    # False for an answer after which the function itself goes on.
+    leaves: bool = True
 
 
 class Reach:
     def __init__(self, logic: Logic, function: Cursor) -> None:
         self.logic, self.conditions = logic, Conditions(logic)
         # When each statement that may do some work runs, in order, by what it calls.
-        self.work: dict[Hashable, Formula] = {}
+        self.work: dict[Work, Formula] = {}
         self.stops: list[Stop] = []
         # When it returns something true, and when anything at all.
         self.yes = self.returns = NEVER
-        self.is_predicate = True
+        self.is_predicate, self.renders = True, False
         # Where each atom is first tested.
         self.places: dict[Node, Cursor] = {}
         self._leaving = NEVER
-        self._counts: dict[Hashable, int] = {}
+        self._counts: dict[tuple[str, ...], int] = {}
         self.work[END] = self._run(function.part(1), ALWAYS, Refusal.NONE)
         self.returns = logic.either(self.returns, self.work[END])
         self.is_predicate &= self.yes not in (NEVER, self.returns)
@@ -101,9 +111,10 @@ class Reach:
         if refusal := max(replied, _refusal_in(value)):
             self.stops.append(Stop(when, refusal, False))
             return
+        self.renders |= value.op is Op.ELEMENT
         self.is_predicate &= value.op not in (Op.OBJECT, Op.ELEMENT, Op.FUNCTION, Op.TEMPLATE)
         self.yes = logic.either(self.yes, logic.both(when, self._tested(place, value)))
-        self._note(value, when, Op.RETURN)
+        self._note(value, when, is_answer=True)
 
     def _do(self, statement: Cursor, when: Formula) -> Formula:
         if statement.op in STORES and statement.part(1).op in (Op.FUNCTION, Op.CLASS, Op.DECORATED):
@@ -112,10 +123,11 @@ class Reach:
         if term.op in STORES:
             self._bind(statement, term, when)
         elif refusal := _reply(statement):
-            ends = len(chain := chain_in(term)) == 1 or callers.raises(chain[-1])
-            self.stops.append(Stop(when, refusal, ends))
+            chain = chain_in(term)
+            ends = callers.raises(chain[-1]) or len(chain) == 1
+            self.stops.append(Stop(when, refusal, ends, ends))
             return NEVER if ends else when
-        self._note(term.parts[1] if term.op in STORES else term, when, Op.CALL)
+        self._note(term.parts[1] if term.op in STORES else term, when, is_answer=False)
         return when
 
     def _bind(self, place: Cursor, store: Node, when: Formula) -> None:
@@ -128,14 +140,14 @@ class Reach:
             )
             known.origins[name] = value
 
-    def _note(self, value: Node, when: Formula, otherwise: Op) -> None:
+    def _note(self, value: Node, when: Formula, is_answer: bool) -> None:
         calls = (part for part in subterms(value) if part.op is Op.CALL)
         chain = next(map(chain_in, calls), None)
-        if (chain is None and otherwise is Op.CALL) or any(map(only_reports, chain or ())):
+        if (chain is None and not is_answer) or any(map(only_reports, chain or ())):
             return
-        name = tuple(chain) if chain else otherwise
+        name = tuple(chain or ())
         self._counts[name] = self._counts.get(name, 0) + 1
-        self.work[name, self._counts[name]] = when
+        self.work[Work(name, self._counts[name])] = when
 
 
 def _reply(statement: Cursor) -> Refusal:
@@ -146,6 +158,8 @@ def _reply(statement: Cursor) -> Refusal:
     chain = chain_in(term)
     if any(map(only_reports, chain)) or not any(map(callers.answers, chain)):
         return Refusal.NONE
+    if is_python(statement.path) and not callers.raises(chain[-1]):
+        return Refusal.NONE  # Its responses are returned.
     return _refusal_in(term)
 
 

@@ -1,5 +1,6 @@
 """Whether an entry point still has, elsewhere, what a dropped check asked for."""
 
+from checkyourself.access.changes.lost_limits import has_own_limit
 from checkyourself.access.changes.strength import is_covered, is_for_admins
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.dropped import Dropped
@@ -19,10 +20,12 @@ _VAGUE = frozenset((GuardKind.DENIAL, GuardKind.NOT_UNDERSTOOD, GuardKind.UNCONF
 
 def is_redundant(both: Versions, dropped: Dropped) -> bool:
     new = both.new
-    if not dropped.replacements and (both.added or both.has_new_filter):
+    if not dropped.replacements and (_adds_elsewhere(both, dropped) or both.has_new_filter):
         return True
-    if dropped.is_filter:
+    if dropped.is_filter and dropped.topic is Topic.TIE:
         return _is_confined(both, dropped)
+    if dropped.topic is Topic.LIMIT:
+        return not dropped.replacements and has_own_limit(both)
     if dropped.topic is Topic.SIGN_IN:
         return new.always.plausible
     if _are_still_run(both, dropped) if dropped.enforcers else _is_still_asked(both, dropped):
@@ -41,6 +44,16 @@ def is_redundant(both: Versions, dropped: Dropped) -> bool:
     singles = (min(clause) for clause in new.always if len(clause) == 1)
     held = (set(map(snake, guard.names)) for guard in singles if guard.kind not in _VAGUE)
     return not dropped.replacements and any(names and names <= asked for names in held)
+
+
+def _adds_elsewhere(both: Versions, dropped: Dropped) -> bool:
+    """A guard that is new in the edited function has been weighed with the rest of that."""
+    judged = [new.span for old, new in dropped.edit.functions if old == dropped.subject]
+    sites = (place.site for clause in both.added for place in both.new.places_of(clause))
+    return any(
+        site.path != dropped.place.path or not any(a <= site.start < b for a, b in judged)
+        for site in sites
+    )
 
 
 def _places(both: Versions, dropped: Dropped) -> list[Effect]:
@@ -73,7 +86,7 @@ def _are_still_run(both: Versions, dropped: Dropped) -> bool:
 
 def _is_still_asked(both: Versions, dropped: Dropped) -> bool:
     """The function that a test called is one that the head still runs, for another check."""
-    if dropped.term.op is not Op.CALL or dropped.replacements:
+    if dropped.term.op is not Op.CALL or dropped.replacements or dropped.is_kept:
         return False
     calls = (c for c in dropped.place.walk() if called_name(c) == dropped.term.parts[0].text)
     function = next((definition_of(call.part(0)) for call in calls), None)

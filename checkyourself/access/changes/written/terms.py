@@ -37,10 +37,6 @@ def words_in(term: Node) -> list[str]:
     return [p.text for p in subterms(term) if p.op in (*_NAMED, Op.TEXT, Op.LITERAL) and p.text]
 
 
-def callees_in(term: Node) -> list[str]:
-    return [part.parts[0].text for part in subterms(term) if part.op is Op.CALL]
-
-
 def chain_in(term: Node) -> list[str]:
     """Gives `a`, `b` and `d` for `a.b(c).d` and for `a["b"].d`."""
     if term.op is Op.CALL:

@@ -1,0 +1,81 @@
+"""What a change writes that may do the work of a check which it drops."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from checkyourself.access.changes.written.differences import Difference
+from checkyourself.access.changes.written.dropped import Dropped
+from checkyourself.access.changes.written.enforcers import enforcers_under
+from checkyourself.access.changes.written.questions import names_holder
+from checkyourself.access.changes.written.terms import chain_in, names_in, term_of, words_in
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.files import file_info
+from checkyourself.languages.ir import Op
+from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.checks import is_check_name, only_checks, only_reports
+
+_ONLY_CONVERT = frozenset("Boolean bool String str int len all exists count first".split())
+
+
+class Additions:
+    def __init__(self, edits: Sequence[Difference], dropped: Sequence[Dropped]) -> None:
+        self._units: dict[Cursor, list[Difference]] = {}
+        for edit in edits:
+            self._units.setdefault(_unit(edit), []).append(edit)
+        self._lesser = {w for one in dropped for term in one.replacements for w in words_in(term)}
+        added = (word for unit in self._units.values() for word in _new_words(unit))
+        self._words = set(filter(_speaks_of_access, added)) - self._lesser
+
+    @property
+    def has_a_check(self) -> bool:
+        return bool(self._words)
+
+    def replace(self, dropped: Dropped) -> bool:
+        """Whether its words are written elsewhere, or its function makes a call that may check."""
+        telling = set(filter(_speaks_of_access, words_in(dropped.term)))
+        if telling and telling <= self._words:
+            return True
+        edits = self._units[_unit(dropped.edit)]
+        known = {call.part(0).text for call in _calls(edits, side=0)} | self._lesser
+        return any(_may_check(call) for call in _calls(edits, 1) if call.part(0).text not in known)
+
+
+def _unit(edit: Difference) -> Cursor:
+    return edit.functions[-1][0] if edit.functions else edit.within[0]
+
+
+def _new_words(edits: Sequence[Difference]) -> Iterable[str]:
+    before, after = Counter[str](), Counter[str]()
+    for edit in edits:
+        for counts, parts in ((before, edit.old), (after, filter(_is_on_server, edit.new))):
+            counts.update(word for part in parts for word in words_in(term_of(part, edit.shared)))
+    return after - before
+
+
+def _is_on_server(part: Cursor) -> bool:
+    info = file_info(part.project, part.path)
+    return part.op is not Op.ELEMENT and not info.runs_in_browser(part.start)
+
+
+def _speaks_of_access(word: str) -> bool:
+    tests = is_check_name, callers.is_denial, names_holder, callers.is_right
+    return " " not in word and any(test(word) for test in tests)
+
+
+def _calls(edits: Sequence[Difference], side: int) -> Iterator[Cursor]:
+    """Those that an edit writes, or whose callee it does."""
+    for edit in edits:
+        for part in edit.new if side else edit.old:
+            if part.parent and part.is_part(Op.CALL, 0):
+                yield part.parent
+            inside = (call for call in part.walk() if call.op is Op.CALL)
+            yield from (call for call in inside if not any(f.holds(call) for f in edit.shared))
+
+
+def _may_check(call: Cursor) -> bool:
+    term, name = term_of(call), call.part(0).text
+    if name in _ONLY_CONVERT or any(map(only_reports, chain_in(term))):
+        return False
+    tests = callers.may_be_caller, callers.names_caller, names_holder, callers.is_about_access
+    is_told = any(test(word) for word in names_in(term) for test in tests)
+    return is_told or only_checks(name) or bool(enforcers_under(call.part(0)))
