@@ -29,8 +29,10 @@ CASES = {
             + "validate constraint k"
         ],
         ["reindex table orders"],
+        ["lock orders in share row exclusive mode; select count(note) from orders"],
     ],
     BLOCKS_READS: [
+        ["lock table orders; select count(note) from orders"],
         [ALTER + "add constraint one unique (note)"],
         [ALTER + "add primary key (id)"],
         [ALTER + "add check (total > 0)"],
@@ -82,7 +84,7 @@ CASES = {
         [ALTER + "alter id set not null"],
         [ALTER + "add token uuid;" + ALTER + "alter token set default gen_random_uuid()"],
         [ALTER + "add size int not null default 0, add seen timestamptz not null default now()"],
-        [ALTER + "add payer int references buyers"],
+        [ALTER + "add payer int references buyers, add day date not null default current_date"],
         [ALTER + "alter note type varchar(40), alter total type numeric(12, 2)"],
         [ALTER + "alter note type text using note::text, alter at type timestamp"],
         [ALTER + "rename note to memo;" + ALTER + "drop body;" + ALTER + "rename tag to label"],
@@ -108,7 +110,7 @@ def applied(server, migrations):
     try:
         for sql in migrations:
             # These fire no event trigger.
-            is_unseen = sql.startswith(("cluster", "reindex")) and "concurrently" not in sql
+            is_unseen = sql.startswith(("cluster", "reindex", "lock")) and "concurrently" not in sql
             server.run(f"select watch.before(); {sql}; select watch.after()" if is_unseen else sql)
     except psycopg.Error:
         server.run("rollback")

@@ -37,6 +37,7 @@ _TABLE_AT = {
 }
 _TABLE_KEYWORDS = ("table_name", "source_table", "old_table_name")
 _WRITES = ("bulk_insert", "insert", "update", "add", "add_all", "commit", "merge", "flush")
+_BUILDERS = ("select", "insert", "update", "delete")
 _RUNS_SQL = ("execute", "exec_driver_sql")
 _TYPES = {
     **dict.fromkeys(("String", "Unicode", "AutoString"), "varchar"),
@@ -75,7 +76,7 @@ def alembic_steps(project: Project, path: str) -> tuple[Step, ...]:
 
 def _executed(sql: Code, call: Call, in_transaction: bool) -> Iterator[Step]:
     """A statement that SQLAlchemy's builders make reads or writes rows."""
-    if sql.value.node.op is Op.CALL and string_of(sql) == HOLE:
+    if string_of(sql) == HOLE and any(call.label in _BUILDERS for call in sql.chain):
         yield _write(call)
         if any(part.label == "delete" for part in sql.chain):
             yield _write(call)._replace(do=Do.EMPTY)
@@ -128,7 +129,7 @@ def _on_table(
     step = Step(Do.OTHER, table, is_guarded=guarded)
     match name:
         case "create_table":
-            parts = [argument.made for argument in arguments]
+            parts = [part.made for argument in arguments for part in _unpacked(argument)]
             fields = tuple(_field(part) for part in parts if part.label == "Column")
             is_whole = all(p.label.endswith(("Column", "Constraint", "Index")) for p in parts)
             is_whole = is_whole and all(HOLE not in field.name for field in fields)
@@ -159,6 +160,11 @@ def _on_table(
             condition = string_of((*arguments[1:], options["condition"])[0])
             step = step._replace(do=Do.CONSTRAIN, to=constraint, detail=kind, is_online=online)
             yield step._replace(text=condition if kind == "check" else "")
+
+
+def _unpacked(argument: Code) -> list[Code]:
+    listed = argument.parts[0].made if argument.node.op is Op.SPREAD else argument
+    return listed.parts if listed.node[:2] == (Op.LIST, "") else [argument]
 
 
 def _added(step: Step, column: Code) -> Iterator[Step]:

@@ -81,6 +81,10 @@ def string_of(code: Code) -> str:
 
 def sql_steps(sql: Code, at: Call, in_transaction: bool) -> Iterator[Step]:
     """A statement keeps its own line where it is written in the call."""
+    if sql.value.node.op is Op.CHOICE:
+        for branch in sql.value.parts[1:]:
+            yield from sql_steps(branch, at._replace(is_guarded=True), in_transaction)
+        return
     is_in_place = sql.value.path == at.code.path and at.code.node.start <= sql.value.node.start
     is_in_place = is_in_place and sql.value.node.end <= at.code.node.end and not at.depth
     for step in steps_of_script(string_of(sql), line_of(sql), in_transaction):

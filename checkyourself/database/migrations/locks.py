@@ -31,6 +31,7 @@ class Work(StrEnum):
     TYPE = "to change a column's type"
     DEFAULT = "to give each row its own default"
     REBUILD = "to rebuild it"
+    HOLD = "for the rest of its transaction"
 
 
 class Lock(NamedTuple):
@@ -42,7 +43,7 @@ class Lock(NamedTuple):
 
     @property
     def rewrites(self) -> bool:
-        is_copy = self.work is Work.REBUILD and self.step.detail not in ("REINDEX", "LOCK")
+        is_copy = self.work is Work.REBUILD and self.step.detail != "REINDEX"
         return is_copy or self.work in (Work.TYPE, Work.DEFAULT)
 
 
@@ -79,7 +80,7 @@ def _work(met: Met) -> Work | None:
         case Do.ADD_COLUMN if _VOLATILE.search(step.fields[0].default):
             return Work.DEFAULT
         case Do.REBUILD:
-            return Work.REBUILD
+            return Work.HOLD if step.detail.startswith("LOCK") else Work.REBUILD
     return None
 
 
@@ -98,7 +99,7 @@ def _held(rollout: Rollout, met: Met, wraps_all: bool, wraps_files: bool) -> Ite
 def _keeps_out_readers(step: Step) -> bool:
     """Whether it takes ACCESS EXCLUSIVE, as nearly every form of ALTER TABLE does."""
     is_milder = step.do in (Do.INDEX, Do.VALIDATE, Do.WRITE, Do.OTHER, Do.OPAQUE)
-    return not is_milder and step.detail not in ("foreign key", "REINDEX")
+    return not is_milder and step.detail not in ("foreign key", "REINDEX", "LOCK SHARED")
 
 
 def _has_check(met: Met) -> bool:
@@ -118,4 +119,4 @@ def _is_widened(old: str, new: str) -> bool:
         return is_wider and (not after[2] or int(before[3] or 0) == int(after[3] or 0))
     if before[1] == after[1] and before[1].startswith("time"):
         return int(after[2] or 6) >= int(before[2] or 6)
-    return old == new or (before[1], after[1]) in (("citext", "text"), ("text", "citext"))
+    return old == new

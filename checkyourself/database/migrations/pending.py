@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.database.histories import History, histories, may_be_migration, revision_of
 from checkyourself.database.migrations.django_operations import parsed
+from checkyourself.database.migrations.layout import layout_of
 from checkyourself.database.migrations.reading import steps_by_file
 from checkyourself.database.migrations.steps import REMOVING, Step
 from checkyourself.database.tools import JOURNAL, migration_at
@@ -127,9 +128,16 @@ def _pending(change: Change, before: History, after: History) -> Pending:
         step
         for path in after.files
         for step in (now[path] if path in new else edits.get(path, ()))
-        if path in new or step.do in REMOVING
+        if path in new or _takes_away(step, change, before, after)
     )
     return Pending(before, after, tuple(added), tuple(rewritten), tuple(steps))
+
+
+def _takes_away(step: Step, change: Change, before: History, after: History) -> bool:
+    """Whether an edit's step leaves a new database without something that the base's has."""
+    old, new = layout_of(change.base, before), layout_of(change.head, after)
+    names = step.table.name, step.column
+    return step.do in REMOVING and old.has(*names) and not new.has(*names)
 
 
 def _replaced(project: Project, history: History, path: str) -> tuple[str, ...]:

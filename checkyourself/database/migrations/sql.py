@@ -43,6 +43,7 @@ _REBUILD = Regex(
     rf"|reindex(?=\s+table\s+(?!concurrently)))\s+(?:(?:table|only|verbose|analyze)\s+)*({NAME})"
     r"(?!.*\bin\s+(?:access\s+share|row\s+\w+|share\s+update\s+exclusive)\s+mode)"
 )
+_SHARED = Regex(r"(?i)\bin\s+(?:share|exclusive)\b")
 _REINDEX = Regex(r"(?i)reindex\s+\w+\s+concurrently\b")
 _DROP_INDEX = Regex(rf"(?i)drop\s+index\s+(concurrently\s+)?{IF_EXISTS}({NAME})")
 _EMPTY = Regex(
@@ -107,7 +108,8 @@ def _read(sql: str) -> Iterator[Step]:
             yield Step(Do.RENAME_TABLE, _table(old), to=_table(new))
     elif found := _REBUILD.match(sql):
         command = found[1].split("(")[0].split()[0].upper().replace("VACUUM", "VACUUM FULL")
-        yield Step(Do.REBUILD, _table(found[2]), detail=command)
+        is_shared = command == "LOCK" and _SHARED.search(sql)
+        yield Step(Do.REBUILD, _table(found[2]), detail="LOCK SHARED" if is_shared else command)
     elif found := _DROP_INDEX.match(sql):
         yield Step(Do.DROP_INDEX, to=name_from(found[3]), is_online=bool(found[1]))
     elif _REINDEX.match(sql):

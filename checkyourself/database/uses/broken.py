@@ -41,6 +41,9 @@ def _impacts(release: Release) -> Iterator[Impact]:
     before, after = Search(release, False), Search(release, True)
     for removal in release.removals:
         found = [] if removal.is_back else list(islice(after.uses(removal), _MAX_USES))
+        if release.rollout.doubt_about(removal.column or removal.table.name, since=removal.turn):
+            # A later step may make it again.
+            found = [use._replace(is_certain=False) for use in found]
         blocking = list(obstacles(release, removal))
         uses = tuple({use.location[:2]: use for use in found if use.is_certain}.values())
         doubts = [use for use in (*found, *blocking) if not use.is_certain]

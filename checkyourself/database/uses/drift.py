@@ -55,6 +55,10 @@ def unmade_in(change: Change) -> Iterator[Unmade]:
         is_old = (table, column) in old or (column and _was_mapped(change.base, table, column))
         if is_old or (table, column) in removed or any(_holds(d, table, column) for d in deployed):
             continue
+        # A new table whose columns could not all be read is taken to be the model's.
+        is_new = not _was_mapped(change.base, table, "")
+        if is_new and any(layout.has(table, column) for layout in deployed):
+            continue
         field = stored_fields(change.head, model).get(column) or dict(model.joins).get(table, "")
         if field or _belongs(change.head, model, pending):
             doubt = _doubt(change, model, table, column, pending)
@@ -91,7 +95,7 @@ def _holds(layout: Layout, table: str, column: str) -> bool:
 
 def _was_mapped(base: Project, table: str, column: str) -> bool:
     models = (model for model in _models(base) if model.stored_as == table)
-    return any(column in stored_fields(base, model) for model in models)
+    return any(not column or column in stored_fields(base, model) for model in models)
 
 
 def _belongs(project: Project, model: Table, pending: list[Release]) -> bool:
