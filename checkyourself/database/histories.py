@@ -19,6 +19,7 @@ _NUMBERED = {
     "Knex": (SCRIPT, Keywords("knex", ignore_case=True)),
 }
 _NUMBERED_PATH = Regex(r"(?i)migrat[^/]*/(?:.*/)?\d[^/]*$")
+_DATED = Regex(r"(?i)migrat[^/]*/(?:.*/)?v?\d")
 _NOT_RUN = (".d.ts", ".test.ts", ".spec.ts", ".test.js", ".spec.js")
 _REVISION = Regex(rb"""(?m)^revision\b[^=\n]*=\s*["']([^"'\n]+)""")
 _PARENTS = Regex(rb"(?m)^down_revision\b[^=\n]*=\s*(\([^)]*|.*)")
@@ -30,6 +31,11 @@ class History(NamedTuple):
     tool: str
     files: tuple[str, ...]
     folder: str
+
+
+def is_dated(path: str) -> bool:
+    """Whether it is named as a migration, though perhaps for a runner of the project's own."""
+    return bool(_DATED.search(path))
 
 
 def may_be_migration(project: Project, path: str) -> bool:

@@ -4,6 +4,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from checkyourself.database.files import sql_folders
+from checkyourself.database.histories import is_dated
 from checkyourself.database.migrations.layout import Layout, Shape, layout_of
 from checkyourself.database.migrations.locks import Lock, locks_in
 from checkyourself.database.migrations.objects import Objects
@@ -24,6 +25,7 @@ from checkyourself.database.schema.sql import sql_tables
 from checkyourself.database.sql.grammar import Name
 from checkyourself.project.change import Change
 from checkyourself.project.facts import Project
+from checkyourself.project.paths import CODE
 
 # These run a file of several statements in one transaction, or did until a recent version.
 _WRAP_EACH_FILE = ("Prisma", "Supabase", "Flyway")
@@ -45,7 +47,10 @@ class Release:
         siblings = (
             other for other in others if other is not pending and other.tool == pending.tool
         )
-        beside = (step for other in siblings for step in other.steps)
+        beside = [step for other in siblings for step in other.steps]
+        in_code = {path for path in change.paths if path.endswith(CODE) and is_dated(path)}
+        for path in sorted(in_code.difference(*(other.after.files for other in others))):
+            beside.append(Step(Do.WRITE, text=change.head.text(path).decode()))
         self.rollout = Rollout(_before(change.base, pending), steps, beside)
 
     @cached_property

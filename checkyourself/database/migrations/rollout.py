@@ -29,7 +29,7 @@ class Met(NamedTuple):
 
 class Rollout:
     def __init__(self, before: Layout, steps: Iterable[Step], beside: Iterable[Step] = ()) -> None:
-        """The steps `beside` are those of the tool's other folders, which may run at any point."""
+        """The steps `beside` are the change's other migrations, which may run at any point."""
         self._beside = [step for step in beside if step.do is Do.WRITE]
         self.before, self.after = before, Layout(before.shapes.values())
         self.met: list[Met] = []

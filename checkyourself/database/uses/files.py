@@ -1,19 +1,16 @@
 """Whose uses count: those of the code that production runs, now and from here on."""
 
-from checkyourself.database.histories import may_be_migration
+from checkyourself.database.histories import is_dated, may_be_migration
 from checkyourself.languages.files import file_info
 from checkyourself.languages.importers import importers_of
 from checkyourself.project.conventions import is_routed
 from checkyourself.project.facts import Project
 from checkyourself.project.purposes import is_named_as_tooling
-from checkyourself.project.regex import Regex
-
-# A migration of data speaks of the schema of its own day, even where a runner imports it.
-_DATED = Regex(r"(?i)migrat[^/]*/(?:.*/)?v?\d")
 
 
 def is_running(project: Project, path: str) -> bool:
-    is_history = _DATED.search(path) or may_be_migration(project, path)
+    """A migration of data speaks of the schema of its own day, even where a runner imports it."""
+    is_history = is_dated(path) or may_be_migration(project, path)
     return not is_history and file_info(project, path).is_shipped
 
 

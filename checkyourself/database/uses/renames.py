@@ -10,12 +10,14 @@ from checkyourself.database.uses.broken import Impact
 from checkyourself.database.uses.models import models_of, stored_fields
 from checkyourself.project.change import Change
 from checkyourself.project.paths import CODE
+from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.words import snake
 
 # Every table has these, so they tell no two apart.
 _USUAL = frozenset(("id", "createdat", "updatedat"))
 # Fields of these types are declared alike, whatever they are for.
 _ALL_ALIKE = ("boolean", "json", "timestamp", "datetime")
+_WORD = Regex(rb"\w+")
 
 
 def successor_of(change: Change, impact: Impact) -> str:
@@ -84,7 +86,7 @@ def _is_swapped(change: Change, impact: Impact, new: str) -> bool:
                 name for column, name in stored_fields(side, model).items() if column in names
             }
     paths = [path for path in change.paths if path.endswith((*CODE, ".prisma"))]
-    swaps = {path for path in paths if _swaps(change, path, olds, news)}
+    swaps = {path for path in paths if _swaps(change, path, olds, news, path in declaring)}
     is_alike = SequenceMatcher(None, _plain(removal.column), _plain(new)).ratio() >= 0.6
     adding = (m.step.path for m in release.rollout.doing(Do.ADD_COLUMN) if m.step.column == new)
     is_only = len(new_columns(release.rollout, removal)) == 1
@@ -94,13 +96,14 @@ def _is_swapped(change: Change, impact: Impact, new: str) -> bool:
     return bool(swaps - declaring) or (is_only and (is_alike or (bool(swaps) and is_telling)))
 
 
-def _swaps(change: Change, path: str, olds: set[str], news: set[str]) -> bool:
+def _swaps(change: Change, path: str, olds: set[str], news: set[str], is_model: bool) -> bool:
     before, after = (set(side.text(path).split(b"\n")) for side in (change.base, change.head))
     removed, added = (
-        {b"".join(masked.split()) for line in lines if (masked := _masked(line, names)) != line}
+        {b" ".join(masked.split()) for line in lines if (masked := _masked(line, names)) != line}
         for lines, names in ((before - after, olds), (after - before, news))
     )
-    return not removed.isdisjoint(added)
+    # `name: true` could stand for any field.
+    return any(is_model or len(_WORD.findall(line)) > 1 for line in removed & added)
 
 
 def _masked(line: bytes, names: set[str]) -> bytes:
