@@ -185,6 +185,8 @@ def _altered(step: Step, options: dict[str, Code]) -> Iterator[Step]:
         old = Field(step.column, _type(options["existing_type"]))
         using = string_of(options["postgresql_using"]) if options["postgresql_using"] else ""
         yield step._replace(do=Do.SET_TYPE, fields=(new, old), detail=using)
+    if options["server_default"]:
+        yield step._replace(do=Do.SET_DEFAULT, detail=source_of(options["server_default"]))
     if (is_nullable := options["nullable"].flag) is not None:
         yield step._replace(do=Do.DROP_NOT_NULL if is_nullable else Do.SET_NOT_NULL)
     if (

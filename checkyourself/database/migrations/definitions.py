@@ -45,6 +45,9 @@ _ALTER = Regex(
     rf"(?is)alter\s+(?:column\s+)?({NAME})\s+"
     r"(?:(set|drop)\s+not\s+null|(?:set\s+data\s+)?type\s+(.*?)(?:\s+collate\s.*?|\s+using\b(.*))?\Z)"
 )
+_DEFAULT = Regex(
+    rf"(?is)alter\s+(?:column\s+)?({NAME})\s+(?:drop\s+default|(?:set\s+default|add)\s+(.+))"
+)
 _CHANGE = Regex(rf"(?is)change\s+(?:column\s+)?({NAME})\s+({NAME})")
 _MOVE = Regex(rf"(?i)set\s+schema\s+({NAME})")
 _VALIDATE = Regex(rf"(?i)validate\s+constraint\s+({NAME})")
@@ -98,6 +101,8 @@ def alterations(table: Name, action: str) -> Iterator[Step]:
         yield Step(Do.SET_TYPE, table, field.name, (field,), detail=(found[4] or "").strip())
     elif (found := _CHANGE.match(action)) and _name(found[1]) != _name(found[2]):
         yield Step(Do.RENAME_COLUMN, table, _name(found[1]), to=Name("", _name(found[2])))
+    elif found := _DEFAULT.match(action):
+        yield Step(Do.SET_DEFAULT, table, _name(found[1]), detail=found[2] or "")
     elif found := _MOVE.match(action):
         yield Step(Do.RENAME_TABLE, table, to=table_named(Name(_name(found[1]), table.name)))
     elif found := _VALIDATE.match(action):

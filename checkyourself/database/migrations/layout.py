@@ -116,6 +116,8 @@ class Layout:
                 shape.fields[old.name] = old._replace(type=step.fields[0].type)
             case Do.SET_NOT_NULL if old:
                 shape.fields[old.name] = old._replace(is_required=True)
+            case Do.SET_DEFAULT if old:
+                shape.fields[old.name] = old._replace(default=step.detail)
             case Do.DROP_NOT_NULL if old:
                 shape.fields[old.name] = old._replace(is_required=False)
             case Do.INDEX | Do.CONSTRAIN if step.to.name:

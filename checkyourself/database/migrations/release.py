@@ -64,6 +64,12 @@ class Release:
         return [*removals_in(self.rollout), *others]
 
     @cached_property
+    def emptied(self) -> list[Step]:
+        """Those that delete every row of a table which the base has, and which stays."""
+        found = (met for met in self.rollout.doing(Do.EMPTY) if met.table and met.table.name)
+        return [met.step for met in found if self.rollout.is_old(met.step.table)]
+
+    @cached_property
     def required(self) -> list[Required]:
         return list(required_in(self.rollout))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.database.migrations.rollout import Met, Rollout
-from checkyourself.database.migrations.steps import Do, Step
+from checkyourself.database.migrations.steps import Do, Field, Step
 from checkyourself.database.sql.grammar import Name
 
 
@@ -36,6 +36,21 @@ def required_in(rollout: Rollout) -> Iterator[Required]:
                 yield Required(met.table, step.column, step, may_have or step.is_conditional)
         elif step.do is Do.DROP_TABLE:
             yield from _in_copy(rollout, met.table, met)
+
+
+def newly_required(rollout: Rollout) -> Iterator[Required]:
+    """The columns that an insert could leave out before, and no longer can."""
+    steps = rollout.doing(Do.ADD_COLUMN, Do.SET_NOT_NULL, Do.SET_DEFAULT)
+    for (table, column), met in {(m.table, m.step.column): m for m in steps}.items():
+        old = rollout.before.find(table) if table else None
+        new = rollout.after.find(rollout.name_now(table)) if table else None
+        before, after = (shape.column(column) if shape else None for shape in (old, new))
+        if table and _must_be_set(after) and not _must_be_set(before):
+            yield Required(table, column, met.step, met.step.is_conditional)
+
+
+def _must_be_set(field: Field | None) -> bool:
+    return field is not None and field.is_required and not field.default
 
 
 def _is_filled(rollout: Rollout, added: Met, required: Met) -> bool:

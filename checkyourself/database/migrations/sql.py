@@ -53,22 +53,27 @@ _EMPTY = Regex(
 _WRITE = Regex(r"(?i)(?:insert|update|merge|with|replace|copy|call|select\b[^;]*\binto)\b")
 _BLOCK = Regex(r"(?is)do\s+(?:language\s+\w+\s+)?(\$\w*\$)(.*)\1")
 _STRING = Regex(r"(?s)'((?:[^']|'')*+)'|(\$\w*\$)(.*)\2")
-_TRANSACTION = Regex(r"(?i)(?:(begin|start)|commit|end|rollback)(?:\s+(?:transaction|work)\b.*)?")
+_TRANSACTION = Regex(r"(?i)(?:(begin|start)|commit|end|(rollback))(?:\s+(?:transaction|work)\b.*)?")
 # A test of these only keeps a statement from running twice.
 _CATALOG = Regex(r"(?i)\binformation_schema\b|\bpg_\w+|\bto_regclass\b")
 _CHANGES_TABLES = Regex(r"(?i)\b(?:alter|create|drop|rename)\s+(?:table|view)\b|\A\s*\w+\s*\Z")
 _ONLY_SECURITY = Regex(r"(?i)\brow\s+level\s+security\b|\bdrop\s+constraint\b|\bowner\s+to\b")
 
 
-def steps_of_script(text: str, line: int = 1, in_transaction: bool = False) -> Iterator[Step]:
-    """`line` is that of the script's first."""
+def steps_of_script(text: str, line: int = 1, in_transaction: bool = False) -> list[Step]:
+    """`line` is that of the script's first. What is rolled back is left out."""
+    steps: list[Step] = []
+    kept = 0
     for row, sql in split_script(text):
         if control := _TRANSACTION.fullmatch(sql):
-            in_transaction = bool(control[1])
-        else:
-            for step in _statement(sql):
-                is_inside = in_transaction or step.in_transaction
-                yield step._replace(line=line + row - 1 + step.line, in_transaction=is_inside)
+            if control[2] and in_transaction:
+                del steps[kept:]
+            in_transaction, kept = bool(control[1]), len(steps)
+            continue
+        for step in _statement(sql):
+            is_inside = in_transaction or step.in_transaction
+            steps.append(step._replace(line=line + row - 1 + step.line, in_transaction=is_inside))
+    return steps
 
 
 def _statement(sql: str) -> Iterator[Step]:

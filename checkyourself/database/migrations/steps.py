@@ -25,6 +25,8 @@ class Do(Enum):
     SET_TYPE = auto()
     SET_NOT_NULL = auto()
     DROP_NOT_NULL = auto()
+    # `detail` holds it, and is empty to drop it.
+    SET_DEFAULT = auto()
     # `detail` says whether it is "unique".
     INDEX = auto()
     # `detail` is "foreign key", "check", "unique", "primary key" or "exclude".

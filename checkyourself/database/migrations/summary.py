@@ -35,6 +35,8 @@ def _risks(change: Change, release: Release) -> Iterator[tuple[str, str]]:
                 yield removal.step.path, f"drops and recreates `{removal.label}`"
         elif removal.is_known or not removal.step.is_guarded:
             yield removal.step.path, f"drops `{removal.label}`"
+    for step in release.emptied:
+        yield step.path, f"empties `{step.table}`"
     for table, column, step, _ in release.required:
         yield step.path, f"requires `{table}.{column}`, with no default"
     for lock in release.locks:

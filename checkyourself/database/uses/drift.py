@@ -1,5 +1,6 @@
 """The tables and columns that a change's models need, and that no migration makes."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from checkyourself.project.purposes import is_named_for_development
 from checkyourself.project.regex import Regex
 
 _CREATE_ALL = Keywords("create_all(", "create_all)", "generate_schemas")
+_INSTALLED = Keywords("INSTALLED_APPS", "LOCAL_APPS")
 _PUSH_WORDS = Keywords("db push", "drizzle-kit push", "db:push", "db-push")
 _PUSH = Regex(r"prisma\S* db push|drizzle-kit push|\bdb[:-]push\b")
 _MIGRATES = Regex(r"migrate deploy|drizzle-kit migrate")
@@ -109,7 +111,9 @@ def _belongs(project: Project, model: Table, pending: list[Release]) -> bool:
         creators = shipped(project, project.containing(_CREATE_ALL, PYTHON))
         if any(not file_info(project, path).is_tooling for path in creators):
             return False
-    elif model.source != "Django":
+    elif model.source == "Django":
+        made = made if _may_be_installed(project, model) else []
+    else:
         root = model.path.rpartition("/")[0].removesuffix("/models").removesuffix("/schema")
         made = [other for other in made if other.path.startswith(root)]
     # Its table's name may be computed in a way that was not followed.
@@ -122,6 +126,14 @@ def _belongs(project: Project, model: Table, pending: list[Release]) -> bool:
     )
     columns = stored_fields(project, model)
     return bool(made) and not any(all(map(shape.column, columns)) for shape in new)
+
+
+def _may_be_installed(project: Project, model: Table) -> bool:
+    """Django makes no table for an app that the settings leave out."""
+    app = re.escape(model.path.partition("/models")[0].rpartition("/")[2])
+    listed = re.compile(rf"""["'](?!django\.contrib)(?:[\w.]+\.)?{app}(?:\.[\w.]+)?["']""".encode())
+    settings = project.containing(_INSTALLED, PYTHON)
+    return not settings or any(listed.search(project.text(path)) for path in settings)
 
 
 def _doubt(change: Change, model: Table, table: str, column: str, pending: list[Release]) -> str:

@@ -1,6 +1,8 @@
 """Whose uses count: those of the code that production runs, now and from here on."""
 
+from checkyourself.database.files import SQL
 from checkyourself.database.histories import is_dated, may_be_migration
+from checkyourself.database.tools import migration_at
 from checkyourself.languages.files import file_info
 from checkyourself.languages.importers import importers_of
 from checkyourself.project.conventions import is_routed
@@ -10,7 +12,11 @@ from checkyourself.project.purposes import is_named_as_tooling
 
 def is_running(project: Project, path: str) -> bool:
     """A migration of data speaks of the schema of its own day, even where a runner imports it."""
-    is_history = is_dated(path) or may_be_migration(project, path)
+    is_history = is_dated(path) or (
+        migration_at(project, path)
+        if path.lower().endswith(SQL)
+        else may_be_migration(project, path)
+    )
     return not is_history and file_info(project, path).is_shipped
 
 

@@ -16,10 +16,10 @@ from checkyourself.project.regex import Regex
 
 _STATEMENT = Regex(r"(?is)\bselect\b.*\bfrom\b|\b(?:insert|delete|truncate)\s|\bupdate\b.*\bset\b")
 # The calls that hand a string to a database, or mark it as SQL.
-_RUNS = Regex(
-    r"(?i)\$?(?:query|execute|exec|raw|sql|text|prepare|unsafe|fetch(?:row|val|_?all|_?one)"
-    r"|read_sql|executemany|executescript|exec_driver_sql|rawsql)(?:raw)?(?:unsafe)?"
-)
+_RUNS = Regex(r"(?i)query|exec|sql|\A(?:raw|text|prepare|unsafe|fetch\w*)\Z")
+# Those of SQLite's driver and of pg-promise, whose names anything may have.
+_MAY_RUN = frozenset("get all run each one oneOrNone many manyOrNone any none".split())
+_PLAINLY_SQL = Regex(r"\b(?:FROM|INTO|SET)\b|[=*?$]")
 _ESCAPE = Regex(r"""\\(?=["'`])|\\[nt]""")
 
 
@@ -65,19 +65,9 @@ def _is_run(string: Cursor, follows: bool = True) -> bool:
     if key_of(string) in ("text", "sql", "query") and (field := string.parent) and field.parent:
         string = field.parent
     call = string.holder(Op.CALL) if string.index else None
-    if call and _RUNS.fullmatch(called_name(call)):
+    name = called_name(call)
+    if call and _RUNS.search(name):
         return True
-    # `db.get`, `db.all` and `db.run` of SQLite, and `db.one` and `db.any` of pg-promise.
-    if call and string.index == 1 and _spelled(string).lstrip()[:6].isupper():
-        return called_name(call) in (
-            "get",
-            "all",
-            "run",
-            "each",
-            "one",
-            "many",
-            "any",
-            "none",
-            "fetch",
-        )
+    if name in _MAY_RUN and _PLAINLY_SQL.search(_spelled(string)):
+        return True
     return follows and any(_is_run(use, False) for use in reads_of(string))

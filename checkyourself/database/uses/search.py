@@ -16,13 +16,12 @@ from checkyourself.database.supabase import uses_supabase
 from checkyourself.database.uses.classes import class_uses
 from checkyourself.database.uses.dependents import callers, in_functions
 from checkyourself.database.uses.files import is_running, is_script
+from checkyourself.database.uses.mentions import mentions_in, unparsed_mentions
 from checkyourself.database.uses.models import live_models, models_of, place_of, stored_fields
 from checkyourself.database.uses.prisma import client_uses
 from checkyourself.database.uses.raw_sql import raw_calls, raw_uses
 from checkyourself.database.uses.supabase import CALLS, Reference, references_in
 from checkyourself.database.uses.use import Mapped, Use, Wanted
-from checkyourself.languages.search import named
-from checkyourself.languages.shapes import MEMBERS
 from checkyourself.model.finding import Location
 from checkyourself.project.paths import CODE, PYTHON
 
@@ -51,15 +50,19 @@ class Search:
             yield from self._in_database(removal, wanted)
 
     def loose_mentions(self, removal: Removal) -> Iterator[Use]:
-        """Attributes named as the column is, in files that name its table too."""
+        """What has the name, in files that name the table too."""
+        if removal.kind == "parameter":
+            return
         models = models_of(self.release.base, self.release.history, removal.table)
-        fields = {stored_fields(self.release.base, m).get(removal.column, "") for m in models}
-        fields = fields - {""} or {removal.column}
-        tables = {removal.table.name, *(model.name for model in models)}
-        paths = self._holding(fields, tables) if removal.kind.endswith("column") else []
+        fields = (stored_fields(self.release.base, m).get(removal.column, "") for m in models)
+        names = {removal.column or removal.table.name, *filter(None, fields)}
+        paths = self._holding(names, {removal.table.name, *(model.name for model in models)})
         for path in paths[:_MAX_LOOSE_FILES]:
-            members = (c for c in named(self.project, path, fields) if c.op in MEMBERS)
-            yield from islice(_or_doubt(path, (Use(c.location, "code", False) for c in members)), 1)
+            found = mentions_in(self.project, path, names, bool(removal.column))
+            yield from islice(_or_doubt(path, found), 1)
+        yield from unparsed_mentions(
+            self.project, Wanted(removal.table_now, removal.column, self.layout)
+        )
 
     def _in_code(self, removal: Removal, wanted: Wanted) -> Iterator[Use]:
         for model in models_of(self.project, self.release.history, wanted.table):

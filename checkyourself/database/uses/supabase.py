@@ -42,16 +42,17 @@ _FILTERS = frozenset(
 )
 _ITEM = Regex(r'(?s)(?:\.\.\.)?(?:\w+\s*:(?!:)\s*)?"?(\w+)"?(?:!\w+)*\s*(?:\((.*)\))?')
 _CONDITION = Regex(r"(?:^|[,(])\s*(\w+)(?:->[\w>-]+)?\.(?:not\.)?[a-z]+\.")
-_URL = Regex(r"/(functions|rest)/v1/(rpc/)?([\w-]+)(?=[/?]|\Z)")
+_URL = Regex(r"/(functions|rest)/v1/(rpc/)?([\w-]+)(?:\?(.*)|(?=/)|\Z)")
+_PARAMETER = Regex(r"(?:^|&)(\w+)=([^&]*)")
 _URL_SIGN = Regex(rb"/(?:functions|rest)/v1/")
 _MAX_DEPTH = 5
 
 
 class Reference(NamedTuple):
-    # "table", "function" or "edge function".
+    # "table", "function", "edge function", or "row" for one that is inserted.
     kind: str
     name: Name
-    # Or a function's parameter.
+    # Or a function's parameter, or all of a row's columns with commas between.
     column: str
     location: Location
     # It is asked for inside another table's `select`, where a key's name would do as well.
@@ -100,22 +101,26 @@ def _schema(client: Cursor) -> str:
 
 def _in_addresses(project: Project, path: str) -> Iterator[Reference]:
     for text in near(project, path, _URL_SIGN):
-        whole = string_around(text)
-        for found in _URL.finditer(text.text) if text.op is Op.TEXT else ():
-            if found.end() < len(text.text) or whole == text or whole.parts[-1] == text:
-                kind = "edge function" if found[1] == "functions" else "table"
-                yield Reference(
-                    "function" if found[2] else kind, Name("", found[3]), "", text.location
-                )
+        address = _text(string_around(text), "{}") if text.op is Op.TEXT else ""
+        for api, is_rpc, name, query in _URL.findall(address):
+            kind = "function" if is_rpc else "edge function" if api == "functions" else "table"
+            yield Reference(kind, table := Name("", name), "", text.location)
+            for key, value in _PARAMETER.findall(query) if kind == "table" else ():
+                if key in ("select", "order"):
+                    yield from _selected(table, value.replace("{}", "?"), text.location)
+                elif key not in ("limit", "offset", "or", "and", "apikey", "on_conflict"):
+                    yield Reference(kind, table, key, text.location)
 
 
 def _methods(builder: Cursor, depth: int = 0) -> Iterator[Cursor]:
-    """The calls on a builder, here and through the variable that holds it."""
+    """The calls on a builder: here, and through a variable or a function that gives it."""
     while (member := builder.holder(*MEMBERS)) and (call := call_of(member)):
         yield (builder := call)
         if call.text == "await" or called_name(call) in ("then", "execute"):
             return
-    for use in reads_of(builder) if not depth else ():
+    function = builder.around(Op.FUNCTION) if builder.is_part(Op.RETURN) else None
+    uses = filter(None, map(call_of, reads_of(function))) if function else reads_of(builder)
+    for use in uses if not depth else ():
         yield from _methods(use, depth + 1)
 
 
@@ -136,6 +141,7 @@ def _query(table: Name, location: Location, calls: list[Cursor]) -> Iterator[Ref
                 yield from _selected(table, _text(listed, "?"), listed.location)
         elif method in (*_WRITES, "match"):
             yield from (Reference("table", table, key.text, key.location) for key in _keys(first))
+            yield from _whole_rows(table, first) if method == "insert" else ()
             conflict = options.get("onConflict") or options.get("on_conflict")
             for column in filter(None, _text(conflict).replace(" ", "").split(",")):
                 yield Reference("table", table, column, call.parts[-1].location)
@@ -158,6 +164,14 @@ def _selected(
             yield from _selected(inner, found[2], at, True)
         elif found and not item[found.end() :].startswith("?"):
             yield Reference("table", table, found[1], at, is_embedded)
+
+
+def _whole_rows(table: Name, given: Cursor) -> Iterator[Reference]:
+    """Those that the call spells out in full. One in a variable may gain keys on the way."""
+    for row in given.parts if given.op is Op.LIST else [given]:
+        is_fixed = (part.op is Op.FIELD and not part.text.startswith("[") for part in row.parts)
+        if row.op is Op.OBJECT and all(is_fixed):
+            yield Reference("row", table, ",".join(part.text for part in row.parts), row.location)
 
 
 def _keys(row: Cursor, depth: int = 0) -> Iterator[Cursor]:
@@ -184,6 +198,9 @@ def _text(cursor: Cursor | None, hole: str = "", depth: int = 0) -> str:
     value = value_of(cursor)
     if value.op in MEMBERS and (field := field_of(value_of(value.part(0)), value.text)):
         return _text(field, hole, depth + 1)
+    if called_name(value) == "join" and (listed := receiver_of(value)):
+        items = value_of(listed).parts if value_of(listed).op is Op.LIST else []
+        return ",".join(_text(item, hole, depth + 1) for item in items) or hole
     if hole and (value.op is Op.TEMPLATE or value.node[:2] == (Op.ARITHMETIC, "+")):
         return "".join(_text(part, hole, depth + 1) for part in value.parts)
     return literal_of(value) or hole

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from checkyourself.database.migrations.release import releases
 from checkyourself.database.migrations.removals import Removal
 from checkyourself.database.migrations.steps import Do
 from checkyourself.database.sql.grammar import quoted
@@ -58,9 +59,9 @@ DESTRUCTIVE = Rule(
     "still running during the release may also fail.",
     fix="Release code that no longer uses it first, take a backup, and only then drop it.",
     verify="Restore the backup to a scratch database and check that the data is in it.",
-    fires_on="Each table and column that the change's migrations drop, and whatever they rename or "
-    "remove that the base's code uses: SQL in any dialect, Prisma, Drizzle, Django, Alembic, "
-    "TypeORM, Knex or Sequelize.",
+    fires_on="Each table and column that the change's migrations drop or empty, and whatever they "
+    "rename or remove that the base's code uses: SQL in any dialect, Prisma, Drizzle, Django, "
+    "Alembic, TypeORM, Knex or Sequelize.",
     quiet_on="Migrations that are merged already, the way back down, what the same change makes, "
     "and a guarded drop of something that no earlier migration created.",
     concept="Expand and contract migrations",
@@ -89,6 +90,19 @@ def removals(change: Change) -> Iterator[Finding]:
             yield _lost_in_rename(impact, successor)
         elif not is_broken and _is_worth_telling(impact):
             yield _dropped(impact)
+
+
+@change_check(DESTRUCTIVE)
+def emptied_tables(change: Change) -> Iterator[Finding]:
+    for step in (step for release in releases(change) for step in release.emptied):
+        yield DESTRUCTIVE.finding(
+            step.location,
+            f"rows of {step.table}",
+            title=f"A migration deletes every row of `{step.table}`",
+            risk="Reverting the commit does not bring them back.",
+            fix="Check that production's rows are meant to go too, and take a backup.",
+            cause=f"{step.path} drops data.",
+        )
 
 
 @change_check(STILL_USED)

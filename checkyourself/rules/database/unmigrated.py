@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from checkyourself.database.migrations.release import releases
 from checkyourself.database.migrations.runners import MYSQL
 from checkyourself.database.uses.drift import unmade_in
+from checkyourself.database.uses.inserts import unset_in
 from checkyourself.database.uses.models import TOOLS
 from checkyourself.database.uses.undefined import Undefined, undefined_in
 from checkyourself.model.finding import Finding, Severity
@@ -39,8 +40,9 @@ REQUIRED_COLUMN = Rule(
     fix="Give it a default. Or add it as optional, fill it, and require it in a later migration.",
     verify="Apply the migration to a database in which the table has a row.",
     fires_on="A `NOT NULL` column with no default in a table that the base has, also where it is "
-    "added as optional and then required with nothing to fill it. It is P2 on MySQL, which fills "
-    "in zeros, and where the statement may be skipped.",
+    "added as optional and then required with nothing to fill it, or where a Supabase insert "
+    "leaves it out. It is P2 on MySQL, which fills in zeros, and where the statement may be "
+    "skipped.",
     quiet_on="Defaults, identity and generated columns, a column that is filled first, and a table "
     "that the change makes or empties.",
     concept="Expand and contract migrations",
@@ -111,6 +113,23 @@ def required_columns(change: Change) -> Iterator[Finding]:
                 f"`checkyourself: ignore[{REQUIRED_COLUMN.id}] REASON`.",
                 place=f"{table} {column}",
             )
+
+
+@change_check(REQUIRED_COLUMN)
+def unset_columns(change: Change) -> Iterator[Finding]:
+    found = (unset for release in releases(change) for unset in unset_in(release))
+    for (table, column, step, is_doubtful), inserts in found:
+        yield REQUIRED_COLUMN.finding(
+            step.location,
+            f"{table} {column}",
+            title=f"A migration requires the column `{column}` of `{table}`, with no default, but "
+            f"the insert at `{inserts[0]}` does not set it",
+            severity=Severity.P2 if is_doubtful else None,
+            risk="The database refuses that insert as soon as this is deployed.",
+            fix="Set it in each insert, or give it a default.",
+            evidence=[str(step.location), *(f"{insert} does not set it" for insert in inserts)],
+            place=f"{table} {column}",
+        )
 
 
 @project_check(UNDEFINED)
