@@ -2,12 +2,14 @@
 
 from enum import IntEnum
 
+from checkyourself.access import flows
 from checkyourself.access.columns import (
     column_of,
     holds_accounts,
     routes_to_tenants,
     routes_to_users,
 )
+from checkyourself.access.handler import Handler
 from checkyourself.access.owners import habits, has_owner
 from checkyourself.database.catalog import CLIENTS
 from checkyourself.database.columns import columns_of
@@ -17,7 +19,7 @@ from checkyourself.database.reach import existing_rows
 from checkyourself.database.schema.model import table_key
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import Effect
-from checkyourself.dataflow.taint import REST
+from checkyourself.dataflow.taint import REST, Source
 from checkyourself.project.facts import Project, fact, lesson
 from checkyourself.vocabulary import people, tables
 from checkyourself.vocabulary.secrets import is_password_column, is_secret_name
@@ -75,6 +77,14 @@ def _is_made_to_be_shown(project: Project, name: str) -> bool:
     children = (t for t in schema.tables if any(c.references == table.id for c in t.columns))
     routes = (route for child in children for route in routes_to_users(project, child.id))
     return not routes_to_tenants(project, name) and any(route.is_direct for route in routes)
+
+
+def is_any_private_file(handler: Handler, read: Effect) -> bool:
+    """The caller gets whichever file they name, from a bucket that is not there to be shown."""
+    is_named = all(key.raw and key.tainted_by(Source.INPUT) for key in read.keys)
+    is_tested = any(flows.tests_of(handler, read, key) for key in read.keys)
+    is_private = not tables.is_public_files(read.target) and not is_tested
+    return is_named and is_private and bool(flows.returns(handler, read))
 
 
 def holds_sensitive_data(project: Project, read: Effect, columns: list[str]) -> bool:

@@ -98,6 +98,8 @@ SIGN_UP = "sign-up"
 OWN_CLIENT = "own client"
 # A field of a model call whose key was read from the database.
 STORED_KEY = "stored key"
+# The `store` of a read whose target is a bucket of files.
+BUCKET = "bucket"
 # The targets of a validation.
 HELD_TO_TYPE, REFUSED = "type", "refused"
 

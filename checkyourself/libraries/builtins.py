@@ -18,7 +18,7 @@ from checkyourself.dataflow.shapes import (
     written,
 )
 from checkyourself.dataflow.state import Mode
-from checkyourself.dataflow.taint import FROM_CALLER, Source, parts_of_rows, recast
+from checkyourself.dataflow.taint import FROM_CALLER, Source, of_column, parts_of_rows, recast
 from checkyourself.dataflow.values import (
     CALLABLE,
     HOLE,
@@ -30,6 +30,7 @@ from checkyourself.dataflow.values import (
     Object,
     Pattern,
     Rows,
+    Setting,
     Text,
     Value,
 )
@@ -93,6 +94,8 @@ def method(call: Call) -> Value | None:
         return cleaning.replaced(call.argument(1), receiver, first, len(call.arguments) < 3)
     if name in ("format", "concat", "join"):
         return _joined(call)
+    if name in ("slice", "substring", "substr") and isinstance(receiver, Setting):
+        return text(HOLE, holder.taints)  # A key's first letters are not the key.
     if name in _UNCHANGED:
         changed = isinstance(receiver, Text) and name not in (
             "toLowerCase",
@@ -236,6 +239,12 @@ def hmac(call: Call) -> Value:
 def as_text(call: Call) -> Value:
     note_typed(call, call.argument(0))
     return unchanged(call)
+
+
+def truth_of(call: Call) -> Value:
+    value = call.argument(0)
+    taints = of_column(value.taints, "?")
+    return condition(implied(value, True), implied(value, False), taints)
 
 
 def unchanged(call: Call) -> Value:

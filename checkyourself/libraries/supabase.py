@@ -1,6 +1,6 @@
 """Supabase's clients, in either language."""
 
-from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.effects import BUCKET, Action
 from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.guards import ROW_SECURED, SIGNED_IN, UNGUARDED
 from checkyourself.dataflow.lattice import condition
@@ -8,7 +8,7 @@ from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import arguments_of, called, data, name_of, object_of, written
 from checkyourself.dataflow.sources import STORED_SESSION, request_value, rows_of, session
 from checkyourself.dataflow.taint import Source
-from checkyourself.dataflow.values import UNKNOWN, External, Value
+from checkyourself.dataflow.values import UNKNOWN, Data, External, Value
 from checkyourself.libraries import stores, tables
 from checkyourself.vocabulary.words import Words
 
@@ -69,6 +69,15 @@ def in_bucket(call: Call) -> Value:
         _is_privileged(call),
     )
     return UNKNOWN
+
+
+def from_bucket(call: Call) -> Value:
+    """A file, or a signed address of one."""
+    bucket = next(map(tables.table_name, arguments_of(call.receiver)), "storage")
+    name = as_field("name", call.argument(0))
+    read = call.interp.record(Action.READ, bucket, call.site, (name,), (), _is_privileged(call))
+    call.interp.revise(read, read := read._replace(store=BUCKET))
+    return Data(taints=rows_of(read).taints)
 
 
 def procedure(call: Call) -> Value:

@@ -19,7 +19,8 @@ is_metered = Words(
     *MODEL_PROVIDERS,
     r"fal remove_?bg clipdrop photoroom leonardo ideogram kling\w* suno tavus murf play_?ht sarvam "
     r"ocr\w* mindee textract rekognition polly translate deepl firecrawl serp_?api serper tavily "
-    r"exa apify scrap(?:er|ing)\w* browserless rapid_?api places geocod\w+ vonage msg91 termii",
+    r"exa apify scrap(?:er|ing)\w* browserless rapid_?api maps_googleapis "
+    r"places geocod\w+ vonage msg91 termii",
 )
 # Every key of these providers is a server's.
 SERVER_PROVIDERS = _set(
@@ -27,6 +28,9 @@ SERVER_PROVIDERS = _set(
     "github slack"
 )
 PRIVILEGED = _set("secret private admin master role signing")
+is_for_servers = Words(*MODEL_PROVIDERS, *sorted(SERVER_PROVIDERS | PRIVILEGED))
+# In an address at a metered service: its answer lets a browser go on spending.
+opens_session = Words("signed_url token sessions?")
 HARMLESS = _set(
     "anon publishable site analytics ga measurement demo test sandbox preview enable enabled "
     "disable disabled allow show hide has is use require reset forgot change"

@@ -101,6 +101,14 @@ def test_a_check_that_accepts_any_token_is_one_finding():
     assert (cause.title[:28], cause.location.line) == ("This check accepts any token", 5)
 
 
+def test_routes_that_reach_one_unsafe_call_are_one_finding():
+    run = 'const run = (req) => require("child_process").exec("ls " + req.query.in);\n'
+
+    [cause] = blocks(app(more=run + 'app.get("/a", run);\napp.post("/b", run);'))
+
+    assert (cause.rule, cause.location.line, len(cause.parts)) == ("request-reaches-sink", 5, 2)
+
+
 def database(*statements):
     tables = (
         f"create table {name} (id uuid primary key, user_id uuid references auth.users);\n"

@@ -31,6 +31,7 @@ class Outcome(Enum):
     READ_PERSONAL = auto()
     READ_PRIVATE = auto()
     READ_WHOLE = auto()
+    READ_FILES = auto()
     SEE_FIGURES = auto()
     RUN_FUNCTION = auto()
     # Through a provider.

@@ -7,7 +7,7 @@ from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcom
 from checkyourself.access.privacy import Privacy
 from checkyourself.access.shared_checks import is_used_across_app
 from checkyourself.database.columns import columns_of, table_key
-from checkyourself.dataflow.effects import WRITES, Action, Effect, Field
+from checkyourself.dataflow.effects import BUCKET, WRITES, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import people, secrets, tables
@@ -72,6 +72,9 @@ def _was_found_for_caller(handler: Handler, effect: Effect) -> bool:
 def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if effect.action is Action.INSERT:
         return _addition(project, handler, effect)
+    if effect.store == BUCKET:
+        is_private = privacy.is_any_private_file(handler, effect)
+        return Harm(SERIOUS, effect, Outcome.READ_FILES) if is_private else None
     reads = effect.action is Action.READ
     if not (flows.returns(handler, effect) if reads else _is_for_owners(project, handler, effect)):
         return None

@@ -5,7 +5,7 @@ from checkyourself.access.columns import column_of, holds_accounts, is_id, is_us
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, HARMLESS, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
-from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.effects import BUCKET, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, REST, SOME, Source
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import people, secrets, tables
@@ -14,6 +14,9 @@ from checkyourself.vocabulary import people, secrets, tables
 def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if effect.tainted_by(Source.SESSION) or needs_secret(effect):
         return None
+    if effect.store == BUCKET:
+        harm = Harm(SERIOUS, effect, Outcome.READ_FILES, is_aside=True)
+        return harm if privacy.is_any_private_file(handler, effect) else None
     table, columns = effect.target, flows.returns(handler, effect)
     known = {
         key.column for key in effect.keys if key.tainted_by(*CONTROLLED) and key.name == key.column
@@ -26,7 +29,9 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return Harm(GRAVE if owned or personal else SLIGHT, effect, Outcome.READ)
     if personal:
         return _personal(project, handler, effect)
-    harm = _owned(project, handler, effect) if {"", REST, SOME} & set(columns) else None
+    is_kept = flows.is_content(columns) and privacy.privacy_of(project, table) is Privacy.POLICY
+    is_whole = not {"", REST, SOME}.isdisjoint(columns)
+    harm = _owned(project, handler, effect) if is_whole or (is_kept and effect.keys) else None
     # A look-up that comes before a check, and that shows nothing, is part of that check.
     is_look_up = handler.anywhere.checked and not columns
     if purpose.is_admin_tool(handler) and not is_look_up and not (harm and harm.gravity < SLIGHT):
@@ -76,7 +81,9 @@ def _owned(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     is_picked = bool(effect.keys) and not _is_by_serial_number(project, effect)
     doubts = is_picked or is_named_public or is_page
     if evidence is Privacy.POLICY:
-        return Harm(SLIGHT if doubts else GRAVE, effect, Outcome.READ_PRIVATE, is_aside=True)
+        is_named = [is_id(project, effect, key) and key.raw for key in effect.keys] == [True]
+        lesser = SERIOUS if is_named and not (is_named_public or is_page) else SLIGHT
+        return Harm(lesser if doubts else GRAVE, effect, Outcome.READ_PRIVATE, is_aside=True)
     is_search = effect.keys and not any(is_id(project, effect, key) for key in effect.keys)
     if is_named_public or is_search or ((doubts or effect.keys) and evidence is Privacy.KEY):
         return None

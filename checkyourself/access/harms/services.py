@@ -2,7 +2,7 @@
 
 from checkyourself.access import flows, purpose
 from checkyourself.access.handler import Handler
-from checkyourself.access.harms.harm import SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.dataflow.effects import Action, Effect, Opacity
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
@@ -25,11 +25,22 @@ def relay(_: Project, handler: Handler, effect: Effect) -> Harm | None:
         if changes or as_master or (private and not purpose.is_for_strangers(handler)):
             return Harm(SERIOUS, effect, Outcome.USE_KEY)
     is_metered = any(map(providers.is_metered, (effect.target, *keys)))
-    is_steered = method == "POST" or url.tainted_by(*CONTROLLED)
+    opens_session = is_metered and providers.opens_session(url.text)
+    is_steered = method == "POST" or url.tainted_by(*CONTROLLED) or opens_session
     is_proxy = not flows.is_incidental(effect) and _hands_on_answer(handler)
     if not is_steered or not (is_metered or is_proxy):
         return None
     return _spending(handler, effect, is_metered)
+
+
+def given_key(_: Project, handler: Handler, response: Effect) -> Harm | None:
+    """It answers with a key that is only ever a server's, unlike a map's."""
+    settings = (
+        t for field in response.values if field.raw for t in field.tainted_by(Source.SETTING)
+    )
+    if any(is_secret(key.name) and providers.is_for_servers(key.name) for key in settings):
+        return Harm(GRAVE, response, Outcome.READ_SETTINGS, is_aside=True)
+    return None
 
 
 def unmodelled(_: Project, handler: Handler, effect: Effect) -> Harm | None:

@@ -54,7 +54,12 @@ def _account(_: Project, handler: Handler, effect: Effect) -> Harm | None:
 def _account_by_shape(handler: Handler, effect: Effect) -> Harm | None:
     """A sign-up makes an account, and may undo that. Nothing lets a caller name another's."""
     is_own = any(e.target.startswith("create") for e in handler.before(effect, Action.ACCOUNT))
-    if is_own or flows.compared_rows(handler, effect) or not effect.target.startswith("delete"):
+    if is_own or flows.compared_rows(handler, effect):
+        return None
+    if effect.target.startswith("update"):
+        is_named = any(field.tainted_by(*CONTROLLED) for field in effect.fields[:1])
+        return Harm(SERIOUS, effect, Outcome.CHANGE_ACCOUNT, is_aside=True) if is_named else None
+    if not effect.target.startswith("delete"):
         return None
     is_named = effect.tainted_by(*CONTROLLED)
     return Harm(GRAVE, effect, Outcome.DELETE_ACCOUNT, is_aside=True) if is_named else None
@@ -118,6 +123,7 @@ _JUDGES = {
     Action.PROCEDURE: writes.procedure,
     Action.FETCH: services.relay,
     Action.OPAQUE: services.unmodelled,
+    Action.RESPOND: services.given_key,
     Action.ACCOUNT: _account,
     Action.BILLING: _billing,
     Action.PORTAL: _portal,

@@ -21,6 +21,12 @@ LIBRARY = Library(
         "delete files name=input",
     ),
     Model(
+        "**.storage.from.{download,createSignedUrl,createSignedUrls}",
+        supabase.from_bucket,
+        "db.storage.from('files').download(input.name)",
+        "read files name=input",
+    ),
+    Model(
         "**.from",
         supabase.from_table,
         "db.from('notes').delete().eq('id', input.id)",

@@ -72,8 +72,9 @@ LIBRARY = Library(
         "Math.floor(input.size * Math.random())",
         "gives:minted:short",
     ),
+    Model("Boolean", builtins.truth_of, "Boolean(user)", "if:sign-in"),
     Model(
-        "Boolean Set Object.{freeze,fromEntries,entries,values} Array.from "
+        "Set Object.{freeze,fromEntries,entries,values} Array.from "
         "Buffer.{from,concat} Uint8Array Blob File atob decodeURI{,Component} encodeURI "
         "structuredClone Promise.{resolve,all} JSON.stringify TextEncoder.encode "
         "TextDecoder.decode",

@@ -30,8 +30,9 @@ LIBRARY = Library(
     "",
     Model("str", builtins.as_text, "str(input.name)", "gives:input validation"),
     Model("isinstance", _is_instance, "isinstance(input.name, str)", "validation"),
+    Model("bool", builtins.truth_of, "bool(user)", "if:sign-in"),
     Model(
-        "bool dict list tuple sorted set frozenset",
+        "dict list tuple sorted set frozenset",
         builtins.unchanged,
         "list(input.names)",
         "gives:input",

@@ -147,12 +147,19 @@ def _injection(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Find
             subject=about,
             severity=P2 if is_limited else P0,
             fix=fix.format(name),
+            root=_shared(subject, SINK, effect, f"Text from requests is built into {sink}"),
         )
         return _about_text(finding, SINK, field, name, sink)
     if field.tainted_by(Source.LLM) and effect.action in RUNS:
         title, note = f"uses a model's answer as {sink}", f"the model's answer is part of {sink}"
         return subject.finding(MODEL_OUTPUT, effect, title, note, subject=about)
     return None
+
+
+def _shared(subject: Subject, rule: Rule, effect: Effect, title: str) -> Finding:
+    """Entry points that reach one call with one text have one cause."""
+    text = redact("".join(effect.fields[0].text.replace("\0", "").split()))
+    return rule.finding(subject.locate(effect.site), f"call {effect.site.name} {text}", title=title)
 
 
 def _about_text(finding: Finding, rule: Rule, field: Field, name: str, sink: str) -> Finding:
@@ -191,6 +198,7 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
         f"fetches `{sent.last}` from the request with no test of its host",
         subject=about,
         severity=P2 if is_limited else P1,
+        root=_shared(subject, CALLER_URL, effect, "This fetches whatever address a caller gives"),
     )
     return _about_text(finding, CALLER_URL, effect.keys[0], sent.last, "an address")
 

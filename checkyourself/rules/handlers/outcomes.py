@@ -18,6 +18,7 @@ _PHRASES = {
     Outcome.READ_PERSONAL: "read personal data from `{target}`",
     Outcome.READ_PRIVATE: "read rows of `{target}` that belong to your users",
     Outcome.READ_WHOLE: "read whole rows of `{target}`",
+    Outcome.READ_FILES: "read any file in `{target}`",
     Outcome.SEE_FIGURES: "see figures from `{target}`",
     Outcome.RUN_FUNCTION: "run the database function `{target}`",
     Outcome.SET_ACCOUNT_PASSWORD: "set anyone's password",
