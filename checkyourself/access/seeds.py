@@ -158,9 +158,16 @@ def _about(code: Cursor) -> list[Cursor]:
     is_own = subject.op is Op.NAME and (is_stored or called_name(statement).startswith("set"))
     scope = statement.around(Op.FUNCTION) or [statement, *statement.ancestors()][-1]
     uses = list(named_within(scope, subject.text))[:_MAX_USES] if is_own else []
-    statements = dict.fromkeys((statement, *map(_statement, uses)))
+    others = (one for one in map(_statement, uses) if not _adds_to_team(one))
+    statements = dict.fromkeys((statement, *others))
     plain = (one for one in statements if one.op in (*STORES, Op.CALL, Op.OBJECT, Op.RETURN))
     return [inner for one in plain for inner in one.walk(Op.FUNCTION)]
+
+
+def _adds_to_team(statement: Cursor) -> bool:
+    """A rank in one team is no power over the app."""
+    calls = (dotted_name(one).split(".") for one in statement.walk() if one.op is Op.CALL)
+    return any(people.is_member_table(names[-2]) for names in calls if names[1:])
 
 
 def _makes_admin(name: Cursor, code: list[Cursor], password: Cursor) -> bool:

@@ -80,7 +80,7 @@ def test_an_old_open_handler_does_not_block(repo, change):
 
 
 def test_a_milder_harm_in_an_old_open_handler_is_new_and_does_not_block(repo):
-    sweep = route("order", "await db.coupon.deleteMany({ where: { spent: true } });")
+    sweep = route("order", "await db.vote.deleteMany({ where: { spent: true } });")
 
     assert gate(repo, {OPEN: route("order")}, {OPEN: sweep}) == ("pass", ["DELETE /api/orders"])
 

@@ -88,13 +88,13 @@ GROWTH = {
         stores("user", "role: req.body.role"),
         "P0",
     ),
-    "an admin route": ("admin-route-no-role-check", '"/admin", signedIn', ORDER, INVOICE, "P2"),
+    "an admin route": ("admin-route-no-role-check", '"/admin", signedIn', ORDER, INVOICE, "P1"),
     "a grant": (
         "payment-not-verified",
         '"/upgrade", signedIn',
         stores("user", 'plan: "pro"'),
         stores("user", CREDIT),
-        "P2",
+        "P1",
     ),
     "a credit": (
         "payment-not-idempotent",
@@ -104,7 +104,7 @@ GROWTH = {
         "P0",
     ),
     "an upload": ("upload-unrestricted", '"/a"', upload("name"), upload("thumbnail"), "P1"),
-    "a hash": ("password-hash-in-response", USER, shows("user"), shows("member"), "P2"),
+    "a hash": ("password-hash-in-response", USER, shows("user"), shows("member"), "P1"),
     "decoded claims": ("auth-disabled", '"/a"', of_claims("order"), of_claims("invoice"), "P0"),
 }
 each_growth = pytest.mark.parametrize(
