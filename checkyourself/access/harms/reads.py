@@ -15,8 +15,8 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if effect.tainted_by(Source.SESSION) or needs_secret(effect):
         return None
     if effect.store == BUCKET:
-        harm = Harm(SERIOUS, effect, Outcome.READ_FILES, is_aside=True)
-        return harm if privacy.is_any_private_file(handler, effect) else None
+        files = Harm(SERIOUS, effect, Outcome.READ_FILES, is_aside=True)
+        return files if privacy.is_any_private_file(handler, effect) else None
     table, columns = effect.target, flows.returns(handler, effect)
     known = {
         key.column for key in effect.keys if key.tainted_by(*CONTROLLED) and key.name == key.column

@@ -61,7 +61,7 @@ def _account_by_shape(handler: Handler, effect: Effect) -> Harm | None:
         return Harm(SERIOUS, effect, Outcome.CHANGE_ACCOUNT, is_aside=True) if is_named else None
     if not effect.target.startswith("delete"):
         return None
-    is_named = effect.tainted_by(*CONTROLLED)
+    is_named = bool(effect.tainted_by(*CONTROLLED))
     return Harm(GRAVE, effect, Outcome.DELETE_ACCOUNT, is_aside=True) if is_named else None
 
 
