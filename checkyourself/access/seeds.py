@@ -29,6 +29,7 @@ from checkyourself.languages.shapes import (
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import accounts, people, rights, secrets
 
@@ -157,6 +158,8 @@ def _about(code: Cursor) -> list[Cursor]:
     subject = chain_of(statement.part(0))[0] if is_stored or statement.op is Op.CALL else statement
     is_own = subject.op is Op.NAME and (is_stored or called_name(statement).startswith("set"))
     scope = statement.around(Op.FUNCTION) or [statement, *statement.ancestors()][-1]
+    if statement.op is Op.DECLARE and statement.path.endswith(SCRIPT):  # It ends with its block.
+        scope = statement.around(Op.BLOCK) or scope
     uses = list(named_within(scope, subject.text))[:_MAX_USES] if is_own else []
     others = (one for one in map(_statement, uses) if not _adds_to_team(one))
     statements = dict.fromkeys((statement, *others))
