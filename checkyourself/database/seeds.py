@@ -61,6 +61,8 @@ def _accounts(
             or (not is_hash and _PLACEHOLDER.fullmatch(password))
         ):
             continue
+        if table.schema == "auth" and not is_hash and row[column].kind == "string":
+            continue  # The provider takes it for a hash, so no password matches it.
         said = {text for name, value in row.items() if name != column for text in value.strings()}
         flags = (
             rights.is_admin_flag(name) and value.value in ("true", "1")
