@@ -227,7 +227,7 @@ DISTINCTIVE = Library(
         "password-test",
     ),
     Model(
-        Regex(r"\.auth\.(?:signUp|sign_up)$|\.api\.signUpEmail$"),
+        Regex(r"\.auth\.(?:signUp|sign_up)$"),
         sessions.sign_up,
         "client.auth.signUp(input).data.user",
         "gives:Session",

@@ -63,6 +63,12 @@ LIBRARY = Library(
         "password-test",
     ),
     Model(
+        "**.api.signUpEmail",
+        sessions.sign_up,
+        "auth.api.signUpEmail({ body: input }).user",
+        "gives:Session",
+    ),
+    Model(
         "**.api.*",
         _for_caller,
         "auth.api.updateUser({ headers: request.headers, body: input })",
