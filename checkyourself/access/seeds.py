@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.access.environments import runs_only_in_development
-from checkyourself.access.operations import is_server_code
 from checkyourself.access.wording import own_function
+from checkyourself.access.written_passwords import is_usable
 from checkyourself.frameworks.flows import origins
 from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info, is_shipped
 from checkyourself.languages.ir import Op
-from checkyourself.languages.search import named_within, near, sign
+from checkyourself.languages.search import named, named_within, near, sign
 from checkyourself.languages.shapes import (
     MEMBERS,
     STORES,
@@ -22,7 +22,6 @@ from checkyourself.languages.shapes import (
     dotted_name,
     is_literal,
     key_of,
-    last_name,
     literal_of,
     receiver_of,
 )
@@ -35,16 +34,6 @@ from checkyourself.vocabulary import accounts, people, rights, secrets
 
 ADMIN_WORDS = Keywords("admin", "superuser", ignore_case=True)
 SEED_WORDS = Keywords("password", "senha", "create_superuser", ignore_case=True)
-PASSWORD_WORDS = Keywords(
-    "password =",
-    "password==",
-    "password !=",
-    "password!=",
-    "senha =",
-    "senha !=",
-    "pwd =",
-    ignore_case=True,
-)
 # A password that is hashed or given as it is. Only a file that has one written out is read.
 _SIGN = sign(
     r"(?i)\b(hash(?:sync|pw)?|\w*hash_?(?:password|senha)|\w+_password_hash|(?:make|set|encrypt)_?password"
@@ -56,10 +45,8 @@ _WRITTEN = sign(
     r"""b?["'`][^\s"'`]{3,}["'`]"""
     r"|create_superuser|(?:default|admin|initial|temp)\w*_?pass"
 )
-_COMPARES = sign(r"(?i)\b(password|senha|pwd)~[=!]==?~[\w\x22']")
 _ADDS_ADMIN = Regex(r"(?is)\binsert\b.*(?:\binto\W+admin|'(?:super_?)?admin['@])")
 _READS_SETTING = ("getenv", "get", "config", "env")
-_SHORTEST = 3
 _MAX_USES = 12
 
 
@@ -68,8 +55,9 @@ class SeededAdmin(NamedTuple):
     password: str
     # A setting takes its place, where there is one.
     is_fallback: bool
-    # Someone has to run the file, or the account must change its password when it first signs in.
+    # Someone has to run the file.
     is_script: bool
+    # It must be changed at the first sign-in, or the script is for demonstrations.
     is_temporary: bool
     # It is given to whichever ordinary accounts the code adds.
     is_shared: bool
@@ -79,32 +67,45 @@ def seeded_admins(project: Project, path: str) -> Iterator[SeededAdmin]:
     info = file_info(project, path)
     if not _WRITTEN.search(project.text(path)) or not info.is_shipped or info.ships_to_browser:
         return
-    found: dict[Cursor, SeededAdmin] = {}
+    found: dict[str, SeededAdmin] = {}
+    is_script = info.is_tooling or info.is_for_development
     for name in near(project, path, _SIGN):
         given = _password_at(name)
         for literal, is_fallback in _literals(given) if given else ():
-            if literal in found or not is_shipped(project, literal.path):
+            password = literal_of(literal) or ""
+            if password in found or not is_shipped(project, literal.path):
                 continue
             code = [*_about(name), *(_about(literal) if literal.around(Op.CALL) else ())]
             is_admin = _makes_admin(name, code, literal)
             is_shared = not is_admin and not info.is_tooling and _is_for_anyone(code)
             if (is_admin or is_shared) and not runs_only_in_development(name):
-                found[literal] = SeededAdmin(
-                    literal.location,
-                    literal_of(literal) or "",
-                    is_fallback,
-                    info.is_tooling or info.is_for_development,
-                    any(accounts.forces_change(key_of(c)) for c in code if is_literal(c, "true")),
-                    is_shared,
+                is_temporary = _must_change(code) or (is_script and _is_for_show(name, code))
+                found[password] = SeededAdmin(
+                    literal.location, password, is_fallback, is_script, is_temporary, is_shared
                 )
     yield from found.values()
+
+
+def _must_change(code: list[Cursor]) -> bool:
+    return any(accounts.forces_change(key_of(one)) for one in code if is_literal(one, "true"))
+
+
+def _is_for_show(name: Cursor, code: list[Cursor]) -> bool:
+    """The account is called a demo, or the script asks whether it runs in production."""
+    stages = named(name.project, name.path, ("production",))
+    is_demo = any(
+        accounts.is_demo(literal_of(one) or "")
+        for one in code
+        if not secrets.names_password(key_of(one)) and key_of(one)
+    )
+    return is_demo or any(stage.is_part(Op.COMPARE) for stage in stages)
 
 
 def _is_for_anyone(code: list[Cursor]) -> bool:
     """It adds an account whose address is not written out, and so is a real person's."""
     logins = [one for one in code if people.is_login_column(key_of(one))]
     sources = (origin.code for login in logins for origin in origins(login))
-    is_written = any(source.op in (Op.TEXT, Op.TEMPLATE) for source in sources)
+    is_written = any(source.op in (Op.TEXT, Op.TEMPLATE, Op.ARITHMETIC) for source in sources)
     return (
         bool(logins) and not is_written and any(_adds_account(c) for c in code if c.op is Op.CALL)
     )
@@ -139,7 +140,7 @@ def _literals(given: Cursor) -> Iterator[tuple[Cursor, bool]]:
         is_setting = called_name(code) in _READS_SETTING and "env" in dotted_name(code).lower()
         default = argument(code, 1, "default") if is_setting else None
         literal = value_of(default) if default else code
-        if _is_password(literal_of(literal) or ""):
+        if is_usable(literal_of(literal) or ""):
             yield literal, is_setting or literal.is_part(Op.OR)
 
 
@@ -212,37 +213,3 @@ def _says_admin(code: Cursor) -> bool:
     is_login = code.op is Op.NAME and secrets.is_identity_field(code.text)
     texts = [literal_of(one) or "" for one in (value_of(code).walk() if is_login else (code,))]
     return any(accounts.is_admin_login(text) or _ADDS_ADMIN.search(text) for text in texts)
-
-
-def accepted_passwords(project: Project, path: str) -> Iterator[tuple[Location, str]]:
-    """`name === "admin" && password === "..."` on a server."""
-    if not _COMPARES.search(project.text(path)) or not is_server_code(project, path):
-        return
-    for name in near(project, path, _COMPARES):
-        test = name.around(Op.COMPARE)
-        whole = test.holder(Op.NOT) or test if test else None
-        joint = whole.holder(Op.AND, Op.OR) if whole else None
-        if test is None or joint is None or test.text != "==" or runs_only_in_development(test):
-            continue
-        literal = _written_at(test.part(1))
-        text = literal_of(literal) or ""
-        logins = (one for one in joint.walk() if one.op is Op.COMPARE and one != test)
-        if _is_password(text) and any(_names_login(one) for one in logins):
-            yield literal.location, text
-
-
-def _written_at(code: Cursor) -> Cursor:
-    """Where its value is written, if it can have only one."""
-    found = origins(code, callers=False)
-    return found[0].code if len(found) == 1 else code
-
-
-def _names_login(test: Cursor) -> bool:
-    names = (last_name(step) for step in chain_of(test.part(0)))
-    return any(map(secrets.is_identity_field, names)) and bool(
-        literal_of(_written_at(test.part(1)))
-    )
-
-
-def _is_password(text: str) -> bool:
-    return len(text) >= _SHORTEST and " " not in text and not secrets.is_blank_password(text)

@@ -7,35 +7,21 @@ from checkyourself.database.approvals import can_be_approved, feeds_balance, is_
 from checkyourself.database.bodies import expr_of, functions_called, steps_of
 from checkyourself.database.catalog import Catalog, Column, Relation
 from checkyourself.database.lineage import ACCOUNTS
+from checkyourself.database.sales import buys, decides_payment, is_sold, is_spent_elsewhere
 from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.terms import Expr, Query
 from checkyourself.vocabulary.accounts import is_email
 from checkyourself.vocabulary.money import (
-    is_admission,
-    is_allowance,
-    is_bill,
     is_billing_column,
     is_billing_table,
-    is_cart_table,
     is_credit_column,
     is_credits_column,
-    is_list_price,
-    is_money_table,
-    is_order_table,
-    is_paid_column,
-    is_payment_table,
     is_payout,
     is_perk_table,
     is_plan_column,
-    is_price_column,
-    is_provider_column,
-    is_redeemable,
-    is_redemption,
     is_term_column,
-    is_usage_table,
     is_waiting,
-    says_paid,
 )
 from checkyourself.vocabulary.people import (
     is_account_table,
@@ -130,17 +116,17 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
     if is_account or is_billing or is_detail or is_tenant_table(subject):
         if is_plan_column(name) and column.type not in ("json", "jsonb"):
             return "plan"
-        if is_billing and is_status_column(name) and _is_sold(table):
+        if is_billing and is_status_column(name) and is_sold(table):
             return "plan"
         if is_credit_column(name) and column.type in _NUMBERS:
             return "credit"
-    if column.type in _NUMBERS and _is_spent_elsewhere(catalog, table, name):
+    if column.type in _NUMBERS and is_spent_elsewhere(catalog, table, name, is_account):
         return "credit"
-    if _buys(catalog, table, column, bool(looked_up)):
+    if buys(catalog, table, column, bool(looked_up)):
         return "purchase"
     if is_perk_table(subject) and is_term_column(name):
         return "plan"
-    if _decides_payment(catalog, table, name):
+    if decides_payment(catalog, table, name):
         return "payment"
     if column.type in _NUMBERS and table.triggers and feeds_balance(catalog, table, name):
         return "credit"
@@ -158,24 +144,6 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
         return ""
     # Where policies tell an admin by the address in their profile, that is their role.
     return "role" if is_email(name) else "gate"
-
-
-def _is_spent_elsewhere(catalog: Catalog, table: Relation, column: str) -> bool:
-    """Points that another table redeems, or a count of uses that a plan limits."""
-    others = catalog.relations.values()
-    if is_usage_table(table.name.name) and is_allowance(column):
-        return any(is_plan_column(name) for other in others for name in other.columns)
-    is_own = holds_users(table) or is_billing_table(table.name.name)
-    return is_own and is_redeemable(column) and any(is_redemption(o.name.name) for o in others)
-
-
-def _buys(catalog: Catalog, table: Relation, column: Column, is_trusted: bool) -> bool:
-    """It is the key to something with a price, and policies take the row for its purchase."""
-    parent = catalog.relation(column.references) if column.references else None
-    if not parent or not is_trusted or not is_admission(table.name.name):
-        return False
-    waits = any(is_waiting(other.default) for other in table.columns.values())
-    return not waits and any(map(is_list_price, parent.columns))
 
 
 def _is_gate(catalog: Catalog, table: Relation, column: str) -> bool:
@@ -204,34 +172,6 @@ def _is_fixed(test: Expr, table: Relation) -> bool:
     if test.kind == "name":
         return table.columns[test.last_name].type == "boolean"
     return test.kind == "op" and all(e.kind not in ("call", "query") for e in test.walk())
-
-
-def _is_sold(table: Relation) -> bool:
-    """Whether a payment provider is behind it. Otherwise it may be a user's own bookkeeping."""
-    return any(is_provider_column(column) for column in table.columns)
-
-
-def _decides_payment(catalog: Catalog, table: Relation, column: str) -> bool:
-    is_paid = is_paid_column(column)
-    if is_payment_table(table.name.name):
-        return (is_paid or is_status_column(column)) and _is_sold(table)
-    values = catalog.values_of(table.columns[column])
-    is_paid = is_paid or (is_status_column(column) and any(map(says_paid, values)))
-    if not is_order_table(table.name.name):
-        return is_paid and _is_sold(table) and not is_bill(table.name.name)
-    if not is_paid and not is_price_column(column):
-        return False
-    is_shop = any(is_cart_table(other.name) for other in catalog.relations)
-    return (
-        is_shop
-        or _is_sold(table)
-        or any(
-            _is_sold(other) and is_money_table(other.name.name)
-            for other in catalog.relations.values()
-            for key in other.columns.values()
-            if key.references and key.references.name == table.name.name
-        )
-    )
 
 
 def _is_role(

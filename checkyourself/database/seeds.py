@@ -19,7 +19,9 @@ _DEFINES = Regex(r"(?i)\s*create\b")
 _VARIABLE = Regex(
     r"(?i)(\w+)(?:\s+constant)?(?:\s+(?:text|varchar\S*))?\s*:=\s*'([^']*)'", linear=True
 )
-_GIVES_RANK = Regex(r"(?i)'(?:super_?)?admin'|is_(?:super_?)?admin\s*=\s*true", linear=True)
+_GIVES_RANK = Regex(
+    r"(?i)role[^;]*'(?:super_?)?admin'|is_(?:super_?)?admin\s*=\s*true", linear=True
+)
 _HASHES = ("crypt", "md5", "sha1", "sha2", "sha256", "digest", "encode")
 _STORED_HASH = Regex(r"\$\w+\$.{40,}|(?:pbkdf2|scrypt).{30,}|[0-9a-f]{32,}")
 # One that only holds a place, and that no password gives.

@@ -58,6 +58,7 @@ is_password_call = whole(
     "(?:make|set|encrypt)_password",
 )
 adds_row = Words(r"^(?:create|insert|upsert|add|save|sign_?up|register|get_or_create|bulk_create)")
+is_demo = Words("demo test sample")
 forces_change = Words(
     "must_change force_(?:password|change|reset) (?:requires?|needs)_password_(?:change|reset)"
 )

@@ -67,6 +67,9 @@ def _stands_for(effect: Effect, field: Field, named: list[Effect]) -> bool:
     else:
         is_session = any(SIGNED_TOKEN in taint.name for taint in field.tainted_by(Source.MINTED))
     rows = field.tainted_by(Source.ROW)
+    if effect.action is Action.HAND_OVER and not accounts.is_session_token(field.column):
+        # One that only repeats the caller's own address may serve any purpose.
+        rows = [taint for taint in rows if not accounts.is_address(taint.last)]
     return is_session and any(query.is_source_of(taint) for query in named for taint in rows)
 
 

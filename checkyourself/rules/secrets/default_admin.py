@@ -2,14 +2,8 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.seeds import (
-    ADMIN_WORDS,
-    PASSWORD_WORDS,
-    SEED_WORDS,
-    SeededAdmin,
-    accepted_passwords,
-    seeded_admins,
-)
+from checkyourself.access.seeds import ADMIN_WORDS, SEED_WORDS, SeededAdmin, seeded_admins
+from checkyourself.access.written_passwords import PASSWORD_WORDS, accepted_passwords
 from checkyourself.database.files import SQL, sql_folders
 from checkyourself.database.seeds import seeded_accounts
 from checkyourself.model.finding import Finding, Location, Severity
