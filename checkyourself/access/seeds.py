@@ -126,10 +126,13 @@ def _password_at(name: Cursor) -> Cursor | None:
     return value.part(1) if is_call and _hashes(value) else value
 
 
-def _hashes(call: Cursor) -> bool:
-    function = own_function(call.part(0))
-    names = [called_name(code) for code in function.walk()] if function else []
-    return any(accounts.is_fast_hash(name) or accounts.is_slow_hash(name) for name in names)
+def _hashes(call: Cursor, depth: int = 3) -> bool:
+    """Whether it calls a function of the project's own that makes a hash."""
+    function = own_function(call.part(0)) if depth else None
+    calls = [code for code in function.walk() if code.op is Op.CALL] if function else []
+    names = map(called_name, calls)
+    is_hash = any(accounts.is_fast_hash(name) or accounts.is_slow_hash(name) for name in names)
+    return is_hash or any(_hashes(inner, depth - 1) for inner in calls[:_MAX_USES])
 
 
 def _literals(given: Cursor) -> Iterator[tuple[Cursor, bool]]:

@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 
 from checkyourself.access.environments import runs_only_in_development
-from checkyourself.access.operations import is_server_code
+from checkyourself.access.operations import serves_users
 from checkyourself.frameworks.flows import origins
 from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
-from checkyourself.languages.shapes import (
-    chain_of,
-    last_name,
-    literal_of,
-)
+from checkyourself.languages.shapes import chain_of, last_name, literal_of
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
@@ -34,7 +31,9 @@ _SHORTEST = 3
 
 def accepted_passwords(project: Project, path: str) -> Iterator[tuple[Location, str]]:
     """`name === "admin" && password === "..."` on a server."""
-    if not _COMPARES.search(project.text(path)) or not is_server_code(project, path):
+    if not _COMPARES.search(project.text(path)) or not serves_users(project, path):
+        return
+    if file_info(project, path).ships_to_browser or file_info(project, path).is_in_interface:
         return
     for name in near(project, path, _COMPARES):
         test = name.around(Op.COMPARE)

@@ -24,8 +24,8 @@ DEFAULT_ADMIN = Rule(
     verify="Try the old password on the deployed site. It should be refused.",
     fires_on="Code or a migration that creates an admin with a literal password, and a sign-in "
     "that compares the password with one. One password for every new account is P1. So is one in "
-    "a script, as a setting's fallback, or as a hash. It is P2 as a script's fallback, and where "
-    "the account must change it.",
+    "a script, as a setting's fallback, or as a hash. It is P2 as a script's fallback, in a "
+    "script for demos or one that tests for production, and where the account must change it.",
     quiet_on="Tests, `supabase/seed.sql`, code that runs only in development, demo users, and "
     "passwords from a setting with no default or from a generator.",
     concept="No default credentials",
