@@ -81,6 +81,7 @@ class Outcome(Enum):
     SIGN_IN_AS_ANYONE = auto()
     MATCH_ANY_SECRET = auto()
     MATCH_ANY_ACCOUNT = auto()
+    RUN_IN_QUERY = auto()
     CLAIM_BY_ADDRESS = auto()
     RANK_BY_ADDRESS = auto()
 

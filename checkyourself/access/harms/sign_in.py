@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access import flows
+from checkyourself.access import flows, ties
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.sign_ups import (
@@ -88,6 +88,18 @@ def injected_operators(project: Project, handler: Handler) -> Iterator[Harm]:
                 harm := _bypass(project, handler, query, key)
             ):
                 yield harm._replace(sent=taint.last)
+
+
+def injected_scripts(handler: Handler) -> Iterator[Harm]:
+    """MongoDB runs the text of `$where` as JavaScript, for each document."""
+    for query in handler.doing(Action.READ, Action.UPDATE, Action.DELETE):
+        scripts = (key for key in query.keys if key.name.endswith("$where"))
+        sent = [
+            taint for key in scripts for taint in key.tainted_by(Source.INPUT) if not taint.without
+        ]
+        if sent and not ties.is_trusted(query):
+            gravity = SERIOUS if query.guards.attempted else GRAVE
+            yield Harm(gravity, query, Outcome.RUN_IN_QUERY, "$where", sent[0].last)
 
 
 def _is_json(key: Field, taint: Taint) -> bool:

@@ -62,6 +62,7 @@ _PHRASES = {
     Outcome.SIGN_IN_AS_ANYONE: "get a session for an account just by naming it",
     Outcome.MATCH_ANY_SECRET: "match any `{column}` in `{target}` without knowing it",
     Outcome.MATCH_ANY_ACCOUNT: "pick accounts by a pattern in place of `{column}`",
+    Outcome.RUN_IN_QUERY: "run their own JavaScript over every row of `{target}`",
     Outcome.CLAIM_BY_ADDRESS: "get into an account by claiming its address",
     Outcome.RANK_BY_ADDRESS: "get a higher `{column}` by signing up with the right address",
 }

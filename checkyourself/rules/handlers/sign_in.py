@@ -6,6 +6,7 @@ from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.promotions import admins_by_address, ranks_by_address
 from checkyourself.access.harms.sign_in import (
     injected_operators,
+    injected_scripts,
     linked_by_address,
     unproven_sessions,
 )
@@ -13,7 +14,8 @@ from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
-from checkyourself.rules.handlers.report import Subject, handler_check
+from checkyourself.rules.handlers.outcomes import outcome_of, severity_of, worst_of
+from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
 from checkyourself.rules.handlers.takeover import open_to_anyone
 
 NO_PROOF = Rule(
@@ -44,7 +46,8 @@ OPERATOR = Rule(
     verify='Send `{"not": ""}` or `{"$ne": null}` as the value. It should answer 400.',
     fires_on="A value of a JSON body that is matched as it came against a token, a code or a "
     "password, in a Prisma or MongoDB query that takes operators. It is P2 where that gives no "
-    "session or password, and for the address in a MongoDB sign-in.",
+    "session or password, and for the address in a MongoDB sign-in. Also request text in "
+    "MongoDB's `$where`, which is P1 behind a sign-in.",
     quiet_on="`typeof`, `String()`, a string method, a hash or a schema first. Form data, "
     "`findUnique`, SQL, and packages that strip operators.",
     concept="validating the type of input",
@@ -77,7 +80,19 @@ def unproven(subject: Subject) -> Iterator[Finding]:
 @handler_check(OPERATOR)
 def operators(subject: Subject) -> Iterator[Finding]:
     note = "the value goes into the filter as it came, and may be an object"
-    return open_to_anyone(subject, OPERATOR, injected_operators(*subject), note)
+    yield from open_to_anyone(subject, OPERATOR, injected_operators(*subject), note)
+    if found := list(injected_scripts(subject.handler)):
+        harm = worst_of(found)
+        yield subject.finding(
+            OPERATOR,
+            harm.effect,
+            f"lets the caller {outcome_of(harm)}",
+            f"`{harm.sent}` from the request becomes part of `$where`",
+            subject=(reach(harm.effect),),
+            hits=map(Hit.of, found),
+            severity=severity_of(harm),
+            fix="Replace `$where` with ordinary filters, whose values are data and never code.",
+        )
 
 
 @handler_check(UNVERIFIED_EMAIL)
