@@ -105,6 +105,15 @@ EXAMPLES = [
         [(VISITOR, "select from events"), (ADMIN, "delete from events")],
     ),
     Example(
+        "only administrators use it, and its author is optional",
+        SECURED
+        + """create table mailings (id int primary key, created_by uuid references auth.users);
+             insert into mailings values (1, null);""",
+        {"admin": 'show(await supabase.from("mailings").select());'},
+        [(VISITOR, "select from mailings"), (USER, "select from mailings")],
+        [(ADMIN, "select from mailings")],
+    ),
+    Example(
         "visitors see names through another table",
         SECURED + "create policy show on members for select to anon using (true);",
         {"public": 'show(await supabase.from("posts").select("title, author:members(name)"));'},

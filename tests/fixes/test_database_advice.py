@@ -156,6 +156,15 @@ def test_a_fix_that_may_break_the_app_stays_advice_and_names_the_place(name):
     assert ("\n" in finding.fix) == ("null" in reason)
 
 
+def test_one_of_two_open_policies_is_never_closed_alone():
+    twins = "".join(f"create policy {n} on profiles for select using (true);\n" for n in "ab")
+    sql = WALLETS.replace("credits int, bio", "email") + twins
+    shown = supabase_app(sql, public=FEED.replace("notes", "profiles"))
+    assert fixed(shown).patch == ""
+    [fix] = fixed(supabase_app(sql, OWN)).fixes
+    assert len(fix.findings) == 2
+
+
 def test_no_owner_is_guessed_from_a_column_s_name():
     files = {FIRST: "create table profiles (id uuid primary key, email text);"}
     [finding] = findings_in(files, "rls-missing")

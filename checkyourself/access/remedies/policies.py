@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from checkyourself.access.clients.query import ME, MINE, Known
+from checkyourself.access.clients.query import ME, MINE
 from checkyourself.access.clients.usage import has_client_code
 from checkyourself.access.columns import routes_to_tenants, routes_to_users
 from checkyourself.access.remedies import questions
@@ -16,7 +16,7 @@ from checkyourself.access.remedies.columns import (
     without_reading,
 )
 from checkyourself.access.remedies.intent import ADMIN, Usage
-from checkyourself.access.remedies.outcome import in_code, places, remedy_for, sentences
+from checkyourself.access.remedies.outcome import in_code, remedy_for, sentences
 from checkyourself.access.remedies.permission import COMMANDS, Break, breaks
 from checkyourself.access.remedies.statements import (
     ROLES,
@@ -26,9 +26,10 @@ from checkyourself.access.remedies.statements import (
 )
 from checkyourself.database.catalog import CLIENTS, SIGNED_IN, Policy, Relation
 from checkyourself.database.logic.evaluator import ways_through
+from checkyourself.database.logic.ways import EVERY_ROW
 from checkyourself.database.meaning import entitlements, personal_columns, trusted_columns
 from checkyourself.database.reach import existing_rows, new_rows, through
-from checkyourself.database.sql.conditions import disjuncts
+from checkyourself.database.sql.conditions import disjuncts, one_line
 from checkyourself.database.sql.grammar import literal
 from checkyourself.model.finding import Remedy
 from checkyourself.model.wording import listed
@@ -75,13 +76,9 @@ def close_policy(
     usage: Usage, policy: Policy, role: str, commands: Sequence[str], columns: Sequence[str] = ()
 ) -> Remedy:
     """`role` gets too much by these commands. `columns` are those that it must not read."""
-    closed = without_policy(usage.table, policy.name)
-    using, check = (_without_open_parts(usage, text) for text in (policy.using, policy.check))
-    if (using or not policy.using) and (check or not policy.check):
-        closed = with_policy(closed, policy._replace(using=using, check=check))
-    elif policy.command == "all" and "select" not in commands and policy.using:
-        name = f"{policy.name}, to read"
-        closed = with_policy(closed, policy._replace(name=name, command="select", check=""))
+    closed = usage.table
+    for each in (policy, *_twins(usage, policy, role, commands)):
+        closed = _without_opening(usage, closed, each, commands)
     lost = COMMANDS if policy.command == "all" else (policy.command,)
     is_for_owners = is_for_owner(policy.name) or not has_client_code(usage.project)
     kept = [c for c in lost if (is_for_owners or c == "select") and not is_for_server(policy.name)]
@@ -99,19 +96,30 @@ def close_policy(
     return remedy_for(usage, hidden.table, summary, hidden.caveat)
 
 
-def keep_top_rank(usage: Usage, policy: Policy, top: str) -> Remedy:
-    """Those who hold the top rank go on giving it, by the policy's other alternatives."""
-    tests = [
-        test if top in test else f"({test}) and role <> {literal(top)}"
-        for test in disjuncts(policy.check or policy.using)
-    ]
-    narrowed = policy._replace(check=" or ".join(tests))
-    after = usage.table._replace(policies=usage.table.policies | {policy.name: narrowed})
-    writes = [query for command in ("insert", "update") for query in usage.live(command)]
-    asking = [query for query in writes if dict(query.values).get("role") == Known("const", top)]
-    remedy = remedy_for(usage, after, f"Keep `{top}` out of the roles that an `admin` may give.")
-    question = f"{places(asking)} gives that role. Is that page only for those who have it?"
-    return remedy._replace(obstacle=question) if asking else remedy
+def _twins(usage: Usage, policy: Policy, role: str, commands: Sequence[str]) -> Iterator[Policy]:
+    """The others that open as much. To close one alone would clear a finding and refuse nobody."""
+    for other in (other for other in usage.table.policies.values() if other is not policy):
+        for command in commands:
+            own, theirs = (
+                through(usage.catalog, usage.table, p, role, command) for p in (policy, other)
+            )
+            is_same = one_line(other.using or other.check) == one_line(policy.using or policy.check)
+            if other.permissive and (EVERY_ROW in theirs or (is_same and own and own <= theirs)):
+                yield other
+                break
+
+
+def _without_opening(
+    usage: Usage, table: Relation, policy: Policy, commands: Sequence[str]
+) -> Relation:
+    closed = without_policy(table, policy.name)
+    using, check = (_without_open_parts(usage, text) for text in (policy.using, policy.check))
+    if (using or not policy.using) and (check or not policy.check):
+        return with_policy(closed, policy._replace(using=using, check=check))
+    if policy.command == "all" and "select" not in commands and policy.using:
+        name = f"{policy.name}, to read"
+        return with_policy(closed, policy._replace(name=name, command="select", check=""))
+    return closed
 
 
 def checked(usage: Usage, after: Relation, summary: str, question: str = "") -> Remedy:
@@ -133,7 +141,7 @@ def _reopened(
 ) -> Remedy:
     """Owners keep the commands in `kept` whether or not the app is seen to use them."""
     own, given = _own(usage), dict[_Right, list[str]]()
-    for right in own[:1]:
+    for right in () if _is_only_a_record(usage) else own[:1]:
         given[right] = [command for command in kept if _may_keep(usage, closed, command)]
     broken = breaks(usage, _with_rights(closed, given))
     for right in _rights(usage, own, more, broken):
@@ -163,6 +171,14 @@ def _with_privileges_held(usage: Usage, table: Relation, commands: list[str]) ->
     guarded = entitlements(usage.catalog, table, trusted_columns(usage.catalog)) if commands else []
     names = [entitlement.column.name for entitlement in guarded]
     return holding(usage, Held(table), names, commands) if names else Held(table)
+
+
+def _is_only_a_record(usage: Usage) -> bool:
+    """An optional `created_by` owns nothing in a table that only administrators use."""
+    if not (usage.owner and usage.owner.is_nullable):
+        return False
+    callers = {caller for q in usage.queries if not q.is_probe for caller in usage.callers(q)}
+    return callers == {ADMIN}
 
 
 def _may_keep(usage: Usage, closed: Relation, command: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.remedies.columns import hold_columns
 from checkyourself.access.remedies.intent import Usage
-from checkyourself.access.remedies.policies import keep_top_rank
+from checkyourself.access.remedies.ranks import keep_top_rank
 from checkyourself.database.approvals import admits_any_member
 from checkyourself.database.catalog import SIGNED_IN, Origin, Policy, Relation, holds
 from checkyourself.database.databases import Database
