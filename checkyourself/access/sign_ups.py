@@ -10,7 +10,8 @@ from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
-from checkyourself.languages.shapes import MEMBERS
+from checkyourself.languages.lowered import is_python
+from checkyourself.languages.shapes import MEMBERS, call_given, call_of, receiver_of
 from checkyourself.project.facts import Project, fact, lesson
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import accounts, people, secrets
@@ -96,6 +97,10 @@ def mentions(
 
 
 def _is_only_written(code: Cursor) -> bool:
+    if code.op is Op.NAME and not is_python(code.path):
+        # A helper's parameter got its value elsewhere. A method that is given it may test it.
+        call = call_given(code)
+        return not (call_of(code) or code.is_part(Op.FIELD) or (call and receiver_of(call)))
     holder = code.holder(Op.OBJECT) if code.op is Op.FIELD else None
     is_pattern = holder is not None and holder.is_part(Op.DECLARE, 0)
     # `{ password, ...rest } = row` takes it out in order to drop it.
