@@ -101,8 +101,10 @@ def _summary(
     ]
     evidence = [f"{member.location} {member.name}" for member in members]
     count = "1 handler" if len(found) == 1 else f"{len(found)} handlers"
+    # Its id holds the file of the effect itself.
+    first, effect = subjects[0]
     return rule.finding(
-        places[0],
+        first.locate(effect.site),
         kind,
         title=title.format(count),
         severity=severity,
@@ -139,7 +141,6 @@ def rate_limits(project: Project) -> Iterator[Finding]:
     if found := _unlimited(project, Action.PASSWORD_TEST):
         # A long token cannot be guessed, however often it is tried.
         is_sure = any(tests_password(project, handler) for handler, _ in found)
-        found.sort(key=lambda one: not tests_password(project, one[0]))
         title = "Nothing limits password guesses in {}"
         yield _summary(NO_RATE_LIMIT, project, found, title, _GUESSES, severity if is_sure else P2)
     elif (places := library_sign_ins(project)) and not _has_limits(project):
