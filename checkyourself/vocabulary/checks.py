@@ -56,6 +56,11 @@ holds_value = Words(
     "^is_(?:uuid|int|number|boolean|enum|in|mongo_id|alphanumeric|date_string)$ ^matches$ "
     r"^validate$ ^is_(?:safe|allowed|trusted|public)\w*"
 )
+reads_file = Words("^(?:read|send_file|create_read|download|file_response)")
+is_telling_suffix = whole(
+    "json env ya?ml toml ini conf cfg xml txt log [cm]?[jt]sx? py sh sql db sqlite3? pem key "
+    "pdf csv xlsx? docx? zip gz bak"
+)
 sniffs_type = Words("file_?type magic sniff from_buffer")
 
 _LIMITERS = r"rate_?limit\w* \w*limiter throttl\w+ slow_?down \w*captcha turnstile arcjet"

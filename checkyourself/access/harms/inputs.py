@@ -8,8 +8,9 @@ from checkyourself.access.handler import Handler
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
+from checkyourself.dataflow.values import HOLE
 from checkyourself.project.paths import PYTHON
-from checkyourself.vocabulary.checks import sniffs_type
+from checkyourself.vocabulary.checks import is_telling_suffix, reads_file, sniffs_type
 from checkyourself.vocabulary.tables import is_inbox
 
 _HOST = ("hostname", "host", "netloc")
@@ -45,6 +46,14 @@ def is_one_segment(handler: Handler, effect: Effect, sent: Taint) -> bool:
     is_of_page = handler.framework == "Next.js page" and sent.name.startswith("params.")
     own = ("/[{}]",) if is_of_page and "/page." in handler.site.path else forms
     return effect.action is Action.FILE and any(f.format(sent.last) in handler.route for f in own)
+
+
+def reads_one_kind(effect: Effect) -> bool:
+    """The path's ending is fixed, and files of that kind seldom hold settings, code or papers."""
+    ending = effect.values[0].text.rstrip("/").rpartition(HOLE)[2]
+    _, dot, suffix = ending.rpartition(".")
+    is_read = effect.action is Action.FILE and reads_file(effect.site.name)
+    return is_read and bool(dot) and suffix.isalnum() and not is_telling_suffix(suffix)
 
 
 def chosen_host(handler: Handler, fetch: Effect) -> Taint | None:

@@ -10,6 +10,7 @@ from checkyourself.access.harms.inputs import (
     free_uploads,
     injected,
     is_one_segment,
+    reads_one_kind,
 )
 from checkyourself.access.sites import first_line
 from checkyourself.access.ties import is_trusted, may_be_by_admin
@@ -38,7 +39,8 @@ SINK = Rule(
     verify="Send a value with a quote, a semicolon and `../` in it. It should be treated as plain "
     "text or refused.",
     fires_on="Request text that reaches SQL text, a shell, `eval`, a file path or an unsafe "
-    "deserialiser. It is P2 where only an admin can send it.",
+    "deserialiser. It is P2 where only an admin can send it, and where a file that is read must "
+    "end in a suffix such as `.md`.",
     quiet_on="Parameters, tagged templates, numbers, base names and values tested against a list "
     "or a pattern.",
     concept="injection",
@@ -139,6 +141,7 @@ def _injection(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Find
     if sent := injected(handler, effect):
         name = sent.last
         is_limited = is_trusted(effect) or is_one_segment(handler, effect, sent)
+        is_limited = is_limited or reads_one_kind(effect)
         finding = subject.finding(
             SINK,
             effect,
