@@ -111,10 +111,13 @@ class _Test:
         logic, holds = self.logic, self.logic.atom(self.atom)
         fails = logic.negate(holds) if self.passes else holds
         stranded = logic.needs(then, self.atom, self.passes)
-        if stranded and not logic.both(then, fails):
-            stranded = ALWAYS
-        gained = logic.both(stranded, fails, among, now)
-        return bool(stranded) and self.stand_ins.settled(gained, then, now) != NEVER
+        if not stranded:
+            return False
+        gained = logic.both(stranded if logic.both(then, fails) else ALWAYS, fails, among, now)
+        # Where another test of the caller applied in its stead, that one may now apply to all.
+        apart = set(logic.atoms_of(then)) - {self.atom, *logic.atoms_of(stranded)}
+        others = (one for one in apart if question_in(one, self.before.conditions.origins))
+        return self.stand_ins.settled(logic.for_all(gained, others), then, now) != NEVER
 
 
 def _changes(work: Work) -> bool:
