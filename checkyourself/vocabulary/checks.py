@@ -20,7 +20,7 @@ is_strict_guard_name = whole(
 is_check_name = Words(
     r"^(?:requires?|ensure|assert|verify|check|enforce|validate|has|throw_if|must)_(?:\w+_)?"
     r"(?:auth\w*|admin|roles?|perms?|permissions?|access|owner(?:ship)?|member(?:ship)?|"
-    "scopes?|can|polic(?:y|ies)) "
+    "scopes?|can|belongs?|owns|polic(?:y|ies)) "
     r"(?:login|admin|roles?|permissions?|staff|groups?|scopes?|auth)_required$ "
     r"^(?:authori[sz]e|roles?|permissions?|restrict_to|use_guards)$ guard$"
 )

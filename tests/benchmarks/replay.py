@@ -1,6 +1,6 @@
 """Replays a repository's last first-parent commits through the gate, and prints each block.
 
-Each commit is scanned once, reusing the facts of the one before.
+Each scan reuses the facts of the one before.
 """
 
 import argparse
@@ -10,7 +10,6 @@ import time
 from collections import Counter
 
 from checkyourself.access.handlers import all_handlers
-from checkyourself.engine.checking import run_checks
 from checkyourself.engine.history import history_findings
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Severity
@@ -27,14 +26,15 @@ def touches_server(base, head):
     return any(path in run or path.endswith((".sql", ".rules")) for path in paths)
 
 
-def replay(app, count, start):
+def replay(app, count, start, paths):
     """Yields each commit, whether it touches server code, and what blocks it or stops the gate."""
-    listing = ("rev-list", "--first-parent", "--reverse", f"--max-count={count + 1}", start)
-    oldest, *commits = app.git(*listing).decode().split()
-    run_checks(before := app.at(oldest), RULES)
-    for commit in commits:
-        after = app.at(commit, before)
-        comparison = against(app.repository, f"{commit}~", commit)
+    listing = ("rev-list", "--first-parent", "--min-parents=1", f"--max-count={count}", start)
+    last, known = None, None
+    for commit in reversed(app.git(*listing, "--", *paths).decode().split()):
+        parent = app.git("rev-parse", f"{commit}~").decode().strip()
+        after = app.at(commit, known)
+        before = known if parent == last else app.at(parent, after)
+        comparison = against(app.repository, parent, commit)
         try:
             found = [change.finding for change in difference(before, after).regressions]
             between = history_findings(comparison, [after, before], RULES, lambda _: None)
@@ -42,9 +42,10 @@ def replay(app, count, start):
         except UserError as error:
             found = error
         yield commit, touches_server(before, after), found
-        before.snapshot.close()
+        for done in {before, known} - {None}:
+            done.snapshot.close()
         comparison.close()
-        before = after
+        last, known = commit, after
 
 
 def main():
@@ -53,13 +54,15 @@ def main():
     parser.add_argument("--commits", type=int, default=200)
     parser.add_argument("--until", default="HEAD", help="the last commit to replay")
     parser.add_argument("--seconds", type=float, default=math.inf, help="of CPU, for each app")
+    parser.add_argument("--paths", nargs="*", default=[], help="only commits that touch these")
     arguments = parser.parse_args()
     gc.set_threshold(1_000_000, 2, 2)  # As the command does.
     total = Counter()
     for path in arguments.repositories:
         tally = Counter()
         deadline = time.process_time() + arguments.seconds
-        for commit, is_server, found in replay(App(path), arguments.commits, arguments.until):
+        chosen = arguments.commits, arguments.until, arguments.paths
+        for commit, is_server, found in replay(App(path), *chosen):
             if time.process_time() > deadline:
                 break
             if isinstance(found, UserError):

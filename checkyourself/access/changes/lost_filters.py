@@ -20,7 +20,11 @@ def lost_filters(both: Versions) -> Iterator[Loss]:
         now = new.filters(query)
         for column, key in old.filters(olds[0]).items():
             was_on_all = all(column in old.filters(one) for one in olds)
-            if was_on_all and _is_lost(key, query, now.get(column)):
+            # To drop one of several ways for a row to match is to find fewer.
+            is_narrower = is_alternative(key) and any(
+                other in now for other, k in old.filters(olds[0]).items() if is_alternative(k)
+            )
+            if was_on_all and not is_narrower and _is_lost(key, query, now.get(column)):
                 yield from _judged(both, olds[0], key, query)
 
 

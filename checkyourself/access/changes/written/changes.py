@@ -34,6 +34,7 @@ def written_changes(change: Change) -> list[Written]:
     dropped = [one for one in _dropped(edits) if not _is_row_checked(one)]
     if not dropped:
         return []
+    dropped.sort(key=lambda one: -one.topic.value)  # The one that says most is reported.
     added = Additions(edits, dropped)
     return [Written(one, added.has_a_check) for one in dropped if not added.replace(one)]
 

@@ -16,14 +16,18 @@ from checkyourself.access.changes.written.stand_ins import StandIns
 from checkyourself.access.changes.written.verdicts import admits_on, name_of
 from checkyourself.dataflow.effects import Refusal
 from checkyourself.languages.cursor import Cursor
-from checkyourself.languages.ir import Node
+from checkyourself.languages.ir import Node, Op
 from checkyourself.vocabulary import callers
+from checkyourself.vocabulary.checks import is_limiter_name
 from checkyourself.vocabulary.routes import changes_data, commands
 
 
 def lost_tests(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Dropped]:
     logic = Logic()
     before, after = Reach(logic, old), Reach(logic, new)
+    owner = old.around(Op.CLASS)
+    if owner and is_limiter_name(owner.text):
+        return  # A guard that counts requests, which the comparison of limits judges.
     for atom, place in list(before.places.items()):
         if question := question_in(atom, before.conditions.origins):
             for passes in (True, False) if question.passes is None else (question.passes,):

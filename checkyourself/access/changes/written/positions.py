@@ -81,7 +81,12 @@ def _after_call(call: Cursor, statement: Cursor) -> Cursor | None:
     block = statement.holder(Op.BLOCK)
     if not block or not block.around(Op.FUNCTION) or not only_checks(called_name(call)):
         return None
-    return next(iter(block.parts[statement.index + 1 :]), None)
+    while block and statement.index + 1 == len(block.parts) and block.parent:
+        if not block.holder(Op.IF) or not all(only_checks(called_name(p)) for p in block.parts):
+            return None
+        statement = block.parent  # A check that only some requests need.
+        block = statement.holder(Op.BLOCK)
+    return next(iter(block.parts[statement.index + 1 :]), None) if block else None
 
 
 def _passes_on(inner: Cursor, outer: Cursor) -> bool:

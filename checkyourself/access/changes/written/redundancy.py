@@ -5,12 +5,13 @@ from checkyourself.access.changes.strength import is_covered, is_for_admins
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.enforcers import definition_of
-from checkyourself.access.changes.written.questions import Topic, names_holder
+from checkyourself.access.changes.written.questions import Topic, names_holder, takes_caller
 from checkyourself.access.changes.written.terms import words_in
 from checkyourself.access.protections import is_check, kinds_of
 from checkyourself.access.sites import line_of
 from checkyourself.dataflow.effects import Action, Effect, Site
 from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import FROM_CALLER
 from checkyourself.languages.ir import Op
 from checkyourself.languages.shapes import called_name
 from checkyourself.vocabulary.words import snake
@@ -39,6 +40,12 @@ def is_redundant(both: Versions, dropped: Dropped) -> bool:
     if any(all(map(is_for_admins, clause)) for clause in new.always) and not dropped.replacements:
         return True
     asked = {snake(word) for word in words_in(dropped.term)}
+    if (
+        dropped.topic is Topic.TIE
+        and dropped.term.op is Op.FIELD
+        and (olds := _made_at(both, dropped))
+    ):
+        return _is_looked_up_again(both, dropped, olds)
     if dropped.topic is Topic.TIE:
         return bool({name for name in asked if names_holder(name)} & _ties(both))
     singles = (min(clause) for clause in new.always if len(clause) == 1)
@@ -106,17 +113,52 @@ def _ties(both: Versions) -> set[str]:
     return {snake(name) for name in (*(n for guard in owners for n in guard.names), *keys)}
 
 
+def _made_at(both: Versions, dropped: Dropped) -> list[Effect]:
+    path, (start, end) = dropped.place.path, dropped.place.span
+    return [
+        query
+        for query in both.old.queries
+        if any(s.path == path and start <= s.start < end for s in (query.site, *query.trail[1:]))
+    ]
+
+
+def _is_looked_up_again(both: Versions, dropped: Dropped, olds: list[Effect]) -> bool:
+    """Whether another query still ties what the request names to the same owner or tenant."""
+    column = snake(dropped.term.text.rpartition(".")[2])
+    keys = (key for query in olds for key in query.keys if snake(key.column) != column)
+    named = {taint.name for key in keys for taint in key.tainted_by(*FROM_CALLER)}
+    return _is_owner_tested(both, olds) or any(
+        column in (snake(key.column) for key in query.keys)
+        and named <= {t.name for key in query.keys for t in key.tainted_by(*FROM_CALLER)}
+        for query in both.new.queries
+    )
+
+
+def _is_owner_tested(both: Versions, queries: list[Effect]) -> bool:
+    tested = (g.subject for g in both.new.handler.anywhere.atoms if g.kind is GuardKind.OWNER)
+    return not {query.target for query in queries}.isdisjoint(tested)
+
+
 def _is_confined(both: Versions, dropped: Dropped) -> bool:
     """A query that the interpreter saw lose this filter has been judged with all that it knows."""
     column, (start, end) = snake(dropped.term.text.rpartition(".")[2]), dropped.place.span
-    here = (q for q in both.old.queries if q.site.path == dropped.place.path)
-    later = [q for q in here if start < q.site.end <= dropped.subject.span[1]]
+    steps = [
+        (query, site)
+        for query in both.old.queries
+        for site in (query.site, *query.trail[1:])
+        if site.path == dropped.place.path and start < site.end <= dropped.subject.span[1]
+    ]
     # The query that has it or, for a filter in a variable, those that go on to use it.
-    olds = [query for query in later if query.site.start < end] or [
-        query for query in later if column in (snake(key.column) for key in query.keys)
+    olds = [query for query, site in steps if site.start < end] or [
+        query for query, _ in steps if column in (snake(key.column) for key in query.keys)
     ]
     spots = both.spots(olds)
-    news = [query for query in both.new.queries if both.spot(query) in spots]
+    ways = {tuple(site.name for site in query.trail) for query in olds}
+    news = [
+        query
+        for query in both.new.queries
+        if both.spot(query) in spots and tuple(site.name for site in query.trail) in ways
+    ]
     then, now = (
         {snake(key.column) for query in queries for key in side.filters(query).values()}
         for side, queries in ((both.old, olds), (both.new, news))
@@ -125,4 +167,9 @@ def _is_confined(both: Versions, dropped: Dropped) -> bool:
         return True
     if column in now:  # On another branch.
         return any(map(both.new.is_picked_safely, news))
+    if news and takes_caller(
+        dropped.term.parts[0]
+    ):  # Rows that a team shares are not each member's.
+        keys = ((query, key) for query in news for key in both.new.filters(query).values())
+        return any(both.new.is_personal(*one) for one in keys) or _is_owner_tested(both, news)
     return any(map(both.new.is_confined, news)) if news else column in _ties(both)
