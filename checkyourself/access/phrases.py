@@ -7,6 +7,7 @@ from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.guards import AUTHORISING, Clause, Guard, GuardKind, Guards
 from checkyourself.dataflow.taint import Source
 from checkyourself.model.wording import listed
+from checkyourself.vocabulary import ranks
 
 _PHRASES = {
     GuardKind.SIGN_IN: "a signed-in user",
@@ -36,7 +37,8 @@ def of_clause(clause: Clause) -> str:
 
 
 def _of_kind(kind: GuardKind, guards: list[Guard]) -> str:
-    names = list(dict.fromkeys(" ".join(guard.names[:_SHOWN]) for guard in guards if guard.names))
+    known = ([name for name in guard.names if name != ranks.HIDDEN] for guard in guards)
+    names = list(dict.fromkeys(" ".join(each[:_SHOWN]) for each in known if each))
     either = " or ".join(f"`{name}`" for name in names[:_SHOWN])
     if kind is GuardKind.DENIAL:
         return f"a test by `{guards[0].subject}`{f' of {either}' * bool(names)}"

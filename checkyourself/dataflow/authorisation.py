@@ -20,8 +20,9 @@ from checkyourself.dataflow.values import (
     Value,
     Values,
 )
-from checkyourself.vocabulary import callers
+from checkyourself.vocabulary import callers, ranks
 from checkyourself.vocabulary.rights import is_role_name
+from checkyourself.vocabulary.secrets import is_credential_name
 
 _MAX_ROLES = 12
 _MAX_NAMES = 6
@@ -47,7 +48,9 @@ def labels_in(arguments: Iterable[Value]) -> list[str]:
 
 
 def _with_options(value: Value) -> Values:
-    return tuple(part for _, part in value.fields) if isinstance(value, Object) else (value,)
+    if not isinstance(value, Object):
+        return (value,)
+    return tuple(part for key, part in value.fields if not is_credential_name(key))
 
 
 def label_taints(labels: Iterable[str]) -> Taints:
@@ -136,8 +139,9 @@ def by_role(table: Object, role: Value) -> Value | None:
 
 def not_understood(value: Value) -> Guards:
     """A refusal depends on this value, which comes from the caller in some way of its own."""
-    labels = sorted(t.name for t in value.taints if t.source is Source.CONSTANT)
     attributes = attributes_of(value)
+    constants = {ranks.shown(t.name) for t in value.taints if t.source is Source.CONSTANT}
+    labels = [] if any(map(is_credential_name, attributes)) else sorted(constants)
     if not attributes:
         return UNGUARDED
     names = (*attributes[:_MAX_NAMES], *labels[:_MAX_NAMES])

@@ -9,7 +9,7 @@ from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import External, Function, Instance, Value
 from checkyourself.languages.ir import Node, Op, dotted
-from checkyourself.vocabulary import callers
+from checkyourself.vocabulary import callers, ranks
 from checkyourself.vocabulary.checks import is_guard_name
 from checkyourself.vocabulary.secrets import is_credential_name
 
@@ -34,7 +34,7 @@ def denial(
     if not question and refusal is not Refusal.DENIED:
         return UNGUARDED
     labels = sorted({label for part in parts for label in _labels(interp, part)})[:_MAX_LABELS]
-    if any(map(is_credential_name, (*said, *labels))):
+    if any(map(is_credential_name, said)):
         labels = []  # One may be a password, and they are shown.
     return Guards((frozenset((Guard(GuardKind.DENIAL, tuple(labels), question),)),))
 
@@ -66,7 +66,7 @@ def _question(said: list[str], value: Value, known: Guards, refusal: Refusal) ->
 
 def _labels(interp: Interpreter, part: Node) -> list[str]:
     if part.op is Op.TEXT:
-        return [part.text[:60]]
+        return [ranks.shown(part.text)]
     is_plain = part.op is Op.MEMBER and part.parts[0].op is Op.NAME and dotted(part)
     if is_plain and part.parts[0].text[:1].isupper():  # A member of an enum.
         return [part.text]
@@ -77,4 +77,4 @@ def _labels(interp: Interpreter, part: Node) -> list[str]:
         return []
     if isinstance(value, Instance):
         return [value.name] if callers.is_about_access(value.name) else []
-    return [label[:60] for label in authorisation.labels_in((value,))]
+    return [ranks.shown(label) for label in authorisation.labels_in((value,))]

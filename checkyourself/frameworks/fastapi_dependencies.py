@@ -43,6 +43,7 @@ from checkyourself.languages.lowered import function_at
 from checkyourself.libraries import forms, wrappers
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.checks import is_guard_name
+from checkyourself.vocabulary.secrets import is_credential_name
 
 _SCHEMES = Regex(r"OAuth2|HTTPBearer|HTTPBasic|APIKey")
 _SIGN_IN_LIBRARY = Regex(r"^\w*(?:auth|clerk|keycloak|cognito|login|oidc|jwt|supertokens)")
@@ -145,7 +146,9 @@ def _resolve(interp: Interpreter, mark: Value, annotation: Value, name: str, nee
         interp, provider, mark, name, _Need(site, need.depth + 1, need.scopes + scopes)
     )
     # What a dependency is made with, such as scopes, names the guard that it could not be seen as.
-    labels = authorisation.labels_in((*scopes, *(part for _, part in fields_in(provider))))
+    labels = authorisation.labels_in(
+        (*scopes, *(part for key, part in fields_in(provider) if not is_credential_name(key)))
+    )
     gained = interp.guards.beyond(before)
     if labels and gained.plausible and gained.kinds.isdisjoint(AUTHORISING):
         interp.enforce(guard(GuardKind.NOT_UNDERSTOOD, *labels), site)

@@ -40,6 +40,7 @@ from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.callers import is_bearer, is_signature
 from checkyourself.vocabulary.checks import is_validator_name
+from checkyourself.vocabulary.ranks import shown
 from checkyourself.vocabulary.rights import is_role_name
 from checkyourself.vocabulary.words import Words
 
@@ -198,7 +199,9 @@ def _note_possible_check(call: Call, name: str) -> None:
     verifies = _verifies(name) and interp.dropped == call.site[:3] and any(signed)
     if verifies or wrappers.may_reject(call, name):
         call.record(Action.GUARD, name)
-        call.enforce(guard(GuardKind.UNCONFIRMED, name, *authorisation.labels_in(call.arguments)))
+        call.enforce(
+            guard(GuardKind.UNCONFIRMED, name, *map(shown, authorisation.labels_in(call.arguments)))
+        )
     if is_validator_name(name):
         note_validation(call)
     vetted = CONTROLLED if is_validator_name(name) else FROM_CALLER * _resolves_host(call.name)

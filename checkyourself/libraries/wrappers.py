@@ -20,6 +20,7 @@ from checkyourself.dataflow.values import CALLABLE, External, Instance, Request,
 from checkyourself.languages.lowered import language_of
 from checkyourself.libraries import caching, loader
 from checkyourself.vocabulary.checks import is_guard_name, is_limiter_name, is_optional_name
+from checkyourself.vocabulary.ranks import shown
 from checkyourself.vocabulary.rights import is_admin_name, is_role_name
 from checkyourself.vocabulary.words import Words
 
@@ -76,7 +77,7 @@ def enter(interp: Interpreter, wrapper: Value, site: Site, of_request: bool = Tr
         interp.enforce(SIGNED, site)
     elif admits is not Admits.ANYONE and (is_guard_name(last) or (of_request and admits is None)):
         interp.record(Action.GUARD, last, site)
-        interp.enforce(guard(GuardKind.UNCONFIRMED, last, *labels), site)
+        interp.enforce(guard(GuardKind.UNCONFIRMED, last, *map(shown, labels)), site)
 
 
 def _is_rule_object(value: Value) -> bool:
@@ -89,6 +90,7 @@ def rights_asked(name: str, labels: list[str]) -> Guards:
         return guard(GuardKind.ROLE, name)
     if is_role_name(name) or name.startswith(("user_passes", "UserPasses", "require")):
         asks = is_role_name(name) or labels or "passes" in name.lower()
+        labels = labels if is_role_name(name) else list(map(shown, labels))
         return guard(GuardKind.PERMISSION, *(labels or [name])) if asks else UNGUARDED
     return UNGUARDED
 

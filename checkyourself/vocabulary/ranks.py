@@ -1,5 +1,7 @@
 """Which of two roles, or of two permissions, asks for more."""
 
+from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.secrets import is_credential_name
 from checkyourself.vocabulary.words import Words
 
 # Each ladder starts with what most callers have.
@@ -17,6 +19,15 @@ _ACTIONS = (
     Words("create add write update edit change cud set upload download"),
     Words("delete remove destroy manage admin"),
 )
+HIDDEN = "…"
+_SPELT = Regex(r"[A-Za-z]+(?:[-_.: ][A-Za-z]+){0,3}")
+
+
+def shown(constant: str) -> str:
+    """A constant that a check is given may be a password. Only a right's name is ever shown."""
+    is_right = ":" in constant or (role_rank(constant), action_rank(constant)) != (None, None)
+    is_plain = _SPELT.fullmatch(constant) and not is_credential_name(constant)
+    return constant if is_right and is_plain else HIDDEN
 
 
 def role_rank(name: str) -> int | None:

@@ -150,3 +150,23 @@ def test_the_dashboard_takes_the_map_from_the_project_or_a_file(cli):
     assert "/api/z" in cli(*dashboard, "--project", ".").out
     assert "3 more, which a filter" in cli(*dashboard, "--map", cli.json("map", "--limit", 2)).out
     assert "is not an access map" in cli.error(*dashboard, "--map", {"findings": []})
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "req.user.pin !== WORD",
+        "!vendor.allowed(req.user, WORD)",
+        'req.user.role !== "ADMIN" && req.user.password !== WORD',
+        "!(isAdmin = req.query.k === WORD)",
+    ],
+)
+def test_a_constant_that_a_check_compares_is_not_shown(cli, test):
+    word = make_token("github-pat")[-9:]
+    check = f"(req, res, next) => {{ if ({test}) return res.sendStatus(403); next(); }}"
+    write(notes_app(route("/a", "door", check.replace("WORD", f'"{word}"'))))
+
+    output = cli("map", "--format", "json").out
+
+    assert "DELETE" in output
+    assert word not in output

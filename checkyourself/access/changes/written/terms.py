@@ -72,8 +72,8 @@ def _spelt(term: Node, shows_texts: bool) -> str:
         case Op.NAME | Op.LITERAL:
             return term.text
         case Op.TEXT:
-            is_right = (ranks.role_rank(term.text), ranks.action_rank(term.text)) != (None, None)
-            return f'"{term.text}"' if shows_texts and is_right and "`" not in term.text else "…"
+            text = ranks.shown(term.text) if shows_texts else ranks.HIDDEN
+            return text if text == ranks.HIDDEN else f'"{text}"'
         case Op.MEMBER:
             return f"{parts[0]}.{term.text}"
         case Op.INDEX:
