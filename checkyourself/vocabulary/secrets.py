@@ -19,6 +19,7 @@ is_secret_column = whole(
     r"(?!is_|has_|requires?_|must_|public_|needs?_)(?:\w+_)?(?:password(?:_hash)?|secret(?:_key)?"
     r"|(?:access|refresh|auth|session|reset|api|bot)_token|api_key|private_key|otp(?:_code)?|senha)"
 )
+is_named_token = whole(r"(?!is_|has_)(?:\w+_)?token(?:_hash)?")
 names_password = containing(_PASSWORD, "passw (?:^|_)pwd?(?:_|$)")
 is_password_column = ending(f"{one_of(_PASSWORD)}(?:_?hash|_digest)? pass_hash")
 is_password_hash = whole(f"(?:hashed_|encrypted_)?{one_of(_PASSWORD)}(?:_hash|_digest)?")

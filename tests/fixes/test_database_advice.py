@@ -220,3 +220,17 @@ def test_a_waived_finding_is_left_alone():
 )
 def test_a_condition_is_cut_only_at_its_own_operators(condition, ways):
     assert alternatives(condition) == ways
+
+
+MEMBERS = """
+create table profiles (
+  id uuid primary key references auth.users, name text, email text, verification_token text
+);
+alter table profiles enable row level security;
+create policy shown on profiles for select using (true);
+"""
+NAMES = 'show(await supabase.from("profiles").select("id, name"));'
+
+
+def test_a_token_is_withheld_with_the_personal_columns():
+    assert "grant select (id, name) on" in sql_of(fixed(supabase_app(MEMBERS, OWN, public=NAMES)))

@@ -22,7 +22,7 @@ from checkyourself.model.finding import Remedy
 from checkyourself.vocabulary import money
 from checkyourself.vocabulary.people import is_account_table, is_owner_column
 from checkyourself.vocabulary.rights import is_high_rank, is_role_table
-from checkyourself.vocabulary.secrets import is_secret_column
+from checkyourself.vocabulary.secrets import is_named_token, is_secret_column
 from checkyourself.vocabulary.tables import is_state_column
 
 _TEXT = ("text", "character varying")
@@ -229,6 +229,12 @@ def _as_stored(
     tests = [f"{function.sql}({', '.join(columns)})", *others]
     after = _restricted(table, "update", f"Users keep their {', '.join(names)}", tests)
     yield Held(after, "", made, (f"drop function if exists {function.sql};",))
+
+
+def with_tokens(table: Relation, names: Sequence[str]) -> list[str]:
+    """A grant of the other columns must not name a secret."""
+    tokens = (name for name in table.columns if is_secret_column(name) or is_named_token(name))
+    return list(dict.fromkeys([*names, *tokens]))
 
 
 def without_reading(table: Relation, role: str, names: Sequence[str]) -> Held:

@@ -39,10 +39,10 @@ def sentences(*parts: str) -> str:
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
-def places(queries: Iterable[Query]) -> str:
+def places(queries: Iterable[Query], most: int = _SHOWN) -> str:
     """The app's own code comes before SQL."""
     ordered = sorted(queries, key=lambda query: (query.offset < 0, query.location))
-    return listed(list(dict.fromkeys(f"`{query.location}`" for query in ordered)), _SHOWN)
+    return listed(list(dict.fromkeys(f"`{query.location}`" for query in ordered)), most)
 
 
 def in_code(names: Collection[str]) -> str:

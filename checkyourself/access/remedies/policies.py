@@ -13,6 +13,7 @@ from checkyourself.access.remedies.columns import (
     holding,
     is_ledger,
     with_functions,
+    with_tokens,
     without_reading,
 )
 from checkyourself.access.remedies.intent import ADMIN, Usage
@@ -89,6 +90,7 @@ def close_policy(
     # Anyone can sign up, so what the policy shows to users must be withheld from them too.
     ways = through(usage.catalog, usage.table, policy, SIGNED_IN, "select")
     is_shown_to_users = any(way.needs_no_identity for way in ways)
+    columns = with_tokens(usage.table, columns)
     hidden = without_reading(usage.table, SIGNED_IN if is_shown_to_users else role, columns)
     if broken := breaks(usage, hidden.table):
         return Remedy(obstacle=questions.how_to_hide(usage, columns, broken))

@@ -1,6 +1,6 @@
 """Makes a view obey its tables' policies, or keeps clients from it."""
 
-from checkyourself.access.remedies.columns import without_reading
+from checkyourself.access.remedies.columns import with_tokens, without_reading
 from checkyourself.access.remedies.intent import Usage
 from checkyourself.access.remedies.permission import COMMANDS
 from checkyourself.access.remedies.policies import checked
@@ -27,7 +27,7 @@ def close_view(usage: Usage, columns: list[str]) -> Remedy:
         remedy = checked(usage, after, summary)
     if remedy.statements:
         return remedy
-    hidden = without_reading(view, SIGNED_IN, columns).table
+    hidden = without_reading(view, SIGNED_IN, with_tokens(view, columns)).table
     hidden = hidden._replace(grants=without_grants(hidden.grants, ROLES, *COMMANDS[1:]))
     summary = f"Withhold those columns of `{view.name}`, and show the rest as before."
     return checked(usage, hidden, summary, question)

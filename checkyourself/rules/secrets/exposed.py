@@ -183,15 +183,17 @@ def _exposed(project: Project, credential: Credential, value: bytes, location: L
     else:
         subject = (key_material(value) if format in PRIVATE_KEY_FORMATS else value).decode()
     severity = severity_of(project, credential, location.path)
+    home = "an environment variable that git does not track"
+    if location.path.endswith(".sql") and "supabase" in location.path.split("/"):
+        home = "Supabase Vault, which a new migration can read from `vault.decrypted_secrets`"
     return SECRET_EXPOSED.finding(
         location,
         subject,
         title=f"{what} is in the repository",
         severity=severity,
         risk=_risk(credential, severity),
-        fix=f"Revoke it {format.provider.revoke}, and keep the new one in an environment variable "
-        "that git does not track. Deleting it here is not enough, because git keeps every old "
-        "version.",
+        fix=f"Revoke it {format.provider.revoke}, and keep the new one in {home}. Deleting it "
+        "here is not enough, because git keeps every old version.",
         memory_key=memory_key,
         hides=[value],
     )
