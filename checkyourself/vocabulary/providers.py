@@ -28,6 +28,7 @@ SERVER_PROVIDERS = _set(
     "github slack"
 )
 PRIVILEGED = _set("secret private admin master role signing")
+is_key = Words("(?:key|secret|token|password)$")
 is_for_servers = Words(*MODEL_PROVIDERS, *sorted(SERVER_PROVIDERS | PRIVILEGED))
 # In an address at a metered service: its answer lets a browser go on spending.
 opens_session = Words("signed_url token sessions?")

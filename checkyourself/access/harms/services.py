@@ -38,7 +38,8 @@ def given_key(_: Project, handler: Handler, response: Effect) -> Harm | None:
     settings = (
         t for field in response.values if field.raw for t in field.tainted_by(Source.SETTING)
     )
-    if any(is_secret(key.name) and providers.is_for_servers(key.name) for key in settings):
+    keys = (one.name for one in settings if is_secret(one.name) and providers.is_key(one.name))
+    if any(map(providers.is_for_servers, keys)):
         return Harm(GRAVE, response, Outcome.READ_SETTINGS, is_aside=True)
     return None
 
