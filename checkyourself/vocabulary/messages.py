@@ -61,6 +61,8 @@ is_free_text = Words(
     r"(?:content|text|body|html|title|name|description|bio|comment|review|reply|feedback|message"
     r"|notes|address|article)\d*$"
 )
+# What a server says about a request, in its own words.
+is_status_message = Regex(r"(?:err|error|res|response|result|message)\??\.message").fullmatch
 is_markup_name = Words("html")
 # A server's `error.message` is not written by a user, and a chat's `message.text` is.
 is_written_by_users = Words(

@@ -99,7 +99,8 @@ def _html_given_to(name: Cursor) -> Cursor | None:
 
 
 def _is_evidence(part: RawPart) -> bool:
-    stored_text = part.provenance is Provenance.STORED and messages.is_free_text(part.name)
+    is_text = messages.is_free_text(part.name) and not messages.is_status_message(part.name)
+    stored_text = part.provenance is Provenance.STORED and is_text
     return stored_text or part.provenance is Provenance.ADDRESS
 
 
