@@ -44,6 +44,11 @@ def rules_of(result, part):
             "migration-required-column",
         ),
         ("alter table notes drop column colour;", "pass", "migration-destructive"),
+        (
+            "alter table notes drop column colour, add column color text not null;",
+            "block",
+            "migration-rename-loses-data",
+        ),
         ("create index on notes (user_id);", "pass", "migration-locks-table"),
     ],
 )

@@ -33,7 +33,11 @@ _KNOWN: WeakKeyDictionary[Change, list[Impact]] = WeakKeyDictionary()
 
 def impacts(change: Change) -> list[Impact]:
     if change not in _KNOWN:
-        _KNOWN[change] = [impact for release in releases(change) for impact in _impacts(release)]
+        # Folders for variants of one database say the same thing again.
+        once: dict[object, Impact] = {}
+        for number, impact in enumerate(i for r in releases(change) for i in _impacts(r)):
+            once.setdefault((impact.removal.label, impact.uses or number), impact)
+        _KNOWN[change] = list(once.values())
     return _KNOWN[change]
 
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from checkyourself.database.migrations.release import releases
 from checkyourself.database.migrations.runners import MYSQL
+from checkyourself.database.uses.broken import impacts
 from checkyourself.database.uses.drift import unmade_in
 from checkyourself.database.uses.inserts import unset_in
 from checkyourself.database.uses.models import TOOLS
+from checkyourself.database.uses.renames import successor_of
 from checkyourself.database.uses.undefined import Undefined, undefined_in
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -99,7 +101,14 @@ def required_columns(change: Change) -> Iterator[Finding]:
     for release in releases(change):
         is_filled = release.dialect == MYSQL
         default = _DEFAULT.get(release.runner, "Give it a `DEFAULT`.")
+        # One that was meant as a rename is reported as that.
+        lost = (
+            impact for impact in impacts(change) if release.required and impact.release is release
+        )
+        renamed = {(i.removal.table, successor_of(change, i)) for i in lost}
         for table, column, step, is_doubtful in release.required:
+            if (table, column) in renamed:
+                continue
             yield REQUIRED_COLUMN.finding(
                 step.location,
                 f"{table} {column}",
