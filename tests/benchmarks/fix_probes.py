@@ -8,7 +8,7 @@ from checkyourself.access.remedies.intent import ADMIN, VISITOR, Usage, callers_
 from checkyourself.database.buckets import known_buckets
 from checkyourself.database.catalog import STORAGE_OBJECTS
 from checkyourself.database.sql.grammar import literal, quoted
-from tests.benchmarks.fix_server import STRANGER, USERS, constant, id_of
+from tests.benchmarks.fix_server import OWNER, SERVICE, STRANGER, USERS, constant, id_of
 
 _ME, _OTHER, _ADMIN = USERS.values()
 _CATEGORIES = {"integer": "N", "bigint": "N", "numeric": "N", "boolean": "B", "inet": "I"}
@@ -117,6 +117,18 @@ def uses(server, project, catalog):
         for query in (q for q in function_queries(project, catalog, function) if q.offset >= 0):
             for user in map(_user, callers_of(project, query)):
                 yield query.location, (user, "", _call(function, dict(query.values), user or _ME))
+
+
+def servers_uses(server, project, catalog):
+    """Each deed on each table, and the app's queries with no token, by the service key."""
+    for table in server.tables:
+        for deed in ("read", "insert", "update", "delete"):
+            for role in (SERVICE, OWNER):
+                yield table, (role, "", _on_any_row(server, table, deed))
+        known = catalog.relations.get(("public", table))
+        for query in Usage(project, catalog, known).queries if known else ():
+            if query.offset >= 0 and query.has_token is False:
+                yield query.location, (SERVICE, *_on_rows(server, query, _ME, _ME))
 
 
 def _user(caller):

@@ -7,10 +7,13 @@ from checkyourself.credentials.redact import redact
 from checkyourself.database.sql.grammar import literal, quoted
 from checkyourself.database.sql.script import split_script
 from checkyourself.database.tools import forward_sql
+from tests.benchmarks.fix_stand_ins import stand_ins
 
 # Every key of a user's rows holds that user's id or number, so all of their rows belong together.
 USERS = {"me": 1, "other": 2, "admin": 3}
 STRANGER = 9
+# What a server is, with the service key or with a connection of its own.
+SERVICE, OWNER = "service_role", "postgres"
 _CALLS_OUT = re.compile(
     r'(?i)\b(?:net|cron|vault|supabase_functions)"?\.|\bhttp\w*\s*\(|dblink|\bprogram\b'
     r"|\bcreate\s+(?:extension|server|subscription|foreign)|\A(?:copy|\\|begin|commit|rollback|set\s)"
@@ -101,7 +104,8 @@ class Server:
         )
         every = [s for path in database.files for _, s in split_script(forward_sql(project, path))]
         safe = [sql for sql in every if not _CALLS_OUT.search(sql) and redact(sql) == sql]
-        self.left_out, failed = len(every) - len(safe), self._load(safe, database.catalog)
+        self.db.run("".join(stand_ins(project, database.catalog)))
+        self.left_out, failed = len(every) - len(safe), self._load(safe)
         self.failed, self.loaded = len(failed), len(safe) - len(failed)
         self.tables = {}
         for row in json.loads(self.admin(_LOOSEN + _COLUMNS).strip() or "[]"):
@@ -113,19 +117,8 @@ class Server:
     def admin(self, sql):
         return self.db.cluster.psql("admin", self.db.name, sql)
 
-    def _load(self, statements, catalog):
-        """A table that was made in the dashboard gets a stand-in, and early SQL a second try."""
-        absent = (t for t in catalog.relations.values() if t.name.schema == "public")
-        for table in (table for table in absent if not table.origin.path):
-            keys = [
-                c
-                for t in catalog.relations.values()
-                for c in t.columns.values()
-                if c.references == table.name
-            ]
-            self.db.run(
-                f"create table {table.name.sql} (id {keys[0].type if keys else 'uuid'} primary key)"
-            )
+    def _load(self, statements):
+        """SQL that came too early gets a second try."""
         counts = self.db.attempt(statements, "set check_function_bodies = off;")
         failed = [sql for sql, count in zip(statements, counts, strict=True) if count < 0]
         early = [
@@ -162,8 +155,10 @@ class Server:
         """The rows that each (user, set-up, statement) reaches, or -1. None is a visitor."""
         script = ""
         for user, before, sql in probes:
-            role = "authenticated" if user else "anon"
-            claims = {"role": role} | ({"sub": id_of(user), "email": f"v{user}"} if user else {})
+            claims = {"role": user or "anon"}
+            if isinstance(user, int):
+                claims = {"role": "authenticated", "sub": id_of(user), "email": f"v{user}"}
+            role = claims["role"]
             script += (
                 f"begin; set local session_replication_role = replica; {before};"
                 "set local session_replication_role = origin;"

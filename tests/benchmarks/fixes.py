@@ -75,6 +75,7 @@ def _on_server(cluster, project, migration, cleared, public):
         if not (finding.id in public and probe[2].startswith("select"))
     ]
     uses = list(dict.fromkeys(fix_probes.uses(server, project, database.catalog)))
+    uses += dict.fromkeys(fix_probes.servers_uses(server, project, database.catalog))
     probes = [probe for _, probe in (*harms, *uses)]
     state, before = server.state(), server.counts(probes)
     tally = Counter({"statements loaded": server.loaded, "statements failed": server.failed})
@@ -94,8 +95,9 @@ def _on_server(cluster, project, migration, cleared, public):
         if verdict != "refused":
             print(f"  {verdict}: {finding.title} {still[:1]}")
     for (place, probe), old, new in rows[len(harms) :]:
-        tally["app's queries tried"] += 1
-        tally["worked before"] += old > 0
+        whose = "server's" if isinstance(probe[0], str) else "users'"
+        tally[f"{whose} queries tried"] += 1
+        tally[f"{whose} worked before"] += old > 0
         if new < old > 0:
             tally["broken"] += 1
             print(f"  broken: {place} {probe}")
