@@ -137,5 +137,22 @@ def _is_ignored(project: Project, path: str) -> bool:
 @fact
 def _ignore_lines(project: Project, path: str) -> tuple[str, ...]:
     """Only the lines that could match a secret file, since each costs a compiled pattern."""
-    lines = project.text(path).decode().split("\n")
+    lines = _as_git_reads(project, path).split("\n")
     return tuple(line.rstrip() for line in lines if _RELEVANT_LINE.search(line))
+
+
+def _as_git_reads(project: Project, path: str) -> str:
+    """Git knows neither UTF-16 nor a bare CR as a line's end."""
+    data = project.snapshot.read(path) if project.text(path) else b""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def unread_by_git(project: Project, path: str) -> str:
+    """Why new lines in this ignore file would do nothing. Empty if they would work."""
+    text = _as_git_reads(project, path)
+    if (text.startswith("\ufffd\ufffd") and "\0" in text) or text.count("\r") > text.count("\n"):
+        return (
+            f"Git cannot read `{path}`, which is in UTF-16 or has bare CR line ends. Save it as "
+            "UTF-8 with LF."
+        )
+    return ""

@@ -4,6 +4,7 @@ from checkyourself.access.setting_files import (
     example_for,
     unignored_secret_files,
     unlisted_settings,
+    unread_by_git,
 )
 from checkyourself.fixes.proposal import Offer, Proposal
 from checkyourself.model.patterns import PathPatterns
@@ -22,6 +23,8 @@ def ignore_secret_files(project: Project) -> Offer:
     for path in unignored_secret_files(project):
         lines = [".env", ".env.*", *kept] if name_of(path) == ".env" else [name_of(path)]
         added.setdefault(_ignore_file(project, path), {}).update(dict.fromkeys(lines))
+    if unread := " ".join(filter(None, (unread_by_git(project, path) for path in added))):
+        return unread
     names = [f"`{line}`" for lines in added.values() for line in lines if line[0] != "!"]
     return Proposal(
         f"Have git ignore {first_few(list(dict.fromkeys(names)), _SHOWN)}.",

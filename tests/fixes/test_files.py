@@ -88,6 +88,23 @@ def test_a_file_keeps_its_encoding_and_its_line_ends(way):
     assert file.after == save(text.replace('"/coupons", ', '"/coupons", door, '))
 
 
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_an_ignore_file_counts_only_as_git_reads_it(repo, way):
+    rule, save = "gitignore-misses-secrets", SAVED_AS[way]
+    files = READS | {".gitignore": save("# caf\u00e9\ndist\n.env\n")}
+    repo.commit(files)
+    repo.write({".env": ""})
+    is_ignored = ".env" not in repo.git("status", "--porcelain")
+    assert is_ignored == (way not in ("CR", "UTF-16"))
+    assert ["Git cannot read" in f.fix for f in findings_in(files, rule)] == [True] * (
+        not is_ignored
+    )
+
+    result = fixed(READS | {".gitignore": save("# caf\u00e9\ndist\n")}, rule)
+    assert bool(result.patch) == is_ignored
+    assert ("Save it as UTF-8" in reasons(result)) != is_ignored
+
+
 def test_a_new_migration_takes_the_line_ends_of_the_last():
     [file] = fixed({FIRST: NOTES.replace("\n", "\r\n")}, "rls-missing").files
     assert file.after.count(b"\n") == file.after.count(b"\r\n")

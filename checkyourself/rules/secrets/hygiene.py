@@ -7,6 +7,7 @@ from checkyourself.access.setting_files import (
     needed_and_unsaid,
     unignored_secret_files,
     unlisted_settings,
+    unread_by_git,
 )
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
@@ -77,11 +78,12 @@ def missing_ignore_lines(project: Project) -> Iterator[Finding]:
         return
     names = sorted(set(map(name_of, exposed)))
     lines = ", ".join("`.env*`, `!.env.example`" if n == ".env" else f"`{n}`" for n in names)
+    unread = filter(None, (unread_by_git(project, path) for path in project.named(".gitignore")))
     yield GITIGNORE_MISSES_SECRETS.finding(
         Location(".gitignore") if ".gitignore" in project.named(".gitignore") else None,
         "secret files",
         title=f"Git does not ignore {', '.join(f'`{name}`' for name in names[:_SHOWN])}",
-        fix=f"Add these lines to .gitignore: {lines}.",
+        fix=" ".join([*unread, f"Add these lines to .gitignore: {lines}."]),
         evidence=(f"{path} would be committed" for path in exposed),
         members=(GITIGNORE_MISSES_SECRETS.member(name_of(path), path) for path in exposed),
     )
