@@ -45,7 +45,10 @@ def whole(root: Finding, parts: Sequence[Finding]) -> Finding:
     severity, first = max(root.severity, parts[0].severity), parts[0]
     places = first_few(list(dict.fromkeys(f"`{p.place}`" for p in opened if p.place)), _NAMED)
     shown = root if root.location else first
+    exceptions = list(dict.fromkeys(part.exception for part in parts if part.exception))
+    suits_none = not root.location and all(part.exception for part in parts)
     return root._replace(
+        fix=" ".join(exceptions if suits_none else [root.fix, *exceptions]),
         title=f"{root.title}{AFFECTS}{places}" if places else root.title,
         severity=severity,
         status=first.status,

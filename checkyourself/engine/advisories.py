@@ -63,6 +63,12 @@ def supply(
     return Supplied(tuple(data), tuple(notes))
 
 
+def pass_on(project: Project, edited: Project) -> None:
+    """For an edit that leaves the packages as they are."""
+    for ecosystem in (NPM, PYPI):
+        edited.assume(exported, ecosystem, exported(project, ecosystem))
+
+
 def _found(sides: Sequence[Project], source: Source, trusted: bool) -> Path | None:
     path = Path(source.given) if source.given else _configured(sides, source.folder, trusted)
     if os.path.exists(path):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from checkyourself.assess.diff import worsening
 from checkyourself.documents.writing import refuse_links, write_atomically
+from checkyourself.engine.advisories import Source, supply
 from checkyourself.engine.checking import enabled_rules
 from checkyourself.engine.disclosure import Redactor
 from checkyourself.engine.memory import opened
@@ -43,6 +44,7 @@ def bench_for(project: Project, base: Project | None) -> Bench:
 
 
 def _fixes(folder: Path, project: Project, base: Project | None, only: Sequence[str]) -> Fixes:
+    supply([project, *filter(None, [base])], Source(folder))
     bench = bench_for(project, base)._replace(is_taken=lambda path: os.path.lexists(folder / path))
     return fixes_on(bench, only)._replace(project=bench.clean(folder.name))
 

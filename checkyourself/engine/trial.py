@@ -8,6 +8,7 @@ from checkyourself.access.handlers import all_handlers
 from checkyourself.assess.diff import Pairing, pair, worsening
 from checkyourself.assess.waivers import Waivers
 from checkyourself.dataflow.effects import CHANGES
+from checkyourself.engine.advisories import pass_on
 from checkyourself.engine.checking import run_checks
 from checkyourself.engine.disclosure import Redactor, with_excerpts
 from checkyourself.engine.moves import likeness
@@ -128,6 +129,7 @@ def _applied(bench: Bench, state: State, finding: Finding, proposal: Proposal) -
         files[path] = change
     snapshot = EditedSnapshot(bench.project.snapshot, {p: file.after for p, file in files.items()})
     project = Project(snapshot, bench.project.config, state.project)
+    pass_on(bench.project, project)
     for path in (p for p in texts if files[p].before is None and is_ignored(project, p)):
         return f"Git would ignore the new file `{path}`."
     return examined(bench, project)._replace(files=files, migrations=migrations)

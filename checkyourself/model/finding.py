@@ -130,6 +130,8 @@ class Finding(NamedTuple):
     cause: str = ""
     # The finding about that cause. A result shows it in place of all that have this root.
     root: "Finding | None" = None
+    # Of a part that its root's fix would break: what it needs instead.
+    exception: str = ""
     # In a result, the findings that a root stands for.
     parts: "tuple[Finding, ...]" = ()
     # Of a root: it is about the app's design, so its waiver covers parts that come later.

@@ -20,6 +20,13 @@ is_secret_column = whole(
     r"|(?:access|refresh|auth|session|reset|api|bot)_token|api_key|private_key|otp(?:_code)?|senha)"
 )
 is_named_token = whole(r"(?!is_|has_)(?:\w+_)?token(?:_hash)?")
+_is_code_column = whole(
+    r"(?!is_|has_|requires?_|needs?_)(?:\w+_)?(?:(?:verification|verify|reset|recovery|backup"
+    r"|invite|invitation|access|confirmation|auth|login|activation|security|totp|mfa|2fa|license"
+    r"|licence|encryption|signing)_(?:code|key)s?|(?:api|private|secret)_keys?|credentials"
+    r"|secrets|passcode|pin|salt)(?:_hash|_encrypted)?"
+    r"|(?:\w+_)?(?:key|code|otp|secret|password|token)_(?:hash|digest|encrypted)"
+)
 names_password = containing(_PASSWORD, "passw (?:^|_)pwd?(?:_|$)")
 is_password_column = ending(f"{one_of(_PASSWORD)}(?:_?hash|_digest)? pass_hash")
 is_password_hash = whole(f"(?:hashed_|encrypted_)?{one_of(_PASSWORD)}(?:_hash|_digest)?")
@@ -118,3 +125,9 @@ is_settings_file = containing("config settings constants security prod")
 def password_kind(name: str) -> str:
     """Gives "password", "code" or "" for a variable's name."""
     return "password" if _is_password(name) else "code" if _is_code(snake(name)) else ""
+
+
+def is_credential_column(name: str) -> bool:
+    """Too wide a test to report by, but no grant that we write may name such a column."""
+    kinds = (is_secret_column, is_named_token, is_password_column, _is_code_column)
+    return any(kind(name) for kind in kinds)

@@ -95,6 +95,31 @@ EXAMPLES = [
         ],
     ),
     Example(
+        "sign-up makes the row, but this user has none",
+        f"""{USERS}
+        create table profiles (id uuid primary key references auth.users, bio text,
+          role text default 'user', credits int default 0);
+        insert into profiles (id) values ('{ME}');
+        alter table profiles enable row level security;
+        create policy read on profiles for select using (id = auth.uid());
+        create policy edit on profiles for update using (id = auth.uid());
+        create policy add on profiles for insert with check (id = auth.uid());
+        create function welcome() returns trigger language plpgsql security definer
+          set search_path = public as
+          $$ begin insert into profiles (id) values (new.id); return new; end $$;
+        create trigger welcome after insert on auth.users for each row execute function welcome();
+        """,
+        {"page": 'await supabase.from("profiles").update({ bio: form.bio }).eq("id", user.id);'},
+        [
+            (ADMIN, f"insert into profiles (id, role) values ('{BOSS}', 'admin')"),
+            (ADMIN, f"insert into profiles (id, credits) values ('{BOSS}', 99)"),
+        ],
+        [
+            (USER, "update profiles set bio = 'Hello'"),
+            (ADMIN, f"insert into profiles (id) values ('{BOSS}')"),
+        ],
+    ),
+    Example(
         "visitors read what administrators write",
         SECURED + "create table events (id int primary key); insert into events values (1);",
         {

@@ -1,5 +1,7 @@
 """What stays advice, and why. A real server tries what is fixed, in tests/database."""
 
+import json
+
 import pytest
 
 from checkyourself.database.sql.conditions import alternatives
@@ -234,3 +236,35 @@ NAMES = 'show(await supabase.from("profiles").select("id, name"));'
 
 def test_a_token_is_withheld_with_the_personal_columns():
     assert "grant select (id, name) on" in sql_of(fixed(supabase_app(MEMBERS, OWN, public=NAMES)))
+
+
+@pytest.mark.parametrize("secret", ["reset_token", "invite_code", "backup_codes", "pin_hash"])
+def test_no_grant_names_a_secret(secret):
+    shown = supabase_app(MEMBERS.replace("verification_token", secret), OWN, public=NAMES)
+    assert "grant select (id, name) on" in sql_of(fixed(shown))
+    sql = WALLETS.replace("bio text", f"bio text, {secret} text")
+    edit = 'supabase.from("profiles").update({ bio: form.bio }).eq("id", user.id);'
+    assert "grant insert (id, bio), update (bio) on" in sql_of(fixed(supabase_app(sql, edit)))
+    written = sql_of(fixed(supabase_app(sql, edit.replace("bio", secret))))
+    assert "as restrictive for update" in written
+    assert secret not in written
+
+
+def test_a_column_that_a_first_row_may_still_set_is_not_called_fixed():
+    sql = WALLETS.replace("create policy own on profiles", "create policy e on profiles for update")
+    sql += """create policy a on profiles for insert with check (auth.uid() = id);
+    create function welcome() returns trigger language plpgsql security definer as
+      $$ begin insert into profiles (id) values (new.id); return new; end $$;
+    create trigger welcome after insert on auth.users for each row execute function welcome();"""
+    page = 'supabase.from("profiles").insert({ id: user.id, credits: form.credits });'
+    result = fixed(supabase_app(sql, page), "rls-self-escalation")
+    assert result.patch == ""
+    assert f"any `credits`, and closing that would refuse {AT_HOME}" in reasons(result)
+
+
+def test_the_json_names_every_query_to_edit(repo):
+    spend = 'supabase.from("profiles").update({ credits: 1 }).eq("id", user.id);\n'
+    repo.commit(supabase_app(WALLETS, spend * 7))
+    for command in ("scan", "fix"):
+        said = json.dumps(repo.json(command))
+        assert all(f"`src/pages/Home.tsx:{line}`" in said for line in range(4, 11))

@@ -11,6 +11,7 @@ from checkyourself.delivery.packages import table
 from checkyourself.delivery.packages.versions import lowest_fix, span_around
 from checkyourself.documents.osv_record import advisories_in, base_score
 from checkyourself.engine.advisories import Source
+from checkyourself.engine.fixing import fixes_in
 from checkyourself.engine.memory import remembering
 from checkyourself.engine.scan import scan
 from checkyourself.model.errors import UserError
@@ -184,6 +185,18 @@ def test_the_config_names_nothing_outside_the_project(repo, tmp_path, path):
 
     with pytest.raises(UserError, match=r"below the config's own|symlink"):
         scan(repo.path)
+
+
+@pytest.mark.parametrize("base", [None, "main"])
+def test_fix_reads_the_config_s_export_and_no_other_edit_clears_its_finding(repo, base):
+    repo.commit(npm_app(parse="1.2.0") | CONFIG)
+    repo.change(npm_app(parse="1.1.0") | {"server.js": "console.log(process.env.SHOP_NAME);\n"})
+    write_zip(repo.path / "osv" / "all.zip", FLAW)
+
+    result = fixes_in(repo.path, base)
+
+    assert "+SHOP_NAME=" in result.patch
+    assert "vulnerable-dependency" in {advice.finding.rule for advice in result.advice}
 
 
 def test_a_server_does_not_keep_the_last_call_s_export(repo, tmp_path):

@@ -1,4 +1,4 @@
-"""Keeps users from writing some columns of their own rows, or from reading some of others'."""
+"""Keeps users from writing some columns of their own rows."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,7 +13,6 @@ from checkyourself.database.catalog import SIGNED_IN, Column, Policy, Relation, 
 from checkyourself.database.files import statements_in
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.meaning import entitlements, trusted_columns
-from checkyourself.database.reach import new_rows
 from checkyourself.database.sql.changes import CreateRelation
 from checkyourself.database.sql.conditions import disjuncts
 from checkyourself.database.sql.grammar import Name, quoted
@@ -22,11 +21,11 @@ from checkyourself.model.finding import Remedy
 from checkyourself.vocabulary import money
 from checkyourself.vocabulary.people import is_account_table, is_owner_column
 from checkyourself.vocabulary.rights import is_high_rank, is_role_table
-from checkyourself.vocabulary.secrets import is_named_token, is_secret_column
+from checkyourself.vocabulary.secrets import is_credential_column
 from checkyourself.vocabulary.tables import is_state_column
 
 _TEXT = ("text", "character varying")
-_NEW_COLUMNS = "A column that you add later needs a grant of its own."
+NEW_COLUMNS = "A column that you add later needs a grant of its own."
 
 
 class Held(NamedTuple):
@@ -37,26 +36,44 @@ class Held(NamedTuple):
     dropped: tuple[str, ...] = ()
 
 
-def hold_columns(usage: Usage, names: Sequence[str], commands: Sequence[str]) -> Remedy:
+def hold_columns(
+    usage: Usage, names: Sequence[str], commands: Sequence[str], first_row: Sequence[str] = ()
+) -> Remedy:
+    """`first_row` are the columns that only the row made at sign-up keeps from an insert."""
     held = holding(usage, Held(usage.table), names, commands)
     if isinstance(held, str):
         return Remedy(obstacle=held)
-    # Sign-up may give each user their one row, but a user who lacks it could add their own.
-    if "insert" not in commands and new_rows(usage.catalog, usage.table, SIGNED_IN, "insert"):
-        admins, staff = _privileged(usage, held.table, "insert")
-        options = (
-            _options(usage, held.table, names, "insert")
-            if is_ledger(usage.table)
-            else _as_default(held.table, names, admins + staff)
-        )
-        if further := next((one for one in options if not breaks(usage, one.table)), None):
-            held = held._replace(table=further.table, caveat=sentences(held.caveat, further.caveat))
+    # A list of grants also clears the findings of the columns that it leaves out.
+    grants = held.table.grants
+    left = [n for n in first_row if n in names or not holds(grants, SIGNED_IN, "update", n)]
+    further = _in_first_row(usage, held, left) if left else held
+    held = held if isinstance(further, str) else further
     summary = f"Keep users from setting {in_code(names)} in `{usage.table.name}`."
     remedy = with_functions(remedy_for(usage, held.table, summary, held.caveat), held)
+    if isinstance(further, str):
+        return remedy._replace(obstacle=remedy.obstacle or further)
     if unsure := [name for name in names if _may_be_absent(usage, usage.table.columns[name])]:
         doubt = f"Two scripts create this table, and only one has {in_code(unsure)}. Which ran?"
         return remedy._replace(obstacle=doubt)
     return remedy
+
+
+def _in_first_row(usage: Usage, held: Held, names: Sequence[str]) -> Held | str:
+    """A user whom sign-up gave no row can add their own, with any values."""
+    table = held.table
+    admins, staff = _privileged(usage, table, "insert")
+    defaults = () if is_ledger(table) else _as_default(table, names, admins + staff)
+    is_unsure = any(_may_be_absent(usage, table.columns[name]) for name in names)
+    for option in (*defaults, *_options(usage, table, names, "insert")):
+        # A policy would name the column, and a grant of the others does not.
+        is_possible = not is_unsure or option.table.policies == table.policies
+        if is_possible and not breaks(usage, option.table):
+            return held._replace(table=option.table, caveat=sentences(held.caveat, option.caveat))
+    return (
+        f"A user who has no row yet could still add one with any {in_code(names)}, and closing "
+        f"that would refuse {places(usage.live('insert')) or 'the app'}. Leave those columns out "
+        "there, or add the row on a server."
+    )
 
 
 def _may_be_absent(usage: Usage, column: Column) -> bool:
@@ -118,7 +135,7 @@ def _options(usage: Usage, table: Relation, names: Sequence[str], command: str) 
     ):
         return
     free = {(SIGNED_IN, command, name) for name in _free_columns(usage, table, names, command)}
-    yield Held(revoked._replace(grants=revoked.grants | free), _NEW_COLUMNS * bool(free))
+    yield Held(revoked._replace(grants=revoked.grants | free), NEW_COLUMNS * bool(free))
     for others in [admins, admins + staff] if staff else [admins]:
         if command == "update":
             yield from _as_stored(usage, table, names, others)
@@ -133,7 +150,7 @@ def _starts_paid(column: Column) -> bool:
 
 
 def _free_columns(usage: Usage, table: Relation, names: Sequence[str], command: str) -> list[str]:
-    """What the app writes, and plain text. Never a privilege or a limit, nor a key to change."""
+    """What the app writes, and plain text. Never a privilege, limit or secret, nor a new key."""
     catalog, written = usage.catalog, {n for query in usage.live(command) for n in query.written}
     kept = {
         *names,
@@ -147,18 +164,14 @@ def _free_columns(usage: Usage, table: Relation, names: Sequence[str], command: 
             name in kept
             or column.generated
             or money.is_allowance(name)
+            or is_credential_column(name)
             or _may_be_absent(usage, column)
         ):
             return False
         if column.primary or name == owner or is_owner_column(name):
             return command == "insert"
         is_plain = column.type in _TEXT and not (column.references or catalog.values_of(column))
-        kinds = (
-            money.is_provider_column,
-            money.is_billing_column,
-            is_secret_column,
-            is_state_column,
-        )
+        kinds = (money.is_provider_column, money.is_billing_column, is_state_column)
         is_plain = is_plain and not is_ledger(table) and not any(kind(name) for kind in kinds)
         return name in written or is_plain
 
@@ -229,24 +242,3 @@ def _as_stored(
     tests = [f"{function.sql}({', '.join(columns)})", *others]
     after = _restricted(table, "update", f"Users keep their {', '.join(names)}", tests)
     yield Held(after, "", made, (f"drop function if exists {function.sql};",))
-
-
-def with_tokens(table: Relation, names: Sequence[str]) -> list[str]:
-    """A grant of the other columns must not name a secret."""
-    tokens = (name for name in table.columns if is_secret_column(name) or is_named_token(name))
-    return list(dict.fromkeys([*names, *tokens]))
-
-
-def without_reading(table: Relation, role: str, names: Sequence[str]) -> Held:
-    """The role reads the other columns as before."""
-    roles = ROLES if role == SIGNED_IN else ("public", role)
-    shown = {
-        (client, "select", name)
-        for client in ROLES[1:]
-        for name in table.columns
-        if client in roles and name not in names and holds(table.grants, client, "select", name)
-    }
-    if SIGNED_IN not in roles and ("public", "select", "") in table.grants:
-        shown.add((SIGNED_IN, "select", ""))
-    grants = without_grants(table.grants, roles, "select") | shown
-    return Held(table._replace(grants=grants), _NEW_COLUMNS)

@@ -12,8 +12,6 @@ from checkyourself.model.finding import Remedy
 from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project
 
-_SHOWN = 3
-
 
 def remedy_for(usage: Usage, after: Relation, summary: str, *caveats: str) -> Remedy:
     if recurses(usage.catalog, after):
@@ -39,10 +37,11 @@ def sentences(*parts: str) -> str:
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
-def places(queries: Iterable[Query], most: int = _SHOWN) -> str:
-    """The app's own code comes before SQL."""
+def places(queries: Iterable[Query]) -> str:
+    """All of them, since each may need an edit. The app's own code comes before SQL."""
     ordered = sorted(queries, key=lambda query: (query.offset < 0, query.location))
-    return listed(list(dict.fromkeys(f"`{query.location}`" for query in ordered)), most)
+    found = list(dict.fromkeys(f"`{query.location}`" for query in ordered))
+    return listed(found, len(found))
 
 
 def in_code(names: Collection[str]) -> str:

@@ -8,14 +8,7 @@ from checkyourself.access.clients.usage import has_client_code
 from checkyourself.access.columns import routes_to_tenants, routes_to_users
 from checkyourself.access.remedies import questions
 from checkyourself.access.remedies.admins import admins_of
-from checkyourself.access.remedies.columns import (
-    Held,
-    holding,
-    is_ledger,
-    with_functions,
-    with_tokens,
-    without_reading,
-)
+from checkyourself.access.remedies.columns import Held, holding, is_ledger, with_functions
 from checkyourself.access.remedies.intent import ADMIN, Usage
 from checkyourself.access.remedies.outcome import in_code, remedy_for, sentences
 from checkyourself.access.remedies.permission import COMMANDS, Break, breaks
@@ -25,6 +18,7 @@ from checkyourself.access.remedies.statements import (
     without_grants,
     without_policy,
 )
+from checkyourself.access.remedies.withholding import with_tokens, without_reading
 from checkyourself.database.catalog import CLIENTS, SIGNED_IN, Policy, Relation
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.logic.ways import EVERY_ROW

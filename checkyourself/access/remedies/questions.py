@@ -38,7 +38,7 @@ def question(usage: Usage, broken: Collection[Break]) -> str:
 def how_to_hide(usage: Usage, columns: Sequence[str], broken: Collection[Break]) -> str:
     queries = {found.query for found in broken}
     asks = "every column" if all(ANY in query.reads for query in queries) else "those columns"
-    where = places(queries, len(queries))  # All of them, since each needs an edit.
+    where = places(queries)
     return (
         f"The app shows other people's rows, and {where} would be refused without "
         f"{in_code(columns)}, since the app asks for {asks} there. Move them to a table that only "

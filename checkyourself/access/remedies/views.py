@@ -1,10 +1,10 @@
 """Makes a view obey its tables' policies, or keeps clients from it."""
 
-from checkyourself.access.remedies.columns import with_tokens, without_reading
 from checkyourself.access.remedies.intent import Usage
 from checkyourself.access.remedies.permission import COMMANDS
 from checkyourself.access.remedies.policies import checked
 from checkyourself.access.remedies.statements import ROLES, without_grants
+from checkyourself.access.remedies.withholding import with_tokens, without_reading
 from checkyourself.database.catalog import SIGNED_IN
 from checkyourself.model.finding import Remedy
 

@@ -95,4 +95,5 @@ def without_token(calls: Sequence[Call]) -> list[Call]:
 
 
 def places(calls: Sequence[Call]) -> str:
-    return listed(list(dict.fromkeys(f"`{call.location}`" for call in calls)), 3)
+    found = list(dict.fromkeys(f"`{call.location}`" for call in calls))
+    return listed(found, len(found))

@@ -152,6 +152,11 @@ def _escalations(
 ) -> Iterator[Finding]:
     table = usage.table
     routes = {entitlement: _routes(database, table, entitlement) for entitlement in guarded}
+    first_row = [e.column.name for e in guarded if any(c == "insert" for c, _ in routes[e])]
+    if first_row and not _can_start_anew(database, table):
+        routes = {e: [route for route in routes[e] if route[0] == "update"] for e in guarded}
+    else:
+        first_row = []
     for kind in _GAINS:
         found = {e.column.name: routes[e] for e in guarded if e.kind == kind and routes[e]}
         if not found:
@@ -160,7 +165,8 @@ def _escalations(
         lifted = {unguarded_at(database.catalog, table, command, name) for name in found}
         since = max(policy.origin, table.granted, *lifted)
         for cause, names in wording.by_cause(table, list(found), since).items():
-            finding = _finding(database, usage, kind, cause, {n: found[n] for n in names})
+            own = {name: found[name] for name in names}
+            finding = _finding(database, usage, kind, cause, own, first_row)
             is_unread = kind == "role" and has_leftover_role
             yield at_most_p2(finding) if is_unread else finding
 
@@ -171,6 +177,7 @@ def _finding(
     kind: str,
     cause: Origin,
     routes: dict[str, _Routes],
+    first_row: list[str],
 ) -> Finding:
     table, names, (severity, gain) = usage.table, list(routes), _GAINS[kind]
     command, policy = routes[names[0]][0]
@@ -181,6 +188,7 @@ def _finding(
         for found in routes.values()
         for _, route in found
     )
+    commands = sorted({command for found in routes.values() for command, _ in found})
     verb = "change" if command == "update" else "create"
     return SELF_ESCALATION.finding(
         cause.location,
@@ -190,7 +198,7 @@ def _finding(
         risk=f'The policy "{policy.name}" lets users {verb} their own row of `{table.name}`, '
         f"and nothing keeps them from {in_code(names)}. Any signed-in user can {gain} with "
         "one request.",
-        fix=hold_columns(usage, names, sorted({c for found in routes.values() for c, _ in found})),
+        fix=hold_columns(usage, names, commands, first_row),
         evidence=dict.fromkeys(map(str, (cause, policy.origin, table.columns[names[0]].origin))),
         place=f"{table.name.sql} {kind}",
         members=(SELF_ESCALATION.member(wording.column_key(table, name), name) for name in names),
@@ -215,8 +223,6 @@ def _routes(database: Database, table: Relation, entitlement: Entitlement) -> _R
     if entitlement.kind == "role":
         colleagues = policies_setting(database, table, name, "update", linked=True)
         routes += (("update", p) for p in colleagues if admits_any_member(catalog, table, p, name))
-    if any(command == "insert" for command, _ in routes) and not _can_start_anew(database, table):
-        return [route for route in routes if route[0] == "update"]
     return routes
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from checkyourself.access.advice import secret_for_jobs
 from checkyourself.access.harms.harm import Harm
 from checkyourself.access.purpose import is_unused_action
 from checkyourself.model.finding import Finding
@@ -18,6 +19,13 @@ def supplied_identity(subject: Subject, claims: list[Harm], others: Iterable[Hit
     effect, name, signed_in = harm.effect, harm.sent, harm.effect.guards.signed_in
     who = "any user" if signed_in else "anyone"
     fix = f"Use the id of the signed-in user in place of `{name}`."
+    if not signed_in:
+        clause = subject.how_to_check()
+        check = f"{clause[0].upper()}{clause[1:]}."
+        if secret_for_jobs(*subject):
+            fix = f"{check} Trust `{name}` only from a caller who has that secret."
+        else:
+            fix = f"First {clause}. {fix}"
     return subject.finding(
         SUPPLIED_IDENTITY,
         effect,
@@ -26,7 +34,7 @@ def supplied_identity(subject: Subject, claims: list[Harm], others: Iterable[Hit
         subject=(reach(effect), who),
         hits=(*map(Hit.of, claims), *others),
         severity=P3 if is_unused_action(*subject) else severity_of(harm),
-        fix=fix if signed_in else f"First {subject.how_to_check()}. {fix}",
+        fix=fix,
         at_entry=not signed_in,
         root=ANY_USERS_ID
         if signed_in

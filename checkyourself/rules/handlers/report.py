@@ -3,7 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from checkyourself.access.advice import secret_for_jobs, usual_guards
+from checkyourself.access.advice import (
+    is_only_for_jobs,
+    secret_for_jobs,
+    usual_guards,
+    usual_session,
+)
 from checkyourself.access.flows import is_incidental
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import entry_files, handlers_in
@@ -126,6 +131,8 @@ class Subject(NamedTuple):
         root: Finding | None = None,
     ) -> Finding:
         """Its identity is what the handler reaches, and failing that its route."""
+        is_apart = root and not effect.guards.signed_in and secret_for_jobs(*self)
+        exception = f"For `{self.handler.label}`, {self.how_to_check()}." if is_apart else ""
         return rule.finding(
             self.locate(self.handler.site if at_entry else self.near(effect)),
             _identity(subject),
@@ -137,7 +144,7 @@ class Subject(NamedTuple):
             members=self.members(rule, hits),
             cause=cause,
             root=root,
-        )
+        )._replace(exception=exception)
 
     def members(self, rule: Rule, hits: Iterable[Hit], name: str = "") -> list[Member]:
         """One for each call and what the request gives it, however many paths lead there."""
@@ -152,13 +159,22 @@ class Subject(NamedTuple):
 
     def how_to_check(self) -> str:
         """A clause on how to require a user here, with the project's own guard if it has one."""
+        secret = secret_for_jobs(*self)
+        if secret and not is_only_for_jobs(*self):
+            return f"{secret}. A page calls it too, so without the secret {self._user_check()}"
+        return secret or self._user_check()
+
+    def _user_check(self) -> str:
         framework = self.handler.framework
-        if secret := secret_for_jobs(self.project, self.handler):
-            return secret
         if guard := usual_guards(self.project).get(framework):
             return _OWN_CHECKS.get(
                 framework, "check the caller with `{}` first, as your other handlers do"
             ).format(guard)
+        if framework not in _CHECKS and (call := usual_session(*self)):
+            return (
+                f"read the session first with `{call}`, as your other handlers do, and return 401 "
+                "if there is none"
+            )
         return _CHECKS.get(framework, "read the session first and return 401 if there is none")
 
 
