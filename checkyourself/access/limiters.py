@@ -3,6 +3,7 @@
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.operations import serves_users
 from checkyourself.dataflow.effects import Action
+from checkyourself.delivery.dockerfile import dockerfiles
 from checkyourself.languages.files import shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import mentions, near, sign
@@ -49,11 +50,14 @@ def has_limiter_package(project: Project) -> bool:
 
 @fact
 def may_limit_elsewhere(project: Project) -> bool:
-    """A proxy, a cloud's firewall or the framework's settings may do it unseen."""
+    """A proxy, a cloud's firewall or the framework's settings may do it unseen.
+
+    An image is run behind whatever its operator puts before it, which no repository shows.
+    """
     files = project.containing(_ELSEWHERE, (*YAML, ".conf", ".toml", "Caddyfile", "vercel.json"))
     settings = project.containing(_THROTTLED, (".py",))
     is_set_up = any("lock" not in name_of(path) for path in shipped(project, files))
-    return bool(is_set_up or settings or project.with_suffix(".tf"))
+    return bool(is_set_up or settings or project.with_suffix(".tf") or dockerfiles(project))
 
 
 @fact

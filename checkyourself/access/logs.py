@@ -50,6 +50,14 @@ class LoggedSecrets(NamedTuple):
     opens_accounts: bool
 
 
+def is_only_logged(code: Cursor) -> bool:
+    """It is part of the message of a log call, or of a class's own method for logging."""
+    call = code.around(Op.CALL, Op.FUNCTION, Op.ASSIGN)
+    if call is None or call.op is not Op.CALL:
+        return False
+    return bool(_LOGGER.fullmatch(dotted_name(call))) or called_name(call).lstrip("#_") == "log"
+
+
 def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
     if not serves_users(project, path) or any(map(call_of, near(project, path, _SETS_DJANGO_UP))):
         return

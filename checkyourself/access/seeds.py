@@ -182,7 +182,7 @@ def _makes_admin(name: Cursor, code: list[Cursor], password: Cursor) -> bool:
         return True
     calls = [one for one in code if one.op is Op.CALL]
     # A password that is neither hashed nor stored may be one to sign in with, or an example.
-    is_stored = bool(call_of(name)) or any(map(_adds_account, calls))
+    is_stored = bool(call_of(name)) or any(_adds_account(c) or _saves_login(c) for c in calls)
     others = [one for one in code if one != password]
     # A provider's account gets its rank in another table, further on.
     if (function := name.around(Op.FUNCTION)) and "createUser" in map(called_name, calls):
@@ -194,6 +194,12 @@ def _adds_account(call: Cursor) -> bool:
     name = called_name(call)
     is_model = name[:1].isupper() and (people.names_account(name) or accounts.is_admin_table(name))
     return is_model or (accounts.adds_row(name) and people.may_sign_up(dotted_name(call)))
+
+
+def _saves_login(call: Cursor) -> bool:
+    """A repository need not be named for its table. A row with a login is an account."""
+    is_saved = accounts.adds_row(called_name(call)) and "repo" in dotted_name(call).lower()
+    return is_saved and any(people.is_login_column(key_of(one)) for one in call.walk(Op.FUNCTION))
 
 
 def _adds_to_admins(call: Cursor) -> bool:

@@ -25,6 +25,19 @@ def is_by_admin(effect: Effect) -> bool:
     )
 
 
+def is_marked_for_admins(effect: Effect) -> bool:
+    """Every caller has passed a test that was not understood, and that names admins alone."""
+    return any(
+        all(
+            guard.kind is GuardKind.NOT_UNDERSTOOD
+            and guard.names
+            and all(map(is_admin_name, guard.names))
+            for guard in clause
+        )
+        for clause in effect.guards
+    )
+
+
 def may_be_by_admin(handler: Handler, effect: Effect) -> bool:
     """Some paths to it turn away all but admins, and the others are not open to strangers."""
     refusing = (guard for guard, place in handler.enforced(effect) if place.refusal)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.access.browser.events import callers_of, runners_of
 from checkyourself.access.environments import runs_only_in_development
+from checkyourself.access.logs import is_only_logged
 from checkyourself.access.operations import is_server_code
 from checkyourself.access.wording import labels_of, words_around, words_in
 from checkyourself.frameworks.flows import destinations_of, origins
@@ -66,6 +67,7 @@ def unverified_tokens(project: Project, path: str) -> Iterator[UnverifiedToken]:
             continue
         token = receiver_of(call) if callee.text == "split" else argument(call, 0, "jwt")
         uses = [use for claims in _claims_from(call) for use in destinations_of(claims)]
+        uses = [use for use in uses if not is_only_logged(use)]
         if token is None or _is_from_provider(token) or runs_only_in_development(call):
             continue
         runners = list(runners_of(call))

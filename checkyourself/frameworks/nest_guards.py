@@ -106,15 +106,25 @@ def _parts(value: Value) -> Iterator[Value]:
         yield value
 
 
-def _metadata(marks: list[Mark], target: Value) -> Iterator[tuple[Value, Site]]:
+def _metadata(marks: list[Mark], target: Value) -> Iterator[tuple[Value, Mark]]:
     """Each entry is a list of its target, its key and its value."""
     for one in marks:
         for part in _parts(one.value):
             name, given = name_of(part), arguments_of(part)
             if _last(part) == "SetMetadata" and given:
-                yield list_of((target, *given, TRUE)[:3]), one.site
+                yield list_of((target, *given, TRUE)[:3]), one
             elif name.endswith("Reflector.createDecorator"):
-                yield list_of((target, one.callee, *given, TRUE)[:3]), one.site
+                yield list_of((target, one.callee, *given, TRUE)[:3]), one
+
+
+def _members_named(decorator: Node) -> Value:
+    """`@Roles(Role.admin)` says "admin", where its value may be a mere number."""
+    given = (one for part in decorator.parts[1:] for one in _listed(part))
+    return list_of(tuple(text(one.text) for one in given if one.op is Op.MEMBER))
+
+
+def _listed(node: Node) -> tuple[Node, ...]:
+    return node.parts if node.op is Op.LIST else (node,)
 
 
 def layers(
@@ -122,7 +132,9 @@ def layers(
 ) -> Iterator[Layer]:
     marks = [*on_class, *on_method]
     metadata = [*_metadata(on_method, _METHOD), *_metadata(on_class, _CLASS)]
-    told = tuple(called("metadata", (entry,), site) for entry, site in metadata)
+    told = tuple(
+        called("metadata", (entry, _members_named(m.node)), m.site) for entry, m in metadata
+    )
     used = [] if framework == "Socket.IO" else nest_modules.global_guards(interp.project, kind)
     for one in marks:
         for part in (p for p in _parts(one.value) if _last(p) == "UseGuards"):
@@ -182,10 +194,13 @@ def _activate(interp: Interpreter, layer: Layer) -> None:
     read = {e.target for e in interp.effects[first:] if e.action is Action.NEXT}
     for position, one in enumerate(layer.arguments):
         if f"{_READ}{position}" in read and isinstance(one, External) and one.site:
-            _attribute(interp, items_of(one.arguments[0])[2], before, one.site)
+            entry, members = one.arguments
+            _attribute(interp, items_of(entry)[2], members, before, one.site)
 
 
-def _attribute(interp: Interpreter, asked: Value, before: Guards, site: Site) -> None:
+def _attribute(
+    interp: Interpreter, asked: Value, members: Value, before: Guards, site: Site
+) -> None:
     """What a guard has required after reading a decorator, that decorator enforces."""
     labels = [
         label for label in authorisation.labels_in((asked,)) if label not in ("true", "false")
@@ -195,7 +210,9 @@ def _attribute(interp: Interpreter, asked: Value, before: Guards, site: Site) ->
     if rights or not labels:
         interp.record_enforcement(rights or gained, site, Refusal.DENIED)
     if labels and not any(set(labels) & set(one.names) for one in rights.atoms):
-        interp.enforce(guard(GuardKind.NOT_UNDERSTOOD, *labels), site)
+        names = authorisation.labels_of(members)
+        is_numbered = len(names) == len(labels) and all(map(str.isdigit, labels))
+        interp.enforce(guard(GuardKind.NOT_UNDERSTOOD, *(names if is_numbered else labels)), site)
 
 
 def _reflectors(

@@ -6,11 +6,11 @@ from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.fields import as_field, fields_of
 from checkyourself.dataflow.guards import UNGUARDED
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import is_keywords, primary
+from checkyourself.dataflow.shapes import fields_in, is_keywords, primary
 from checkyourself.dataflow.sources import rows_of
-from checkyourself.dataflow.taint import ADDED
+from checkyourself.dataflow.taint import ADDED, Source, Taints
 from checkyourself.dataflow.values import NEGATIVE, NONE, Object, Rows, Value, replace
-from checkyourself.libraries import filters
+from checkyourself.libraries import filters, tables
 from checkyourself.vocabulary.words import Words
 
 
@@ -68,7 +68,25 @@ def write(call: Call, row: Rows) -> Value:
     effect = Effect(action, query.target, call.site, keys, tuple(marked), query.privileged, *here)
     interp.add(effect := effect._replace(known_as=query.known_as, store=query.store))
     found = rows_of(effect, call.receiver.if_true if action is not Action.INSERT else UNGUARDED)
-    return replace(found, is_disjunctive=row.is_disjunctive)
+    return replace(found, taints=_returned(call, found), is_disjunctive=row.is_disjunctive)
+
+
+def _returned(call: Call, row: Rows) -> Taints:
+    """Prisma's writes give the columns that `select` and `omit` leave, as its reads do."""
+    chosen, omitted = call.option("select"), call.option("omit")
+    if not _has_prisma_options(primary(call.argument(0))):
+        return row.taints
+    if chosen:
+        columns = tables.selected((chosen,))
+    else:
+        columns = tables.all_but(dict(fields_in(primary(omitted)))) if omitted else ()
+    read = rows_of(row.query._replace(action=Action.READ, keys=(), values=columns))
+    return read.taints.union(taint for taint in row.taints if taint.source is not Source.ROW)
+
+
+def _has_prisma_options(given: Value) -> bool:
+    names = dict(given.fields) if isinstance(given, Object) else {}
+    return bool(names) and _PRISMA_OPTIONS.issuperset(names)
 
 
 def _adds(field: Field) -> bool:
@@ -78,11 +96,7 @@ def _adds(field: Field) -> bool:
 def _keys_and_values(call: Call, query: Effect) -> tuple[Sequence[Field], Sequence[Field]]:
     """Each ORM has its own way to say which rows to change, and what to put in them."""
     first, where = primary(call.argument(0)), call.option("where")
-    if (
-        isinstance(first, Object)
-        and first.fields
-        and _PRISMA_OPTIONS.issuperset(dict(first.fields))
-    ):
+    if _has_prisma_options(first):
         given = filter(None, map(first.field, ("data", "create", "update")))
         return filters.of_where(call, where or NONE), [
             field for value in given for field in fields_of(value)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from checkyourself.access.handlers import all_handlers
 from checkyourself.model.coverage import Missing
 from checkyourself.rules.handlers import coverage
 from tests.support.notes import notes_app
@@ -96,3 +97,14 @@ def test_a_handler_with_a_finding_is_no_doubt_as_well():
 
 def test_a_counter_that_any_user_sets_in_anothers_row_is_unknown():
     assert [surface for surface, _ in doubts(app(handler(SET_VIEWS, before="door,")))] == ["S07"]
+
+
+def test_an_open_model_whose_key_is_stored_is_unknown():
+    ask = (
+        f"const {{ apiKey }} = await db.bot.findUnique({{ {BY_ID} }});"
+        "const { OpenAI } = require('openai');"
+        "await new OpenAI({ apiKey }).chat.completions.create({ messages: req.body })"
+    )
+    found = coverage._models(project := project_of(app(handler(ask))), list(all_handlers(project)))
+
+    assert [one.surface for one in found if isinstance(one, Missing)] == ["S19"]

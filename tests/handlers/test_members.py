@@ -155,4 +155,4 @@ def test_handlers_behind_one_doubtful_guard_are_members_of_one_finding():
     (after,) = found("handler-no-auth", first, handler('"/b"', INVOICE))
 
     assert [member.name for member in after.members] == ["POST /a", "POST /b"]
-    assert regressions(before, [after]) == ["P2"]
+    assert regressions(before, [after]) == ["P3"]

@@ -89,7 +89,7 @@ def test_an_unknown_package_needs_both_a_key_and_request_data(helper):
 
 @pytest.mark.parametrize(
     ("why", "severity"),
-    [(Opacity.NO_MODEL, "P0"), (Opacity.UNREADABLE, "P2"), (Opacity.TOO_LARGE, "P2")],
+    [(Opacity.NO_MODEL, "P0"), (Opacity.UNREADABLE, "P3"), (Opacity.TOO_LARGE, "P3")],
 )
 def test_only_the_projects_own_unread_code_may_be_a_check(why, severity):
     files = app(HELPERS[why], then="await db.receipt.delete({ where: { id } });")

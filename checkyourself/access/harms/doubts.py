@@ -2,12 +2,13 @@
 
 from checkyourself.access import flows, purpose, ties
 from checkyourself.access.handler import Handler
+from checkyourself.access.harms.inputs import chosen_host
 from checkyourself.access.harms.ownership import is_for_any_user
 from checkyourself.access.harms.reads import needs_secret
-from checkyourself.access.harms.strangers import harms
+from checkyourself.access.harms.strangers import harms, paid_calls
 from checkyourself.access.owners import has_owner
 from checkyourself.database.columns import columns_of
-from checkyourself.dataflow.effects import Action, Effect, Opacity
+from checkyourself.dataflow.effects import OWN_CLIENT, STORED_KEY, Action, Effect, Field, Opacity
 from checkyourself.dataflow.taint import CONTROLLED, UNTRACED, Source
 from checkyourself.project.facts import Project
 
@@ -41,6 +42,18 @@ def runs_untraced_text(handler: Handler) -> bool:
         effect.values[0].tainted_by(*UNTRACED) and not ties.is_trusted(effect)
         for effect in handler.doing(Action.SQL, Action.SHELL, Action.EVAL)
     )
+
+
+def fetches_through_own_client(handler: Handler) -> bool:
+    return any(
+        Field(OWN_CLIENT) in fetch.values and chosen_host(handler, fetch)
+        for fetch in handler.doing(Action.FETCH)
+    )
+
+
+def may_lend_model(handler: Handler) -> bool:
+    """The check before a model call is unconfirmed, or its key may be a customer's."""
+    return any(c.guards.plausible or Field(STORED_KEY) in c.keys for c in paid_calls(handler))
 
 
 def shows_unknown_rows(project: Project, handler: Handler) -> bool:

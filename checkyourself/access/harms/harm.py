@@ -13,11 +13,13 @@ class Gravity(IntEnum):
     SERIOUS = 1
     # Small, or not certain.
     SLIGHT = 2
+    # Its shape suggests that it is meant so.
+    MINOR = 3
     # Not reported. Waivers rest on ids, so it is still a part of the id of a finding beside it.
-    HARMLESS = 3
+    HARMLESS = 4
 
 
-GRAVE, SERIOUS, SLIGHT, HARMLESS = Gravity
+GRAVE, SERIOUS, SLIGHT, MINOR, HARMLESS = Gravity
 
 
 class Outcome(Enum):

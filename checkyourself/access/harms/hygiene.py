@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.access import flows, ties
 from checkyourself.access.handler import Handler
+from checkyourself.access.serialisers import is_intercepted
 from checkyourself.access.sign_ups import mentions
 from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import Action, Effect
@@ -34,8 +35,23 @@ def sent_hashes(project: Project, handler: Handler) -> Iterator[SentHash]:
                 if selected and field.name != "*":
                     continue
                 columns = (selected,) if selected else columns_of(project, table)
-                if column := next(filter(is_password_hash, columns), None):
+                column = next(filter(is_password_hash, columns), None)
+                if column and not _is_taken_out(project, handler, column):
                     yield SentHash(effect, table, column, _is_leaked(handler, effect, taint))
+
+
+def _is_taken_out(project: Project, handler: Handler, column: str) -> bool:
+    return handler.framework == "NestJS" and is_intercepted(project, handler.site.path, column)
+
+
+def _reads_back(handler: Handler, read: Effect) -> bool:
+    """It fetches by its id the row that this request has saved."""
+    saved = [
+        e for e in handler.before(read, Action.INSERT, Action.UPDATE) if e.target == read.target
+    ]
+    ids = [taint for key in read.keys if key.column in ("id", "_id") for taint in key.taints]
+    added = (e for e in saved if e.action is Action.INSERT or not e.keys)
+    return any(write.is_source_of(taint) for write in added for taint in ids)
 
 
 def _is_leaked(handler: Handler, response: Effect, row: Taint) -> bool:
@@ -49,7 +65,9 @@ def _is_leaked(handler: Handler, response: Effect, row: Taint) -> bool:
         return False  # An open route has a finding of its own.
     reads = [read for read in handler.doing(Action.READ) if read.is_source_of(row)]
     return any(
-        read.privileged and not read.tainted_by(Source.SESSION, Source.OPAQUE) for read in reads
+        read.privileged and not read.tainted_by(Source.SESSION, Source.OPAQUE)
+        for read in reads
+        if not _reads_back(handler, read)
     )
 
 

@@ -29,6 +29,7 @@ def chosen_privileges(project: Project, handler: Handler) -> Iterator[Harm]:
         return
     for effect in handler.doing(Action.INSERT, Action.UPDATE, Action.ACCOUNT):
         doubtful = effect.guards.attempted and not effect.guards.signed_in
+        doubtful = doubtful or ties.is_marked_for_admins(effect)
         if not effect.privileged or ties.is_trusted(effect) or doubtful:
             continue
         found = {

@@ -14,6 +14,9 @@ from checkyourself.access.sign_ups import (
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import HELD_TO_TYPE, Action, Effect, Field
 from checkyourself.dataflow.taint import SIGNED_TOKEN, Source, Taint
+from checkyourself.languages.bindings import value_of
+from checkyourself.languages.ir import Op
+from checkyourself.languages.search import calls_named
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import CODE
@@ -36,6 +39,7 @@ _OF_PRISMA = ("findFirst", "findFirstOrThrow", "findMany", "updateMany", "delete
 _OF_MONGO = ("find", "findOne", "findOneAndUpdate", "findOneAndDelete", "updateOne", "exists")
 _SANITISES = Keywords("sanitizeFilter")
 _FIREBASE_CHECKS = ("verifyIdToken", "verify_id_token")
+_FIREBASE = Keywords("firebase", ignore_case=True)
 
 
 def unproven_sessions(project: Project, handler: Handler) -> Iterator[Harm]:
@@ -145,9 +149,17 @@ def _bypass(project: Project, handler: Handler, query: Effect, key: Field) -> Ha
     return None
 
 
+def _is_firebase(project: Project, check: Effect) -> bool:
+    if check.target not in _FIREBASE_CHECKS or not project.containing(_FIREBASE, CODE):
+        return False
+    # Google's own sign-in has a call of the same name, which takes options and not a bare token.
+    calls = [call for _, call in calls_named(project, check.site.path, (check.target,))]
+    return not calls or not all(value_of(call.part(1)).op is Op.OBJECT for call in calls)
+
+
 def linked_by_address(project: Project, handler: Handler) -> Iterator[Harm]:
     """Firebase signs a token for any address that is typed in, and says if it was confirmed."""
-    checks = (guard for guard in handler.doing(Action.GUARD) if guard.target in _FIREBASE_CHECKS)
+    checks = (guard for guard in handler.doing(Action.GUARD) if _is_firebase(project, guard))
     if not any(checks) or not handler.doing(Action.SIGN_IN, Action.HAND_OVER):
         return
     tested = (name for guard, _ in handler.enforced() for name in (*guard.names, guard.subject))

@@ -7,6 +7,7 @@ from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import (
     GRAVE,
     HARMLESS,
+    MINOR,
     OF_A_WRITE,
     SERIOUS,
     SLIGHT,
@@ -49,7 +50,9 @@ def _gravity(project: Project, handler: Handler, effect: Effect) -> Gravity:
         return GRAVE
     if public_writes.is_public_change(project, handler, effect):
         return HARMLESS
-    if _is_mild(project, handler, effect):
+    if _is_invited(project, handler, effect):
+        return MINOR
+    if _is_mild(handler, effect):
         return SLIGHT
     if _takes_all(effect) or _is_what_it_deletes(handler) or _pays_out(effect):
         return GRAVE
@@ -67,7 +70,8 @@ def _gravity(project: Project, handler: Handler, effect: Effect) -> Gravity:
 def _is_told_by_package(project: Project, handler: Handler) -> bool:
     """A queue's or a chat's package names a row for it, so it does not work through what is due."""
     return any(
-        is_id(project, query, key) and {taint.source for taint in key.taints} == {Source.OPAQUE}
+        is_id(project, query, key)
+        and {taint.source for taint in key.taints} - {Source.SETTING} == {Source.OPAQUE}
         for query in handler.doing(*QUERIES)
         for key in query.keys
     )
@@ -116,15 +120,20 @@ def _only_counts(effect: Effect) -> bool:
     return bool(effect.values) and all(tables.is_counter(field.column) for field in effect.values)
 
 
-def _is_mild(project: Project, handler: Handler, effect: Effect) -> bool:
-    if effect.values and all(tables.is_preference(field.name) for field in effect.values):
-        return True
-    if tables.is_casual(effect.target) or _tallies(effect) or _registers(handler, effect):
-        return True
+def _is_invited(project: Project, handler: Handler, effect: Effect) -> bool:
+    """A stranger goes on with an entry, whose other rows the server keeps in step, or registers."""
     follows = not any(map(is_chosen, effect.keys)) and effect.keys
     changes = (effect, *(handler.before(effect, Action.UPDATE) if follows else ()))
-    if any(_continues_entry(project, handler, change) for change in changes):
-        return True  # With the rows that the server then keeps in step with it.
+    return _registers(handler, effect) or any(
+        _continues_entry(project, handler, c) for c in changes
+    )
+
+
+def _is_mild(handler: Handler, effect: Effect) -> bool:
+    if effect.values and all(tables.is_preference(field.name) for field in effect.values):
+        return True
+    if tables.is_casual(effect.target) or _tallies(effect):
+        return True
     # A library was given the caller's token, and may have checked it.
     sent = (taint.name for taint in effect.tainted_by(Source.DERIVED))
     return any(name.startswith("headers") and secrets.is_credential_name(name) for name in sent)

@@ -6,8 +6,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from checkyourself.access.environments import Truth, in_production, runs_only_in_development
+from checkyourself.access.handlers import all_handlers
 from checkyourself.access.production_settings import is_in_development_class, is_overridden
 from checkyourself.access.release.running import Runs, is_loaded
+from checkyourself.dataflow.effects import WRITES, Action
+from checkyourself.dataflow.taint import CONTROLLED
 from checkyourself.frameworks.flows import environment_name, origins, uses_of
 from checkyourself.languages.bindings import package_of, value_of
 from checkyourself.languages.cursor import Cursor
@@ -53,13 +56,14 @@ _MAX_USES = 20
 class Stuck(NamedTuple):
     sandbox: Sandbox
     location: Location
-    # False if no entry point was seen to load its file.
+    # False if no entry point was seen to load its file, or nothing is sold.
     is_certain: bool = True
 
 
 def stuck_in_sandbox(project: Project) -> Iterator[Stuck]:
     for path in shipped(project, project.containing(SANDBOX_WORDS, CODE)):
-        yield from _in_code(project, path)
+        for stuck in _in_code(project, path):
+            yield stuck._replace(is_certain=False) if _sells_nothing(project, stuck) else stuck
     for path in env_files(project):
         if is_named_for_production(f"{path}.") and not is_example(project, path):
             text = project.text(path)
@@ -67,6 +71,21 @@ def stuck_in_sandbox(project: Project) -> Iterator[Stuck]:
                 is_comment = text[text.rfind(b"\n", 0, start) + 1 :].lstrip().startswith(b"#")
                 if not is_comment and (sandbox := words.sandbox_in(text[start:end].decode())):
                     yield Stuck(sandbox, Location.of_line(*locate(path, text, start, end)[:2]))
+
+
+def _sells_nothing(project: Project, stuck: Stuck) -> bool:
+    """As in a demonstration, a fixed payment is made and confirmed, and nothing comes of it."""
+    steps = (Action.CHARGE, Action.CONFIRM)
+    paying = [
+        (handler, step)
+        for handler in all_handlers(project)
+        for step in handler.doing(*steps)
+        if step.target == stuck.sandbox.mark
+    ]
+    outcomes = (*WRITES, Action.PROCEDURE, Action.MESSAGE, Action.OPAQUE, Action.HAND_OVER)
+    return {step.action for _, step in paying} == set(steps) and not any(
+        step.tainted_by(*CONTROLLED) or handler.doing(*outcomes) for handler, step in paying
+    )
 
 
 @fact

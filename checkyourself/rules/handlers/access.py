@@ -101,7 +101,9 @@ def _severity(subject: Subject, harm: Harm) -> Severity:
 
 
 def _is_remote(subject: Subject, effect: Effect) -> bool:
-    """The doubt is ours, about a check that the whole app relies on, or nothing calls the code."""
+    """The doubt is ours, or about a check that the whole app relies on, or nothing calls it."""
+    if effect.guards.plausible:
+        return True
     if not effect.guards.attempted:
         return purpose.is_unused_action(*subject)
     checks = subject.handler.before(effect, Action.GUARD, Action.ENFORCE)
@@ -149,7 +151,7 @@ def _doubtful_guard(subject: Subject, effect: Effect, hits: list[Hit]) -> Findin
     site = shared_doubt(subject.handler, effect)
     if site is None:
         return None
-    mild = P3 if is_used_across_app(subject.project, site) else P2
+    mild = P3 if effect.guards.plausible or is_used_across_app(subject.project, site) else P2
     return NO_AUTH.finding(
         subject.locate(site),
         "doubtful guard",
@@ -219,7 +221,10 @@ def _cost(subject: Subject, call: Effect) -> Severity:
     is_ours = call.guards.fails_open and Field(STORED_KEY) not in call.keys
     if is_ours or not _why_minor(subject, call):
         return P1
-    return P3 if _is_remote(subject, call) else P2
+    is_meant = Field(STORED_KEY) in call.keys or any(
+        subject.handler.before(call, Action.RATE_LIMIT)
+    )
+    return P3 if is_meant or _is_remote(subject, call) else P2
 
 
 @handler_check(OPEN_MODEL)

@@ -68,7 +68,7 @@ OPEN_MODEL = Rule(
     verify="Call it with no session, or with only the public anonymous key. It should answer 401 "
     "and the provider should show no usage.",
     fires_on="A handler that calls a paid model with no check of the caller before it. It is P2 "
-    "behind a rate limit, in a health check, and with a key from the database.",
+    "in a health check, and P3 behind a rate limit or with a key from the database.",
     quiet_on="A check first, including a row-secured look-up that must succeed.",
     concept="protecting paid endpoints",
 )

@@ -161,6 +161,8 @@ def _untold(project: Project, found: list[Handler]) -> Iterator[Observation]:
         yield _missing("S05", "Whether strangers may read or write rows through", some, _BY_NAME)
     if some := [handler for handler in found if excused.excused_for_users(project, handler)]:
         yield _missing("S07", "Whether any user may reach others' rows through", some, _BY_NAME)
+    if some := list(filter(doubts.fetches_through_own_client, found)):
+        yield _missing("S09", "Whether your own client vets the address that is given to", some)
     if some := list(filter(doubts.runs_untraced_text, found)):
         yield _missing(
             "S09", "Whether a caller can write the stored or converted text run by", some
@@ -209,6 +211,10 @@ def _models(project: Project, found: list[Handler]) -> Iterator[Observation]:
             "S19",
             f"{_count(calling)} that call a model, for who may call it and where its answer goes",
         )
+        if some := list(filter(doubts.may_lend_model, calling)):
+            yield _missing(
+                "S19", "Whether strangers can call a model at your expense through", some
+            )
     elif used := technologies(project, "ai"):
         yield Missing(
             "S19",

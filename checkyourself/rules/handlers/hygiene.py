@@ -30,7 +30,8 @@ PASSWORD_HASH = Rule(
     verify="Look at the response in the browser's network tab. It should hold no password field.",
     fires_on="A whole row, from a table with a password column, that is returned as JSON. It is P1 "
     "where any user gets other people's rows, and otherwise P2.",
-    quiet_on="Selected columns, rows with the password taken out, and models that hide it.",
+    quiet_on="Selected columns, rows with the password taken out, and models or NestJS "
+    "interceptors that hide it.",
     concept="returning only what the client needs",
 )
 ERROR_DETAIL = Rule(
@@ -59,8 +60,8 @@ NO_RATE_LIMIT = Rule(
     verify="Call it fifty times in a minute. The later calls should get 429.",
     fires_on="Handlers that test a password or call a paid model, in a project with no rate "
     "limiter on them and none in use among its dependencies. It is reported once for each kind. "
-    "Passwords are P1, or P2 where a proxy or infrastructure in the repository may limit them. "
-    "Model calls are P2.",
+    "Passwords are P1, or P2 where a proxy may limit them: the repository has one, or "
+    "infrastructure, or builds an image to run behind one. Model calls are P2.",
     quiet_on="A limiter or a captcha on the way, a stored quota that is tested first, and sign-in "
     "through a hosted provider.",
     concept="rate limiting",

@@ -24,7 +24,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON, SCRIPT
 from checkyourself.rules.checks import file_check
-from checkyourself.rules.handlers.outcomes import P0, P1, P2
+from checkyourself.rules.handlers.outcomes import P0, P1, P2, P3
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
 
 SINK = Rule(
@@ -71,7 +71,7 @@ CALLER_URL = Rule(
     verify="Send a loopback address, and a host that merely contains an allowed name. Both should "
     "be refused.",
     fires_on="A URL from the request that is fetched with no test of its host, or only a substring "
-    "test. It is P2 where only some paths ask for an admin, where an operator must allow it, or "
+    "test. It is P3 where only some paths ask for an admin, where an operator must allow it, or "
     "through a client of your own that may vet it.",
     quiet_on="A request value after a fixed host, a host compared with a list, and admin-only "
     "handlers.",
@@ -200,7 +200,7 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
         f"fetches whatever address is in `{sent.last}`",
         f"fetches `{sent.last}` from the request with no test of its host",
         subject=about,
-        severity=P2 if is_limited else P1,
+        severity=P3 if is_limited else P1,
         root=_shared(subject, CALLER_URL, effect, "This fetches whatever address a caller gives"),
     )
     return _about_text(finding, CALLER_URL, effect.keys[0], sent.last, "an address")

@@ -5,7 +5,7 @@ from checkyourself.model.finding import Severity
 
 P0, P1, P2, P3 = Severity
 # By gravity.
-SEVERITIES = P0, P1, P2
+SEVERITIES = P0, P1, P2, P3
 
 # Each follows "lets anyone".
 _PHRASES = {

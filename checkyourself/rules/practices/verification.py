@@ -37,9 +37,9 @@ JWT_UNVERIFIED = Rule(
     verify="A token with a changed user id and the old signature is refused.",
     fires_on="Server code that decodes a token without verifying it and reads the user or role "
     "from it. P1 where that is how a request is authenticated, else P2.",
-    quiet_on="A file that also verifies tokens, reading only the expiry, a token that comes "
-    "straight from an OAuth provider, Supabase functions behind the gateway's check, and "
-    "browser code.",
+    quiet_on="A file that also verifies tokens, reading only the expiry, claims that are only "
+    "logged, a token that comes straight from an OAuth provider, Supabase functions behind the "
+    "gateway's check, and browser code.",
     concept="Signed tokens: decoding is not verifying",
 )
 

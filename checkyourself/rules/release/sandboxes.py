@@ -20,7 +20,7 @@ SANDBOX_IN_PRODUCTION = Rule(
     "payment.",
     fires_on="The sandbox host, test sender or sandbox mode of a mail, message or payment "
     "provider, as the only value that shipped code or a production env file has. It is P2 in a "
-    "file that nothing was seen to load.",
+    "file that nothing was seen to load, and for a fixed payment of which nothing comes.",
     quiet_on="A default for a setting; a choice between it and the live one; code for tests and "
     "development; Resend's test sender where the mail goes only to a fixed address.",
     concept="Settings for each environment",
