@@ -1,6 +1,6 @@
 """Storage policies that do not ask whose file it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from checkyourself.access.remedies.intent import Usage
@@ -8,7 +8,7 @@ from checkyourself.access.remedies.policies import close_policy
 from checkyourself.database.buckets import buckets_named
 from checkyourself.database.catalog import ANON, CLIENTS, STORAGE_OBJECTS, Catalog, Policy
 from checkyourself.database.databases import Database
-from checkyourself.database.reach import through
+from checkyourself.database.reach import existing_rows, is_granted, served, through
 from checkyourself.database.replay.doubts import may_be_changed
 from checkyourself.database.sharing import is_shared_workspace
 from checkyourself.model.finding import Finding, Severity
@@ -31,7 +31,8 @@ STORAGE_OPEN = Rule(
     fix="Keep each user's files in a folder named after their id, and test that folder.",
     verify="As a new user, overwrite and delete another user's file. Both should fail.",
     fires_on="A policy on `storage.objects` that lets any visitor or signed-in user overwrite or "
-    "delete files, or read a private bucket. Uploads by visitors alone are P2.",
+    "delete files, or read a private bucket. Uploads by visitors alone are P2, as is reading "
+    "the files of public rows by the policy of a public bucket.",
     quiet_on="Owner-folder and role policies, reading a public bucket, and uploads by signed-in "
     "users.",
     concept="Ownership of stored files",
@@ -79,6 +80,27 @@ def _harmful_commands(catalog: Catalog, policy: Policy, role: str) -> list[str]:
     ]
 
 
+def _seem_published(database: Database, buckets: Sequence[str], role: str) -> bool:
+    """They are listed with a public one, and the others are named for rows that the role reads."""
+    known = database.catalog.buckets
+    others = {
+        name
+        for name in buckets
+        if not is_public_files(name) and not (name in known and known[name].public)
+    }
+    readable = {
+        relation.name.name
+        for relation in served(database)
+        if is_granted(database, relation, role, "select")
+        if (relation.kind == "view" and not relation.invoker)
+        or any(
+            way.needs_no_identity and not way.tested
+            for way in existing_rows(database.catalog, relation, role, "select")
+        )
+    }
+    return len(others) < len(buckets) and others <= readable
+
+
 def _finding(
     project: Project,
     database: Database,
@@ -92,7 +114,8 @@ def _finding(
     where = in_code(buckets) or "every bucket"
     can = listed([_VERBS[command] for command in commands])
     is_team = role != ANON and (is_shared or not database.settings.open_signup)
-    severity = Severity.P2 if commands == ["insert"] or is_team else Severity.P1
+    is_meant = commands == ["select"] and _seem_published(database, buckets, role)
+    severity = Severity.P2 if commands == ["insert"] or is_team or is_meant else Severity.P1
     subject = f"{' '.join(buckets)} {' '.join(commands)}"
     return STORAGE_OPEN.finding(
         policy.origin.location,
