@@ -262,6 +262,18 @@ def test_a_column_that_a_first_row_may_still_set_is_not_called_fixed():
     assert f"any `credits`, and closing that would refuse {AT_HOME}" in reasons(result)
 
 
+def test_a_price_that_the_app_never_sends_is_closed_to_inserts_too():
+    sql = """create table orders (
+      id int primary key, user_id uuid not null references auth.users, total_amount numeric,
+      stripe_session_id text
+    );
+    alter table orders enable row level security;
+    create policy own on orders using (auth.uid() = user_id);"""
+    sql += "create table cart_items (id int);"
+    page = 'supabase.from("orders").insert({ id, user_id: user.id });'
+    assert "total_amount is null" in sql_of(fixed(supabase_app(sql, page), "rls-self-escalation"))
+
+
 def test_the_json_names_every_query_to_edit(repo):
     spend = 'supabase.from("profiles").update({ credits: 1 }).eq("id", user.id);\n'
     repo.commit(supabase_app(WALLETS, spend * 7))

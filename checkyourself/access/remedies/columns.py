@@ -13,6 +13,7 @@ from checkyourself.database.catalog import SIGNED_IN, Column, Policy, Relation, 
 from checkyourself.database.files import statements_in
 from checkyourself.database.logic.evaluator import ways_through
 from checkyourself.database.meaning import entitlements, trusted_columns
+from checkyourself.database.reach import new_rows
 from checkyourself.database.sql.changes import CreateRelation
 from checkyourself.database.sql.conditions import disjuncts
 from checkyourself.database.sql.grammar import Name, quoted
@@ -48,6 +49,11 @@ def hold_columns(
     left = [n for n in first_row if n in names or not holds(grants, SIGNED_IN, "update", n)]
     further = _in_first_row(usage, held, left) if left else held
     held = held if isinstance(further, str) else further
+    # An order's price is for checkout to test, but is closed too where the app never sends one.
+    others = [name for name in names if name not in left and "insert" not in commands]
+    if others and new_rows(usage.catalog, held.table, SIGNED_IN, "insert"):
+        closed = _in_first_row(usage, held, others)
+        held = held if isinstance(closed, str) else closed
     summary = f"Keep users from setting {in_code(names)} in `{usage.table.name}`."
     remedy = with_functions(remedy_for(usage, held.table, summary, held.caveat), held)
     if isinstance(further, str):
