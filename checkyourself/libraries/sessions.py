@@ -128,7 +128,7 @@ def decode(call: Call) -> Value:
     """Only Python's `decode` verifies, and only when it is given a key."""
     options = call.option("options")
     switch = call.option("verify") or (options and options.field("verify_signature"))
-    keyed = call.ecosystem == "pypi" and (call.argument(1).taints or len(call.arguments) > 1)
+    keyed = call.ecosystem == "pypi" and (call.option("key") or len(call.arguments) > 1)
     if keyed and written(switch) != "false":
         return require(call)
     if claims := gateway.verified_claims(call, call.argument(0)):

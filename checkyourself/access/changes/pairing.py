@@ -72,9 +72,10 @@ def _likeness(change: Change, before: Handler, after: Handler) -> float:
     ) in change.edits(before.site.path).in_head(line_of(change.base, before.site))
     does = [{kind_of(e) for e in h.doing(*CHANGES, Action.RESPOND)} for h in (before, after)]
     says = [_opening(side, h) for side, h in ((change.base, before), (change.head, after))]
+    near = 0.2 * in_place or 0.1 * (before.site.path == after.site.path)
     if not all(does):
-        return _overlap(*says) + 0.2 * in_place
-    return 0.6 * _overlap(*does) + 0.4 * _overlap(*says) + 0.2 * in_place
+        return _overlap(*says) + near
+    return 0.6 * _overlap(*does) + 0.4 * _overlap(*says) + near
 
 
 def _opening(project: Project, handler: Handler) -> set[bytes]:

@@ -69,7 +69,10 @@ def _replaced_by(clause: Clause, other: Clause) -> Fate:
         # An admin, a secret or another way to sign in lets in nobody who was not trusted.
         if all(g.kind in _TRUSTED or _outranks(g, clause) for g in added):
             return Fate.KEPT
-        return Fate.UNCONFIRMED if GuardKind.UNCONFIRMED in kinds_of(added) else Fate.WEAKENED
+        # So may a permission that the app starts to grant beside a role.
+        is_granted = old == {GuardKind.ROLE} and kinds_of(added) == {GuardKind.PERMISSION}
+        is_unread = GuardKind.UNCONFIRMED in kinds_of(added)
+        return Fate.UNCONFIRMED if is_granted or is_unread else Fate.WEAKENED
     if old == new == {GuardKind.DENIAL} and min(clause).subject == min(other).subject:
         return _compared(min(other), min(clause))
     if GuardKind.UNCONFIRMED in new or GuardKind.DENIAL in new:
@@ -137,6 +140,12 @@ def _compared(guard: Guard, wanted: Guard, otherwise: Fate = Fate.UNCONFIRMED) -
     )
     if new_text.startswith("not ") or old_text.startswith("not "):
         return otherwise
+    if (
+        wanted.kind is GuardKind.PERMISSION
+        and is_for_admins(guard)
+        and guard.kind is not wanted.kind
+    ):
+        return otherwise  # Who holds a permission is not in the code.
     ladders = [ranks.level_of, ranks.role_rank, ranks.action_rank]
     for rank in ladders if wanted.kind is GuardKind.ROLE else ladders[::-1]:
         now, then = rank(new_text), rank(old_text)

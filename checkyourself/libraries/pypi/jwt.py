@@ -5,7 +5,7 @@ from checkyourself.libraries import minting, sessions
 
 LIBRARY = Library(
     "import os, jwt",
-    Model("decode", sessions.decode, "jwt.decode(input.token, key)", "passed:sign-in"),
+    Model("decode", sessions.decode, "jwt.decode(jwt=input.token, key=key)", "passed:sign-in"),
     Model(
         "encode",
         minting.signed,
