@@ -143,7 +143,7 @@ def test_firebase_deploys_the_functions_of_an_exported_group():
 def test_a_pages_path_parameter_holds_no_slash(given, is_reported):
     page = f"""import fs from "fs";
     export default async function Page(props) {{
-      return <p>{{fs.readFileSync(`posts/${{(await props.{given}).slug}}.md`)}}</p>;
+      return <p>{{fs.readFileSync(`posts/${{(await props.{given}).slug}}`)}}</p>;
     }}"""
 
     found = findings_in(NEXT | {"app/[slug]/page.tsx": page}, "request-reaches-sink")

@@ -56,7 +56,8 @@ def diff_of_scans(old, new, of_gate):
 
     def may_be(before, after):
         is_same_line = before.excerpt and before.excerpt == after.excerpt
-        return bool(before.path == after.path or is_same_line or (before.id, after.id) in moved)
+        is_moved = not moved.isdisjoint(((before.id, after.id), (after.id, after.id)))
+        return bool(before.path == after.path or is_same_line or is_moved)
 
     return diff_of(pair(old.findings, new.findings, may_be), Severity.P3)
 
@@ -67,6 +68,8 @@ def test_the_gate_is_the_diff_of_two_full_scans(repo, seed, monkeypatch):
     monkeypatch.setattr("checkyourself.engine.sides._with_lessons", lambda *_: [])
     monkeypatch.setattr("checkyourself.engine.sides.was_there", lambda *_: False)
     monkeypatch.setattr("checkyourself.engine.sides.run_change_checks", lambda *_: [])
+    # Nor what a deployed database keeps of an edited migration.
+    monkeypatch.setattr("checkyourself.engine.sides.with_deployed", lambda _, pairing: pairing)
     rng = random.Random(seed)
     files = {path: text for case in rng.sample(FIRING, 3) for path, text in case.files.items()}
     repo.commit(files)

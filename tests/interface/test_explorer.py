@@ -37,7 +37,7 @@ def after(*steps):
 
 def test_keys_move_through_both_panes_and_enter_copies():
     seen = after("j down k enter", "left j right j enter", "left j enter enter", "left j")
-    copied = ["checkyourself gate", "deployer ship SERVICE", "leaf"]
+    copied = ["checkyourself next", "deployer ship SERVICE", "leaf"]
     assert [clipboard for clipboard, _ in seen[:3]] == copied
     assert "Show [bold]what[/bold] runs\\x1b[2J." in seen[1][1]
     assert BROKEN["error"] in seen[3][1]
@@ -51,7 +51,7 @@ def test_filtering_and_expanding():
     assert "It cannot be undone." in expanded[1] and "deployer ship web" in expanded[1]
     assert "Nothing matches." in none[1]
     assert "checkyourself" in cleared[1]
-    assert by_name[0] == "checkyourself score --findings FILE"
+    assert by_name[0] == "checkyourself score"
 
 
 def test_it_runs_in_a_real_terminal_and_q_quits(shop):

@@ -150,7 +150,7 @@ def _injection(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Find
             subject=about,
             severity=P2 if is_limited else P0,
             fix=fix.format(name),
-            root=_shared(subject, SINK, effect, f"Text from requests is built into {sink}"),
+            root=_shared(subject, SINK, effect, about, f"Text from requests is built into {sink}"),
         )
         return _about_text(finding, SINK, field, name, sink)
     if field.tainted_by(Source.LLM) and effect.action in RUNS:
@@ -159,8 +159,12 @@ def _injection(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Find
     return None
 
 
-def _shared(subject: Subject, rule: Rule, effect: Effect, title: str) -> Finding:
-    """Entry points that reach one call with one text have one cause."""
+def _shared(
+    subject: Subject, rule: Rule, effect: Effect, about: tuple[str, ...], title: str
+) -> Finding | None:
+    """Entry points that reach one call with one text have one cause. A twin of it is another."""
+    if "repeat" in about:
+        return None
     text = redact("".join(effect.fields[0].text.replace("\0", "").split()))
     return rule.finding(subject.locate(effect.site), f"call {effect.site.name} {text}", title=title)
 
@@ -201,7 +205,9 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
         f"fetches `{sent.last}` from the request with no test of its host",
         subject=about,
         severity=P3 if is_limited else P1,
-        root=_shared(subject, CALLER_URL, effect, "This fetches whatever address a caller gives"),
+        root=_shared(
+            subject, CALLER_URL, effect, about, "This fetches whatever address a caller gives"
+        ),
     )
     return _about_text(finding, CALLER_URL, effect.keys[0], sent.last, "an address")
 
