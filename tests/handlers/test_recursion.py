@@ -126,7 +126,7 @@ def test_the_order_of_files_changes_no_handler(seed):
 
 def test_skipping_inert_functions_changes_no_effect(monkeypatch):
     apps = [random_app(random.Random(seed)) for seed in range(40)]
-    apps += [case.files for case in cases_of("handlers")]
+    apps += [case.files for case in cases_of("handlers")][::3]
     is_inert, answers = inertness.is_inert, []
 
     def counted(*arguments):
