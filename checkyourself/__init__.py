@@ -1,3 +1,3 @@
 """An offline production-readiness gate for web apps."""
 
-__version__ = "2.2.0"
+__version__ = "2.3.0"
