@@ -130,12 +130,12 @@ class Protections:
         return [query for query in found if query.privileged and not query.recovering]
 
     @cached_property
-    def _shown(self) -> frozenset[tuple[str, int]]:
+    def _shown(self) -> frozenset[tuple[str, tuple[str, int, int]]]:
         responses = self.handler.doing(Action.RESPOND)
         return frozenset((t.table, t.query) for r in responses for t in r.tainted_by(Source.ROW))
 
     def is_shown(self, read: Effect) -> bool:
-        return (read.target, read.site.start) in self._shown
+        return (read.target, read.site[:3]) in self._shown
 
     @cached_property
     def _vouched(self) -> frozenset[str]:

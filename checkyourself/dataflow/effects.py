@@ -201,7 +201,7 @@ class Effect(NamedTuple):
     def is_source_of(self, taint: Taint) -> bool:
         return taint.source is Source.ROW and (taint.table, taint.query) == (
             self.target,
-            self.site.start,
+            self.site[:3],
         )
 
     @property

@@ -146,7 +146,7 @@ def rows_of(query: Effect, if_true: Guards = UNGUARDED) -> Rows:
         if_true = if_true.plus(UNCONFIRMED)
     whole = query.action is not Action.READ or not query.values
     columns = [""] if whole else [f".{field.name}" for field in query.values]
-    taints = frozenset(Taint(Source.ROW, query.target + name, query.site.start) for name in columns)
+    taints = frozenset(Taint(Source.ROW, query.target + name, query.site[:3]) for name in columns)
     if query.action is not Action.INSERT and by_caller:
         taints |= _OWNED
     return Rows(query, taints=taints, if_true=if_true)

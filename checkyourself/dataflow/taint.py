@@ -37,8 +37,8 @@ class Source(StrEnum):
 class Taint(NamedTuple):
     source: Source
     name: str = ""
-    # For a row, where its query starts. For what is minted, where that call does.
-    query: int = 0
+    # For a row, the span of its query. For what is minted, that of the call.
+    query: tuple[str, int, int] = ("", 0, 0)
     # The characters that were taken out of the text or escaped. See `libraries.cleaning`.
     without: str = ""
 

@@ -41,7 +41,7 @@ def _minted(call: Call, *traits: str) -> Value:
     given = parts_of_rows(recast(taints_of((call.receiver, *call.arguments)), Source.DERIVED))
     if call.interp.mode is Mode.SETUP:
         return Data(taints=given)
-    made = Taint(Source.MINTED, " ".join(filter(None, traits)), call.site.start)
+    made = Taint(Source.MINTED, " ".join(filter(None, traits)), call.site[:3])
     return Data(taints=given | {made, Taint(Source.OPAQUE, call.method.lstrip("?"))})
 
 
@@ -78,7 +78,7 @@ def _is_number(value: Value) -> bool:
 
 def fraction(call: Call) -> Value:
     """`Math.random()`."""
-    return Data(taints=frozenset((Taint(Source.MINTED, PREDICTABLE, call.site.start),)))
+    return Data(taints=frozenset((Taint(Source.MINTED, PREDICTABLE, call.site[:3]),)))
 
 
 def rounded(call: Call) -> Value:

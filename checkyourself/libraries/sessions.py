@@ -184,7 +184,7 @@ def unsealed(call: Call) -> Value | None:
 
 def account(call: Call) -> Value:
     call.interp.record(Action.ACCOUNT, snake(call.method), call.site, (), _account_fields(call))
-    return Data(taints=frozenset((Taint(Source.ROW, "users.account", call.site.start),)))
+    return Data(taints=frozenset((Taint(Source.ROW, "users.account", call.site[:3]),)))
 
 
 def _account_fields(call: Call) -> tuple[Field, ...]:
