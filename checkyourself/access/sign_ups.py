@@ -37,7 +37,17 @@ def sign_ups(project: Project, handler: Handler) -> list[Effect]:
     has_password = any(
         secrets.names_password(t.last) for f in written for t in f.tainted_by(*FROM_CALLER)
     )
-    return [insert for insert in inserts if has_password and not insert.guards.attempted]
+    unguarded = (insert for insert in inserts if not insert.guards.attempted)
+    return [insert for insert in unguarded if has_password or _stores_login(insert)]
+
+
+def _stores_login(insert: Effect) -> bool:
+    """The caller's address, beside a hash of something that was not followed."""
+    hashes = (field for field in insert.values if secrets.is_password_hash(field.column))
+    logins = (field for field in insert.values if people.is_login_column(field.column))
+    return any(field.tainted_by(*FROM_CALLER) for field in logins) and any(
+        {taint.source for taint in field.taints} == {Source.OPAQUE} for field in hashes
+    )
 
 
 @lesson

@@ -94,6 +94,8 @@ ONLY_LOOKS = (
 )
 # The target of a guard at which a provider makes the caller an account.
 SIGN_UP = "sign-up"
+# The target of a rate limit that does not count a caller who is signed in.
+FOR_STRANGERS = "strangers"
 # A field of a fetch that goes through a client of the project's making, which may vet the address.
 OWN_CLIENT = "own client"
 # A field of a model call whose key was read from the database.

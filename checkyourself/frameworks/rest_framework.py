@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.dataflow import classes, conditions
-from checkyourself.dataflow.effects import Action, Refusal, Site
+from checkyourself.dataflow.effects import FOR_STRANGERS, Action, Refusal, Site
 from checkyourself.dataflow.guards import SIGNED_IN, UNGUARDED, GuardKind, Guards, guard, meet_all
 from checkyourself.dataflow.lattice import condition, truth
 from checkyourself.dataflow.models import Call
@@ -66,7 +66,13 @@ def throttles(interp: Interpreter, view: Instance) -> Iterator[Layer]:
 
 
 def _limit(interp: Interpreter, layer: Layer) -> None:
-    interp.record(Action.RATE_LIMIT, "", layer.site)
+    throttle = layer.function
+    if isinstance(throttle, Class) and not classes.declared(
+        interp.program, throttle, "get_cache_key"
+    ):
+        throttle = classes.lineage(interp.program, throttle.closure)[-1]
+    target = FOR_STRANGERS if name_of(throttle).endswith(".AnonRateThrottle") else ""
+    interp.record(Action.RATE_LIMIT, target, layer.site)
 
 
 def _check(interp: Interpreter, layer: Layer) -> None:

@@ -140,7 +140,8 @@ def decode(call: Call) -> Value:
 
 
 def password(call: Call) -> Value:
-    call.record(Action.PASSWORD_TEST)
+    kept = (one for one in call.arguments if not one.comes_from(*FROM_CALLER))
+    call.record(Action.PASSWORD_TEST, against=Data(taints=taints_of(kept)))
     if isinstance(done := call.arguments[-1] if call.arguments else NONE, CALLABLE):
         call.apply(done, UNKNOWN, condition(KNOWS_TOKEN, UNGUARDED))
     return condition(KNOWS_TOKEN, UNGUARDED)

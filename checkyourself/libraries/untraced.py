@@ -7,6 +7,7 @@ that has no file and holds no key.
 
 from checkyourself.dataflow.models import Admits, Attribute, Library, Middleware, Model
 from checkyourself.dataflow.sources import session, setting
+from checkyourself.dataflow.taint import SHORT
 from checkyourself.dataflow.values import NONE, External
 from checkyourself.libraries import (
     builtins,
@@ -193,6 +194,12 @@ DISTINCTIVE = Library(
         minting.signed,
         "jwtService.sign(input)",
         "gives:minted",
+    ),
+    Model(
+        Regex(r"(?:\.random|SystemRandom)\.rand(?:int|range)$"),
+        minting.random(SHORT),
+        "codes.random.randint(0, 9999)",
+        "gives:minted:short",
     ),
     Model(
         Regex(r"^\??(?:\w+\.)*(?:log|logger)\.(?:debug|info|log|warn|warning|error|exception)$"),

@@ -6,6 +6,7 @@ from checkyourself.vocabulary.words import Words, ending, whole
 # What a caller names an account by.
 is_email = ending("e_?mail(?:_address|_id)? correo")
 is_address = ending("e_?mail(?:_address|_id)? correo (?:tele)?phone(?:_number)? mobile(?:_number)?")
+is_login = ending("e_?mail user_?name user login phone identifier")
 is_admin_table = ending("admins? admin_(?:users?|accounts?|credentials) administra[dt]or(?:e?s)?")
 vouches_for_address = Words("verified sign_in_provider firebase")
 awaits_admission = ending("approved active enabled")
@@ -15,6 +16,7 @@ is_verified_flag = Words("verified confirmed activated")
 is_one_time_code = Words(
     r"otp\w* ^code$ ^pin$ codigo (?:reset|recovery|verif\w+|login|auth|sms)_(?:code|pin)"
 )
+is_pin = ending("pin(?:_(?:code|hash))? passcode")
 is_account_secret = Words(
     r"otp\w* ^code$ code_hash codigo ^token$ token_hash hashed_token password",
     r"(?:reset|recovery|forgot|verif\w+|login|magic|session|auth|access)_?(?:\w+_)?(?:token|code|pin|key)",
@@ -30,7 +32,6 @@ is_identity_cookie = Words(
 # The calls of libraries that encode or hash.
 is_encoding = whole("btoa (?:urlsafe_)?b64encode dumps stringify quote to_string")
 is_fast_hash = whole(r"create_(?:hash|hmac) digest hexdigest md5 sha_?\d+(?:_\d+)? btoa b64encode")
-is_password_test = Words("compare checkpw password authenticate ^verify(?:_and_update)?$")
 is_slow_hash = Words(r"^hash(?:_sync|pw)?$ pbkdf2\w* scrypt\w* argon\w* bcrypt derive password")
 HASHING = (
     *(
@@ -68,6 +69,7 @@ PROVES = Regex(
     rb"(?i)\b(?:password|passwd|senha|contrase|pwd|pin\b)|otp|verif|signature|credential|captcha",
     linear=True,
 )
+OF_ADMINS_ALONE = Regex(rb"(?i)admin_?(?:jwt|secret|token|key)|(?:jwt|secret)_?admin", linear=True)
 COUNTS_GUESSES = Regex(
     rb"(?i)attempts|attempt_?count|failed_?(?:attempt|login)|\btries|retries|lock(?:ed|out)|intentos|tentativ|throttl",
     linear=True,

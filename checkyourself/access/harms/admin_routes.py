@@ -7,22 +7,24 @@ from checkyourself.access.columns import holds_accounts, holds_people
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Gravity
-from checkyourself.access.sign_ups import lets_anyone_sign_up, tests_for_admins
+from checkyourself.access.sign_ups import lets_anyone_sign_up, mentions, tests_for_admins
 from checkyourself.database.schema.model import table_key
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Refusal, Site
 from checkyourself.dataflow.guards import AUTHORISING, GuardKind, Guards
 from checkyourself.dataflow.taint import Source
 from checkyourself.project.facts import Project, fact
-from checkyourself.vocabulary import money, people, rights, secrets, tables
+from checkyourself.vocabulary import accounts, money, people, rights, secrets, tables
 
 _HABIT = 3
 
 
 def admin_work(project: Project, handler: Handler) -> list[tuple[Effect, Gravity]]:
     """What a route for admins does to others' data for any signed-in user."""
-    kinds = {guard.kind for guard, _ in handler.enforced()}
     if not purpose.is_for_admins(handler):
         return []
+    kinds = {
+        g.kind for g, place in handler.enforced() if not _asks_for_token(project, handler, place)
+    }
     tells_apart = kinds & {*AUTHORISING, GuardKind.DECLARED}
     if tells_apart and not (tells_apart == {GuardKind.DENIAL} and _is_ordinary(project, handler)):
         return []
@@ -39,6 +41,19 @@ def admin_work(project: Project, handler: Handler) -> list[tuple[Effect, Gravity
         and table_key(effect.target) not in own
         if not any(key.tainted_by(Source.SESSION) for key in effect.keys)
     ]
+
+
+def _asks_for_token(project: Project, handler: Handler, place: Effect) -> bool:
+    """It only refuses a request with no token, and admins have no kind of token to themselves."""
+    tests = (
+        test for test in handler.doing(Action.PRESENCE_TEST) if test.site[:2] == place.site[:2]
+    )
+    return (
+        place.enforces.kinds == {GuardKind.DENIAL}
+        and any(not rights.says_admin(test.target) for test in tests)
+        and lets_anyone_sign_up(project)
+        and not mentions(project, handler, accounts.OF_ADMINS_ALONE)
+    )
 
 
 def _of_admin_work(project: Project, handler: Handler, effect: Effect) -> Gravity:

@@ -11,7 +11,7 @@ from checkyourself.access.harms.hygiene import is_unlimited
 from checkyourself.access.limiters import has_limiter_package
 from checkyourself.access.sign_ups import is_signed_in_to, mentions, named_accounts, sign_ups
 from checkyourself.database.schema.model import table_key
-from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.effects import FOR_STRANGERS, Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import (
     FROM_CALLER,
@@ -175,9 +175,8 @@ def guessable_codes(project: Project, handler: Handler) -> Iterator[Harm]:
         if not name or not _has_no_limit(project, handler, test):
             continue
         if _lets_in(handler) or accounts.is_recovery(f"{name} {test.target} {handler.route}"):
-            yield Harm(
-                SLIGHT if has_limiter_package(project) else SERIOUS, test, Outcome.GUESS_CODE, name
-            )
+            is_minor = has_limiter_package(project) or secrets.is_sign_up(handler.route)
+            yield Harm(SLIGHT if is_minor else SERIOUS, test, Outcome.GUESS_CODE, name)
 
 
 def _code_tested(project: Project, test: Effect) -> str:
@@ -201,7 +200,10 @@ def _code_tested(project: Project, test: Effect) -> str:
 
 def _has_no_limit(project: Project, handler: Handler, test: Effect) -> bool:
     counts = any(effect.tainted_by(Source.SUM) for effect in handler.doing(Action.UPDATE))
-    if counts or handler.doing(Action.PROCEDURE) or not is_unlimited(handler, test):
+    # Whoever signs in to an account of their own is past such a limit.
+    binding = (e for e in handler.effects if e[:2] != (Action.RATE_LIMIT, FOR_STRANGERS))
+    is_limited = not is_unlimited(handler._replace(effects=tuple(binding)), test)
+    if counts or handler.doing(Action.PROCEDURE) or is_limited:
         return False
     return not mentions(project, handler, accounts.COUNTS_GUESSES)
 
@@ -213,7 +215,11 @@ def _lets_in(handler: Handler) -> bool:
     is_linked = any(
         effect.target.startswith("generate") for effect in handler.doing(Action.ACCOUNT)
     )
-    return is_reset or is_linked or bool(handler.doing(Action.SIGN_IN, Action.HAND_OVER))
+    shown = (field for reply in handler.doing(Action.RESPOND) for field in reply.values)
+    has_token = any(accounts.is_session_token(f.column) and f.tainted_by(Source.ROW) for f in shown)
+    return (
+        is_reset or is_linked or has_token or bool(handler.doing(Action.SIGN_IN, Action.HAND_OVER))
+    )
 
 
 def predictable_tokens(project: Project, handler: Handler) -> Iterator[Harm]:

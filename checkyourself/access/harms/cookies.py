@@ -7,7 +7,7 @@ from checkyourself.access.columns import is_id, is_user_key
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sign_ups import is_signed_in_to
-from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field, Site
+from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field, Refusal, Site
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.libraries.minting import COOKIE
@@ -33,6 +33,7 @@ def plain_cookies(project: Project) -> dict[str, Site]:
     for handler in all_handlers(project):
         for effect in (e for e in handler.doing(Action.HAND_OVER) if e.target == COOKIE):
             field = effect.values[0]
+            field = field._replace(name=field.name or _computed(field.constants))
             if not _is_forgeable(field):
                 unguessable.add(field.name)
             elif field.text not in ("", "null") and effect.guards.has(
@@ -40,6 +41,11 @@ def plain_cookies(project: Project) -> dict[str, Site]:
             ):
                 plain.setdefault(field.name, effect.site)
     return {name: site for name, site in plain.items() if name and name not in unguessable}
+
+
+def _computed(constants: tuple[str, ...]) -> str:
+    """A cookie whose name is computed is known by the one word that it holds."""
+    return f"={constants[0]}" if len(constants) == 1 else ""
 
 
 def _is_forgeable(field: Field) -> bool:
@@ -61,7 +67,7 @@ def trusted_cookies(project: Project, handler: Handler) -> Iterator[Trust]:
         if effect.action is Action.PRESENCE_TEST:
             names = [_cookie_in(Taint(Source.INPUT, effect.target))] * (not is_checked)
         elif effect.action is Action.VALUE_TEST:
-            names = _compared(effect, is_checked)
+            names = _compared(project, handler, effect, is_checked)
         else:
             names = [] if is_checked else _looked_up(project, effect)
         for name in filter(None, names):
@@ -74,11 +80,28 @@ def _cookie_in(taint: Taint) -> str:
     return rest.partition(".")[0] if part == "cookies" else ""
 
 
-def _compared(test: Effect, is_checked: bool) -> list[str]:
+def _compared(project: Project, handler: Handler, test: Effect, is_checked: bool) -> list[str]:
     constants = test.values[0].constants if test.values else ()
     counts = any(map(rights.is_admin_name, constants)) or (bool(constants) and not is_checked)
-    names = map(_cookie_in, test.keys[0].tainted_by(*CONTROLLED)) if counts else ()
-    return [name for name in names if accounts.is_identity_cookie(name)]
+    sent = test.keys[0].tainted_by(*CONTROLLED) if counts else ()
+    names = (_computed(constants) if t.name == "cookies" else _cookie_in(t) for t in sent)
+    return [
+        name
+        for name in filter(None, names)
+        if accounts.is_identity_cookie(name)
+        or (name in plain_cookies(project) and _refuses(handler, test))
+    ]
+
+
+def _refuses(handler: Handler, test: Effect) -> bool:
+    """The caller is turned away at this test, as they would not be for a preference."""
+    path, start, end, _ = test.site
+    return any(
+        place.refusal is Refusal.DENIED
+        and place.site.path == path
+        and place.site.start <= start <= end <= place.site.end
+        for place in handler.doing(Action.ENFORCE)
+    )
 
 
 def _looked_up(project: Project, query: Effect) -> list[str]:

@@ -10,11 +10,11 @@ from checkyourself.access.sign_ups import mentions
 from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.guards import GuardKind
-from checkyourself.dataflow.taint import Source, Taint
+from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON
 from checkyourself.vocabulary import accounts, checks
-from checkyourself.vocabulary.secrets import is_password_hash
+from checkyourself.vocabulary.secrets import is_password_hash, names_password, password_kind
 
 
 class SentHash(NamedTuple):
@@ -85,11 +85,31 @@ def is_unlimited(handler: Handler, effect: Effect) -> bool:
     return not any(checks.is_quota(taint.name) for taint in flows.tested_rows(handler, effect))
 
 
-def tests_password(project: Project, handler: Handler) -> bool:
-    """Whether it signs people in by a password, with no word of counting the wrong ones."""
-    tests = (test for test in handler.doing(Action.PASSWORD_TEST) if not test.guards.attempted)
-    compared = (t.last for e in handler.doing(Action.VALUE_TEST) for t in e.tainted_by(Source.ROW))
-    is_password = any(map(is_password_hash, compared)) or any(
-        accounts.is_password_test(t.target) for t in tests
+def password_tests(handler: Handler) -> list[Effect]:
+    return handler.doing(Action.PASSWORD_TEST) or _tests_of_shared_password(handler)
+
+
+def _tests_of_shared_password(handler: Handler) -> list[Effect]:
+    """What a person types is compared with a setting, and then they are let in."""
+    if not handler.doing(Action.SIGN_IN, Action.HAND_OVER):
+        return []
+    return [
+        test
+        for test in handler.doing(Action.VALUE_TEST)
+        if test.target == "equals" and test.tainted_by(Source.SETTING) and not test.guards.signed_in
+        if any(password_kind(taint.last) for taint in test.keys[0].tainted_by(*CONTROLLED))
+    ]
+
+
+def is_easy_to_guess(project: Project, handler: Handler) -> bool:
+    """It takes a PIN, or one password for everyone, with no word of counting the wrong ones."""
+    tests = [test for test in password_tests(handler) if not test.guards.attempted]
+    compared = handler.doing(Action.VALUE_TEST, Action.PASSWORD_TEST)
+    stored = (taint.last for test in compared for taint in test.tainted_by(Source.ROW))
+    sent = [t.last for effect in handler.effects for t in effect.tainted_by(*CONTROLLED)]
+    is_pin = any(map(accounts.is_pin, (*stored, *sent))) and not any(map(names_password, sent))
+    is_shared = any(test.tainted_by(Source.SETTING) for test in tests) and not any(
+        accounts.is_login(name) for name in sent
     )
-    return is_password and not mentions(project, handler, accounts.COUNTS_GUESSES)
+    is_weak = bool(tests) and (is_pin or is_shared)
+    return is_weak and not mentions(project, handler, accounts.COUNTS_GUESSES)

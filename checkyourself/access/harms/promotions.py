@@ -83,9 +83,13 @@ def _is_by_address(guard: Guard) -> bool:
 
 
 def _promotions(project: Project, handler: Handler) -> Iterator[tuple[Effect, Field]]:
-    if purpose.is_for_admins(handler) or purpose.is_webhook(handler) or ties.may_test_role(handler):
+    if purpose.is_webhook(handler) or ties.may_test_role(handler):
         return
     for effect in handler.doing(Action.INSERT, Action.UPDATE):
+        # An admin has no need to promote themselves, so such a route is meant for others.
+        is_own = any(key.tainted_by(Source.SESSION) for key in effect.keys)
+        if purpose.is_for_admins(handler) and not is_own:
+            continue
         doubtful = effect.guards.attempted and not effect.guards.signed_in
         if (
             not effect.privileged
@@ -126,7 +130,9 @@ def _asks_for_rank(test: Effect) -> bool:
 
 def _is_unconditional(project: Project, handler: Handler, effect: Effect) -> bool:
     """Not for the first user alone, and not for the founder of a team."""
-    if flows.tested_rows(handler, effect) or any(handler.before(effect, Action.VALUE_TEST)):
+    # A test on the way to turning a stranger away says nothing of who is promoted.
+    tests = (test for test in handler.before(effect, Action.VALUE_TEST) if test.guards.signed_in)
+    if flows.tested_rows(handler, effect) or any(tests):
         return False
     others = (
         e for e in handler.doing(Action.INSERT, Action.PROCEDURE) if e.target != effect.target

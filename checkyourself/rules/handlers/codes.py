@@ -38,7 +38,7 @@ GUESSABLE_CODE = Rule(
     verify="Send ten wrong codes and then the right one. It should be refused.",
     fires_on="A handler that tests a short code of the app's own making, and then sets a password "
     "or gives a session, with no limit on the way. It is P2 if the app has a rate limiter that is "
-    "not seen to cover it.",
+    "not seen to cover it, or the code only confirms a new account.",
     quiet_on="Long tokens, a count of attempts, a limiter or a captcha, and a provider's codes.",
     concept="limiting guesses",
 )

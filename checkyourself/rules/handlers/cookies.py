@@ -54,7 +54,9 @@ def _finding(project: Project, name: str, uses: list[tuple[Handler, Trust]]) -> 
     return FORGEABLE_COOKIE.finding(
         first_line(project, set_at) if set_at else read[0][0],
         name,
-        title=f"Anyone can sign in by writing the cookie `{name}` themselves",
+        title=f"Anyone can get in by setting a cookie to `{word}` themselves"
+        if (word := name.partition("=")[2])
+        else f"Anyone can sign in by writing the cookie `{name}` themselves",
         evidence=[*setting, *(f"{place} {label} believes it" for place, label in read)],
     )
 

@@ -1,14 +1,15 @@
 """What responses give away, and endpoints with no limit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.hygiene import (
+    is_easy_to_guess,
     is_unlimited,
+    password_tests,
     sent_hashes,
     shows_error,
-    tests_password,
 )
 from checkyourself.access.limiters import has_limiter_package, library_sign_ins, may_limit_elsewhere
 from checkyourself.dataflow.effects import EFFECTS, Action, Effect
@@ -60,8 +61,8 @@ NO_RATE_LIMIT = Rule(
     verify="Call it fifty times in a minute. The later calls should get 429.",
     fires_on="Handlers that test a password or call a paid model, in a project with no rate "
     "limiter on them and none in use among its dependencies. It is reported once for each kind. "
-    "Passwords are P1, or P2 where a proxy may limit them: the repository has one, or "
-    "infrastructure, or builds an image to run behind one. Model calls are P2.",
+    "It is P1 for a PIN or for one password that everyone shares, unless a proxy in the "
+    "repository may limit them. Users' own passwords and model calls are P2.",
     quiet_on="A limiter or a captcha on the way, a stored quota that is tested first, and sign-in "
     "through a hosted provider.",
     concept="rate limiting",
@@ -135,27 +136,28 @@ def error_details(project: Project) -> Iterator[Finding]:
 def rate_limits(project: Project) -> Iterator[Finding]:
     if has_limiter_package(project):
         return
-    if found := _unlimited(project, Action.LLM):
+    if found := _unlimited(project, lambda handler: handler.doing(Action.LLM)):
         title = "Nothing limits paid model calls in {}"
         yield _summary(NO_RATE_LIMIT, project, found, title, "paid model calls", P2)
-    severity = P2 if may_limit_elsewhere(project) else P1
-    if found := _unlimited(project, Action.PASSWORD_TEST):
-        # A long token cannot be guessed, however often it is tried.
-        is_sure = any(tests_password(project, handler) for handler, _ in found)
+    if found := _unlimited(project, password_tests):
+        is_weak = any(is_easy_to_guess(project, handler) for handler, _ in found)
+        severity = P1 if is_weak and not may_limit_elsewhere(project) else P2
         title = "Nothing limits password guesses in {}"
-        yield _summary(NO_RATE_LIMIT, project, found, title, _GUESSES, severity if is_sure else P2)
+        yield _summary(NO_RATE_LIMIT, project, found, title, _GUESSES, severity)
     elif (places := library_sign_ins(project)) and not _has_limits(project):
         title = "Nothing limits password guesses at sign-in"
         yield NO_RATE_LIMIT.finding(
-            places[0], _GUESSES, title=title, severity=severity, evidence=map(str, places)
+            places[0], _GUESSES, title=title, severity=P2, evidence=map(str, places)
         )
 
 
-def _unlimited(project: Project, action: Action) -> list[tuple[Handler, Effect]]:
+def _unlimited(
+    project: Project, costly: Callable[[Handler], list[Effect]]
+) -> list[tuple[Handler, Effect]]:
     return [
         (handler, effects[0])
         for handler in all_handlers(project)
-        if (effects := handler.doing(action)) and is_unlimited(handler, effects[0])
+        if (effects := costly(handler)) and is_unlimited(handler, effects[0])
     ]
 
 
