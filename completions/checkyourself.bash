@@ -157,45 +157,45 @@ _checkyourself() {
     (( ${#COMPREPLY[@]} )) && return
   fi
   case ${command:-scan}:$current in
-    scan:-*) _checkyourself_offer words '--deep --advisories --ci --junit --ci-run --out --json --no-write --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    scan:-*) _checkyourself_offer words '--deep --advisories --ci --junit --ci-run --out --json --no-write --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     scan:*) _checkyourself_offer folders '' ;;
-    next:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --base --only --prompt --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    next:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --base --only --prompt --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     next:*) _checkyourself_offer folders '' ;;
-    verify:-*) _checkyourself_offer words '--base --advisories --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    verify:-*) _checkyourself_offer words '--base --advisories --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     verify:*) _checkyourself_offer nothing '' ;;
     verify:*) _checkyourself_offer folders '' ;;
-    waive:-*) _checkyourself_offer words '--reason --status --expires --files --advisories --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    waive:-*) _checkyourself_offer words '--reason --status --expires --files --advisories --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     waive:*) _checkyourself_offer nothing '' ;;
     waive:*) _checkyourself_offer folders '' ;;
-    gate:-*) _checkyourself_offer words '--base --head --staged --pushed --fail-on --min-score --trust-waivers --deep --advisories --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    gate:-*) _checkyourself_offer words '--base --head --staged --pushed --fail-on --min-score --trust-waivers --deep --advisories --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     gate:*) _checkyourself_offer folders '' ;;
-    fix:-*) _checkyourself_offer words '--base --only --write --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    fix:-*) _checkyourself_offer words '--base --only --write --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     fix:*) _checkyourself_offer folders '' ;;
-    map:-*) _checkyourself_offer words '--only --match --limit --offset --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    map:-*) _checkyourself_offer words '--only --match --limit --offset --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     map:*) _checkyourself_offer folders '' ;;
-    score:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --base --history --note --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    score:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --base --history --note --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     score:*) _checkyourself_offer folders '' ;;
-    diff:-*) _checkyourself_offer words '--old --new --project --advisories --fail-on --ci --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
-    coverage:-*) _checkyourself_offer words '--emit --blank --check --findings --project --out --force --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    diff:-*) _checkyourself_offer words '--old --new --project --advisories --fail-on --ci --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
+    coverage:-*) _checkyourself_offer words '--emit --blank --check --findings --project --out --force --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     coverage:*) _checkyourself_offer folders '' ;;
-    backlog:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    backlog:-*) _checkyourself_offer words '--findings --review --coverage --project --deep --advisories --junit --ci-run --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     backlog:*) _checkyourself_offer folders '' ;;
-    report:-*) _checkyourself_offer words '--kind --findings --review --coverage --project --deep --advisories --junit --ci-run --base --history --map --out --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    report:-*) _checkyourself_offer words '--kind --findings --review --coverage --project --deep --advisories --junit --ci-run --base --history --map --out --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     report:*) _checkyourself_offer folders '' ;;
-    validate:-*) _checkyourself_offer words '--kind --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    validate:-*) _checkyourself_offer words '--kind --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     validate:*) _checkyourself_offer files '' ;;
-    init:-*) _checkyourself_offer words '--workflow --pre-commit --from --force --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    init:-*) _checkyourself_offer words '--workflow --pre-commit --from --force --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     init:*) _checkyourself_offer folders '' ;;
-    completions:-*) _checkyourself_offer words '-h --help --version --describe -q --quiet -v --verbose --color' ;;
+    completions:-*) _checkyourself_offer words '-h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     completions:*) _checkyourself_offer words 'bash zsh fish' ;;
-    github:-*) _checkyourself_offer words '--base --fail-on --min-score --deep --advisories --comment --no-comment --check-run --sarif-file --json-file --junit -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    github:-*) _checkyourself_offer words '--base --fail-on --min-score --deep --advisories --comment --no-comment --check-run --sarif-file --json-file --junit -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     github:*) _checkyourself_offer folders '' ;;
-    mcp:-*) _checkyourself_offer words '-h --help --version --describe -q --quiet -v --verbose --color' ;;
-    explain:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    mcp:-*) _checkyourself_offer words '-h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
+    explain:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     explain:*) _checkyourself_offer nothing '' ;;
-    schema:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    schema:-*) _checkyourself_offer words '--format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     schema:*) _checkyourself_offer words 'backlog capabilities config coverage coverage-check dashboard-data description diff error finding fix gate history init json-schema learning-plan map next report rules scan score validation verification waiver checkyourself-report dashboard next-batch score-result' ;;
-    describe:-*) _checkyourself_offer words '--with --tui --format -h --help --version --describe -q --quiet -v --verbose --color' ;;
+    describe:-*) _checkyourself_offer words '--with --tui --format -h --help --version --describe -q --quiet -v --verbose --no-cache --color' ;;
     describe:*) _checkyourself_offer words 'scan next verify waive gate fix map score diff coverage backlog report validate init completions github mcp explain schema describe' ;;
   esac
 }

@@ -16,6 +16,7 @@ complete -c checkyourself -l version -d 'Print the version'
 complete -c checkyourself -l describe -d 'Print every command and its effect as Cordon v4 JSON'
 complete -c checkyourself -s q -l quiet -d 'Print less: no progress and no remarks'
 complete -c checkyourself -s v -l verbose -d 'Print everything, and a traceback for a bug'
+complete -c checkyourself -l no-cache -d 'Neither read nor write the cache of facts'
 complete -c checkyourself -l color -x -a 'auto always never' -d 'When to use colour'
 
 complete -c checkyourself -n '__checkyourself_using none' -a scan -d 'Find what would hurt if this shipped today, and score it'

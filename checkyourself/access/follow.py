@@ -11,11 +11,11 @@ from checkyourself.dataflow.values import UNKNOWN, Values
 from checkyourself.frameworks.chain import Entry, pass_layer
 from checkyourself.libraries import redis, responses
 from checkyourself.libraries.catalogue import program_of
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, movable_fact
 from checkyourself.vocabulary.checks import is_guard_name
 
 
-@fact
+@movable_fact
 def follow(project: Project, entry: Entry) -> Handler:
     return followed(program_of(project), entry)
 

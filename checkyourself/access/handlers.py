@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from checkyourself.access.follow import follow
 from checkyourself.access.handler import Handler
 from checkyourself.frameworks import catalogue
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, kept_fact
 
 
 def entry_files(project: Project) -> tuple[str, ...]:
@@ -13,7 +13,7 @@ def entry_files(project: Project) -> tuple[str, ...]:
     return catalogue.entry_files(project)
 
 
-@fact
+@kept_fact
 def handlers_in(project: Project, path: str) -> tuple[Handler, ...]:
     """Raises RecursionError if the code nests too deeply to follow."""
     return tuple(follow(project, entry) for entry in catalogue.entries_in(project, path))

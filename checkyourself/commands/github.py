@@ -102,6 +102,7 @@ COMMAND = Command(
     ),
     exit_codes={0: "The change passes.", 1: "The change is blocked."},
     activity="",
+    uses_cache=False,
     run=run,
     on_failure=on_failure,
 )

@@ -45,5 +45,6 @@ COMMAND = Command(
     ),
     exit_codes={0: "The client closed the connection."},
     activity="",
+    uses_cache=False,
     run=run,
 )

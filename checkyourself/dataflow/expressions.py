@@ -47,7 +47,7 @@ from checkyourself.dataflow.values import (
     replace,
 )
 from checkyourself.languages.ir import Node, Op, dotted
-from checkyourself.languages.lowered import expression_at
+from checkyourself.languages.lowered import expression_at, flags_at
 from checkyourself.vocabulary import callers
 
 
@@ -240,8 +240,7 @@ def _other(interp: Interpreter, node: Node) -> Value:
 
 
 def _pattern(interp: Interpreter, node: Node) -> Value:
-    source = interp.project.text(interp.frame.path)[node.start : node.end]
-    return Pattern(node.text, source.rpartition(b"/")[2].decode(errors="replace"))
+    return Pattern(node.text, flags_at(interp.project, interp.frame.path, node.start, node.end))
 
 
 def _later(interp: Interpreter, node: Node) -> Value:

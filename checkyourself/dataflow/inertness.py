@@ -28,7 +28,7 @@ from checkyourself.dataflow.values import (
     Value,
     Values,
 )
-from checkyourself.languages.lowered import language_of
+from checkyourself.languages.lowered import language_of, mentions
 
 _QUERY = Effect(Action.READ, "probe", Site(""))
 _PROBE = Rows(_QUERY, taints=frozenset(Taint(source, "probe") for source in Source))
@@ -43,7 +43,7 @@ def is_inert(interp: Interpreter, function: Function, arguments: Values, run: Ru
         return False
     path, start, end, _ = site = function.closure.site
     explicit = language_of(path).explicit_receiver
-    needs_receiver = explicit or interp.project.text(path).find(b"this", start, end) >= 0
+    needs_receiver = explicit or mentions(interp.project, path, start, end, "this")
     receiver = function.receiver if needs_receiver else None
     outline = _outline(function.closure.scope)
     return bool(_is_inert(interp.program, site, outline, receiver, len(arguments), run))

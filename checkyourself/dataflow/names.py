@@ -13,7 +13,7 @@ from checkyourself.dataflow.values import (
     replace,
 )
 from checkyourself.languages import modules
-from checkyourself.languages.lowered import language_of, module_at
+from checkyourself.languages.lowered import definition_at, language_of
 from checkyourself.languages.modules import Definition, Missing, Namespace, Target
 
 
@@ -68,11 +68,10 @@ def _value_of(program: Program, path: str, target: Target) -> Value:
 
 @definition_fact
 def _defined(program: Program, path: str, name: str, is_variable: bool) -> Value:
-    module = module_at(program.project, path)
     interp = program.start(path)
     if is_variable:
         interp.variables[name] = unresolved(name)
-    value = interp.evaluate((module.names if is_variable else module.exports)[name])
+    value = interp.evaluate(definition_at(program.project, path, name, is_variable))
     if isinstance(value, Function) and not value.name and name != "default":
         return replace(value, name=name)
     return unresolved(name) if _may_be_set_later(value) else value

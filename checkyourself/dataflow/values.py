@@ -1,5 +1,6 @@
 """Abstract values: what is known of a value, where it came from and what its truth implies."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -82,15 +83,13 @@ class _Record(_Abstract):
         return None
 
 
+@dataclass(eq=False, slots=True)
 class Scope:
     """The variables of one call. Once the call returns they never change."""
 
-    __slots__ = ("live", "parent", "variables")
-
-    def __init__(self, parent: "Scope | None" = None) -> None:
-        self.parent = parent
-        self.live = True
-        self.variables: dict[str, Value] = {}
+    parent: "Scope | None" = None
+    live: bool = True
+    variables: dict[str, "Value"] = dataclasses.field(default_factory=dict)
 
 
 class Closure(NamedTuple):

@@ -3,20 +3,21 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from contextlib import nullcontext
+from typing import NamedTuple, cast
 
 from checkyourself.assess.members import pooled
-from checkyourself.engine.second_core import in_background
+from checkyourself.engine.workers import following
 from checkyourself.model.config import Config
 from checkyourself.model.coverage import Skipped
 from checkyourself.model.finding import Finding, Location, Severity, by_priority
 from checkyourself.model.rule import Rule
 from checkyourself.project.change import Change
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, kept_fact
 from checkyourself.project.paths import suffix_of
 from checkyourself.project.waivers import inline_waivers
-from checkyourself.rules.catalogue import all_rules, families
-from checkyourself.rules.checks import FileCheck, FileFunction, Outcome, ProjectCheck
+from checkyourself.rules.catalogue import all_checks, all_rules, families
+from checkyourself.rules.checks import FileCheck, Outcome, ProjectCheck
 
 Check = FileCheck | ProjectCheck
 
@@ -34,21 +35,13 @@ def enabled_rules(config: Config, deep: bool) -> dict[str, Rule]:
 
 
 def checks_for(rules: Collection[str]) -> list[Check]:
-    checks = (check for family in families() for check in family.checks)
-    return [check for check in checks if any(rule.id in rules for rule in check.rules)]
+    return [check for check in all_checks() if any(rule.id in rules for rule in check.rules)]
 
 
 def prepare(sides: Sequence[Project], rules: Collection[str]) -> None:
-    """Does the bulk of every side's work, on two cores. The head is the first side."""
+    """Does the bulk of every side's work, on all cores. The head is the first side."""
     checks = checks_for(rules)
-    tasks = [
-        (work, path)
-        for family in families()
-        if any(check.derived and check in checks for check in family.checks)
-        for work in family.groundwork
-        for path in work.select(sides[0])
-    ]
-    with in_background(sides, tasks):
+    with following(sides) if any(check.derived for check in checks) else nullcontext():
         for side in sides:
             inline_waivers(side)  # This reads every file in one pass.
             for check in checks:
@@ -105,12 +98,13 @@ def run_local_checks(project: Project, rules: Collection[str]) -> list[Finding]:
 
 
 def outcomes_of(project: Project, check: Check) -> list[Outcome]:
+    number = all_checks().index(check)
     if isinstance(check, ProjectCheck):
-        return list(_whole_project(project, check))
+        return list(_whole_project(project, number))
     outcomes: list[Outcome] = []
     for path in _files(project, check):
         try:
-            outcomes += _one_file(project, check.run, path)
+            outcomes += _one_file(project, path, number)
         except RecursionError:
             surfaces = tuple(sorted({rule.surface for rule in check.rules}))
             outcomes.append(Skipped(path, "not understood: it nests too deeply", surfaces))
@@ -129,14 +123,14 @@ def _files(project: Project, check: FileCheck) -> Iterable[str]:
     )
 
 
-@fact
-def _one_file(project: Project, run: FileFunction, path: str) -> tuple[Outcome, ...]:
-    return tuple(run(project, path))
+@kept_fact
+def _one_file(project: Project, path: str, check: int) -> tuple[Outcome, ...]:
+    return tuple(cast(FileCheck, all_checks()[check]).run(project, path))
 
 
-@fact
-def _whole_project(project: Project, check: ProjectCheck) -> tuple[Outcome, ...]:
-    return tuple(check.run(project))
+@kept_fact
+def _whole_project(project: Project, check: int) -> tuple[Outcome, ...]:
+    return tuple(cast(ProjectCheck, all_checks()[check]).run(project))
 
 
 def _identified(findings: Iterable[Finding], config: Config) -> list[Finding]:

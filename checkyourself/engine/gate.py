@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import date
 from typing import NamedTuple
 
@@ -46,11 +46,11 @@ class GateOptions(NamedTuple):
 
 
 def gate(comparison: Comparison, options: GateOptions) -> GateResult:
-    with closing(comparison), watching():
-        return _gate(comparison, options)
+    with closing(comparison), watching(), ExitStack() as opened:
+        return _gate(comparison, options, opened)
 
 
-def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
+def _gate(comparison: Comparison, options: GateOptions, opened: ExitStack) -> GateResult:
     head_config = valid_config(comparison.head.snapshot)
     base_config, problems = lenient_config(comparison.base.snapshot)
     config = head_config if options.trust_waivers else base_config
@@ -58,7 +58,7 @@ def _gate(comparison: Comparison, options: GateOptions) -> GateResult:
     scored = options.scored or options.min_score is not None
     fail_on = threshold(options.fail_on or config.fail_on)
 
-    sides = prepared(comparison, config, rules)
+    sides = opened.enter_context(prepared(comparison, config, rules))
     source = options.advisories or Source(comparison.repository.top / comparison.repository.prefix)
     supplied = supply(sides, source, options.trust_waivers)
     compared = compare(sides, rules, options.trust_waivers)

@@ -4,15 +4,16 @@ The facts are keyed by the content of the files that they read, as between the s
 Every call hashes every file again, so nothing depends on a clock or on being told of an edit.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 
 from checkyourself.engine.settings import valid_config
+from checkyourself.model.caching import is_caching
 from checkyourself.model.config import Config
 from checkyourself.model.finding import Finding
 from checkyourself.model.verification import Reported
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import Project, unrecorded
 from checkyourself.source.disk import DiskSnapshot, project_snapshot
 from checkyourself.source.repository import find_repository, project_folder
 from checkyourself.source.snapshot import Snapshot
@@ -53,7 +54,21 @@ def opened(
     with closing(project_snapshot(folder)) as snapshot, watching():
         if identified or _memories:
             snapshot.identify(_object_format(folder), outside=bool(_memories))
-        yield remembered(snapshot, config_of(snapshot))
+        project = remembered(snapshot, config_of(snapshot))
+        with cached(folder, [project]):
+            yield project
+
+
+def cached(folder: Path, sides: Sequence[Project]) -> AbstractContextManager[None]:
+    """Uses the cache on disk where a command has asked for it. The head is the first side."""
+    if not is_caching():
+        return nullcontext()
+    from checkyourself.engine.cache.facts import kept
+
+    repository, snapshot = find_repository(folder), sides[0].snapshot
+    if isinstance(snapshot, DiskSnapshot):
+        snapshot.identify(repository.object_format if repository else "sha1", outside=True)
+    return kept(folder, repository.top if repository else folder, sides)
 
 
 def remembered(snapshot: Snapshot, config: Config) -> Project:
@@ -108,14 +123,8 @@ def _object_format(folder: Path) -> str:
 
 
 def _project(snapshot: DiskSnapshot, config: Config, last: Project | None) -> Project:
-    if last is None or _unrecorded(last.snapshot, last.config) != _unrecorded(snapshot, config):
+    if last is None or unrecorded(last.snapshot, last.config) != unrecorded(snapshot, config):
         return Project(snapshot, config)
     is_same = (last.snapshot.files, last.config) == (snapshot.files, config)
     # A file with no id could not be opened, and may be a different one by now.
     return last if is_same and all(snapshot.files.values()) else Project(snapshot, config, last)
-
-
-def _unrecorded(snapshot: Snapshot, config: Config) -> Iterable[object]:
-    """What a fact may read without the project noticing. Waivers are applied after the facts."""
-    settings = config._replace(suppress=(), path=config.path if config.require else "")
-    return snapshot.prefix, snapshot.links, snapshot.skipped, settings

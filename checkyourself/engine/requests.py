@@ -50,10 +50,10 @@ def terms(
         head = valid_config(comparison.head.snapshot)
         base, _ = lenient_config(comparison.base.snapshot)
         rules = enabled_rules(base, deep)
-        sides = prepared(comparison, base, rules)
-        supply(sides, advisories)
-        compared = compare(sides, rules, approved=False)
-        return Counter(_terms(compared, base, head))
+        with prepared(comparison, base, rules) as sides:
+            supply(sides, advisories)
+            compared = compare(sides, rules, approved=False)
+            return Counter(_terms(compared, base, head))
 
 
 def _terms(compared: Compared, base: Config, head: Config) -> Iterator[Hashable]:

@@ -16,10 +16,9 @@ from checkyourself.model.document import Document
 from checkyourself.model.errors import UserError
 from checkyourself.model.finding import Finding
 from checkyourself.model.score import Score, ScoreMode
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, kept_fact
 from checkyourself.project.stack import is_understood
-from checkyourself.rules.catalogue import families
-from checkyourself.rules.checks import Survey
+from checkyourself.rules.catalogue import all_surveys
 from checkyourself.source.snapshot import Snapshot
 
 
@@ -58,7 +57,7 @@ def score_side(
 def own_rows(
     project: Project, findings: Sequence[Finding], skipped: Sequence[Skipped]
 ) -> tuple[Row, ...]:
-    surveys = (survey for family in families() for survey in family.surveys)
+    surveys = range(len(all_surveys()))
     observations = [seen for survey in surveys for seen in _observations(project, survey)]
     return scan_rows(observations, skipped, findings, is_understood(project))
 
@@ -81,6 +80,6 @@ def committed_coverage(snapshot: Snapshot, config: Config) -> tuple[Row, ...]:
         raise UserError(message, "unreadable-file") from error
 
 
-@fact
-def _observations(project: Project, survey: Survey) -> tuple[Observation, ...]:
-    return tuple(survey.run(project))
+@kept_fact
+def _observations(project: Project, survey: int) -> tuple[Observation, ...]:
+    return tuple(all_surveys()[survey].run(project))

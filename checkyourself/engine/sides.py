@@ -1,6 +1,7 @@
 """Examines each side of a gate under one config, and pairs what they hold."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from checkyourself.assess.waivers import Waivers
 from checkyourself.engine.checking import checks_for, prepare, run_change_checks, run_checks
 from checkyourself.engine.deployed import with_deployed, without_repeats
 from checkyourself.engine.disclosure import with_excerpts
-from checkyourself.engine.memory import remembered
+from checkyourself.engine.memory import cached, remembered
 from checkyourself.engine.moves import likeness
 from checkyourself.engine.unread import made_legible, unreadable_code
 from checkyourself.model.config import UNREADABLE, Config, InlineWaiver
@@ -107,13 +108,17 @@ def _shown(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.rule != UNREADABLE]
 
 
-def prepared(comparison: Comparison, config: Config, rules: Collection[str]) -> list[Project]:
+@contextmanager
+def prepared(
+    comparison: Comparison, config: Config, rules: Collection[str]
+) -> Iterator[list[Project]]:
     """The head first: a work tree is the quickest to read, and the others reuse its facts."""
     head = remembered(comparison.head.snapshot, config)
     olds = (Project(old.snapshot, config, head) for old in (comparison.base, *comparison.also_old))
     sides = [head, *(made_legible(old, head) for old in olds)]
-    prepare(sides, rules)
-    return sides
+    with cached(comparison.repository.top / comparison.repository.prefix, sides):
+        prepare(sides, rules)
+        yield sides
 
 
 def _examined(project: Project, rules: Collection[str]) -> Examined:

@@ -24,7 +24,7 @@ from checkyourself.frameworks import (
     vercel,
 )
 from checkyourself.frameworks.chain import Entry
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, fact, kept_fact
 
 # Each has `files(project)` and `entries(project, path)`.
 _FRAMEWORKS = (
@@ -35,7 +35,7 @@ _FRAMEWORKS = (
 _COUNTING = (routers, trpc, nest, django, convex)
 
 
-@fact
+@kept_fact
 def _frameworks_by_file(project: Project) -> dict[str, tuple[int, ...]]:
     found: dict[str, dict[int, None]] = {}
     for number, framework in enumerate(_FRAMEWORKS):

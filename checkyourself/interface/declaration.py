@@ -104,6 +104,7 @@ class Command(NamedTuple):
     tools: tuple[Tool, ...] = ()
     network: bool = False
     interactive: bool = False
+    uses_cache: bool = True
     delegates: str = ""
     """Which other tool owns some of its arguments."""
     activity: str = "Working"

@@ -16,6 +16,7 @@ from checkyourself.interface.inputs import with_documents
 from checkyourself.interface.parser import Request, named_command, parse
 from checkyourself.interface.registry import all_commands
 from checkyourself.interface.tool import NAME
+from checkyourself.model.caching import caching
 from checkyourself.model.document import json_text
 from checkyourself.model.errors import UserError
 
@@ -59,7 +60,10 @@ def _run(command: Command, request: Request) -> int:
         color=streams.wants_color(request.options.get("color"), sys.stdout),
         width=streams.terminal_width(),
     )
-    with streams.progress("" if call.quiet or command.interactive else command.activity):
+    with (
+        streams.progress("" if call.quiet or command.interactive else command.activity),
+        caching(command.uses_cache and "no_cache" not in request.options),
+    ):
         outcome = command.run(call)
         text = _result_text(outcome, call.format)
     streams.write_result(text)

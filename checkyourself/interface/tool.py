@@ -27,6 +27,7 @@ GLOBAL_OPTIONS = (
     flag("--describe", "Print every command and its effect as Cordon v4 JSON."),
     flag("--quiet", "Print less: no progress and no remarks.", short="-q"),
     flag("--verbose", "Print everything, and a traceback for a bug.", short="-v"),
+    flag("--no-cache", "Neither read nor write the cache of facts."),
     choice(
         "--color",
         ("auto", "always", "never"),
@@ -42,6 +43,7 @@ ENVIRONMENT = {
     ASSUME_YES: "Set to 1 to let a command write to a remote service without asking.",
     SCAN_ROOT: "The only folder that `mcp` may read. By default, where it starts.",
     "NO_COLOR": "Set to anything to turn colour off.",
+    "XDG_CACHE_HOME": "On Linux, the folder in which the cache is kept. By default, ~/.cache.",
     "SOURCE_DATE_EPOCH": "The time to put in `generated_at`, for repeatable output.",
 }
 

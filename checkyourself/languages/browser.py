@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from checkyourself.languages.edges import Edge
 from checkyourself.languages.importers import importers_of, is_loaded
-from checkyourself.languages.imports import is_used, places_of_use
+from checkyourself.languages.imports import imports_of, is_used, places_of_use
 from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.languages.javascript.server_parts import (
     directive_of,
@@ -88,14 +88,14 @@ def _steps_back(project: Project, path: str, in_browser: bool) -> Iterator[_Step
         elif suffix_of(edge.importer) == ".astro":
             if _astro_sends(project, edge):
                 yield edge.importer, False
-        elif _is_bundled(project, edge):
+        elif _is_bundled(project, edge.importer, imports_of(project, edge.importer).index(edge[1])):
             yield edge.importer, True
 
 
 @fact
-def _is_bundled(project: Project, edge: Edge) -> bool:
-    places = places_of_use(project, *edge)
-    return any(not is_server_part(project, edge.importer, at) for at in places)
+def _is_bundled(project: Project, importer: str, number: int) -> bool:
+    places = places_of_use(project, importer, imports_of(project, importer)[number])
+    return any(not is_server_part(project, importer, at) for at in places)
 
 
 def _astro_sends(project: Project, edge: Edge) -> bool:

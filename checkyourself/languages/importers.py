@@ -13,7 +13,7 @@ from checkyourself.languages.imports import imports_of, is_pattern, is_used, loa
 from checkyourself.languages.lowered import is_python, language_of
 from checkyourself.languages.pages import is_entry
 from checkyourself.project.conventions import exports_handler
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, fact, kept_fact
 from checkyourself.project.paths import CODE, PAGE, Role, folder_of, name_of
 from checkyourself.project.purposes import (
     TEST_LIBRARIES,
@@ -135,7 +135,7 @@ def _runs(project: Project, importer: str, specifier: str, path: str) -> bool:
     return any(is_used(project, importer, statement) for statement in statements)
 
 
-@fact
+@kept_fact
 def _summary(project: Project, path: str) -> _Summary:
     found = sorted(map(bytes.decode, language_of(path).mentions(project.text(path))))
     keys = ((_key_of(project, path, specifier), specifier) for specifier in found)

@@ -10,7 +10,7 @@ from checkyourself.languages.javascript.specifiers import uses
 from checkyourself.languages.lowered import is_python, language_of
 from checkyourself.languages.outline import Outline, outline_of
 from checkyourself.languages.repair import Span
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, fact, kept_fact
 from checkyourself.project.paths import SCRIPT, folder_of
 from checkyourself.project.regex import Regex
 
@@ -19,7 +19,7 @@ _WILDCARD = Regex(r"\$?\{[^}]{0,80}\}|\*\*/")
 _KEYWORD = Regex(rb"""import|require\(|from ?["']""")
 
 
-@fact
+@kept_fact
 def imports_of(project: Project, path: str) -> tuple[Import, ...]:
     """The imports that exist at run time. In code that cannot be parsed, all that there may be."""
     language, outline, text = language_of(path), outline_of(project, path), project.text(path)
@@ -59,8 +59,13 @@ def places_of_use(project: Project, importer: str, statement: Import) -> Iterato
         yield from (start for start, _ in _unreadable_with(outline, text, name))
 
 
-@fact
 def is_used(project: Project, importer: str, statement: Import) -> bool:
+    return _is_used(project, importer, imports_of(project, importer).index(statement))
+
+
+@fact
+def _is_used(project: Project, importer: str, number: int) -> bool:
+    statement = imports_of(project, importer)[number]
     return next(places_of_use(project, importer, statement), None) is not None
 
 

@@ -33,6 +33,29 @@ def module_at(project: Project, path: str) -> Module:
 
 
 @fact
+def definition_at(project: Project, path: str, name: str, is_variable: bool) -> Node:
+    """One part of a module, so that what rests on it outlasts an edit to another."""
+    module = module_at(project, path)
+    return (module.names if is_variable else module.exports)[name]
+
+
+@fact
+def mentions(project: Project, path: str, start: int, end: int, word: str) -> bool:
+    return project.text(path).find(word.encode(), start, end) >= 0
+
+
+@fact
+def flags_at(project: Project, path: str, start: int, end: int) -> str:
+    """Those of a regular expression."""
+    return project.text(path)[start:end].rpartition(b"/")[2].decode(errors="replace")
+
+
+@fact
+def stars_of(project: Project, path: str) -> tuple[str, ...]:
+    return module_at(project, path).stars
+
+
+@fact
 def unreadable_statements(project: Project, path: str) -> tuple[Span, ...]:
     """The spans of the statements with a syntax error. Each is an UNREADABLE node in the IR."""
     outline = outline_of(project, path)

@@ -14,7 +14,7 @@ from tree_sitter import Node, Tree
 from checkyourself.languages.common import is_unreadable
 from checkyourself.languages.repair import Span
 from checkyourself.languages.syntax import Code, code_of, is_sound, parse, parse_mended, parse_spans
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import Project, layout_of
 from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
 
@@ -72,6 +72,7 @@ class Outline:
 def outline_of(project: Project, path: str) -> Outline | None:
     """None if the file is absent, a bundle or in another language."""
     key = Outline, project.version(path)
+    layout_of(project, path)
     outline = cast(Outline | None, project.contents.trees.get(key))
     if outline is None and (outline := _in_parts(project, path)):
         project.contents.trees.put(key, outline, len(project.text(path)) // 4)

@@ -33,7 +33,7 @@ from checkyourself.dataflow.values import (
     Values,
     replace,
 )
-from checkyourself.languages.lowered import module_at
+from checkyourself.languages.lowered import stars_of
 from checkyourself.libraries import loader, requests, wrappers
 from checkyourself.libraries.schemas import note_validation
 from checkyourself.project.facts import Project, fact
@@ -86,7 +86,7 @@ def _scripts_in(project: Project, folder: str) -> tuple[str, ...]:
 
 def global_name(program: Program, path: str, name: str) -> Value:
     """A name that nothing defines may come with `from flask import *`."""
-    if name in _FLASK_NAMES and "flask" in module_at(program.project, path).stars:
+    if name in _FLASK_NAMES and "flask" in stars_of(program.project, path):
         return library("pypi", "flask", name)
     return _auto_imported(program, path, name) or External(name)
 

@@ -1,21 +1,31 @@
 """The prefilter: one pass over a file tells which of all declared keywords it holds."""
 
+from hashlib import blake2b
+
 import hyperscan
 
 # Every keyword declared so far, with its bit in a file's mask.
 _BITS: dict[tuple[str, bool], int] = {}
+_NAMED: dict[str, "Keywords"] = {}
 
 
 class Keywords:
     """Literal words that pick the files worth reading. Declare them at module level."""
 
-    __slots__ = ("mask", "words")
+    __slots__ = ("mask", "name", "words")
 
     def __init__(self, *words: str, ignore_case: bool = False) -> None:
         self.words = words
+        # The same in every process, which the mask is not.
+        self.name = blake2b(repr((words, ignore_case)).encode(), digest_size=8).hexdigest()
+        _NAMED[self.name] = self
         self.mask = 0
         for word in words:
             self.mask |= 1 << _BITS.setdefault((word, ignore_case), len(_BITS))
+
+
+def keywords_named(name: str) -> Keywords:
+    return _NAMED[name]
 
 
 class Prefilter:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from checkyourself.model.rule import Rule
-from checkyourself.rules.checks import ChangeCheck, FileCheck, Groundwork, ProjectCheck, Survey
+from checkyourself.rules.checks import ChangeCheck, FileCheck, ProjectCheck, Survey
 
 
 class Family(NamedTuple):
@@ -18,7 +18,6 @@ class Family(NamedTuple):
     rules: tuple[Rule, ...]
     checks: tuple[FileCheck | ProjectCheck, ...]
     surveys: tuple[Survey, ...]
-    groundwork: tuple[Groundwork, ...]
     change_checks: tuple[ChangeCheck, ...]
 
 
@@ -32,6 +31,16 @@ def families() -> tuple[Family, ...]:
 @cache
 def all_rules() -> dict[str, Rule]:
     return {rule.id: rule for family in families() for rule in family.rules}
+
+
+@cache
+def all_checks() -> tuple[FileCheck | ProjectCheck, ...]:
+    return tuple(check for family in families() for check in family.checks)
+
+
+@cache
+def all_surveys() -> tuple[Survey, ...]:
+    return tuple(survey for family in families() for survey in family.surveys)
 
 
 def rules_of_change() -> set[str]:
@@ -57,6 +66,5 @@ def _load(name: str) -> Family:
         tuple(sorted(rules.values(), key=lambda rule: (rule.severity, rule.id))),
         checks,
         tuple(member for member in members if isinstance(member, Survey)),
-        tuple(member for member in members if isinstance(member, Groundwork)),
         change_checks,
     )

@@ -41,17 +41,6 @@ class Survey(NamedTuple):
     run: Callable[[Project], Iterable[Observation]]
 
 
-class Groundwork(NamedTuple):
-    """A family's costly facts about each selected file. Another core can compute them.
-
-    The checks that read them are marked `derived`, and run last.
-    """
-
-    # Their values pickle.
-    facts: tuple[Callable[[Project, str], object], ...]
-    select: Selector
-
-
 def file_check(
     *rules: Rule,
     suffixes: tuple[str, ...] = (),
@@ -65,7 +54,8 @@ def file_check(
     The files are those of `select` (by default, all) that have one of the `suffixes` and hold
     one of the `keywords`, where those are given. Set `local` if the outcome depends on that
     file's path and text alone: a gate then runs it on the commits between its sides too. A file
-    that nests too deeply for the function is listed as not understood.
+    that nests too deeply for the function is listed as not understood. Set `derived` if it reads
+    handlers: it then runs last, once other cores have followed them.
     """
     return lambda run: FileCheck(rules, run, select, suffixes, keywords, local, derived)
 

@@ -14,7 +14,7 @@ COMMAND = (sys.executable, "-m", "checkyourself")
 
 def clean_environment(home):
     """The machine's environment, less whatever would tell git or the product where it runs."""
-    hidden = ("GIT_", "GITHUB_", "INPUT_", "PRE_COMMIT", "CHECKYOURSELF_", "XDG_CONFIG", "NO_COLOR")
+    hidden = ("GIT_", "GITHUB_", "INPUT_", "PRE_COMMIT", "CHECKYOURSELF_", "XDG_", "NO_COLOR")
     env = {k: v for k, v in os.environ.items() if not k.startswith(hidden)}
     env.pop("PYTHONDONTWRITEBYTECODE", None)  # Each run would compile the package again.
     env.pop("PYTHONUTF8", None)

@@ -13,7 +13,7 @@ from checkyourself.delivery.yaml_tree import NotUnderstood
 from checkyourself.languages.files import is_shipped, shipped
 from checkyourself.model.advisory import NPM, PYPI
 from checkyourself.project.data import json_of, strings, table, toml_of
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, fact, kept_fact
 from checkyourself.project.manifests import Package, packages, read_package
 from checkyourself.project.paths import folder_of, name_of
 
@@ -81,7 +81,7 @@ def own_packages(project: Project) -> Iterator[Package]:
     )
 
 
-@fact
+@kept_fact
 def installed(project: Project) -> tuple[Installed, ...]:
     found: list[Installed] = []
     for path, members in members_by_lock(project).items():

@@ -1,16 +1,16 @@
-"""A result is the same whether a second process helps, dies or cannot start."""
+"""A result is the same whether workers help, die or cannot start."""
 
 import os
 
 import pytest
 
 from checkyourself.assess.causes import apart
-from checkyourself.engine import second_core
+from checkyourself.engine import workers
 from tests.benchmarks.workloads import handlers
 from tests.support.gates import run_gate
 from tests.support.repos import COMMAND
 
-pytestmark = pytest.mark.skipif(not second_core._can_fork(), reason="needs fork and two cores")
+pytestmark = pytest.mark.skipif(not workers._spare_cores(), reason="needs fork and two cores")
 
 
 def no_fork():
@@ -23,14 +23,16 @@ def test_the_result_does_not_depend_on_the_child(repo, monkeypatch, head):
     repo.commit({})
     handlers(repo, 32)
     repo.change({"app/api/r3/route.ts": None, "app/api/r4/route.ts": "export function GET( {"})
+    monkeypatch.setattr(workers, "_SECONDS_ALONE", 0)
+    monkeypatch.setattr(workers, "_spare_cores", lambda: 3)
     forks = []
     os.register_at_fork(after_in_parent=lambda: forks.append(1))
 
     helped = run_gate(repo, head=head)
     added = apart(change.finding for change in helped.diff.regressions)
-    assert (len(forks), len(added), len(helped.diff.resolved)) == (1, 2, 1)
+    assert (len(forks), len(added), len(helped.diff.resolved)) == (3, 2, 1)
 
-    monkeypatch.setattr(second_core, "_serve", lambda *_: os._exit(1))
+    monkeypatch.setattr(workers, "_serve", lambda *_: os._exit(1))
     assert run_gate(repo, head=head) == helped
     monkeypatch.setattr(os, "fork", no_fork)
     assert run_gate(repo, head=head) == helped

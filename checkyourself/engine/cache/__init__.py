@@ -1,0 +1,1 @@
+"""The cache of facts, in the user's own cache folder."""
