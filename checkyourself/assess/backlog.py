@@ -11,7 +11,7 @@ from checkyourself.model.rubric import CATEGORIES, SURFACES, is_critical
 from checkyourself.model.rule import Rule
 
 _URGENCY = {
-    Severity.P0: "A P0 blocks shipping",
+    Severity.P0: "A P0 puts the app at risk now",
     Severity.P1: "A P1 must be fixed before launch",
     Severity.P2: "A P2 should be fixed soon",
     Severity.P3: "A P3 is tidying",

@@ -159,6 +159,8 @@ def _described(query: Query, scope: Scope) -> Write:
     chosen = tuple(t.name for t in query.targets if scope.is_given(t.expr) and not t.expr.tables())
     changes = [t for t in query.targets if not is_timestamp(t.name)]
     is_derived = query.verb == "update" and not any(t.name in chosen for t in changes)
+    # A row that holds only the id of another, which is looked up, is a tally mark.
+    is_mark = query.verb == "insert" and len(changes) == 1 and not chosen
     picks = scope.picks_rows(Expr("list", args=(query.where, *(s.expr for s in query.sources))))
     return Write(
         query.verb,
@@ -167,6 +169,6 @@ def _described(query: Query, scope: Scope) -> Write:
         chosen,
         False,
         picks or (query.verb == "insert" and bool(chosen)),
-        is_derived and all(t.name in t.expr.names() for t in changes),
+        is_mark or (is_derived and all(t.name in t.expr.names() for t in changes)),
         is_derived and any(t.expr.names() for t in changes),
     )

@@ -26,6 +26,7 @@ _DOCUMENT_START = Regex(r"(?m)^(?=---(?:\s|$))")
 _DEFAULT = Regex(r"\$\{\w+:?-([^${}]*)\}")
 _RUNTIME_SOCKET = Regex(r"(?:docker|containerd|crio|podman)\.sock$|/docker_engine$")
 _WHOLE_HOST = ("/", "/run", "/var/run")
+_NOT_ROOT = Regex(r"^(?!(?:0|root)(?::|$))\w")
 _ADMIN_CAPABILITIES = ("ALL", "SYS_ADMIN", "SYS_MODULE")
 
 
@@ -44,6 +45,8 @@ class Container(NamedTuple):
     privileges: tuple[Privilege, ...]
     # It belongs to a Kubernetes DaemonSet, which exists to look after its host.
     is_node_agent: bool = False
+    # The file names a user other than root.
+    has_user: bool = False
 
 
 class ContainerFile(NamedTuple):
@@ -89,7 +92,8 @@ def read_compose(project: Project, path: str) -> ContainerFile:
     reader = _Reader(path)
     for document in reader.documents(project.text(path).decode(), 1):
         for name, service in document.get("services").entries.items():
-            reader.add(name, service, reader.service_privileges(service))
+            has_user = _is_not_root(service.get("user"))
+            reader.add(name, service, reader.service_privileges(service), has_user)
     return reader.result()
 
 
@@ -121,9 +125,11 @@ class _Reader:
             self._problems.setdefault(error.cause, error.line)
             return []
 
-    def add(self, name: str, node: Yaml, found: Iterator[Privilege], agent: bool = False) -> None:
+    def add(
+        self, name: str, node: Yaml, found: Iterator[Privilege], has_user: bool, agent: bool = False
+    ) -> None:
         image = name_of(node.get("image").text.partition("@")[0]).partition(":")[0]
-        self._containers.append(Container(name, image, tuple(found), agent))
+        self._containers.append(Container(name, image, tuple(found), agent, has_user))
 
     def add_workload(self, workload: Yaml) -> None:
         pod = workload.get("spec")
@@ -134,7 +140,7 @@ class _Reader:
         for container in containers:
             found = self._container_privileges(container, volumes, pod)
             agent = workload.get("kind").text == "DaemonSet"
-            self.add(container.get("name").text, container, found, agent)
+            self.add(container.get("name").text, container, found, _has_user(container, pod), agent)
 
     def service_privileges(self, service: Yaml) -> Iterator[Privilege]:
         yield from self._switch(service, "privileged", "privileged")
@@ -168,6 +174,15 @@ class _Reader:
             yield Privilege(kind, node.at(self._path))
         elif "$" in value.text or "{" in value.text:
             self._problems.setdefault(f"`{key}` is set by a variable with no value here", node.line)
+
+
+def _is_not_root(user: Yaml) -> bool:
+    return bool(_NOT_ROOT.search(_DEFAULT.sub(r"\1", user.text)))
+
+
+def _has_user(container: Yaml, pod: Yaml) -> bool:
+    context = Yaml(pod.get("securityContext").entries | container.get("securityContext").entries)
+    return context.get("runAsNonRoot").is_true or _is_not_root(context.get("runAsUser"))
 
 
 def _capabilities(path: str, added: Yaml) -> Iterator[Privilege]:

@@ -7,11 +7,15 @@ from checkyourself.model.wording import counted, first_few
 _NAMED = 3
 
 
+def to_fix(score: Score) -> str:
+    return f"{_blockers(score.blockers)} (P0 or P1) to fix"
+
+
 def moved(score: Score, progress: Progress) -> list[str]:
     """What is done and what is left. The first sentence is the headline."""
     movement = progress.movement
     if not (movement and (movement.fixed or movement.to_revoke or movement.unconfirmed)):
-        return [f"{_blockers(score.blockers)} (P0 or P1) to fix."] if score.blockers else []
+        return [f"{to_fix(score)}."] if score.blockers else []
     done = f"{_blockers(movement.fixed)} fixed since {movement.since}"
     headline = f"{done}, {score.blockers or 'none'} left." if movement.fixed else _left(score)
     return [headline, *_caveats(movement)]

@@ -42,6 +42,7 @@ class Outcome(Enum):
     CREATE_ACCOUNT = auto()
     CREATE_CONFIRMED_ACCOUNT = auto()
     CREATE_ADMIN = auto()
+    CREATE_FIRST_ACCOUNT = auto()
     CHANGE_ACCOUNT = auto()
     DELETE_ACCOUNT = auto()
     CALL_BILLING = auto()

@@ -3,7 +3,7 @@
 from checkyourself.access import flows, public_writes, purpose, ties
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms import inserts, reads, services, writes
-from checkyourself.access.harms.harm import GRAVE, HARMLESS, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms.harm import GRAVE, HARMLESS, MINOR, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
@@ -43,12 +43,22 @@ def _account(_: Project, handler: Handler, effect: Effect) -> Harm | None:
     if verb.startswith(("get", "list")):
         shown = flows.returns(handler, effect._replace(target="users"))
         return Harm(GRAVE, effect, Outcome.READ_ACCOUNTS) if shown else None
+    if verb in ("create_user", "create") and _is_first_account(handler, effect):
+        return Harm(MINOR, effect, Outcome.CREATE_FIRST_ACCOUNT)
     if verb in ("create_user", "create") and purpose.is_for_admins(handler):
         return Harm(GRAVE, effect, Outcome.CREATE_ADMIN)
     if verb in ("create_user", "create"):
         return Harm(SERIOUS, effect, Outcome.CREATE_CONFIRMED_ACCOUNT)
     outcome = Outcome.DELETE_ACCOUNT if verb.startswith("delete") else Outcome.CHANGE_ACCOUNT
     return Harm(GRAVE if flows.is_aimed(handler, effect) else SLIGHT, effect, outcome)
+
+
+def _is_first_account(handler: Handler, effect: Effect) -> bool:
+    """Stored state that the caller has no say in decides whether the set-up may still run."""
+    tests = list(handler.before(effect, Action.STATE_TEST))
+    asked = (*tests, *handler.before(effect, Action.READ))
+    is_steered = any(one.tainted_by(*CONTROLLED) for one in asked)
+    return bool(tests) and not is_steered and purpose.is_first_run(handler)
 
 
 def _account_by_shape(handler: Handler, effect: Effect) -> Harm | None:
@@ -104,7 +114,10 @@ def _message(_: Project, handler: Handler, effect: Effect) -> Harm | None:
     commanded = written and routes.commands(purpose.action_of(handler))
     free_text = any(map(tables.is_message_part, written)) or commanded
     relays = "subject" in written or (free_text and not is_copy)
-    return Harm(SERIOUS if relays else SLIGHT, effect, Outcome.SEND_TO_ANYONE)
+    is_limited = not written and any(handler.before(effect, Action.RATE_LIMIT))
+    return Harm(
+        SERIOUS if relays else MINOR if is_limited else SLIGHT, effect, Outcome.SEND_TO_ANYONE
+    )
 
 
 def _is_to_anyone(handler: Handler, message: Effect) -> bool:

@@ -18,7 +18,7 @@ from checkyourself.render.dashboard.markup import Html, card, facts, inline, lis
 from checkyourself.render.progress import ahead, moved
 from checkyourself.render.report import verdict
 
-_SEVERITIES = {"P0": "blocks shipping", "P1": "before launch", "P2": "soon", "P3": "tidying"}
+_SEVERITIES = {"P0": "do not ship", "P1": "before launch", "P2": "soon", "P3": "tidying"}
 _STATUS_NAMES = {status: status.value for status in RowStatus} | {RowStatus.NOT_APPLICABLE: "N/A"}
 _TREND_POINTS = 40
 _TREND_NOTES = 3

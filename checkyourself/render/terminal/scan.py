@@ -5,7 +5,7 @@ from checkyourself.model.results import ScanResult
 from checkyourself.model.rubric import CATEGORIES, FLOOR_NOTICE, SURFACES
 from checkyourself.model.score import ScoreMode
 from checkyourself.model.wording import counted
-from checkyourself.render.progress import ahead, moved
+from checkyourself.render.progress import ahead, moved, to_fix
 from checkyourself.render.terminal.findings import (
     by_cause,
     by_rule,
@@ -30,7 +30,8 @@ def scan_text(result: ScanResult, page: Page, *, verbose: bool = False, quiet: b
         return page.text()
     if result.score.blockers:
         outlook = (*moved(result.score, result.progress), *ahead(result.score, result.progress))
-        page.prose(" ".join(outlook))
+        said = f"{to_fix(result.score)}."
+        page.prose(" ".join(sentence for sentence in outlook if sentence != said))
     signals = result.inventory.stack_signals
     stack = ", ".join(signals if verbose else signals[:_SIGNALS])
     page.prose(f"{counted(result.files_scanned, 'file')}{stack and '; '}{stack}", tone="dim")
@@ -65,12 +66,9 @@ def scan_text(result: ScanResult, page: Page, *, verbose: bool = False, quiet: b
 def _write_verdict(page: Page, result: ScanResult) -> None:
     score = result.score
     counts = score.counts
-    if counts["P0"]:
-        words = f"{counted(counts['P0'], 'finding blocks', 'findings block')} shipping"
-        page.line(("DO NOT SHIP", "red"), f"  {result.project}: {words}")
-    elif counts["P1"]:
-        words = f"{counted(counts['P1'], 'finding')} must be fixed before launch"
-        page.line(("NOT READY", "yellow"), f"  {result.project}: {words}")
+    if score.blockers:
+        verdict = ("DO NOT SHIP", "red") if counts["P0"] else ("NOT READY", "yellow")
+        page.line(verdict, f"  {result.project}: {to_fix(score)}")
     else:
         page.line(("NO BLOCKER FOUND", "green"), f"  {result.project}")
     basis = (

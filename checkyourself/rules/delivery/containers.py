@@ -35,7 +35,8 @@ CONTAINER_PRIVILEGED = Rule(
     verify="The container starts and does its work without the setting.",
     fires_on="In Compose or Kubernetes: `privileged: true`, a mounted Docker socket or host root, "
     "the host's process namespace, or the `SYS_ADMIN` capability. It is P3 for a DaemonSet or a "
-    "known proxy or monitor, whose job needs the host.",
+    "known proxy or monitor, whose job needs the host, and for a capability where the file "
+    "names a user other than root.",
     quiet_on="Development, test and CI files; ordinary volumes and narrow capabilities; a socket "
     "proxy, which exists to hold the socket; LocalStack, which only developers run.",
     concept="Container isolation",
@@ -111,11 +112,13 @@ def _privileged(path: str, file: ContainerFile, *surfaces: str) -> Iterator[Outc
         is_exempt = any(tool in container.image for tool in ("socket-proxy", "localstack"))
         for kind, location, detail in () if is_exempt else container.privileges:
             deed, remedy = _PRIVILEGES[kind]
+            # Linux clears a process's capabilities when it stops being root.
+            is_dormant = kind == "capability" and container.has_user
             yield CONTAINER_PRIVILEGED.finding(
                 location,
                 f"{kind} {detail} {container.image}",
                 title=f"The container `{container.name}` {deed.format(detail)}",
-                severity=Severity.P3 if expected else Severity.P2,
+                severity=Severity.P3 if expected or is_dormant else Severity.P2,
                 fix=f"{remedy} that it needs.",
                 place=f"{container.name} {kind}",
             )

@@ -40,7 +40,7 @@ SINK = Rule(
     "text or refused.",
     fires_on="Request text that reaches SQL text, a shell, `eval`, a file path or an unsafe "
     "deserialiser. It is P2 where only an admin can send it, and where a file that is read must "
-    "end in a suffix such as `.md`.",
+    "end in a suffix such as `.md`: P3 if the router also lets no slash in.",
     quiet_on="Parameters, tagged templates, numbers, base names and values tested against a list "
     "or a pattern.",
     concept="injection",
@@ -88,7 +88,8 @@ UPLOAD = Rule(
     "on the server.",
     verify="Upload an `.html` file while signed out. It should be refused.",
     fires_on="An upload by a stranger whose name or type the caller chooses (P1), or one by a "
-    "signed-in user that is saved to disk under the caller's name with no test of its type (P2).",
+    "signed-in user that is saved to disk under the caller's name with no test of its type (P2). "
+    "P3 where the server names the file and tells its type from its content.",
     quiet_on="A generated name with a list of allowed types.",
     concept="safe file uploads",
 )
@@ -140,15 +141,15 @@ def _injection(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Find
     handler, field, (sink, fix) = subject.handler, effect.values[0], _SINKS[effect.action]
     if sent := injected(handler, effect):
         name = sent.last
-        is_limited = is_trusted(effect) or is_one_segment(handler, effect, sent)
-        is_limited = is_limited or reads_one_kind(effect)
+        bounds = (is_one_segment(handler, effect, sent), reads_one_kind(effect))
+        is_limited = is_trusted(effect) or any(bounds)
         finding = subject.finding(
             SINK,
             effect,
             f"builds `{name}` into {sink}",
             f"`{name}` from the request is part of {sink}",
             subject=about,
-            severity=P2 if is_limited else P0,
+            severity=P3 if all(bounds) else P2 if is_limited else P0,
             fix=fix.format(name),
             root=_shared(subject, SINK, effect, about, f"Text from requests is built into {sink}"),
         )
@@ -213,18 +214,26 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
 
 
 def _severity(upload: Upload) -> Severity:
-    return P1 if upload.by_anyone and not (upload.tests_type or upload.is_sniffed) else P2
+    if upload.is_sniffed:
+        return P3
+    return P1 if upload.by_anyone and not upload.tests_type else P2
+
+
+def _what_is_uploaded(upload: Upload) -> str:
+    if upload.is_sniffed:
+        return "files, whose type is told from their content"
+    return "files under a name that they choose" if upload.tests_type else "files of any type"
 
 
 @handler_check(UPLOAD)
 def uploads(subject: Subject) -> Iterator[Finding]:
     if found := list(free_uploads(subject.handler)):
-        effect, by_anyone, perhaps, tests_type, _ = worst = min(found, key=_severity)
+        effect, by_anyone, perhaps, *_ = worst = min(found, key=_severity)
         yield subject.finding(
             UPLOAD,
             effect,
             f"lets {'anyone' if by_anyone or perhaps else 'any user'} upload "
-            + ("files under a name that they choose" if tests_type else "files of any type")
+            + _what_is_uploaded(worst)
             + ", unless the middleware guards every page that uses it" * perhaps,
             "stores the file under a name or type from the request",
             subject=(reach(found[0].effect),),

@@ -26,6 +26,7 @@ _PHRASES = {
     Outcome.CREATE_ACCOUNT: "create user accounts",
     Outcome.CREATE_CONFIRMED_ACCOUNT: "create confirmed accounts",
     Outcome.CREATE_ADMIN: "create an admin account",
+    Outcome.CREATE_FIRST_ACCOUNT: "create the first account, until the app is set up",
     Outcome.CHANGE_ACCOUNT: "change user accounts",
     Outcome.DELETE_ACCOUNT: "delete user accounts",
     Outcome.CALL_BILLING: "call `{target}` on your payment account",

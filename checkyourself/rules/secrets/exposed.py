@@ -27,7 +27,7 @@ from checkyourself.project.purposes import is_named_for_production
 from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import file_check
 from checkyourself.rules.secrets.locating import Locator
-from checkyourself.rules.secrets.naming import is_issued_to_servers
+from checkyourself.rules.secrets.naming import is_issued_to_servers, may_be_issued
 from checkyourself.vocabulary.secrets import is_content_service
 
 SECRET_EXPOSED = Rule(
@@ -65,7 +65,8 @@ SECRET_LIKE_ASSIGNMENT = Rule(
     "literal of no known format. It is P1 if the name, with the keys that it is nested in, is that "
     "of a provider's server key or, in a settings file, of a secret key or a signing secret. "
     "So is one that the code sends as a bearer token, or falls back on for a setting. "
-    "Any other is P2, as are those in files for development.",
+    "Any other is P2, as are those in files for development. In an example env file it is P3, "
+    "unless it may be a provider's server key.",
     quiet_on="Environment look-ups, placeholders, hashes, ids, public keys, lock files, tests, "
     "docs, and generated or vendored code.",
     concept="Reading secrets from the environment",
@@ -101,7 +102,7 @@ def written_credentials(project: Project, path: str) -> Iterator[Finding]:
     found = list(_written(project, path))
     is_template = bool(found) and is_env_file(path) and is_example(project, path)
     root = _filled_example(path) if is_template else None
-    return (f._replace(root=root) if f.severity is Severity.P2 else f for f in found)
+    return (f if f.severity <= Severity.P1 else f._replace(root=root) for f in found)
 
 
 def _filled_example(path: str) -> Finding:
@@ -131,13 +132,17 @@ def _written(project: Project, path: str) -> Iterator[Finding]:
                 places.locate(credential.start, credential.end),
                 subject,
                 title=f"`{credential.name}` is set to what looks like a secret",
-                severity=Severity.P1
-                if _is_in_use(project, path, credential.full_name)
-                or _is_relied_on(project, path, credential)
-                else Severity.P2,
+                severity=_severity_by_name(project, path, credential, value),
                 memory_key=memory_key,
                 hides=[value],
             )
+
+
+def _severity_by_name(project: Project, path: str, found: Credential, value: bytes) -> Severity:
+    if _is_in_use(project, path, found.full_name) or _is_relied_on(project, path, found):
+        return Severity.P1
+    is_sample = is_env_file(path) and not may_be_issued(found.name, value)
+    return Severity.P3 if is_sample else Severity.P2
 
 
 def _candidates(project: Project, path: str) -> list[Credential]:

@@ -13,6 +13,7 @@ from checkyourself.access.signing import (
 from checkyourself.credentials.format import UNKNOWN
 from checkyourself.credentials.matcher import find_credentials
 from checkyourself.credentials.names import words_of
+from checkyourself.delivery.provided import provided_variables
 from checkyourself.languages.browser import ships_to_browser
 from checkyourself.languages.files import file_info, is_shipped
 from checkyourself.model.finding import Finding, Location, Severity
@@ -35,7 +36,8 @@ SECRET_FALLBACK = Rule(
     verify="With the variable unset, the app refuses to start.",
     fires_on="A secret that signs sessions or tokens, or that callers are checked against, "
     "with a literal default; a literal used as one. P2 where a settings file outside the "
-    "repository may replace it, and in a Compose file that is not named for production.",
+    "repository may replace it, where the repository's own deployment always sets the variable, "
+    "and in a Compose file that is not named for production.",
     quiet_on="Tests and development-only settings; a default that production settings replace or "
     "that the code refuses to start with; empty defaults; a cookie that holds only a theme.",
     concept="Failing closed on missing configuration",
@@ -66,7 +68,10 @@ def literal_signing_secrets(project: Project, path: str) -> Iterator[Finding]:
         if is_password and ships_to_browser(project, home):  # `password-in-browser` reports it.
             continue
         locator = places.setdefault(home, Locator(home, project.text(home)))
-        doubtful = not literal.is_default and may_be_overridden(project, home)
+        if literal.is_default:
+            doubtful = literal.name in provided_variables(project)
+        else:
+            doubtful = may_be_overridden(project, home)
         yield _finding(literal, locator.locate(literal.start, literal.end), value, doubtful)
 
 

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from checkyourself.credentials.formats import FORMATS
 from checkyourself.credentials.names import is_public, kind_of, without_prefix, words_of
 from checkyourself.model.finding import Severity
 from checkyourself.vocabulary import providers
@@ -38,6 +39,14 @@ def is_issued_to_servers(name: str) -> bool:
         spelt & {*providers.SERVER_PROVIDERS, *providers.MODEL_PROVIDERS}
         and providers.HARMLESS.isdisjoint(words)
     )
+
+
+def may_be_issued(name: str, value: bytes) -> bool:
+    """Whether it names a server's key, and has the mark that all of that provider's keys have."""
+    words = words_of(name)
+    formats = [format for format in FORMATS if format.provider.name.lower() in words]
+    marks = (mark.encode() for format in formats for mark in format.keywords or ("",))
+    return is_issued_to_servers(name) and (not formats or any(mark in value for mark in marks))
 
 
 def is_meant_for_browsers(name: str) -> bool:
