@@ -3,7 +3,16 @@
 from checkyourself.access import flows, public_writes, purpose, ties
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms import inserts, reads, services, writes
-from checkyourself.access.harms.harm import GRAVE, HARMLESS, MINOR, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms.harm import (
+    GRAVE,
+    HARMLESS,
+    MINOR,
+    SERIOUS,
+    SLIGHT,
+    Gravity,
+    Harm,
+    Outcome,
+)
 from checkyourself.dataflow.effects import Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
@@ -20,8 +29,16 @@ def judged(project: Project, handler: Handler) -> list[Harm]:
     effects = (e for e in handler.doing(*_JUDGES) if e.privileged and ties.is_open(e))
     found = [harm for e in effects if (harm := _JUDGES[e.action](project, handler, e))]
     if found and (purpose.is_scheduled_job(handler) or purpose.is_first_run(handler)):
-        found = [harm._replace(gravity=max(harm.gravity, SLIGHT)) for harm in found]
+        found = [h._replace(gravity=max(h.gravity, _ceiling(handler, h, found))) for h in found]
     return sorted(found, key=lambda harm: (harm.gravity, harm.effect.action is Action.READ))
+
+
+def _ceiling(handler: Handler, harm: Harm, found: list[Harm]) -> Gravity:
+    """What a set-up goes on to write for its first account happens only once too."""
+    first = [one.effect for one in found if one.outcome is Outcome.CREATE_FIRST_ACCOUNT]
+    follows = any(earlier in first for earlier in handler.before(harm.effect, Action.ACCOUNT))
+    resets = harm.outcome in (Outcome.SET_PASSWORD, Outcome.SET_ACCOUNT_PASSWORD)
+    return MINOR if follows and not resets else SLIGHT
 
 
 def paid_calls(handler: Handler) -> list[Effect]:
