@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.forked import can_fork, run_forked
 from tests.support.systems import needs_file_name, needs_shell
 
 ROOT = Path(__file__).parent.parent.parent
@@ -77,8 +78,12 @@ class Repo:
         self.git("switch", "--create", "feature")
         return self.commit(files)
 
-    def cli(self, *args, **options):
-        return self.run(*COMMAND, *args, **options)
+    def cli(self, *args, env=None, input="", cwd=""):
+        whole = self.env | (env or {})
+        added = whole.items() - clean_environment("").items()
+        if can_fork(name for name, _ in added):
+            return run_forked(list(map(str, args)), self.path / cwd, whole, input)
+        return self.run(*COMMAND, *args, env=env, input=input, cwd=cwd)
 
     def json(self, *args, **options):
         """The JSON result of a command that ran, whatever its verdict."""
