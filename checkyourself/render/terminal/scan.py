@@ -66,9 +66,10 @@ def scan_text(result: ScanResult, page: Page, *, verbose: bool = False, quiet: b
 def _write_verdict(page: Page, result: ScanResult) -> None:
     score = result.score
     counts = score.counts
-    if score.blockers:
-        verdict = ("DO NOT SHIP", "red") if counts["P0"] else ("NOT READY", "yellow")
-        page.line(verdict, f"  {result.project}: {to_fix(score)}")
+    if counts["P0"]:
+        page.line(("DO NOT SHIP", "red"), f"  {result.project}: {to_fix(score)}")
+    elif counts["P1"]:
+        page.line(("NOT READY", "yellow"), f"  {result.project}: {to_fix(score)}")
     else:
         page.line(("NO BLOCKER FOUND", "green"), f"  {result.project}")
     basis = (
