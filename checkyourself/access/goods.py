@@ -16,6 +16,7 @@ from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.project.facts import Project, lesson
 from checkyourself.project.stack import technologies
 from checkyourself.vocabulary import money, people, routes, tables
+from checkyourself.vocabulary.subscriptions import starts_subscription
 from checkyourself.vocabulary.words import snake
 
 _SET = ("true", "1", "True")
@@ -49,6 +50,19 @@ class Trade(NamedTuple):
 @lesson
 def takes_payments(project: Project) -> bool:
     return any(handler.doing(Action.CHARGE) for handler in all_handlers(project))
+
+
+def renews(effect: Effect) -> bool:
+    """Whether a call to a provider starts a subscription."""
+    if effect.action is Action.BILLING:
+        return starts_subscription(effect.target)
+    return any(f.column == "mode" and "subscription" in f.constants for f in effect.values)
+
+
+@lesson
+def _sells_subscriptions(project: Project) -> bool:
+    calls = (e for one in all_handlers(project) for e in one.doing(Action.CHARGE, Action.BILLING))
+    return any(map(renews, calls))
 
 
 def sells(project: Project) -> bool:
@@ -132,7 +146,7 @@ def _is_for_sale(project: Project, handler: Handler, table: str) -> bool:
 
 def _marks_paid(project: Project, handler: Handler, effect: Effect, field: Field) -> bool:
     name, table, values = field.column, effect.target, field.constants
-    if _holds_standing(project, effect) or not _is_for_sale(project, handler, table):
+    if holds_standing(project, effect) or not _is_for_sale(project, handler, table):
         return False
     if money.says_paid(name) or money.is_payment_flag(name):
         return any(value in _SET for value in values)
@@ -146,7 +160,7 @@ def _marks_paid(project: Project, handler: Handler, effect: Effect, field: Field
     return is_settled and (of_payment or (is_named and money.is_payable(table)))
 
 
-def _holds_standing(project: Project, effect: Effect) -> bool:
+def holds_standing(project: Project, effect: Effect) -> bool:
     """Whether its rows say what a user or a team is entitled to."""
     table = effect.target
     if effect.action is Action.ACCOUNT or holds_accounts(project, table):
@@ -156,11 +170,10 @@ def _holds_standing(project: Project, effect: Effect) -> bool:
 
 def _gives_plan(project: Project, handler: Handler, effect: Effect, field: Field) -> bool:
     name, table, values = field.column, effect.target, field.constants
-    is_own = _holds_standing(project, effect)
+    is_own = holds_standing(project, effect)
     is_billing = money.is_billing_table(table) and not money.is_not_billing(table)
-    if not is_own and not (
-        _is_for_sale(project, handler, table) and (is_billing or is_about_paying(handler))
-    ):
+    is_sold = _is_for_sale(project, handler, table) and (is_billing or is_about_paying(handler))
+    if not (is_own or is_sold or (is_billing and _sells_subscriptions(project))):
         return False
     beside = written_with(handler, effect)
     if any("status" in f.name.lower() and money.is_waiting(f.text) for f in beside):
@@ -206,13 +219,13 @@ def _adds_credit(project: Project, handler: Handler, effect: Effect, field: Fiel
     if money.is_tally(name) or (tables.is_counter(name) and not money.is_balance(name)):
         return False
     if (table_key(table), snake(name)) in trade(project).columns:
-        return _holds_standing(project, effect) or money.is_funds(table) or money.is_funds(name)
+        return holds_standing(project, effect) or money.is_funds(table) or money.is_funds(name)
     if not money.is_funds(name):
         return False
     # Of several wallets that the caller picks between, none is what they hold with the app.
     is_only_one = not any(key.tainted_by(*FROM_CALLER) for key in effect.keys)
     is_wallet = money.is_funds(table) and (is_only_one or is_about_paying(handler))
-    return is_wallet or people.names_account(table) or _holds_standing(project, effect)
+    return is_wallet or people.names_account(table) or holds_standing(project, effect)
 
 
 def _as_a_whole(project: Project, handler: Handler, effect: Effect) -> list[Grant]:

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from checkyourself.access.browser.actions import actions_of
 from checkyourself.access.browser.liveness import is_live
-from checkyourself.access.checkouts import may_charge, names_provider
+from checkyourself.access.checkouts import PROVIDER, may_charge, names_provider
 from checkyourself.access.environments import runs_only_in_development
-from checkyourself.access.handlers import handlers_in
+from checkyourself.access.handlers import entry_files, handlers_in
 from checkyourself.access.operations import serves_users
 from checkyourself.access.sites import first_line
 from checkyourself.access.wording import words_in
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
-from checkyourself.frameworks.flows import uses_of
 from checkyourself.languages.browser import ships_to_browser
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info
+from checkyourself.languages.importers import importers_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import conditions_of, key_of, string_around
@@ -56,7 +56,10 @@ def _stands_for_the_providers(made: Cursor, text: str, function: Cursor) -> bool
     """The app may make up a reference of its own, which it then gives to the provider."""
     if words.is_providers_field(key_of(made)):
         return True
-    is_issued = text.partition("_")[0] in words.ISSUED_IDS and names_provider(made.project)
+    project, path = made.project, made.path
+    is_issued = text.partition("_")[0] in words.ISSUED_IDS and names_provider(project)
+    if words.is_receipt_field(key_of(made)) and ships_to_browser(project, path):
+        is_issued = is_issued or any(PROVIDER.search(word.encode()) for word in words_in(function))
     outward = actions_of(function, whole=True).outward if is_issued else ()
     is_only_an_id = made.is_part(Op.RETURN) or made.parent == function
     return is_issued and not is_only_an_id and not any(map(may_charge, outward))
@@ -69,7 +72,10 @@ def _always_runs(made: Cursor, function: Cursor) -> bool:
     if made.around(Op.CATCH) or made.is_part(Op.OR) or runs_only_in_development(made):
         return False
     is_in_page = ships_to_browser(made.project, made.path)
-    return is_live(made) if is_in_page else any(uses_of(function))
+    if is_in_page:
+        return is_live(made)
+    is_entry = made.path in entry_files(made.project) and handlers_in(made.project, made.path)
+    return bool(is_entry) or any(importers_of(made.project, made.path))
 
 
 def unsent_money(project: Project, path: str) -> Iterator[tuple[Location, str]]:

@@ -20,12 +20,15 @@ from checkyourself.frameworks.exports import (
     exported,
 )
 from checkyourself.languages.files import shipped
+from checkyourself.languages.importers import importers_of
 from checkyourself.languages.lowered import function_at, module_at
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.paths import SCRIPT
+from checkyourself.project.regex import Regex
 
 _FIREBASE = Keywords("onCall(", "onRequest(", "onCall<")
+_LOADS = Regex(rb"readdir|glob|exportFunctions|require\([^'\"]|import\(", linear=True)
 
 
 def files(project: Project) -> Iterator[str]:
@@ -53,8 +56,21 @@ def _deployed(project: Project, path: str) -> Iterator[tuple[str, Value, Site]]:
                     yield f"{group}-{name}", function, own._replace(end=own.start)
 
 
+def _is_left_out(project: Project, path: str) -> bool:
+    """Only what the package's main file exports is deployed, and nothing imports this one."""
+    folder, _, name = path.rpartition("/")
+    mains = [f"{folder}/{main}" for main in ("index.ts", "index.js")]
+    texts = [project.text(main) for main in mains if main != path and project.exists(main)]
+    if not texts or not all(b"firebase-functions" in t and not _LOADS.search(t) for t in texts):
+        return False
+    stem = name.partition(".")[0].encode()
+    is_named = any(b"%b.js" % stem in project.text(one) for one in project.named("package.json"))
+    return path not in mains and not is_named and not any(importers_of(project, path))
+
+
 def entries(project: Project, path: str) -> Iterator[Entry]:
-    for name, function, site in _deployed(project, path) if is_firebase(project, path) else ():
+    is_deployed = is_firebase(project, path) and not _is_left_out(project, path)
+    for name, function, site in _deployed(project, path) if is_deployed else ():
         if not isinstance(function, Wrapped) or not function.name.endswith(("onCall", "onRequest")):
             continue
         inner = function.function

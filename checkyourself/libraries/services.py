@@ -13,6 +13,7 @@ from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.dataflow.values import HOLE, UNKNOWN, Data, External, Request, Text, Value
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.checks import is_validator_name
+from checkyourself.vocabulary.money import is_amount
 from checkyourself.vocabulary.providers import is_model_provider
 from checkyourself.vocabulary.words import Words, snake
 
@@ -40,6 +41,12 @@ _PAYMENT_API = Regex(
     r"|yookassa|tosspayments|yoco\.com|dodopayments|creem\.io|polar\.sh|monnify|pagseguro|adyen"
     r"|abacatepay|paymongo|revenuecat"
 )
+_PAYMENT_PATH = Regex(
+    r"(?i)/(?:payments?|transactions?|charges?|checkouts?)/(?:\0/)?(?:verif|status|lookup)"
+    r"|/verify[-_/]?(?:payment|transaction)|/payment[-_]?status|^https://[^\0]+/payments/\0+$"
+)
+_is_own_host = Regex(r"localhost|127\.0\.0\.1|/functions/v1/|/rest/v1/|^\0/api/").search
+_is_return = Words("(?:return|callback|success|redirect|notify|notification|ipn|webhook)_?url")
 _SIGN_IN = Regex(r"oauth|/auth/|/token$")
 _PAYOUT = Regex(r"(?i)payout|transfer|refund")
 _CONFIRMATION = Regex(r"(?i)verif|capture|status|query")
@@ -157,14 +164,29 @@ def _known_service(call: Call, url: Value, host: str, posts: bool) -> Value | No
     if posts and _MESSAGE_API.search(address):
         return _sent(call, host, sent)
     settings = " ".join(taint.name for taint in url.taints if taint.source is Source.SETTING)
-    if not _PAYMENT_API.search(address + settings) or _SIGN_IN.search(address):
+    is_provider = _PAYMENT_API.search(address + settings) or _acts_as_provider(call, url, sent)
+    if not is_provider or _SIGN_IN.search(address):
         return None
     confirms = not posts or _CONFIRMATION.search(address)
-    action = (
-        Action.CONFIRM if confirms else Action.BILLING if _PAYOUT.search(address) else Action.CHARGE
-    )
+    is_billing = _PAYOUT.search(address)
+    action = Action.CONFIRM if confirms else Action.BILLING if is_billing else Action.CHARGE
     call.interp.record(action, host, call.site, (as_field("id", url),), sent)
     return data(Source.PROVIDER, host)
+
+
+def _acts_as_provider(call: Call, url: Value, sent: tuple[Field, ...]) -> bool:
+    """With the server's key, it asks for a sum to be paid or how a payment went."""
+    given = (*call.fields(1), *(as_field("client", one) for one in arguments_of(call.receiver)))
+    keys = [taint.name for field in given for taint in field.tainted_by(Source.SETTING)]
+    if is_raw(url) and url.comes_from(*CONTROLLED):
+        return False
+    if any(map(_PAYMENT_API.search, keys)):
+        return True
+    address = texts.shown(url)
+    if not any(holds_secret(field.taints) for field in given) or _is_own_host(address):
+        return False
+    asks = any(is_amount(f.column) for f in sent) and any(_is_return(f.column) for f in sent)
+    return asks or bool(_PAYMENT_PATH.search(address))
 
 
 def upload(call: Call) -> Value:

@@ -14,7 +14,15 @@ from checkyourself.dataflow.guards import (
 )
 from checkyourself.dataflow.lattice import condition
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import data, is_keywords, primary, taints_of, unresolved, written
+from checkyourself.dataflow.shapes import (
+    data,
+    is_keywords,
+    list_of,
+    primary,
+    taints_of,
+    unresolved,
+    written,
+)
 from checkyourself.dataflow.sources import UNVERIFIED, request_value, session
 from checkyourself.dataflow.state import Mode
 from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint
@@ -163,14 +171,14 @@ def sign_up(call: Call) -> Value:
 def signature(call: Call) -> Value | None:
     if call.interp.mode is Mode.SETUP:
         return None
-    call.record(Action.SIGNATURE_TEST)
+    call.record(Action.SIGNATURE_TEST, signed=list_of(call.arguments))
     call.enforce(SIGNED)
     return data(Source.PROVIDER, "event")
 
 
 def signature_verdict(call: Call) -> Value:
     """It answers yes or no, where the others throw."""
-    call.record(Action.SIGNATURE_TEST)
+    call.record(Action.SIGNATURE_TEST, signed=list_of(call.arguments))
     return condition(SIGNED, UNGUARDED)
 
 

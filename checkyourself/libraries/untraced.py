@@ -125,7 +125,7 @@ DISTINCTIVE = Library(
     Model(
         Regex(
             r"(?i)stripe|razorpay|mercadopago|paddle|paypal|lemonsqueezy|mollie|braintree"
-            r"|square|paystack|flutterwave|dodopayments"
+            r"|square|paystack|flutterwave|dodopayments|midtrans|xendit|cashfree|yookassa|iyzipay"
         ),
         payments.provider,
         "stripe_.refunds.create(input)",

@@ -130,13 +130,31 @@ tells_outcome = Words(
 is_paid_amount = Words("amount total value price")
 # A provider has one from the moment that a checkout is opened.
 exists_unpaid = Words("checkout payment_?intents?")
-is_what_is_bought = ending("id total amount price items? plan")
+is_what_is_bought = ending("(?<!address_)id total amount price items? plan")
 is_code = Words(r"codes? coupon promo\w* voucher key token")
+is_settled = whole(
+    "paid success successful succeeded completed? confirmed captured approved active"
+)
+# A plan or a status that gives nothing.
+is_lapsed = Words(
+    r"free gratis gratuito basic none null false ^0$ cancel\w* inactive expired ended revoked "
+    "past_due unpaid failed suspended paused"
+)
+is_paid_time = whole("paid_(?:at|on|date)")
+is_paid_until = Words(
+    "(?:subscription|plan|premium|pro|membership|vip|access|paid|valid)_(?:expir[a-z]+|until|ends?)",
+    "^expires_at$ ^expiry_date$ period_end ^end_date$",
+)
+is_package = whole("(?:package|pack|bundle)(?:_(?:id|type|name))?")
+# A number of the user's that is worth more the higher it is.
+is_quantity = Words(_FUNDS, "rate multiplier boost level limit quota slots points days")
+signs_receipt = Words("payment")
 is_waiting = Words("pending incomplete unpaid awaiting")
 # A column that says how far a payment has got.
 is_progress = Words("status state processed paid fulfilled completed credited used claimed")
 is_provider_column = containing(_PROVIDERS, "payment_intent price_id checkout_session")
 is_receipt_id = ending("payment_id")
+is_reference = whole("(?:(?:tx|txn|trx|transaction|payment)_)?ref(?:erence)?")
 is_customer_link = Words("customer_id")
 _names_payment = Words(
     "event session payment intent transaction reference invoice charge order checkout stripe "
@@ -155,9 +173,23 @@ is_amount = whole(
     "(?:unit|total)_price value (?:grand_)?total",
 )
 # What a request calls it. Only the first says that something is sold for it.
-is_price = Words("prices? cost total subtotal fee precio prix pre[cç]o")
+is_price = Words(
+    "prices? cost total subtotal fee fare tariff rent (?:hour|dai|night|month)ly_rate ^rate$",
+    "precio prix pre[cç]o harga preis",
+)
 is_sum = Words("amount monto montant valor")
 names_goods = Words("products? items? plans? packages? courses? cart order booking")
+is_count = whole("quantity qty count quantidade cantidad")
+is_signed_number = Words(
+    "amount monto montant valor quantity qty bet stake wager cost price credits coins"
+)
+# Code that has one of these may keep a number above zero.
+CLAMPS = Regex(rb"\b(?:abs|max|clamp)\b", linear=True)
+LOWER_BOUND = Regex(
+    rb"(?i)positive|nonnegative|\bmin(?:imum|_?value\w*)?\s*[(:=]|\bg[te]e?\s*[(:=]|unsigned"
+    rb"|[<>]=?\s*(?:Decimal\(['\"]?)?[01]\b",
+    linear=True,
+)
 is_label = Words("ids? key type name")
 is_bound = Words("min max cap")
 is_voluntary = Words(
@@ -166,6 +198,11 @@ is_voluntary = Words(
 is_other_way_to_pay = Words(
     r"trials? coupons? promo\w* vouchers? redeem referrals? gifts? invit\w+ licen[sc]es? cash "
     "manual offline"
+)
+# In the test of a branch that takes no payment: it is free, or has been paid in some other way.
+excuses_payment = Words(
+    "prices? cost total amount fee free gratis status paid verified trial coupon cash cod wallet "
+    "balance credits admin"
 )
 
 # Calls to a provider or to the database.
@@ -179,10 +216,12 @@ adds = Words("add increment increase grant top_?up credit")
 is_spending = Words("deduct decrement consume spend use charge debit track usage check")
 # Code that has one of these may keep requests from passing each other.
 LOCKS = Regex(
-    rb"(?i)for[ _]?update|serializable|transaction\(|(?:run|start|with)_?Transaction|mutex"
-    rb"|\b(?:red)?lock\b|advisory|idempotency_?key",
+    rb"(?i)for[ _]?update|serializable|mutex|\b(?:red)?lock\b|advisory|idempotency_?key",
     linear=True,
 )
+TRANSACTIONS = Regex(rb"(?i)transaction\(|(?:run|start|with)_?Transaction", linear=True)
+is_transaction = ending("transaction")
+is_cash = whole("(?:(?:wallet|account|available)_)?(?:balance|wallet|saldo)(?:_cents)?")
 
 
 def holds_entitlements(table: str) -> bool:

@@ -1,7 +1,7 @@
 """What names and messages say about paying, in an interface."""
 
 from checkyourself.project.regex import Regex
-from checkyourself.vocabulary.words import Words, containing
+from checkyourself.vocabulary.words import Words, containing, whole
 
 PAYMENT_WORDS = ("payment", "pagamento", "pago", "paiement", "checkout", "charge")
 TELLS_PAID = (
@@ -40,6 +40,24 @@ BILLING = Regex(
     linear=True,
 )
 BOOKKEEPING = Regex(rb"(?i)\bexpense|\bbudget|\bincome\b", linear=True)
+# With a public key alone, a page can have these charge whatever it says.
+PAID_FROM_BROWSER = (
+    *("paystack", "flutterwave", "paypal", "razorpay", "monnify", "khalti", "korapay"),
+    *("kkiapay", "fedapay", "interswitch", "intasend", "iamport", "portone", "wompi"),
+)
+ends_request = whole("abort redirect error fail exit not_found")
+is_any_error = whole("(?:null|exception|base_exception)?")
+is_logging = Words(
+    "console log logs logger logging print print_exc sentry capture_exception rollback"
+)
+is_plain_answer = whole("json send end send_status jsonify (?:json_?|http_|next_)?response")
+reads_request = whole(
+    "text get get_data get_json body headers parse loads status stringify stripe error"
+)
+OF_PAYING = Regex(
+    rb"(?i)stripe|pay(?:ment|pal|stack)|checkout|subscription|invoice|order|charge|paid|credit",
+    linear=True,
+)
 is_after_paying = Words("checkout success callback")
 
 is_nothing_gained = Regex(

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access import flows, purpose, ties
+from checkyourself.access import flows, purpose, receipts, ties
 from checkyourself.access.columns import holds_people, is_id
+from checkyourself.access.goods import Goods
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, Harm, Outcome
-from checkyourself.database.columns import may_be_unique
+from checkyourself.database.columns import may_be_unique, unique_names
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import money
+from checkyourself.vocabulary import money, routes
+from checkyourself.vocabulary.words import snake
 
 
 def repeated_credits(project: Project, handler: Handler) -> Iterator[Harm]:
@@ -20,11 +22,34 @@ def repeated_credits(project: Project, handler: Handler) -> Iterator[Harm]:
         of_payments = effect.guards.has(GuardKind.SIGNATURE) or money.is_about_money(handler.route)
         if not (_can_be_asked_again(handler, effect) or (is_webhook and of_payments)):
             continue
-        balance = _balance_raised(project, effect)
+        is_presented, named = _is_presented(handler, effect), _balance_raised(project, effect)
+        balance = named or (_given_anew(project, handler, effect) if is_presented else "")
         if balance and not _is_recorded(project, handler, effect):
-            by_user = effect.guards.signed_in or not is_webhook
+            by_user = effect.guards.signed_in or is_presented or not is_webhook
             gravity = GRAVE if money.is_balance(balance) and by_user else SERIOUS
-            yield Harm(gravity, effect, Outcome.CREDIT_AGAIN, balance)
+            yield Harm(gravity, effect, Outcome.CREDIT_AGAIN, balance, is_aside=not named)
+
+
+def _is_presented(handler: Handler, effect: Effect) -> bool:
+    """The buyer names the payment, and can do so again."""
+    is_event = routes.is_webhook_route(handler.route)
+    is_named = not is_event and bool(receipts.payment_named(handler, effect))
+    return is_named and not receipts.is_captured(handler, effect)
+
+
+def _given_anew(project: Project, handler: Handler, effect: Effect) -> str:
+    """What each run adds to: a number of the user's, their time on a plan, or their orders."""
+    for grant in (one for one in receipts.bought(project, handler) if one.effect is effect):
+        if effect.action is Action.UPDATE or grant.goods is Goods.CREDIT:
+            anew = (f for f in effect.values if receipts.grows(f) or receipts.is_term(f))
+            is_standing = grant.goods in (Goods.CREDIT, Goods.PLAN)
+            return next((field.column for field in anew if is_standing), "")
+        ids = [field.column for field in effect.values if _names_payment(field)]
+        is_log = money.is_payment_table(effect.target) and grant.goods is Goods.ORDER
+        is_once = any(may_be_unique(project, effect.target, id) for id in ids)
+        if effect.action is Action.INSERT and not is_log and not is_once:
+            return effect.target
+    return ""
 
 
 def repeated_rewards(handler: Handler) -> Iterator[Harm]:
@@ -90,7 +115,14 @@ def _is_recorded(project: Project, handler: Handler, credit: Effect) -> bool:
     statuses = (taint for taint in tested if "." in taint.name and money.is_progress(taint.last))
     if not all(holds_people(project, taint.table) for taint in statuses):
         return True
+    updated = {effect.target for effect in handler.doing(Action.UPDATE)}
     for effect in handler.before(credit, *QUERIES):
+        waiting = any(key.constants and money.is_progress(key.column) for key in effect.keys)
+        if waiting and effect.target in updated and not holds_people(project, effect.target):
+            return True
+        ids = (field.column for field in effect.values if _names_payment(field))
+        if effect.action is Action.INSERT and any(snake(id) in unique_names(project) for id in ids):
+            return True
         in_log = money.is_payment_log(effect.target)
         by_payment = any(
             _names_payment(field) or (in_log and field.taints and is_id(project, effect, field))

@@ -74,6 +74,8 @@ class Outcome(Enum):
     SKIP_PAYING = auto()
     PAY_FOR_ANOTHER = auto()
     SHARE_PAYMENT = auto()
+    PAY_ANY_AMOUNT = auto()
+    OVERDRAW = auto()
     CREDIT_TWICE = auto()
     WITHDRAW_TWICE = auto()
     READ_PAID = auto()

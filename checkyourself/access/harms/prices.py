@@ -29,7 +29,8 @@ def chosen_prices(project: Project, handler: Handler) -> Iterator[Harm]:
         if effect.action is Action.CHARGE:
             gravity = GRAVE if money.is_price(name) else SERIOUS
         else:
-            gravity = SERIOUS if takes_payments(project) else SLIGHT
+            is_charged = takes_payments(project) and not _is_priced_apart(project, effect.target)
+            gravity = SERIOUS if is_charged else SLIGHT
         yield Harm(gravity, effect, Outcome.SET_PRICE, field.column, name)
 
 
@@ -78,6 +79,15 @@ def _own_orders(project: Project, handler: Handler) -> list[Effect]:
     ]
 
 
+def _is_priced_apart(project: Project, table: str) -> bool:
+    """The checkout makes a row of its own, at a stored price, and never goes by another row's."""
+    sellers = [handler for handler in all_handlers(project) if handler.doing(Action.CHARGE)]
+    queries = [e for handler in sellers for e in handler.doing(*QUERIES) if e.target == table]
+    totals = [f for e in queries for f in e.values if money.is_amount(f.column)]
+    is_stored = all(field.tainted_by(Source.ROW) and not _sent_price(field) for field in totals)
+    return bool(totals) and is_stored and not any(e.action is Action.READ for e in queries)
+
+
 def _is_for_caller(project: Project, order: Effect) -> bool:
     keys = (f.name.partition(".")[0] for f in order.values if f.tainted_by(Source.SESSION))
     return any(people.is_buyer(key) or is_user_key(project, order.target, key) for key in keys)
@@ -85,7 +95,7 @@ def _is_for_caller(project: Project, order: Effect) -> bool:
 
 def _is_price_test(test: Effect) -> bool:
     """A comparison with a list of prices, or with one that is stored."""
-    stored = [taint.last for field in test.values for taint in field.tainted_by(Source.ROW)]
+    stored = [taint.last for taint in test.tainted_by(Source.ROW)]
     return test.target == "member" or not all(map(money.is_bound, stored))
 
 

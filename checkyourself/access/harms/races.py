@@ -2,29 +2,70 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access import flows, goods, ties
+from checkyourself.access import branching, flows, goods, ties
 from checkyourself.access.goods import Goods
 from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.credits import repeated_credits
-from checkyourself.access.harms.harm import SERIOUS, Harm, Outcome
-from checkyourself.access.harms.unbound import is_captured, payment_named
+from checkyourself.access.harms.harm import SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms.negatives import balance_in, is_debit
+from checkyourself.access.receipts import is_captured, payment_named
 from checkyourself.access.sign_ups import mentions
 from checkyourself.database.columns import may_be_unique
+from checkyourself.database.schema.model import table_key
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.languages.shapes import called_name
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import money, tables
+from checkyourself.vocabulary.words import snake
 
 
 def races(project: Project, handler: Handler) -> Iterator[Harm]:
     if handler.framework == "Convex":
         return  # Each of its mutations is a transaction.
-    found = [*_withdrawals(handler), *_credits(project, handler)]
-    if found and not mentions(project, handler, money.LOCKS):
-        yield from (harm for harm in found if not ties.is_by_admin(harm.effect))
+    found = [*_withdrawals(project, handler), *_credits(project, handler)]
+    for harm in found or _purchases(project, handler):
+        if not ties.is_by_admin(harm.effect) and not _may_be_locked(project, handler, harm):
+            yield harm
 
 
-def _withdrawals(handler: Handler) -> Iterator[Harm]:
+def _may_be_locked(project: Project, handler: Handler, harm: Harm) -> bool:
+    """A transaction that begins after the test does not protect it."""
+    if mentions(project, handler, money.LOCKS):
+        return True
+    tests = list(handler.before(harm.effect, Action.STATE_TEST))
+    later = branching.parting(tests[-1], harm.effect)[1][:-1] if tests else ()
+    calls = (branching.code_at(project, site) for site in later)
+    if any(money.is_transaction(called_name(call)) for call in calls):
+        return False
+    return mentions(project, handler, money.TRANSACTIONS)
+
+
+def _purchases(project: Project, handler: Handler) -> Iterator[Harm]:
+    """A balance that payments fill is tested, and then lowered whatever it holds by then."""
+    for effect in handler.doing(Action.UPDATE) if not _takes_if_enough(handler) else ():
+        for field in filter(is_debit, effect.values) if effect.privileged else ():
+            name = balance_in(field)
+            tested = {snake(taint.last) for taint in flows.tested_rows(handler, effect)}
+            is_sold = (table_key(effect.target), snake(name)) in goods.trade(project).columns
+            if snake(name) in tested and is_sold and not handler.doing(Action.SIGNATURE_TEST):
+                gravity = SERIOUS if money.is_cash(name) else SLIGHT
+                yield Harm(gravity, effect, Outcome.OVERDRAW, name)
+
+
+def _is_tested_again(project: Project, request: Effect) -> bool:
+    """It only asks for a payout, and the handler that approves one looks at the balance."""
+    return any(
+        money.is_funds(taint.last)
+        for other in all_handlers(project)
+        for write in other.doing(Action.UPDATE)
+        if write.target == request.target
+        for taint in flows.tested_rows(other, write)
+    )
+
+
+def _withdrawals(project: Project, handler: Handler) -> Iterator[Harm]:
     """The caller's amount is compared with what they have, and then paid out."""
     for effect in handler.doing(Action.INSERT, Action.BILLING):
         if effect.recovering or not effect.privileged or not _pays_out(effect):
@@ -42,7 +83,7 @@ def _withdrawals(handler: Handler) -> Iterator[Harm]:
             not sent.isdisjoint(t.name for t in test.keys[0].taints) and _is_holding(test)
             for test in tests
         )
-        if is_tested and not _takes_if_enough(handler):
+        if is_tested and not _takes_if_enough(handler) and not _is_tested_again(project, effect):
             yield Harm(SERIOUS, effect, Outcome.WITHDRAW_TWICE)
 
 

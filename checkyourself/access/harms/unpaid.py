@@ -6,13 +6,14 @@ from checkyourself.access import flows, goods, purpose, ties
 from checkyourself.access.columns import is_user_key
 from checkyourself.access.goods import Goods, Grant
 from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.debugging import grants_to_users
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Gravity, Harm, Outcome
 from checkyourself.access.harms.privileges import chosen_privileges
 from checkyourself.dataflow.effects import REFUSED, WRITES, Action, Effect, Field, Refusal
-from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.guards import Guard, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import Project, lesson
 from checkyourself.vocabulary import money, people, rights, routes
 
 # Any of these may be how it learns of the payment, or takes it.
@@ -72,11 +73,29 @@ def _may_be_paid_for(handler: Handler, effect: Effect) -> bool:
     return bool(charges) and not any(handler.before(effect, Action.CHARGE))
 
 
+def is_for_staff(project: Project, handler: Handler) -> bool:
+    """A test that the checkout has too is one that buyers pass, though it is not understood."""
+    if not ties.may_test_role(handler):
+        return False
+    tested = [guard for guard, _ in handler.enforced() if guard.kind is GuardKind.ROLE]
+    if tested:
+        return not all(rights.is_customer_role(name) for one in tested for name in one.names)
+    passed = _passed_by_buyers(project)
+    own = (e for e in handler.doing(Action.ENFORCE) if not passed.issuperset(e.enforces.atoms))
+    return ties.may_test_role(handler._replace(effects=tuple(own)))
+
+
+@lesson
+def _passed_by_buyers(project: Project) -> frozenset[Guard]:
+    checkouts = (handler for handler in all_handlers(project) if handler.doing(Action.CHARGE))
+    places = (place for handler in checkouts for place in handler.doing(Action.ENFORCE))
+    guards = (guard for place in places for guard in place.enforces.atoms)
+    return frozenset(guard for guard in guards if guard.kind is not GuardKind.PERMISSION)
+
+
 def is_by_seller(project: Project, handler: Handler, grant: Grant) -> bool:
     """The caller has a role, or the row is theirs in some other way than as its buyer."""
-    tested = [guard for guard, _ in handler.enforced() if guard.kind is GuardKind.ROLE]
-    is_customer = tested and all(rights.is_customer_role(n) for g in tested for n in g.names)
-    if ties.may_test_role(handler) and not is_customer:
+    if is_for_staff(project, handler):
         return True
     if grant.goods is not Goods.ORDER or routes.follows_payment(handler.route):
         return False
@@ -98,11 +117,7 @@ def _is_earned(handler: Handler, grant: Grant) -> bool:
     """A trial, a coupon, a stored balance or payment, or something that costs nothing."""
     effect = grant.effect
     written = [f for e in handler.doing(Action.UPDATE, Action.INSERT) for f in e.values]
-    if (
-        any(map(_says_other_way, written))
-        or _spends(handler, grant)
-        or _needs_code(handler, effect)
-    ):
+    if any(map(_says_other_way, written)) or spends(handler, grant) or _needs_code(handler, effect):
         return True
     if any(
         money.is_amount(f.column) and f.text == "0" for f in goods.written_with(handler, effect)
@@ -123,7 +138,7 @@ def _says_other_way(field: Field) -> bool:
     return is_label or money.is_other_way_to_pay(field.column)
 
 
-def _spends(handler: Handler, grant: Grant) -> bool:
+def spends(handler: Handler, grant: Grant) -> bool:
     """It also takes from a balance: a purchase from a wallet, a transfer or a refund."""
     for effect in handler.doing(Action.UPDATE, Action.PROCEDURE):
         if effect.action is Action.PROCEDURE and money.is_spending(effect.target):

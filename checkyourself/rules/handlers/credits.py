@@ -36,7 +36,7 @@ def repeats(subject: Subject) -> Iterator[Finding]:
             harm.effect,
             f"adds to `{harm.column}` again each time it sees the same payment",
             f"adds to `{harm.column}` with no record that this payment was counted",
-            subject=(reach(found[0].effect),),
+            subject=(reach(min(found, key=lambda one: one.is_aside).effect),),
             hits=map(Hit.of, found),
             severity=severity_of(harm),
         )

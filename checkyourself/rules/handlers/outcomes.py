@@ -54,6 +54,8 @@ _PHRASES = {
     Outcome.SKIP_PAYING: "get `{column}` with a checkout that they never paid",
     Outcome.PAY_FOR_ANOTHER: "get `{column}` with a payment for something else",
     Outcome.SHARE_PAYMENT: "get `{column}` with someone else's payment, or a used one",
+    Outcome.PAY_ANY_AMOUNT: "get `{column}` with a payment of any size",
+    Outcome.OVERDRAW: "spend the same `{column}` many times, with requests side by side",
     Outcome.CREDIT_TWICE: "have one payment credited many times, with requests side by side",
     Outcome.WITHDRAW_TWICE: "withdraw one balance many times, with requests side by side",
     Outcome.READ_PAID: "read the `{column}` of what `{target}` sells",

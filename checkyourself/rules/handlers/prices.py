@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from checkyourself.access.harms.prices import chosen_goods, chosen_prices
+from checkyourself.access.harms.underpaid import unchecked_amounts
 from checkyourself.dataflow.effects import Action
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
-from checkyourself.rules.handlers.outcomes import severity_of, worst_of
+from checkyourself.rules.handlers.outcomes import outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
 
 CLIENT_PRICE = Rule(
@@ -21,7 +22,8 @@ CLIENT_PRICE = Rule(
     fires_on="A charge or checkout whose amount is a request value. It is P1 where that value is "
     "only called an amount. Also an order that is saved with the buyer's total: P1, or P2 if no "
     "handler takes payments. And a plan or credits in the metadata that the buyer picks apart "
-    "from the price (P1).",
+    "from the price (P1). And a payment that the browser starts, whose amount the server never "
+    "tests.",
     quiet_on="Price ids, quantities, donations, tips and top-ups, and an amount that is compared "
     "with a stored one.",
     concept="never trusting the browser with a price",
@@ -42,6 +44,18 @@ def prices(subject: Subject) -> Iterator[Finding]:
             subject=(reach(found[0].effect),),
             hits=map(Hit.of, found),
             severity=severity_of(harm),
+        )
+    elif found := list(unchecked_amounts(*subject)):
+        harm = found[0]
+        yield subject.finding(
+            CLIENT_PRICE,
+            harm.effect,
+            f"lets the buyer {outcome_of(harm)}",
+            "the browser told the provider the amount, and nothing compares it with a price",
+            subject=(reach(harm.effect),),
+            hits=map(Hit.of, found),
+            fix="Compare the amount and the currency that the provider reports with the price "
+            "that the server knows, before you grant anything.",
         )
     elif found := list(chosen_goods(*subject)):
         harm = found[0]

@@ -1,18 +1,27 @@
 """Money that is lost between steps, and goods that are shown before they are bought."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from checkyourself.access.goods import sells
-from checkyourself.access.harms.lost_payments import browser_confirmations
+from checkyourself.access.handler import Handler
+from checkyourself.access.harms.lost_payments import (
+    browser_confirmations,
+    stub_webhooks,
+    swallowed_failures,
+    unheard_charges,
+)
+from checkyourself.access.harms.negatives import negative_amounts
 from checkyourself.access.harms.paid_content import listed_downloads, readable_downloads
 from checkyourself.access.harms.races import races
 from checkyourself.database.databases import client_databases
 from checkyourself.database.reach import served
-from checkyourself.model.finding import Finding, Severity
+from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
-from checkyourself.rules.handlers.outcomes import outcome_of
+from checkyourself.rules.handlers.outcomes import outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
 from checkyourself.rules.handlers.takeover import open_to_anyone
 
@@ -28,7 +37,9 @@ RACE = Rule(
     "transaction.",
     verify="Send the same request twenty times at once. Only one should succeed.",
     fires_on="A withdrawal whose amount is compared with a stored balance and then paid out, and "
-    "a payment that the caller names, which is looked up as unused and then credited.",
+    "a payment that the caller names, which is looked up as unused and then credited. Also a "
+    "purchase from a balance that payments fill, which is tested before it is lowered: P2 for "
+    "credits.",
     quiet_on="An update that filters on the balance or the status, a unique payment id that is "
     "stored first, a lock or a transaction, and webhooks.",
     concept="atomic updates",
@@ -45,10 +56,40 @@ NO_WEBHOOK = Rule(
     verify="Pay in test mode, and close the tab before the return page loads. The order should "
     "be paid.",
     fires_on="An app that starts payments and records them only in a handler that the browser "
-    "calls with the payment's id.",
-    quiet_on="Any webhook, a job or a sign-in that asks the provider by itself, and a capture, "
-    "which takes no money until the browser is back.",
+    "calls with the payment's id. Or one that leaves an order pending or sells a plan, and never "
+    "asks or hears how the payment went.",
+    quiet_on="A payment webhook that does something, a job or a sign-in that asks the provider by "
+    "itself, and a capture, which takes no money until the browser is back.",
     concept="payment webhooks",
+)
+SWALLOWED = Rule(
+    id="webhook-swallows-failure",
+    title="A payment is lost if saving it fails once",
+    severity=Severity.P1,
+    surface="S04",
+    risk="A provider sends an event again only if the answer is an error. This one answers with "
+    "success, so after a short outage of the database the buyer has paid and has nothing.",
+    fix="Answer with status 500 when the write fails, and make the handler safe to run twice.",
+    verify="Stop the database and send a test event. The provider should show a failed delivery.",
+    fires_on="A payment webhook that grants something inside a `try` whose `catch` only logs, or "
+    "answers with success.",
+    quiet_on="A `catch` that throws, answers with an error, or keeps the event for later.",
+    concept="retrying webhooks",
+)
+NEGATIVE = Rule(
+    id="negative-amount",
+    title="A negative amount turns a payment into a gain",
+    severity=Severity.P0,
+    surface="S04",
+    risk="Any balance is enough for an amount below zero, and taking it away adds to the balance. "
+    "In a transfer, it comes out of the other user's.",
+    fix="Refuse the request unless the value is a finite number above zero.",
+    verify="Send the request with -100. It should be refused, and no balance should change.",
+    fires_on="A request value that is taken from a user's balance, in an app that takes payments "
+    "or in a transfer between users. Also a cart's quantity that goes into a charged total (P1).",
+    quiet_on="A comparison with a constant, a bound on a field of that name in any schema, and "
+    "admins' handlers.",
+    concept="validating amounts",
 )
 PAID_CONTENT = Rule(
     id="paid-content-exposed",
@@ -79,20 +120,58 @@ def side_by_side(subject: Subject) -> Iterator[Finding]:
             "writes with no test of its own, after an earlier step has tested",
             subject=(reach(found[0].effect),),
             hits=map(Hit.of, found),
+            severity=severity_of(worst_of(found)),
         )
+
+
+def places_of(project: Project, found: list[tuple[Handler, Effect]]) -> dict[Location, str]:
+    """Where each effect is, with its handler's label."""
+    subjects = ((Subject(project, handler), effect) for handler, effect in found)
+    return {one.locate(one.near(effect)): one.handler.label for one, effect in subjects}
 
 
 @project_check(NO_WEBHOOK, derived=True)
 def webhooks(project: Project) -> Iterator[Finding]:
-    found = [
-        (Subject(project, handler), write) for handler, write in browser_confirmations(project)
-    ]
-    places = {
-        subject.locate(subject.near(write)): subject.handler.label for subject, write in found
-    }
+    title, does = "", "records the payment"
+    places = places_of(project, browser_confirmations(project))
+    if not places:
+        title, does = "Buyers are charged, and the app never learns of it", "starts a payment"
+        places = places_of(project, unheard_charges(project))
     if places:
-        evidence = (f"{place} {label} records the payment" for place, label in places.items())
-        yield NO_WEBHOOK.finding(next(iter(places)), "payments", evidence=evidence)
+        evidence = [f"{place} {label} {does}" for place, label in places.items()]
+        for stub in stub_webhooks(project):
+            place = Subject(project, stub).locate(stub.site)
+            evidence.append(f"{place} {stub.label} does nothing with the provider's events")
+        yield NO_WEBHOOK.finding(next(iter(places)), "payments", title=title, evidence=evidence)
+
+
+@handler_check(SWALLOWED)
+def swallowing(subject: Subject) -> Iterator[Finding]:
+    for write, catch in islice(swallowed_failures(*subject), 1):
+        yield SWALLOWED.finding(
+            subject.locate(catch),
+            reach(write),
+            title=f"{subject.name} tells the provider that all is well when it could not save",
+            evidence=subject.path_to(write, f"writes to `{write.target}`, which may fail"),
+            place=subject.handler.label,
+        )
+
+
+@handler_check(NEGATIVE)
+def negatives(subject: Subject) -> Iterator[Finding]:
+    if found := list(negative_amounts(*subject)):
+        harm = worst_of(found)
+        does = "lowers the total" if harm.effect.action is Action.CHARGE else "adds to"
+        what = "" if harm.effect.action is Action.CHARGE else f" `{harm.column}`"
+        yield subject.finding(
+            NEGATIVE,
+            harm.effect,
+            f"accepts a negative `{harm.sent}`, which {does}{what}",
+            f"uses `{harm.sent}` from the request, and nothing holds that above zero",
+            subject=(reach(found[0].effect),),
+            hits=map(Hit.of, found),
+            severity=severity_of(harm),
+        )
 
 
 @handler_check(PAID_CONTENT)

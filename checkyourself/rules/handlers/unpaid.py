@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.harms.skipped import skipped_checks
 from checkyourself.access.harms.unbound import unbound_grants
 from checkyourself.access.harms.unpaid import unpaid_grants
 from checkyourself.dataflow.effects import Action
@@ -23,7 +24,7 @@ NOT_PAID = Rule(
     fires_on="A handler that sets a paid plan, marks an order paid, adds credits or records a "
     "purchase, with no payment before it. A fixed amount of credits, which may be a reward, is "
     "P1 or P2. In an app with no payment provider it is P1, and only for a route that is named "
-    "for paying.",
+    "for paying. Also a verification that a mode, a setting or the caller can skip (P1).",
     quiet_on="A payment that is fetched or whose signature is verified, and admin-only handlers. "
     "Code that records a trial, looks up a coupon, tests a price, takes from a stored balance or "
     "ties the row to its seller. No word in a route excuses it.",
@@ -66,6 +67,19 @@ def grants(subject: Subject) -> Iterator[Finding]:
             subject=(reach(found[0].effect),),
             hits=(Hit.of(one, one.column) for one in found),
             severity=severity_of(harm),
+        )
+    elif skipped := list(skipped_checks(*subject)):
+        harm, choice = skipped[0]
+        yield subject.finding(
+            NOT_PAID,
+            harm.effect,
+            f"verifies the payment in one branch only, and grants `{harm.column}` after either",
+            f"is reached with no payment too, by the test at {subject.locate(choice)}",
+            subject=(reach(harm.effect),),
+            hits=(Hit.of(one, one.column) for one, _ in skipped),
+            severity=severity_of(harm),
+            fix="Refuse the request in each branch that does not verify the payment. Keep mock "
+            "payments to tests.",
         )
 
 

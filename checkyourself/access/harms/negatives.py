@@ -1,0 +1,116 @@
+"""Amounts and quantities from the request that may be below zero."""
+
+import re
+from collections.abc import Iterator
+
+from checkyourself.access import goods, purpose, ties
+from checkyourself.access.handler import Handler
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, Harm, Outcome
+from checkyourself.access.sign_ups import mentions
+from checkyourself.database.files import SQL
+from checkyourself.dataflow.effects import Action, Effect, Field
+from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
+from checkyourself.languages.files import file_info, shipped
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.paths import CODE
+from checkyourself.vocabulary import money
+
+# How far from a field's name its schema may state a bound.
+_NEAR = 120
+
+
+def negative_amounts(project: Project, handler: Handler) -> Iterator[Harm]:
+    if purpose.is_webhook(handler) or purpose.is_for_admins(handler):
+        return
+    for harm, sent in (*_debits(project, handler), *_totals(handler)):
+        if ties.is_trusted(harm.effect) or ties.may_test_role(handler):
+            continue
+        if not _may_be_bounded(project, handler, sent):
+            yield harm._replace(sent=sent.last)
+
+
+def is_debit(field: Field) -> bool:
+    """A balance is set to what was stored, less something."""
+    name = balance_in(field)
+    if not name or money.is_tally(name) or field.tainted_by(Source.SUM):
+        return False
+    is_lowered = "decrement" in field.name or field.text.startswith("-")
+    return is_lowered or not (field.constants or field.tainted_by(Source.PROVIDER))
+
+
+def _debits(project: Project, handler: Handler) -> Iterator[tuple[Harm, Taint]]:
+    """Taking a negative amount adds to the balance. In a user's own books that harms nobody."""
+    writes = handler.doing(Action.UPDATE)
+    for effect in (one for one in writes if one.privileged and not one.recovering):
+        for field in filter(is_debit, effect.values):
+            name = balance_in(field)
+            sent = [t for t in field.tainted_by(*CONTROLLED) if money.is_signed_number(t.last)]
+            is_held = goods.holds_standing(project, effect) or money.is_wallet_table(effect.target)
+            if not sent or not is_held or not _is_relative(handler, effect, field):
+                continue
+            if goods.sells(project) or _pays_another(writes, effect, sent[0]):
+                yield Harm(GRAVE, effect, Outcome.SET_COLUMN, name), sent[0]
+
+
+def balance_in(field: Field) -> str:
+    return next(filter(money.is_funds, field.name.split(".")), "")
+
+
+def _is_relative(handler: Handler, effect: Effect, field: Field) -> bool:
+    """It is no plain setting of the balance, which is another rule's."""
+    if "decrement" in field.name or field.text.startswith("-"):
+        return True
+    tests = handler.before(effect, Action.VALUE_TEST)
+    stored = (t for one in (field, *tests) for t in one.tainted_by(Source.ROW, Source.SESSION))
+    return any(money.is_funds(taint.last) for taint in stored)
+
+
+def _pays_another(writes: list[Effect], debit: Effect, sent: Taint) -> bool:
+    return any(
+        field.tainted_by(Source.SUM) and sent.name in {taint.name for taint in field.taints}
+        for write in writes
+        for field in write.values
+        if write.target == debit.target and write.keys != debit.keys
+        if not any(key.tainted_by(Source.SESSION) for key in write.keys)
+    )
+
+
+def _totals(handler: Handler) -> Iterator[tuple[Harm, Taint]]:
+    """A provider refuses a total below zero, but not one that a negative line has only lowered."""
+    for effect in handler.doing(Action.CHARGE):
+        for field in effect.values:
+            is_total = money.is_amount(field.column) and "line_items" not in field.name
+            if not is_total or not field.tainted_by(Source.SUM):
+                continue
+            sent = field.tainted_by(*CONTROLLED)
+            counts = [t for t in sent if money.is_count(t.last) and t.name.count(".") > 1]
+            if counts and not any(money.is_price(taint.last) for taint in sent):
+                yield Harm(SERIOUS, effect, Outcome.SET_PRICE, field.column), counts[0]
+
+
+def _may_be_bounded(project: Project, handler: Handler, sent: Taint) -> bool:
+    """It is compared with anything but what is stored, or a schema may hold it in."""
+    for test in handler.doing(Action.VALUE_TEST):
+        is_of_it = any(f"{sent.name}.".startswith(f"{t.name}.") for t in test.keys[0].taints)
+        is_own = any(t.name == sent.name for t in test.keys[0].taints) or test.target == "call"
+        is_stored = any(field.tainted_by(Source.ROW, Source.SESSION) for field in test.values)
+        if is_of_it and is_own and not is_stored:
+            return True
+    return mentions(project, handler, money.CLAMPS) or _has_bound(project, sent.last)
+
+
+@fact
+def _has_bound(project: Project, name: str) -> bool:
+    word = re.compile(rb"\b" + re.escape(name.encode()) + rb"\b")
+    for path in (*shipped(project, project.with_suffix(*CODE)), *project.with_suffix(*SQL)):
+        text = project.text(path)
+        around = (text[max(0, at.start() - _NEAR) : at.end() + _NEAR] for at in word.finditer(text))
+        if any(map(money.LOWER_BOUND.search, around)) and _may_bind_server(project, path):
+            return True
+    return False
+
+
+def _may_bind_server(project: Project, path: str) -> bool:
+    """A form's own bound holds no caller in, but a schema may be shared with the server."""
+    is_page = not path.endswith(SQL) and file_info(project, path).is_in_interface
+    return not is_page or "schema" in path or "valid" in path
