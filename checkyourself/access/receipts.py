@@ -60,8 +60,11 @@ def follows_payment(handler: Handler, effect: Effect) -> bool:
         return False
     tests = list(handler.before(effect, Action.SIGNATURE_TEST, Action.VALUE_TEST))
     names = (t.name for test in tests for t in test.tainted_by(Source.SETTING, *FROM_CALLER))
-    return money.is_about_money(handler.route) or any(
-        money.is_provider_column(name) or money.is_receipt_id(name) for name in names
+    is_receipt = any(money.signs_receipt(test.target) for test in tests)
+    return (
+        is_receipt
+        or money.is_about_money(handler.route)
+        or any(money.is_provider_column(name) or money.is_receipt_id(name) for name in names)
     )
 
 

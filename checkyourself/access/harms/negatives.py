@@ -61,7 +61,8 @@ def _is_relative(handler: Handler, effect: Effect, field: Field) -> bool:
     if "decrement" in field.name or field.text.startswith("-"):
         return True
     tests = handler.before(effect, Action.VALUE_TEST)
-    stored = (t for one in (field, *tests) for t in one.tainted_by(Source.ROW, Source.SESSION))
+    fields = (field, *(one for test in tests for one in test.fields))
+    stored = (t for one in fields for t in one.tainted_by(Source.ROW, Source.SESSION))
     return any(money.is_funds(taint.last) for taint in stored)
 
 
