@@ -78,6 +78,7 @@ class Trigger(NamedTuple):
     columns: tuple[str, ...]
     detail: str
     enabled: bool = True
+    origin: Origin = NOWHERE
 
 
 class Relation(NamedTuple):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.database.catalog import Catalog
 from checkyourself.database.files import SQL, Folder, sql_folders
+from checkyourself.database.generated_types import add_typed_columns
 from checkyourself.database.orders import Order, orders
 from checkyourself.database.replay.run import replay
 from checkyourself.database.supabase import (
@@ -188,7 +189,10 @@ def _tables_named(project: Project, path: str) -> frozenset[str]:
 
 @fact
 def _replayed(project: Project, plan: Plan) -> tuple[Database, ...]:
-    return tuple(_outcome(plan, order) for order in orders(project, plan.folders))
+    found = tuple(_outcome(plan, order) for order in orders(project, plan.folders))
+    for database in found if plan.has_clients else ():
+        add_typed_columns(project, database.catalog)
+    return found
 
 
 def _outcome(plan: Plan, order: Order) -> Database:

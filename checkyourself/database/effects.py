@@ -12,6 +12,7 @@ from checkyourself.database.logic.routines import TooLong
 from checkyourself.database.logic.scope import Scope
 from checkyourself.database.logic.values import NULL, Atom, Value, certain, is_me
 from checkyourself.database.logic.ways import Way, Ways, all_of, assuming, open_ways
+from checkyourself.database.privacy import random_keys
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.procedural import Step
 from checkyourself.database.sql.terms import Expr, Query
@@ -32,6 +33,8 @@ class Write(NamedTuple):
     only_counts: bool
     # An update whose values all come from the database, so that its caller decides nothing.
     recomputes: bool
+    # The columns that an insert overwrites where the row is already there.
+    replaced: tuple[str, ...] = ()
 
 
 class Reveal(NamedTuple):
@@ -39,6 +42,8 @@ class Reveal(NamedTuple):
 
     table: Name
     column: str
+    # The caller names the user whose rows they are.
+    of_named_user: bool = False
 
 
 class RunsArgument(NamedTuple):
@@ -53,10 +58,10 @@ _Seen = Iterator[tuple[Effect, Ways]]
 
 def effects_of(catalog: Catalog, function: Function, role: str) -> list[Effect] | None:
     """None if there is too much to follow."""
-    scope = Scope(catalog, function)
+    scope, keys = Scope(catalog, function), random_keys(catalog, function)
     for position, name in enumerate(function.parameters, 1):
         names = name, f"${position}"
-        is_secret = is_capability(name)
+        is_secret = is_capability(name) or name in keys
         scope.variables |= dict.fromkeys(names, _argument(name, is_secret, function.strict))
         scope.given.update(names)
         scope.callers.update(names if is_secret else ())
@@ -99,7 +104,17 @@ class _Observer:
             return self.loaded.get(expr.value, []) if expr.kind == "name" else []
         shown = [pair for output in outputs(scope.catalog, expr.query) for pair in output.shows]
         ways = search(evaluator, expr.query, scope).matching if shown else frozenset()
-        return [(Reveal(*pair), ways) for pair in shown]
+        is_named = _names_user(expr.query, scope)
+        return [(Reveal(table, column, is_named), ways) for table, column in shown]
+
+
+def _names_user(query: Query, scope: Scope) -> bool:
+    return any(
+        is_user_column(column.last_name) and given.kind == "name" and scope.is_given(given)
+        for test in query.where.conjuncts()
+        if test.is_op("=")
+        for column, given in (test.args, test.args[::-1])
+    )
 
 
 def _with_common(write: Query, statement: Expr) -> Query:
@@ -171,4 +186,5 @@ def _described(query: Query, scope: Scope) -> Write:
         picks or (query.verb == "insert" and bool(chosen)),
         is_mark or (is_derived and all(t.name in t.expr.names() for t in changes)),
         is_derived and any(t.expr.names() for t in changes),
+        tuple(t.name for t in changes if t.expr.value.startswith("excluded.")),
     )

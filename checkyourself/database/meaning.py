@@ -52,15 +52,16 @@ from checkyourself.vocabulary.tables import is_about_people, is_listing, is_stat
 from checkyourself.vocabulary.words import snake
 
 _NOT_DATA = ("boolean", "timestamp with time zone", "timestamp without time zone", "integer")
-_NUMBERS = ("integer", "bigint", "smallint", "numeric", "real", "double precision", "")
+NUMBERS = ("integer", "bigint", "smallint", "numeric", "real", "double precision", "")
 # For each table, the columns that policies look up, and whether they look for an administrator.
 Trusted = dict[Name, dict[str, bool]]
 
 
 class Entitlement(NamedTuple):
     column: Column
-    # "role", "tenant", "plan", "credit", "payment", "purchase", "approval", "review" for that
-    # of a request, "standing", or "gate" for any other column of a user's row that policies test.
+    # "role", "tenant", "group", "plan", "credit", "payment", "purchase", "approval",
+    # "review" for that of a request, "standing", or "gate" for any other column of a user's row
+    # that policies test.
     kind: str
 
 
@@ -110,6 +111,8 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
         return "role"
     if name in looked_up and is_tenant_column(name) and (is_account or is_member):
         return "tenant"
+    if name in looked_up and is_account and _picks_rows_elsewhere(catalog, table, column):
+        return "group"
     is_billing = is_billing_table(subject)
     # A `balance` in `accounts` may be the user's own bookkeeping.
     is_detail = _is_user_detail(table) and (is_credits_column(name) or is_plan_column(name))
@@ -118,9 +121,9 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
             return "plan"
         if is_billing and is_status_column(name) and is_sold(table):
             return "plan"
-        if is_credit_column(name) and column.type in _NUMBERS:
+        if is_credit_column(name) and column.type in NUMBERS:
             return "credit"
-    if column.type in _NUMBERS and is_spent_elsewhere(catalog, table, name, is_account):
+    if column.type in NUMBERS and is_spent_elsewhere(catalog, table, name, is_account):
         return "credit"
     if buys(catalog, table, column, bool(looked_up)):
         return "purchase"
@@ -128,7 +131,7 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
         return "plan"
     if decides_payment(catalog, table, name):
         return "payment"
-    if column.type in _NUMBERS and table.triggers and feeds_balance(catalog, table, name):
+    if column.type in NUMBERS and table.triggers and feeds_balance(catalog, table, name):
         return "credit"
     if is_account and is_approval_column(name):
         return "approval"
@@ -144,6 +147,33 @@ def _kind(catalog: Catalog, table: Relation, column: Column, looked_up: dict[str
         return ""
     # Where policies tell an admin by the address in their profile, that is their role.
     return "role" if is_email(name) else "gate"
+
+
+def _picks_rows_elsewhere(catalog: Catalog, table: Relation, column: Column) -> bool:
+    """Whether policies let users at the rows that have the same key as their own row."""
+    parent = catalog.relation(column.references) if column.references else None
+    if not parent or parent.name == ACCOUNTS or column.name in owner_columns(table):
+        return False
+    return any(
+        f"{key.name} = " in text or f"= {key.name}" in text
+        for other in catalog.relations.values()
+        for key in other.columns.values()
+        if other is not table and key.references == column.references
+        for policy in other.policies.values()
+        for text in [policy.using.replace(f"{other.name.name}.", "")]
+        if column.name in _own_row_lookups(catalog, table, policy.using)
+    )
+
+
+def _own_row_lookups(catalog: Catalog, table: Relation, condition: str) -> set[str]:
+    """The columns that a condition reads in queries of this table alone."""
+    steps = (step for f in functions_called(catalog, condition) for step in steps_of(f) or ())
+    exprs = [expression(condition), *map(expr_of, steps)] if condition else []
+    queries = (query for expr in exprs for query in expr.queries())
+    own = (
+        q for q in queries if [s.table and catalog.relation(s.table) for s in q.sources] == [table]
+    )
+    return {name for query in own for name in query.as_expr.names()}
 
 
 def _is_gate(catalog: Catalog, table: Relation, column: str) -> bool:

@@ -89,6 +89,14 @@ is_public_files = containing(
     "public avatar logo image photo picture thumbnail banner cover asset media"
 )
 
+is_private_files = Words(
+    r"kyc contracts? invoices? receipts? resumes? cvs? passports? identity ids? verifications? "
+    r"proofs? comprovantes? comprobantes? medical prescriptions? payslips? statements? private "
+    r"patients? lab_reports? confidential tax"
+)
+# Private where a policy says so.
+is_paperwork = Words("documents? docs attachments? reports? submissions? recordings?")
+
 # Columns.
 is_visibility = containing("public visib publish listed share private")
 is_opt_in = containing("public visib publish listed share private show")

@@ -15,7 +15,7 @@ from checkyourself.languages.search import calls_named
 from checkyourself.languages.shapes import argument, called_name, last_name, texts_in
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import CODE, PYTHON
+from checkyourself.project.paths import CODE, PAGE, PYTHON
 from checkyourself.vocabulary.words import Words
 
 _PLAIN = ("createClient", "create_client", "acreate_client")
@@ -23,6 +23,14 @@ _CONSTRUCTORS = Keywords(*_PLAIN)
 _TAKES_SESSION = Keywords(
     *("setSession", "setAuth", "auth.signIn", "set_session", "postgrest.auth", "auth.sign_in")
 )
+_GETS_SESSION = Keywords(
+    *("auth.signIn", "auth.signUp", "auth.sign_", "auth.setSession", "auth.setAuth", "verifyOtp"),
+    *("signInWithPassword", "signInWithOAuth", "signInWithOtp", "signInWithIdToken", "auth-ui-"),
+    *("exchangeCodeForSession", "signInWithSSO", "@nuxtjs/supabase"),
+)
+_MAKERS = Keywords("createClient", "createBrowserClient", "createClientComponentClient")
+_ADDS_TOKEN = Keywords("accessToken", "Authorization", "headers", "fetch", "cookies")
+_is_public_key = Words("anon publishable")
 _is_service_key = Words("service secret admin")
 
 
@@ -48,6 +56,30 @@ def key_of(client: Cursor) -> Key:
         return Key.USER
     is_unsure = len(keys) > 1 or (Key.PUBLIC in keys and _may_take_a_session(project, path))
     return Key.UNKNOWN if is_unsure else keys.pop()
+
+
+def certain_key(client: Cursor) -> Key:
+    """Like `key_of`, where nothing on the way hints at the service key, which some apps ship."""
+    found = origins(client)
+    names = [last_name(step.code) for origin in found for step in origin.trail()]
+    made = [origin.code for origin in found if origin.code.op is Op.CALL]
+    keys = (key for call in made if (key := argument(call, 1, "supabase_key")))
+    spelled = [name for key in keys for origin in origins(key) for name in _names_on(origin)]
+    if not made or any(map(_is_service_key, (*names, *spelled, *map(called_name, made)))):
+        return Key.UNKNOWN
+    key = key_of(client)
+    is_plain = all(argument(call, 2, "options") is None for call in made)
+    is_public = is_plain and any(map(_is_public_key, spelled))
+    return Key.UNKNOWN if key is Key.PUBLIC and not is_public else key
+
+
+@fact
+def signs_in(project: Project) -> bool:
+    """Whether any code may give a Supabase client a user's token."""
+    makers = project.containing(_MAKERS, CODE)
+    return bool(project.containing(_GETS_SESSION, (*CODE, *PAGE))) or any(
+        project.contains(path, _ADDS_TOKEN) for path in makers if "supabase/functions/" not in path
+    )
 
 
 def _may_take_a_session(project: Project, path: str) -> bool:

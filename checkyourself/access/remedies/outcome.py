@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from checkyourself.access.clients.query import Query
 from checkyourself.access.clients.usage import has_client_code
 from checkyourself.access.remedies.intent import Usage
-from checkyourself.access.remedies.recursion import recurses
 from checkyourself.access.remedies.statements import changes
 from checkyourself.database.catalog import Relation
+from checkyourself.database.recursion import recurses
 from checkyourself.model.finding import Remedy
 from checkyourself.model.wording import listed
 from checkyourself.project.facts import Project

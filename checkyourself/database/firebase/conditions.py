@@ -106,6 +106,9 @@ def _test(term: Term, signed_in: bool, method: str, negated: bool) -> Ways:
         return _ALWAYS if (method == "delete") != negated else _NEVER
     if uses_new and method not in ("create", "update"):
         return _NEVER
+    if method == "create" and "resource.data" in names and term.kind == "op":
+        # There is no stored document yet, so reading it is an error.
+        return _NEVER
     if any(inner.kind in ("call", "method") and _is_lookup(inner) for inner in term.walk()):
         return _marked("gated")
     if "request.auth" in names:

@@ -34,10 +34,12 @@ class Ruleset(NamedTuple):
 def rulesets(project: Project) -> tuple[Ruleset, ...]:
     """The files that firebase.json names. Where it names none, those with the usual name."""
     paths: list[str] = []
-    for key, usual, _ in _SERVICES.values():
-        paths += _named(project, key) or shipped(
-            project, project.named(usual) or _variants(project, key)
-        )
+    for service, (key, usual, _) in _SERVICES.items():
+        # Another service's file cannot be deployed for this one.
+        named = _named(project, key)
+        found = [_ruleset(project, path).service for path in named if project.exists(path)]
+        named = [] if found and {service, ""}.isdisjoint(found) else named
+        paths += named or shipped(project, project.named(usual) or _variants(project, key))
     return tuple(_ruleset(project, path) for path in dict.fromkeys(paths) if project.exists(path))
 
 
@@ -85,6 +87,21 @@ def collection_of(allow: Allow) -> str:
     """The last fixed segment of a rule's path. Empty for a rule about everything."""
     fixed = [part for part in allow.path.split("/") if part and not part.startswith("{")]
     return fixed[-1] if fixed else ""
+
+
+def allows_for(ruleset: Ruleset, collection: str) -> list[Allow]:
+    """Every rule that may apply to a collection of this name, at any depth."""
+
+    def may_apply(allow: Allow) -> bool:
+        parts = allow.path.strip("/").split("/")
+        last = parts[::2][-1]
+        return last == collection or last.startswith("{") or "**}" in allow.path
+
+    named = [allow for allow in ruleset.allows if may_apply(allow)]
+    is_top = any(allow.path.startswith(f"/{collection}/") for allow in named)
+    return [
+        a for a in named if not is_top or covers(a, collection) or collection_of(a) == collection
+    ]
 
 
 def covers(allow: Allow, collection: str) -> bool:

@@ -151,5 +151,6 @@ def create_trigger(session: Session, change: changes.CreateTrigger) -> None:
     if relation := session.require(change.table):
         function = session.resolve(change.trigger.function, session.catalog.functions)
         session.lift_trigger(relation, change.trigger.name)
-        relation.triggers[change.trigger.name] = change.trigger._replace(function=function)
+        placed = change.trigger._replace(function=function, origin=session.origin)
+        relation.triggers[placed.name] = placed
         session.note_words(relation.name, function.name)

@@ -70,38 +70,38 @@ def references_in(project: Project, path: str) -> tuple[Reference, ...]:
 def _in_calls(project: Project, path: str) -> list[Reference]:
     found: list[Reference] = []
     for method, call in calls_named(project, path, ("from", "from_", "table", "rpc", "invoke")):
-        receiver, name = receiver_of(call), _text(argument(call, 0))
+        receiver, name = receiver_of(call), text_of(argument(call, 0))
         if not (receiver and name):
             continue
-        named, location = Name(_schema(receiver), name), call.part(1).location
+        named, location = Name(schema_of(receiver), name), call.part(1).location
         if method == "invoke" and last_name(receiver) == "functions":
             found.append(
                 Reference("edge function", Name("", name.split("/")[0].split("?")[0]), "", location)
             )
         elif method == "rpc":
             given = argument(call, 1, "params")
-            keys = ["", *(key.text for key in _keys(given))] if given else [""]
+            keys = ["", *(key.text for key in keys_in(given))] if given else [""]
             found += (Reference("function", table_named(named), key, location) for key in keys)
         elif method != "invoke" and last_name(value_of(receiver)) != "storage":
-            found += _query(table_named(named), location, list(_methods(call)))
+            found += references_of(table_named(named), location, list(calls_on(call)))
     return found
 
 
-def _schema(client: Cursor) -> str:
+def schema_of(client: Cursor) -> str:
     calls = (step for step in chain_of(value_of(client)) if step.op is Op.CALL)
     for call in calls:
         if called_name(call) == "schema":
-            return _text(argument(call, 0)) or "?"
+            return text_of(argument(call, 0)) or "?"
         options = argument(call, 2)
         settings = field_of(options, "db") if options else None
         if settings and (schema := field_of(settings, "schema")):
-            return _text(schema) or "?"
+            return text_of(schema) or "?"
     return ""
 
 
 def _in_addresses(project: Project, path: str) -> Iterator[Reference]:
     for text in near(project, path, _URL_SIGN):
-        address = _text(string_around(text), "{}") if text.op is Op.TEXT else ""
+        address = text_of(string_around(text), "{}") if text.op is Op.TEXT else ""
         for api, is_rpc, name, query in _URL.findall(address):
             kind = "function" if is_rpc else "edge function" if api == "functions" else "table"
             yield Reference(kind, table := Name("", name), "", text.location)
@@ -112,7 +112,7 @@ def _in_addresses(project: Project, path: str) -> Iterator[Reference]:
                     yield Reference(kind, table, key, text.location)
 
 
-def _methods(builder: Cursor, depth: int = 0) -> Iterator[Cursor]:
+def calls_on(builder: Cursor, depth: int = 0) -> Iterator[Cursor]:
     """The calls on a builder: here, and through a variable or a function that gives it."""
     while (member := builder.holder(*MEMBERS)) and (call := call_of(member)):
         yield (builder := call)
@@ -121,10 +121,10 @@ def _methods(builder: Cursor, depth: int = 0) -> Iterator[Cursor]:
     function = builder.around(Op.FUNCTION) if builder.is_part(Op.RETURN) else None
     uses = filter(None, map(call_of, reads_of(function))) if function else reads_of(builder)
     for use in uses if not depth else ():
-        yield from _methods(use, depth + 1)
+        yield from calls_on(use, depth + 1)
 
 
-def _query(table: Name, location: Location, calls: list[Cursor]) -> Iterator[Reference]:
+def references_of(table: Name, location: Location, calls: list[Cursor]) -> Iterator[Reference]:
     if not calls or called_name(calls[0]) not in ("select", "delete", *_WRITES):
         return
     yield Reference("table", table, "", location)
@@ -138,17 +138,17 @@ def _query(table: Name, location: Location, calls: list[Cursor]) -> Iterator[Ref
             continue
         if method == "select":
             for listed in arguments_of(call):
-                yield from _selected(table, _text(listed, "?"), listed.location)
+                yield from _selected(table, text_of(listed, "?"), listed.location)
         elif method in (*_WRITES, "match"):
-            yield from (Reference("table", table, key.text, key.location) for key in _keys(first))
+            yield from (Reference("table", table, key.text, key.location) for key in keys_in(first))
             yield from _whole_rows(table, first) if method == "insert" else ()
             conflict = options.get("onConflict") or options.get("on_conflict")
-            for column in filter(None, _text(conflict).replace(" ", "").split(",")):
+            for column in filter(None, text_of(conflict).replace(" ", "").split(",")):
                 yield Reference("table", table, column, call.parts[-1].location)
         elif method in ("or", "or_"):
-            for column in _CONDITION.findall(_text(first, "?")):
+            for column in _CONDITION.findall(text_of(first, "?")):
                 yield Reference("table", table, column, first.location)
-        elif method in _FILTERS and (column := _text(first).partition("->")[0]):
+        elif method in _FILTERS and (column := text_of(first).partition("->")[0]):
             *above, column = column.split(".")
             owner = table._replace(name=above[-1]) if above else table
             yield Reference("table", owner, column, first.location, bool(above))
@@ -174,7 +174,7 @@ def _whole_rows(table: Name, given: Cursor) -> Iterator[Reference]:
             yield Reference("row", table, ",".join(part.text for part in row.parts), row.location)
 
 
-def _keys(row: Cursor, depth: int = 0) -> Iterator[Cursor]:
+def keys_in(row: Cursor, depth: int = 0) -> Iterator[Cursor]:
     """The fields of a row, or of each of some rows, as far as they are spelled out."""
     row = value_of(row)
     inner: list[Cursor] = []
@@ -188,19 +188,19 @@ def _keys(row: Cursor, depth: int = 0) -> Iterator[Cursor]:
     elif called_name(row) == "map" and (each := argument(row, 0)) and each.op is Op.FUNCTION:
         inner = returns_of(each)
     for part in inner if depth < _MAX_DEPTH else ():
-        yield from _keys(part, depth + 1)
+        yield from keys_in(part, depth + 1)
 
 
-def _text(cursor: Cursor | None, hole: str = "", depth: int = 0) -> str:
+def text_of(cursor: Cursor | None, hole: str = "", depth: int = 0) -> str:
     """A string, through constants. With a `hole`, that stands for each part that is not known."""
     if cursor is None or depth > _MAX_DEPTH:
         return hole
     value = value_of(cursor)
     if value.op in MEMBERS and (field := field_of(value_of(value.part(0)), value.text)):
-        return _text(field, hole, depth + 1)
+        return text_of(field, hole, depth + 1)
     if called_name(value) == "join" and (listed := receiver_of(value)):
         items = value_of(listed).parts if value_of(listed).op is Op.LIST else []
-        return ",".join(_text(item, hole, depth + 1) for item in items) or hole
+        return ",".join(text_of(item, hole, depth + 1) for item in items) or hole
     if hole and (value.op is Op.TEMPLATE or value.node[:2] == (Op.ARITHMETIC, "+")):
-        return "".join(_text(part, hole, depth + 1) for part in value.parts)
+        return "".join(text_of(part, hole, depth + 1) for part in value.parts)
     return literal_of(value) or hole

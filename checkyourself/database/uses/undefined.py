@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkyourself.database.catalog import NOWHERE, Catalog
 from checkyourself.database.databases import client_databases
+from checkyourself.database.generated_types import TYPES
 from checkyourself.database.migrations.reading import steps_in
 from checkyourself.database.migrations.steps import Do, Step
 from checkyourself.database.supabase import queried_tables, uses_supabase
@@ -21,8 +22,6 @@ _EDGE_FUNCTION = Regex(r"(?:.*/)?supabase/functions/([^/_.][^/]*)/[^/]+")
 _CALLED = Regex(
     rb"""\.(?:rpc|invoke)(?:<[^()]*>)?\(\s*["'`]([\w-]+)|/functions/v1/([\w-]+)""", linear=True
 )
-# What `supabase gen types` writes, from the hosted database.
-_TYPES = Keywords("export type Database", "export interface Database")
 _TYPED = Regex(rb"(?m)^ {6}\"?(\w+)\"?:")
 _REMOVES = Keywords("drop column", "rename ", ignore_case=True)
 # With more than this many tables undefined, and most of them, the schema is kept elsewhere.
@@ -130,5 +129,5 @@ def _entry_points(project: Project) -> frozenset[str]:
 
 @fact
 def _typed(project: Project) -> frozenset[str]:
-    texts = map(project.text, project.containing(_TYPES, SCRIPT))
+    texts = map(project.text, project.containing(TYPES, SCRIPT))
     return frozenset(name.decode() for text in texts for name in _TYPED.findall(text))

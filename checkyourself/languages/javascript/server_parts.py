@@ -24,7 +24,9 @@ _DIRECTIVES = Keywords("use client", "use server")
 _SERVER_PATH = Regex(
     r"\.server[./]|(?:^|/)(?:\+server|(?:playwright|cypress|vite|vitest|next)\.config)\."
 )
-_SERVER_ONLY = Keywords('"server-only"', "'server-only'", "next/headers", "createServer(")
+_SERVER_ONLY = Keywords(
+    '"server-only"', "'server-only'", "next/headers", "createServer(", "firebase-functions"
+)
 _SERVER_EXPORTS = ("getServerSideProps", "getStaticProps", "getStaticPaths", "loader", "action")
 _SERVER_WORDS = Keywords(*_SERVER_EXPORTS, "createServerFn(")
 _SERVER_CODE = Regex(
@@ -54,7 +56,7 @@ def _needs_server(project: Project, path: str) -> bool:
     if not project.contains(path, _SERVER_ONLY):
         return False
     source = parse(project, path) if b"createServer(" in project.text(path) else None
-    return _imports(project, path, "server-only", "next/headers") or bool(
+    return _imports(project, path, "server-only", "next/headers", "firebase-functions") or bool(
         source and any(source.nodes_at(["createServer("]))
     )
 

@@ -51,5 +51,8 @@ def own_entitlements(project: Project, path: str) -> Iterator[Finding]:
             f"from writing it in `{table}`.",
             place=field,
             cause=f"The browser is trusted with `{field}`.",
+            root=CLIENT_WRITES_ENTITLEMENT.finding(
+                None, f"trusted with {field}", title=f"The browser is trusted with `{field}`"
+            ),
             members=(CLIENT_WRITES_ENTITLEMENT.member(one, one) for one in (field, *others)),
         )

@@ -5,22 +5,20 @@ from collections.abc import Iterator
 from checkyourself.access.remedies.columns import hold_columns
 from checkyourself.access.remedies.intent import Usage
 from checkyourself.access.remedies.ranks import keep_top_rank
-from checkyourself.database.approvals import admits_any_member
-from checkyourself.database.catalog import SIGNED_IN, Origin, Policy, Relation, holds
+from checkyourself.access.tables.decisions import Decision, decisions
+from checkyourself.database.catalog import SIGNED_IN, Origin, Relation, holds
 from checkyourself.database.databases import Database
-from checkyourself.database.logic.ways import EVERY_ROW
 from checkyourself.database.meaning import (
     Entitlement,
     Trusted,
     entitlements,
-    holds_users,
     trusted_columns,
 )
-from checkyourself.database.reach import existing_rows, new_rows, policies_setting, served, through
+from checkyourself.database.own_rows import Routes, can_delete, can_start_anew, routes_to
+from checkyourself.database.reach import served
 from checkyourself.database.replay.doubts import may_be_changed, may_be_revoked
-from checkyourself.database.signup import rows_made_at_signup
 from checkyourself.database.sql.expressions import expression
-from checkyourself.database.triggers import unguarded_at
+from checkyourself.database.triggers import is_guarded, unguarded_at
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -31,8 +29,6 @@ from checkyourself.rules.checks import project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import at_most_p2, in_every_order
 from checkyourself.rules.database.wording import in_code
-from checkyourself.vocabulary.money import is_price_column
-from checkyourself.vocabulary.people import is_sole_owner, is_tenant_table
 from checkyourself.vocabulary.rights import is_role_table, is_top_rank
 
 SELF_ESCALATION = Rule(
@@ -48,7 +44,9 @@ SELF_ESCALATION = Rule(
     fires_on="An update or insert policy for the caller's own row, on a table with a role, admin "
     "or organisation column (P0), or a plan, credit, payment or approval column (P1). Also a "
     "policy that lets any member edit their team's ranks (P0), and a column that a trigger adds "
-    "to a balance (P1). A request that its author can approve, a badge or a ban is P2, as is any "
+    "to a balance (P1). Any column that the server sets after a payment or limits use by, an "
+    "order's price that the browser works out, and a status that another party is meant to "
+    "approve are P1. A request with no such party, a badge or a ban is P2, as is any "
     "other column of that row which a policy tests. A timestamp trigger is no guard, and neither "
     "is revoking one column while the table's grant stands. Administrators who can take a higher "
     "rank are P1. A `role` that nothing reads, beside a table of roles, is P2.",
@@ -62,10 +60,12 @@ SELF_ESCALATION = Rule(
 _GAINS = {
     "role": (Severity.P0, "give themselves any role"),
     "tenant": (Severity.P0, "move into another customer's organisation"),
+    "group": (Severity.P1, "move into any group and reach its rows"),
     "plan": (Severity.P1, "give themselves a paid plan"),
     "credit": (Severity.P1, "set their own balance"),
     "payment": (Severity.P1, "decide what they owe or have paid"),
     "purchase": (Severity.P1, "take what others pay for"),
+    "usage": (Severity.P1, "reset their own usage"),
     "approval": (Severity.P1, "approve themselves"),
     "review": (Severity.P2, "approve their own requests"),
     "standing": (Severity.P2, "verify or unban themselves"),
@@ -75,10 +75,10 @@ _ROLE_WORD = Keywords("role")
 _READS_ROLE = Regex(
     rb"""(\w+)\??\.role\b|(?:from|table)\(["'](\w+)["']\)\s*\.select\([^)]*\brole\b""", linear=True
 )
-_Routes = list[tuple[str, Policy]]
+_PAID_FOR = ("plan", "credit", "payment", "purchase")
 
 
-@project_check(SELF_ESCALATION)
+@project_check(SELF_ESCALATION, derived=True)
 def self_escalation(project: Project) -> Iterator[Finding]:
     return in_every_order(project, lambda database: _self_escalations(project, database))
 
@@ -151,9 +151,11 @@ def _escalations(
     usage: Usage, database: Database, guarded: list[Entitlement], has_leftover_role: bool
 ) -> Iterator[Finding]:
     table = usage.table
-    routes = {entitlement: _routes(database, table, entitlement) for entitlement in guarded}
+    decided = decisions(usage.project, database.catalog, table)
+    guarded = _with_decided(table, guarded, decided)
+    routes = {e: routes_to(database, table, e, e.column.name in decided) for e in guarded}
     first_row = [e.column.name for e in guarded if any(c == "insert" for c, _ in routes[e])]
-    if first_row and not _can_start_anew(database, table):
+    if first_row and not can_start_anew(database.catalog, table):
         routes = {e: [route for route in routes[e] if route[0] == "update"] for e in guarded}
     else:
         first_row = []
@@ -166,9 +168,23 @@ def _escalations(
         since = max(policy.origin, table.granted, *lifted)
         for cause, names in wording.by_cause(table, list(found), since).items():
             own = {name: found[name] for name in names}
-            finding = _finding(database, usage, kind, cause, own, first_row)
+            finding = _finding(database, usage, kind, cause, own, first_row, decided)
             is_unread = kind == "role" and has_leftover_role
             yield at_most_p2(finding) if is_unread else finding
+
+
+def _with_decided(
+    table: Relation, named: list[Entitlement], decided: dict[str, Decision]
+) -> list[Entitlement]:
+    """What is paid for in one table is one finding, by whatever sign each column was told."""
+    known = {entitlement.column.name for entitlement in named}
+    kinds = [*(e.kind for e in named), *sorted(decision.kind for decision in decided.values())]
+    paid_for = next((kind for kind in kinds if kind in _PAID_FOR), "")
+    return named + [
+        Entitlement(table.columns[name], paid_for if kind in _PAID_FOR else kind)
+        for name, (kind, _) in decided.items()
+        if name not in known
+    ]
 
 
 def _finding(
@@ -176,12 +192,14 @@ def _finding(
     usage: Usage,
     kind: str,
     cause: Origin,
-    routes: dict[str, _Routes],
+    routes: dict[str, Routes],
     first_row: list[str],
+    decided: dict[str, Decision],
 ) -> Finding:
     table, names, (severity, gain) = usage.table, list(routes), _GAINS[kind]
     command, policy = routes[names[0]][0]
-    if kind == "tenant" and command == "insert":
+    reasons = [decided[name].reason for name in names if name in decided][:1]
+    if (kind == "tenant" and command == "insert") or (kind == "review" and reasons):
         severity = Severity.P1
     is_doubted = may_be_revoked(database.catalog, table, max(policy.origin, table.granted)) or all(
         may_be_changed(database.catalog, table, route.name, route.origin)
@@ -190,6 +208,18 @@ def _finding(
     )
     commands = sorted({command for found in routes.values() for command, _ in found})
     verb = "change" if command == "update" else "create"
+    policies = dict.fromkeys(route for found in routes.values() for _, route in found)
+    if command == "insert" and is_guarded(database.catalog, table, "update", names[0]):
+        anew = ", and users can delete their row and add it again"
+        reasons += [f"A trigger guards only updates{anew * can_delete(database.catalog, table)}."]
+    elif reasons and len(commands) > 1:
+        reasons += ["They can also add a new row with any value."]
+    remedy = hold_columns(usage, names, commands, first_row)
+    if kind == "usage" and can_delete(database.catalog, table):
+        caveat = "Users can still delete their row, which starts the count again. Close that too."
+        remedy = remedy._replace(caveat=f"{remedy.caveat} {caveat}".strip())
+    causes = [cause, policy.origin, table.columns[names[0]].origin]
+    causes += (route.origin for route in policies if reasons)
     return SELF_ESCALATION.finding(
         cause.location,
         f"{table.identity} {kind}",
@@ -197,62 +227,9 @@ def _finding(
         severity=wording.unless(is_doubted, severity),
         risk=f'The policy "{policy.name}" lets users {verb} their own row of `{table.name}`, '
         f"and nothing keeps them from {in_code(names)}. Any signed-in user can {gain} with "
-        "one request.",
-        fix=hold_columns(usage, names, commands, first_row),
-        evidence=dict.fromkeys(map(str, (cause, policy.origin, table.columns[names[0]].origin))),
+        + " ".join(("one request.", *reasons)),
+        fix=remedy,
+        evidence=dict.fromkeys(map(str, causes)),
         place=f"{table.name.sql} {kind}",
         members=(SELF_ESCALATION.member(wording.column_key(table, name), name) for name in names),
     )
-
-
-def _routes(database: Database, table: Relation, entitlement: Entitlement) -> _Routes:
-    """The own-row policies that leave the column free. An always-true one has its own rule."""
-    catalog, name = database.catalog, entitlement.column.name
-    is_joint = is_tenant_table(table.name.name) or entitlement.kind == "payment"
-    # Whoever places an order names its price, which checkout is there to test.
-    is_price = entitlement.kind == "payment" and is_price_column(name)
-    routes = [
-        (command, policy)
-        for command in (("update",) if is_price else ("update", "insert"))
-        for policy in policies_setting(database, table, name, command, is_joint)
-        if EVERY_ROW not in through(catalog, table, policy, SIGNED_IN, command)
-        or (command == "insert" == policy.command and entitlement.kind == "role")
-    ]
-    if entitlement.kind in ("approval", "review") and not holds_users(table):
-        routes = [route for route in routes if _is_for_author(database, table, entitlement, *route)]
-    if entitlement.kind == "role":
-        colleagues = policies_setting(database, table, name, "update", linked=True)
-        routes += (("update", p) for p in colleagues if admits_any_member(catalog, table, p, name))
-    return routes
-
-
-def _is_for_author(
-    database: Database, table: Relation, entitlement: Entitlement, command: str, policy: Policy
-) -> bool:
-    """Whether it is for those who add such rows. One for their reviewer names another column."""
-    catalog = database.catalog
-    authors = {
-        owner for way in new_rows(catalog, table, SIGNED_IN, "insert") for owner in way.owners
-    }
-    owners = {o for way in through(catalog, table, policy, SIGNED_IN, command) for o in way.owners}
-    is_minor = entitlement.kind == "review" and command == "insert"
-    return not is_minor and not owners.isdisjoint(
-        authors or {o for o in owners if is_sole_owner(o)}
-    )
-
-
-def _can_start_anew(database: Database, table: Relation) -> bool:
-    """Sign-up may already have made the user's only row, so that an insert fails."""
-    catalog = database.catalog
-    keys = (column for column in table.columns.values() if column.unique)
-    policies = table.policies.values()
-    owners = {
-        o
-        for p in policies
-        for way in through(catalog, table, p, SIGNED_IN, "insert")
-        for o in way.owners
-    }
-    if owners.isdisjoint(key.name for key in keys):
-        return True
-    deletable = existing_rows(catalog, table, SIGNED_IN, "delete")
-    return any(not way.gated for way in deletable) or table.name not in rows_made_at_signup(catalog)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.tables.documents import personal_fields
 from checkyourself.database.firebase.conditions import Way, ways_through
 from checkyourself.database.firebase.grants import Allow
 from checkyourself.database.firebase.owners import owner_fields
@@ -34,7 +35,9 @@ FIREBASE_OPEN = Rule(
     fires_on="Firestore, Storage or Realtime Database rules that let anyone, or any signed-in "
     "user, change what is not theirs or read private collections. Test-mode date rules. An email's "
     "domain, tested without `email_verified`. `hasAny` as the only limit on an update. Users who "
-    "can write the role that the rules look up, or their own subscription.",
+    "can write the role that the rules look up, or their own subscription. Contact details "
+    "that the app stores where any user can list them. An order whose price, or a request whose "
+    "approval, its creator can set.",
     quiet_on="A wildcard that denies, public listings, create-only forms, owner comparisons, "
     "`hasOnly` updates, comments, and files that `firebase.json` does not deploy.",
     concept="Rules are the only server",
@@ -52,12 +55,12 @@ def open_firebase_rules(project: Project) -> Iterator[Outcome]:
         by_path: dict[str, list[Allow]] = {}
         for allow in ruleset.allows:
             by_path.setdefault(allow.path, []).append(allow)
-        yield from filter(None, (_opened(ruleset, allows) for allows in by_path.values()))
+        yield from filter(None, (_opened(project, ruleset, allows) for allows in by_path.values()))
 
 
-def _opened(ruleset: Ruleset, allows: list[Allow]) -> Finding | None:
+def _opened(project: Project, ruleset: Ruleset, allows: list[Allow]) -> Finding | None:
     """The worst that the rules of one path let a stranger do."""
-    harms = []
+    harms, personal = [], []
     for signed_in in (False, True):
         for allow in allows:
             ways = {m: _open_ways(allow, signed_in, m) for m in _VERBS if m in allow.methods}
@@ -66,6 +69,9 @@ def _opened(ruleset: Ruleset, allows: list[Allow]) -> Finding | None:
                 frozenset.intersection(*(w.marks for w in ways[methods[-1]])) if methods else None
             )
             severity = _severity(ruleset.service, allow, signed_in, set(methods))
+            if "list" in methods and ruleset.service == "Firestore":
+                personal = personal_fields(project, collection_of(allow))
+                severity = min(severity or Severity.P1, Severity.P1) if personal else severity
             if marks and "domain" in marks:
                 # It was meant for staff alone, so reading is a harm too.
                 severity = min(severity or Severity.P1, Severity.P1)
@@ -85,7 +91,8 @@ def _opened(ruleset: Ruleset, allows: list[Allow]) -> Finding | None:
         f"{place} {signed_in} {can}",
         title=f"{who} can {can} {what} in {ruleset.service}",
         severity=severity,
-        risk=f"{_why(marks, signed_in)} {who} can {can} {what}, straight through the Firebase API.",
+        risk=f"{_why(marks, signed_in)} {who} can {can} {what}, straight through the Firebase API."
+        + f" The app stores {in_code(personal)} there." * bool(personal),
         fix=_fix(ruleset, allow, marks),
         evidence=dict.fromkeys(f"{ruleset.path}:{a.line}" for a in (allow, *(h[2] for h in alike))),
         place=place,
@@ -96,7 +103,22 @@ def _opened(ruleset: Ruleset, allows: list[Allow]) -> Finding | None:
             for method in harm[3]
         ),
         cause=f"{ruleset.service} rules under `/{top}` test no owner.",
+        root=_unverified_domain(ruleset, allow) if "domain" in marks else None,
     )
+
+
+def _unverified_domain(ruleset: Ruleset, allow: Allow) -> Finding | None:
+    """The helper that several paths leave their decision to."""
+    for helper in allow.helpers:
+        if any(term.dotted.endswith("token.email") for term in helper.result.walk()):
+            return FIREBASE_OPEN.finding(
+                Location.of_line(ruleset.path, helper.line),
+                f"{ruleset.service} helper {helper.name}",
+                title=f"`{helper.name}()` trusts an email address that nobody has verified",
+                risk=_why(frozenset({"domain"}), True),
+                fix=_fix(ruleset, allow, frozenset({"domain"})),
+            )
+    return None
 
 
 def _open_ways(allow: Allow, signed_in: bool, method: str) -> list[Way]:

@@ -10,8 +10,10 @@ from checkyourself.database.databases import Database
 from checkyourself.database.effects import Effect, Reveal, Write, effects_of
 from checkyourself.database.gifts import gifts
 from checkyourself.database.meaning import entitlements, personal_columns
+from checkyourself.database.privacy import is_hidden
 from checkyourself.database.reach import is_served
 from checkyourself.database.replay.doubts import may_be_revoked
+from checkyourself.database.sql.grammar import Name
 from checkyourself.database.sql.script import without_comments
 from checkyourself.model.finding import Finding, Remedy, Severity
 from checkyourself.model.rule import Rule
@@ -28,7 +30,7 @@ from checkyourself.vocabulary.money import (
     is_spending,
     is_sum,
 )
-from checkyourself.vocabulary.people import is_account_table, is_owner_column
+from checkyourself.vocabulary.people import is_account_table, is_owner_column, is_user_column
 from checkyourself.vocabulary.rights import (
     is_admin_flag,
     is_admin_function,
@@ -36,7 +38,15 @@ from checkyourself.vocabulary.rights import (
     is_role_table,
     says_admin,
 )
-from checkyourself.vocabulary.tables import is_fed_by_strangers, is_log_table
+from checkyourself.vocabulary.secrets import is_secret_column
+from checkyourself.vocabulary.tables import (
+    is_bare,
+    is_correspondence,
+    is_fed_by_strangers,
+    is_log_table,
+    is_own_record,
+    is_private,
+)
 
 DEFINER_OPEN = Rule(
     id="definer-function-open",
@@ -51,7 +61,7 @@ DEFINER_OPEN = Rule(
     "write or reveal rows picked by an argument. A test that comes to NULL refuses no one, as "
     "`auth.uid() <> target` does for a visitor, and `role <> 'admin'` for a user with no row. "
     "One that gives its caller an admin's role, a plan or credits and tests nothing also counts. "
-    "Roles, balances and running SQL are P0; other changes, personal data and entries in "
+    "Roles, balances and running SQL are P0; other changes, private rows and entries in "
     "anyone's ledger are P1; adding rows is P2; counters and logs are P3. Revoking from `public` "
     "alone leaves Supabase's grants to `anon` and `authenticated`.",
     quiet_on="Trigger functions, role helpers, a test that stops the caller, in the function or in "
@@ -65,6 +75,8 @@ _WEAK_TESTS = {
     ANON: "nothing in it stops a visitor, for whom `auth.uid()` is NULL",
     SIGNED_IN: "nothing in it stops a user who has just signed up",
 }
+# What follows this in a harm's wording is no part of its id.
+_UPSHOT = ", and so "
 _Harm = tuple[Severity, str]
 
 
@@ -108,9 +120,20 @@ def _harm(catalog: Catalog, function: Function, effect: Effect) -> _Harm | None:
         return _write_harm(catalog, function, effect)
     if not isinstance(effect, Reveal):
         return Severity.P0, "run any SQL"
-    table, column = effect
+    table, column, of_named_user = effect
+    if of_named_user and _is_kept_private(catalog, table, column):
+        return Severity.P1, f"view any user's rows of `{table}`"
     is_personal = personal_columns(catalog.relations.get(table), table, [column])
     return (Severity.P1, f"read other people's `{column}` from `{table}`") if is_personal else None
+
+
+def _is_kept_private(catalog: Catalog, name: Name, column: str) -> bool:
+    """Its policies show users only their own rows, and it is no profile for others to see."""
+    table = catalog.relations.get(name)
+    if not table or is_bare(column) or personal_columns(table, name, table.columns):
+        return False
+    kinds = (is_private, is_correspondence, is_own_record)
+    return any(kind(name.name) for kind in kinds) and is_hidden(catalog, table)
 
 
 def _write_harm(catalog: Catalog, function: Function, write: Write) -> _Harm | None:
@@ -135,6 +158,8 @@ def _write_harm(catalog: Catalog, function: Function, write: Write) -> _Harm | N
     if valuable and (write.verb == "update" or set(valuable) & set(write.chosen)):
         is_mild = spends and set(valuable).isdisjoint(write.chosen)
         return Severity.P1 if is_mild else Severity.P0, f"set anyone's {in_code(valuable)}"
+    if secrets := list(filter(is_secret_column, write.replaced)):
+        return Severity.P1, f"{action}{_UPSHOT}replace anyone's {in_code(secrets)}"
     if is_admin_function(function.name.name):
         return Severity.P1, action
     is_booked = is_ledger(name) or is_money_table(name)
@@ -143,7 +168,9 @@ def _write_harm(catalog: Catalog, function: Function, write: Write) -> _Harm | N
     is_form = write.verb == "insert" and is_fed_by_strangers(name)
     if write.only_counts or is_form or is_log_table(name):
         return Severity.P3, action
-    return Severity.P2 if write.verb == "insert" or write.recomputes else Severity.P1, action
+    overwrites = any(map(is_user_column, write.chosen)) and set(write.replaced) & set(write.chosen)
+    is_mild = (write.verb == "insert" and not overwrites) or write.recomputes
+    return Severity.P2 if is_mild else Severity.P1, action
 
 
 def _is_valuable(table: str, column: str, is_unknown: bool) -> bool:
@@ -160,7 +187,7 @@ def _finding(
     test = _WEAK_TESTS[role] if asks else "it does not test who is calling"
     return DEFINER_OPEN.finding(
         function.origin.location,
-        f"{function.identity} {action}",
+        f"{function.identity} {action.partition(_UPSHOT)[0]}",
         title=f"{who(role)} can call `{function.name}` to {action}",
         severity=wording.unless(may_be_revoked(catalog, function, function.origin), severity),
         risk=f"`{function.name}` runs with its owner's rights, so row security does not apply, "
@@ -169,7 +196,10 @@ def _finding(
         place=function.name.sql,
         members=(
             DEFINER_OPEN.member(
-                f"{client} {harm}", f"{who(client).lower()} can {harm}", None, grade
+                f"{client} {harm.partition(_UPSHOT)[0]}",
+                f"{who(client).lower()} can {harm}",
+                None,
+                grade,
             )
             for (grade, harm), least in sorted(harms.items())
             for client in CLIENTS[CLIENTS.index(least) :]

@@ -182,7 +182,10 @@ def _freed(sides: Sides, old: Relation, table: Relation) -> Iterator[str]:
 def _triggers(catalog: Catalog, table: Relation | None) -> list[object]:
     running = (trigger for trigger in table.triggers.values() if trigger.enabled) if table else ()
     return [
-        (trigger[2:], [code_of(f) for f in functions_called(catalog, f"{trigger.function.sql}()")])
+        (
+            trigger[2:-1],
+            [code_of(f) for f in functions_called(catalog, f"{trigger.function.sql}()")],
+        )
         for trigger in running
     ]
 

@@ -23,6 +23,7 @@ from checkyourself.database.meaning import (
     owner_columns,
     personal_columns,
 )
+from checkyourself.database.privacy import hidden_parent, sold_files
 from checkyourself.database.reach import is_granted, served, through
 from checkyourself.database.replay.doubts import may_be_changed
 from checkyourself.database.sharing import is_shared_workspace
@@ -36,6 +37,7 @@ from checkyourself.rules.database.causes import by_function, sole_function
 from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.wording import VERBS, in_code, who
 from checkyourself.vocabulary.money import (
+    is_amount,
     is_billing_table,
     is_gift_table,
     is_money_table,
@@ -49,6 +51,7 @@ from checkyourself.vocabulary.rights import (
     is_role_column,
     is_role_table,
 )
+from checkyourself.vocabulary.secrets import is_secret_column
 from checkyourself.vocabulary.tables import is_about_people, is_fed_by_strangers, is_opt_in
 
 WRITE_ALWAYS_TRUE = Rule(
@@ -65,7 +68,7 @@ WRITE_ALWAYS_TRUE = Rule(
     fires_on="A permissive write policy that is true for every visitor or every signed-in user. "
     "With no `TO` clause a policy applies to everyone. Adding rows alone is P1 for money, plans "
     "and roles, P3 for contact forms and analytics, and otherwise P2. A policy that tests the "
-    "row and never the caller is P2.",
+    "row and never the caller is P2, or P1 if it lets amounts or personal data be changed.",
     quiet_on="Policies dropped later, for the service role only, narrowed by a restrictive "
     "policy, or on a table with no client grant. A workspace that all signed-in users share on "
     "purpose gets one P2 question.",
@@ -85,7 +88,8 @@ PUBLIC_READ = Rule(
     "Neither should show another person's.",
     fires_on="A read policy that is true for every row of a table with contact, identity, billing "
     "or secret columns. It is P1 for other users' payments, plans and memberships with no such "
-    "column, and for `or auth.uid() is null`. Rows that their owner chose to publish are P2, as "
+    "column, for `or auth.uid() is null`, for parts of rows that are hidden, and for a key or a "
+    "sold file's address in only some rows. Rows that their owner chose to publish are P2, as "
     "are reads by signed-in users where sign-up is closed.",
     quiet_on="Catalogues and listings with a business's contact details, profiles with only "
     "public fields, and columns that a column grant withholds.",
@@ -152,7 +156,14 @@ def _opened_by(database: Database, table: Relation, policy: Policy) -> Iterator[
         if commands := [command for command in ways if EVERY_ROW in ways[command]]:
             yield _Opening(table, policy, role, commands)
         some = (c for c in ways if c != "insert" and any(way.needs_no_identity for way in ways[c]))
-        if role == ANON and (partly := [c for c in some if c not in commands]):
+        partly = [c for c in some if c not in commands]
+        if role != ANON:
+            is_new = not any(
+                way.needs_no_identity
+                for way in through(database.catalog, table, policy, ANON, "select")
+            )
+            partly = [c for c in partly if c == "select" and is_new and _secrets(table, role)]
+        if partly:
             tested = frozenset().union(*(way.tested for c in partly for way in ways[c]))
             yield _Opening(table, policy, role, partly, tested)
         left = [command for command in left if command not in commands]
@@ -207,7 +218,10 @@ def _is_doubted(database: Database, opening: _Opening) -> bool:
 def _write_severity(opening: _Opening, writes: list[str]) -> Severity:
     table, name = opening.table, opening.table.name.name
     if opening.filters:
-        return Severity.P2
+        is_worth_it = personal_columns(table, table.name, table.columns) or any(
+            map(is_amount, table.columns)
+        )
+        return Severity.P1 if is_worth_it and "update" in writes else Severity.P2
     kinds = (is_billing_table, is_money_table, is_perk_table, is_role_table)
     is_form = is_fed_by_strangers(name)
     is_valuable = any(kind(name) for kind in kinds) and not is_not_billing(name)
@@ -224,13 +238,39 @@ def _readable_personal(table: Relation, role: str) -> list[str]:
     return personal_columns(table, table.name, readable)
 
 
+def _secrets(table: Relation, role: str) -> list[str]:
+    """Keys, and the addresses of what a row sells."""
+    keys = filter(is_secret_column, _readable_personal(table, role))
+    sold = (name for name in sold_files(table) if holds(table.grants, role, "select", name))
+    return [*keys, *sold]
+
+
 def _open_read(project: Project, database: Database, opening: _Opening) -> Iterator[Finding]:
     table, policy, role, _, filters = opening
-    columns = _readable_personal(table, role)
-    if not columns and (filters or not _is_private(database, opening)):
+    columns = _withheld(table, role)
+    parent = None if filters else hidden_parent(database.catalog, table)
+    if not columns and not parent and (filters or not _is_private(database, opening)):
         return
     causes = wording.by_cause(table, columns, policy.origin) or {policy.origin: []}
-    yield from (_read_finding(project, database, opening, *cause) for cause in causes.items())
+    for cause in causes.items():
+        finding = _read_finding(project, database, opening, *cause)
+        yield _part_of(finding, parent) if parent and not columns else finding
+
+
+def _withheld(table: Relation, role: str) -> list[str]:
+    return list(dict.fromkeys((*_readable_personal(table, role), *_secrets(table, role))))
+
+
+def _part_of(finding: Finding, parent: Relation) -> Finding:
+    reason = f"They belong to rows of `{parent.name}`, which its own policies hide."
+    root = PUBLIC_READ.finding(
+        None,
+        f"parts of {parent.identity}",
+        title=f"The rows of `{parent.name}` are hidden, and those that belong to them are not",
+        fix=f"In each read policy, ask that the row of `{parent.name}` exists, which then applies "
+        "that table's policies.",
+    )
+    return finding._replace(risk=f"{finding.risk} {reason}", root=root)
 
 
 def _read_finding(
@@ -248,7 +288,7 @@ def _read_finding(
         severity=wording.unless(_is_doubted(database, opening), severity),
         risk=f'The policy "{policy.name}" lets {who(role).lower()} download {what} of '
         f"`{table.name}`, whichever columns the app itself asks for.",
-        fix=close_policy(usage, policy, role, ["select"], _readable_personal(table, role)),
+        fix=close_policy(usage, policy, role, ["select"], _withheld(table, role)),
         evidence=dict.fromkeys((str(cause), str(policy.origin))),
         place=table.name.sql,
         members=wording.readers(PUBLIC_READ, table, role, columns or ["rows"]),
@@ -277,8 +317,9 @@ def _read_severity(database: Database, opening: _Opening, columns: list[str]) ->
     if opening.filters:
         is_chosen = any(is_opt_in(column) for column in opening.filters)
         is_account = is_account_table(name)
-        return Severity.P1 if is_account and not is_chosen else Severity.P2
-    return Severity.P0 if columns else Severity.P1
+        has_secrets = not set(columns).isdisjoint(_secrets(opening.table, opening.role))
+        return Severity.P1 if has_secrets or (is_account and not is_chosen) else Severity.P2
+    return Severity.P0 if set(columns) - set(sold_files(opening.table)) else Severity.P1
 
 
 def _workspace_question(openings: list[_Opening]) -> Finding:

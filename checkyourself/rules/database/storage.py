@@ -32,9 +32,10 @@ STORAGE_OPEN = Rule(
     verify="As a new user, overwrite and delete another user's file. Both should fail.",
     fires_on="A policy on `storage.objects` that lets any visitor or signed-in user overwrite or "
     "delete files, or read a private bucket. Uploads by visitors alone are P2, as is reading "
-    "the files of public rows by the policy of a public bucket.",
-    quiet_on="Owner-folder and role policies, reading a public bucket, and uploads by signed-in "
-    "users.",
+    "the files of public rows by the policy of a public bucket. A public bucket that is named "
+    "for private papers, or that has a policy for its files' owners alone.",
+    quiet_on="Owner-folder and role policies, reading a public bucket of pictures, and "
+    "uploads by signed-in users.",
     concept="Ownership of stored files",
     rollback=wording.ROLLBACK,
 )

@@ -1,0 +1,1 @@
+"""The app's own queries that its database can never accept."""

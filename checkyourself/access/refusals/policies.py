@@ -1,0 +1,119 @@
+"""Queries, made with a user's rights, that no policy lets through."""
+
+from collections.abc import Iterator
+
+from checkyourself.access.browser.liveness import is_live
+from checkyourself.access.clients.audience import ADMINS, audience_of
+from checkyourself.access.clients.keys import Key, certain_key, signs_in
+from checkyourself.access.clients.query import ME
+from checkyourself.access.clients.values import known
+from checkyourself.access.refusals.intent import is_done_by_customers
+from checkyourself.access.refusals.refusal import Refusal, Why
+from checkyourself.access.refusals.requests import Request
+from checkyourself.access.remedies.admins import is_admin_test
+from checkyourself.database.catalog import ANON, CLIENTS, SIGNED_IN, Catalog, Policy, Relation
+from checkyourself.database.logic.ways import Ways
+from checkyourself.database.meaning import holds_users
+from checkyourself.database.reach import existing_rows, new_rows
+from checkyourself.database.recursion import recursing_policy
+from checkyourself.database.sql.grammar import Name
+from checkyourself.frameworks.flows import origins
+from checkyourself.languages.bindings import ANY
+from checkyourself.languages.files import file_info
+from checkyourself.languages.shapes import argument, called_name
+from checkyourself.project.facts import Project
+
+
+def refused_by_policies(
+    project: Project, catalog: Catalog, request: Request, table: Relation, others: list[Request]
+) -> Iterator[Refusal]:
+    if not table.row_security:
+        return
+    start = Refusal(Why.NO_POLICY, request.table, request.command, request.start.part(1).location)
+    for found in _refusals(project, catalog, start, request, table, others):
+        keys = (Key.PUBLIC,) if found.why is Why.NO_TOKEN else (Key.USER, Key.PUBLIC)
+        if certain_key(request.client) in keys:
+            yield found
+            return
+
+
+def _refusals(
+    project: Project,
+    catalog: Catalog,
+    start: Refusal,
+    request: Request,
+    table: Relation,
+    others: list[Request],
+) -> Iterator[Refusal]:
+    command = "insert" if request.command == "upsert" else request.command
+    policies = _allowing(table, command)
+    start = start._replace(by=(policies[0] if policies else table).origin.location)
+    if cycle := recursing_policy(catalog, table, command):
+        looped, policy = cycle
+        by = policy.origin.location
+        yield start._replace(why=Why.RECURSION, table=looped.name.name, name=policy.name, by=by)
+    if not policies:
+        yield start
+    is_for_users = not _ways(catalog, table, ANON, command)
+    if is_for_users and not signs_in(project) and is_live(request.start):
+        yield start._replace(why=Why.NO_SESSION)
+    if is_for_users and not file_info(project, request.start.path).runs_in_browser(
+        request.start.start
+    ):
+        yield start._replace(why=Why.NO_TOKEN)
+    if command != "select" and _are_for_admins(catalog, policies):
+        earlier = (o for o in others if o.command == "insert" and o.shares_function(request))
+        added = [o.table for o in earlier if _anyone_may_add(catalog, o.table)]
+        if is_done_by_customers(request.start, added):
+            yield start._replace(why=Why.ADMINS_ONLY)
+    if command in ("update", "delete") and _reaches_for_others(project, catalog, request, table):
+        yield start._replace(why=Why.OWNERS_ONLY)
+    if command == "insert" and any(called_name(step) == "select" for step in request.steps):
+        is_hidden = _are_for_admins(catalog, _allowing(table, "select"))
+        is_open = is_hidden and _anyone_may_add(catalog, request.table)
+        if is_open and is_done_by_customers(request.start, [request.table]):
+            yield start._replace(why=Why.READ_BACK)
+
+
+def _allowing(table: Relation, command: str) -> list[Policy]:
+    return [
+        policy
+        for policy in table.policies.values()
+        if policy.permissive and any(policy.applies(role, command) for role in CLIENTS)
+        if (policy.using or policy.check).lower() not in ("", "false")
+    ]
+
+
+def _ways(catalog: Catalog, table: Relation, role: str, command: str) -> Ways:
+    return (new_rows if command == "insert" else existing_rows)(catalog, table, role, command)
+
+
+def _are_for_admins(catalog: Catalog, policies: list[Policy]) -> bool:
+    return all(is_admin_test(catalog, policy.using or policy.check) for policy in policies)
+
+
+def _anyone_may_add(catalog: Catalog, name: str) -> bool:
+    table = catalog.relation(Name("", name))
+    ways = (way for role in CLIENTS if table for way in _ways(catalog, table, role, "insert"))
+    return any(not way.gated for way in ways)
+
+
+def _reaches_for_others(
+    project: Project, catalog: Catalog, request: Request, table: Relation
+) -> bool:
+    """A page changes one of the rows that it lists, where each user may change only their own."""
+    if not all(way.owners for way in _ways(catalog, table, SIGNED_IN, request.command)):
+        return False
+    keys = [argument(step, 1) for step in request.steps if called_name(step) in ("eq", "in")]
+    readers = (policy.using for policy in _allowing(table, "select"))
+    shows_admins = any(is_admin_test(catalog, test) for test in readers)
+    if not (keys and (shows_admins or holds_users(table))):
+        return False
+    if not all(key and known(key) != ME for key in keys):
+        return False
+    if holds_users(table):
+        found = [origin for key in keys if key for origin in origins(key)]
+        if any(ANY in origin.keys and origin.keys[-1] in table.columns for origin in found):
+            return True
+    audience = audience_of(project, request.start.path, request.start.start)
+    return shows_admins and audience == {ADMINS}

@@ -1,0 +1,105 @@
+"""The queries of one file that its Supabase database refuses, in whatever order the SQL ran."""
+
+from collections.abc import Iterator
+
+from checkyourself.access.browser.liveness import is_rendered
+from checkyourself.access.clients.audience import audience_of
+from checkyourself.access.refusals.definitions import Definitions
+from checkyourself.access.refusals.policies import refused_by_policies
+from checkyourself.access.refusals.refusal import Refusal, Why
+from checkyourself.access.refusals.requests import Request, requests_in
+from checkyourself.database.databases import Database, client_outcomes
+from checkyourself.database.generated_types import typed_tables
+from checkyourself.database.sql.script import without_comments
+from checkyourself.database.supabase import queried_tables
+from checkyourself.database.uses.files import is_running, is_script
+from checkyourself.database.uses.supabase import CALLS
+from checkyourself.languages.files import file_info
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.paths import CODE
+from checkyourself.vocabulary.tables import is_bookkeeping, is_counter, may_be_content
+
+# The generated types show whether the hosted database has these.
+_TYPED = (Why.COLUMN, Why.RELATION)
+
+
+def refused_queries(project: Project) -> Iterator[Refusal]:
+    """With two databases, nothing says which of them a client talks to."""
+    if len(client_outcomes(project)) == 1:
+        for path in project.containing(CALLS, CODE):
+            yield from _refused_in(project, path)
+
+
+@fact
+def _refused_in(project: Project, path: str) -> tuple[Refusal, ...]:
+    if not is_running(project, path) or is_script(project, path):
+        return ()
+    try:
+        requests = list(requests_in(project, path))
+        return tuple(found for one in requests for found in _refusals(project, one, requests))
+    except RecursionError:
+        return ()
+
+
+def _refusals(project: Project, request: Request, others: list[Request]) -> Iterator[Refusal]:
+    likeliest, *rest = client_outcomes(project)[0]
+    found = list(dict.fromkeys(_in_database(project, likeliest, request, others)))
+    for database in rest if found else ():
+        same = {refusal[:6] for refusal in _in_database(project, database, request, others)}
+        found = [refusal for refusal in found if refusal[:6] in same]
+    if found and _runs(project, request):
+        for refusal in found:
+            is_confirmed = refusal.why in _TYPED and refusal.table in typed_tables(project)
+            is_sure = is_confirmed or refusal.why is Why.RECURSION or _is_all_in_sql(project)
+            yield refusal._replace(
+                is_minor=not is_sure or _is_dispensable(request, refusal, others)
+            )
+
+
+def _runs(project: Project, request: Request) -> bool:
+    path, offset = request.start.path, request.start.start
+    is_dropped = file_info(project, path).runs_in_browser(offset) and not is_rendered(request.start)
+    return not is_dropped and bool(audience_of(project, path, offset))
+
+
+def _in_database(
+    project: Project, database: Database, request: Request, others: list[Request]
+) -> Iterator[Refusal]:
+    catalog = database.catalog
+    definitions = Definitions(project, catalog, _text_of(project, database.files))
+    table = definitions.table(request.table)
+    unread = (project.text(doubt.origin.path) for doubt in catalog.doubts)
+    if table and not any(request.table.encode() in text for text in unread):
+        yield from definitions.refusals(request, table)
+        yield from refused_by_policies(project, catalog, request, table, others)
+
+
+@fact
+def _text_of(project: Project, files: tuple[str, ...]) -> str:
+    return "\n".join(without_comments(project.text(path).decode()) for path in files).lower()
+
+
+@fact
+def _is_all_in_sql(project: Project) -> bool:
+    """A table or a column that no SQL makes shows that the database is also changed by hand."""
+    relations = client_outcomes(project)[0][0].catalog.relations.values()
+    made = {r.name.name: r for r in relations if r.origin.path}
+    return made.keys() >= queried_tables(project) and all(
+        name in made
+        and (made[name].kind != "table" or typed.columns.keys() <= made[name].columns.keys())
+        for name, typed in typed_tables(project).items()
+    )
+
+
+def _is_dispensable(request: Request, refusal: Refusal, others: list[Request]) -> bool:
+    """A log, a count of views, or a first try that has a second after it."""
+    is_log = is_bookkeeping(request.table) and not may_be_content(request.table)
+    names = [field.text for field in request.fields]
+    is_count = request.command == "update" and bool(names) and all(map(is_counter, names))
+    later = (other for other in others if other.start.start > request.start.start)
+    has_fallback = refusal.why in _TYPED and any(
+        (other.table, other.command) == (request.table, request.command)
+        and other.shares_function(request)
+        for other in later
+    )
+    return is_log or is_count or has_fallback

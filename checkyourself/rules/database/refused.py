@@ -1,0 +1,167 @@
+"""The app's own queries that its database always refuses."""
+
+from collections.abc import Iterator
+
+from checkyourself.access.refusals.firestore import refused_writes
+from checkyourself.access.refusals.refusal import Refusal, Why
+from checkyourself.access.refusals.supabase import refused_queries
+from checkyourself.model.finding import Finding, Severity
+from checkyourself.model.rule import Rule
+from checkyourself.project.facts import Project
+from checkyourself.rules.checks import project_check
+from checkyourself.rules.database.wording import VERBS, in_code
+
+QUERY_REFUSED = Rule(
+    id="query-always-refused",
+    title="The database refuses one of the app's own queries",
+    severity=Severity.P1,
+    surface="S06",
+    risk="The feature that makes the query cannot work. A read, an update or a delete that no "
+    "policy allows gives no error: it finds no rows.",
+    fix="Change the query, or add what it needs in a new migration.",
+    verify="Against a database built from the repository, use the feature as an ordinary user.",
+    fires_on="A Supabase query with a value that a `CHECK` or an enum refuses, a column that does "
+    "not exist, a required one left out, an `onConflict` with no unique key, or an embedded table "
+    "with no foreign key. One with a user's rights that meets no policy, only one for someone "
+    "else, or one that recurses, or whose client has no session. A Firestore write that no rule "
+    "allows, or that holds `undefined`. It is P2 for logs, counters and deletes, and where the "
+    "hosted database is seen to differ from the repository.",
+    quiet_on="Code that nothing runs, what the generated types list, tables that the SQL does not "
+    "create, and policies where the client may have the service key.",
+    concept="The schema and its policies are part of the app",
+)
+
+# For each: the title, why it fails, and the fix.
+_WORDING = {
+    Why.VALUE: (
+        "The app writes `{value}` to {names} in `{table}`, which does not allow it",
+        "The column takes only the values that its `CHECK` or its enum lists, so the write fails.",
+        "Write one of the listed values, or add `{value}` to them in a new migration.",
+    ),
+    Why.COLUMN: (
+        "The app uses {names} in `{table}`, which has no such column",
+        "No SQL here adds it, so the whole query fails.",
+        "Correct the name, or add the column in a new migration.",
+    ),
+    Why.REQUIRED: (
+        "The app adds rows to `{table}` without the required {names}",
+        "It is `not null` and has no default, so the insert fails.",
+        "Send a value, or give the column a default.",
+    ),
+    Why.CONFLICT: (
+        "The app upserts into `{table}` on {names}, which is no unique key",
+        "`on conflict` needs a unique key on just those columns, so even the first write fails.",
+        "Add that unique constraint in a new migration.",
+    ),
+    Why.RELATION: (
+        "The app embeds {names} in `{table}`, and no foreign key joins them",
+        "The API embeds only along keys between tables that it serves, which `auth.users` is "
+        "not. So the whole query fails.",
+        "Add a foreign key to the embedded table, or fetch its rows with a second query.",
+    ),
+    Why.NO_POLICY: (
+        "The app tries to {verb} rows of `{table}`, and no rule lets anyone",
+        "What no rule allows is refused, or finds no rows. In Firebase, a `create` rule that "
+        "reads `resource.data` allows nothing, since there is no document yet.",
+        "Add a rule for those who should be able to, or do it on a server.",
+    ),
+    Why.ADMINS_ONLY: (
+        "A customer's action tries to {verb} rows of `{table}`, which only administrators may",
+        "For anyone else that step is refused, or changes no rows.",
+        "Do the whole action in one database function or on a server. Do not open the table.",
+    ),
+    Why.OWNERS_ONLY: (
+        "A page tries to {verb} other users' rows of `{table}`, which only their owners may",
+        "For another user's row it changes nothing, and reports no error.",
+        "Add a policy for administrators, or do it on a server after a check of the role.",
+    ),
+    Why.READ_BACK: (
+        "The app reads back the row that it adds to `{table}`, which users may not read",
+        "`insert().select()` needs a read policy too. Without one the insert itself fails.",
+        "Drop `.select()` and make the id in the browser, or add the row on a server.",
+    ),
+    Why.NO_SESSION: (
+        "The policies ask for a signed-in user, and the app never signs in to Supabase",
+        "Every query runs as a visitor, so writes to {names} fail and reads find nothing.",
+        "Sign in with Supabase, or give its client your provider's token with `accessToken`.",
+    ),
+    Why.NO_TOKEN: (
+        "Server code queries {names} as a visitor, whom the policies refuse",
+        "Its client has the public key and not the caller's token, so `auth.uid()` is NULL.",
+        "Make a client for each request, with the caller's cookies or `Authorization` header.",
+    ),
+    Why.RECURSION: (
+        "A policy on `{table}` reads that table again, so its queries fail",
+        'The server stops with "infinite recursion detected in policy", whoever asks, and '
+        "also for any table whose policies read this one.",
+        "Move the look-up of {names} into a `security definer` function.",
+    ),
+    Why.UNDEFINED: (
+        "The app can write `undefined` to {names} in `{table}`, which Firestore rejects",
+        "The whole write throws whenever that value is left empty.",
+        "Write `null` or leave the field out, or set `ignoreUndefinedProperties`.",
+    ),
+}
+_OF_THE_CLIENT = (Why.NO_SESSION, Why.NO_TOKEN)
+_OF_ONE_COMMAND = (Why.NO_POLICY, Why.ADMINS_ONLY, Why.OWNERS_ONLY)
+
+
+@project_check(QUERY_REFUSED)
+def always_refused(project: Project) -> Iterator[Finding]:
+    causes: dict[str, list[Refusal]] = {}
+    for refusal in (*refused_queries(project), *refused_writes(project)):
+        causes.setdefault(_cause(refusal), []).append(refusal)
+    for cause, refusals in causes.items():
+        yield _finding(cause, sorted(refusals, key=_severity))
+
+
+def _cause(refusal: Refusal) -> str:
+    why, table = refusal[:2]
+    if why in _OF_THE_CLIENT:
+        return why
+    if why is Why.VALUE:
+        return f"{table} {why} {refusal.name}"
+    return f"{table} {why} {_verb(refusal)}" if why in _OF_ONE_COMMAND else f"{table} {why}"
+
+
+def _verb(refusal: Refusal) -> str:
+    return VERBS.get(refusal.command, VERBS["insert"])
+
+
+def _severity(refusal: Refusal) -> Severity:
+    is_minor = refusal.is_minor or (
+        refusal.command == "delete" and refusal.why is not Why.RECURSION
+    )
+    return Severity.P2 if is_minor else Severity.P1
+
+
+def _name(refusal: Refusal) -> str:
+    return refusal.table if refusal.why in _OF_THE_CLIENT else refusal.name
+
+
+def _finding(cause: str, refusals: list[Refusal]) -> Finding:
+    first = refusals[0]
+    names = in_code(list(dict.fromkeys(map(_name, refusals))))
+    title, risk, fix = (
+        text.format(table=first.table, names=names, value=first.value, verb=_verb(first))
+        for text in _WORDING[first.why]
+    )
+    worst = {f"{_name(r)} {r.value}".strip(): _severity(r) for r in reversed(refusals)}
+    location = first.by if first.by and first.why is Why.RECURSION else first.location
+    evidence = [f"{refusal.location} makes the query" for refusal in refusals]
+    evidence += [f"{first.by} refuses it"] * bool(first.by)
+    return QUERY_REFUSED.finding(
+        location,
+        cause,
+        title=title,
+        severity=_severity(first),
+        risk=risk,
+        fix=fix,
+        evidence=dict.fromkeys(evidence),
+        place=cause,
+        members=(
+            QUERY_REFUSED.member(name, name, None, severity)
+            for name, severity in sorted(worst.items())
+            if name
+        ),
+    )
