@@ -53,7 +53,9 @@ def _is_for_author(
     if is_decided and command == "insert":
         return True
     owners = {o for way in through(catalog, table, policy, SIGNED_IN, command) for o in way.owners}
-    return not owners.isdisjoint(authors_of(catalog, table) or set(filter(is_sole_owner, owners)))
+    return not owners.isdisjoint(
+        authors_of(catalog, table) or {o for o in owners if is_sole_owner(o)}
+    )
 
 
 def _is_for_seller(catalog: Catalog, table: Relation, command: str, policy: Policy) -> bool:

@@ -28,6 +28,8 @@ _GETS_SESSION = Keywords(
     *("signInWithPassword", "signInWithOAuth", "signInWithOtp", "signInWithIdToken", "auth-ui-"),
     *("exchangeCodeForSession", "signInWithSSO", "@nuxtjs/supabase"),
 )
+_READS_SESSION = Keywords("auth.getUser", "auth.getSession", "auth.getClaims", "onAuthStateChange(")
+_OTHER_SIGN_IN = Keywords("firebase/auth", "@clerk/", "@auth0/", "next-auth", "@privy-io/")
 _MAKERS = Keywords("createClient", "createBrowserClient", "createClientComponentClient")
 _ADDS_TOKEN = Keywords("accessToken", "Authorization", "headers", "fetch", "cookies")
 _is_public_key = Words("anon publishable")
@@ -63,7 +65,7 @@ def certain_key(client: Cursor) -> Key:
     found = origins(client)
     names = [last_name(step.code) for origin in found for step in origin.trail()]
     made = [origin.code for origin in found if origin.code.op is Op.CALL]
-    keys = (key for call in made if (key := argument(call, 1, "supabase_key")))
+    keys = filter(None, (argument(call, 1, "supabase_key") for call in made))
     spelled = [name for key in keys for origin in origins(key) for name in _names_on(origin)]
     if not made or any(map(_is_service_key, (*names, *spelled, *map(called_name, made)))):
         return Key.UNKNOWN
@@ -76,6 +78,9 @@ def certain_key(client: Cursor) -> Key:
 @fact
 def signs_in(project: Project) -> bool:
     """Whether any code may give a Supabase client a user's token."""
+    # Code that asks for the session may share it with another app, unless users sign in elsewhere.
+    if project.containing(_READS_SESSION, CODE) and not project.containing(_OTHER_SIGN_IN, CODE):
+        return True
     makers = project.containing(_MAKERS, CODE)
     return bool(project.containing(_GETS_SESSION, (*CODE, *PAGE))) or any(
         project.contains(path, _ADDS_TOKEN) for path in makers if "supabase/functions/" not in path

@@ -36,7 +36,8 @@ class ServerColumns(NamedTuple):
 @fact
 def server_columns(project: Project) -> ServerColumns:
     paid: dict[tuple[str, str], list[Use]] = {}
-    tested, kept, charges = {}, set(), []
+    tested: dict[tuple[str, str], Use] = {}
+    kept, charges = set(), []
     for handler in all_handlers(project):
         tested |= dict.fromkeys(_tested(handler), Use(handler.label))
         for charge in handler.doing(Action.CHARGE):

@@ -45,6 +45,7 @@ def _judged(database: Database, bucket: Bucket) -> Iterator[Finding]:
     risk += "policy."
     risk += f' So "{narrow[0].name}" protects nothing.' if narrow else ""
     risk += f' {who(wide[0][1])} can also list the files, by "{wide[0][0].name}".' if wide else ""
+    cited = [*narrow[:1], *(policy for policy, _ in wide[:1])]
     can = "list and download" if wide and wide[0][1] == ANON else "download"
     yield STORAGE_OPEN.finding(
         bucket.origin.location,
@@ -57,8 +58,6 @@ def _judged(database: Database, bucket: Bucket) -> Iterator[Finding]:
             "and make the bucket private.",
             f"update storage.buckets set public = false where id = '{name}';",
         ),
-        evidence=dict.fromkeys(
-            str(one.origin) for one in (bucket, *narrow[:1], *(p for p, _ in wide[:1]))
-        ),
+        evidence=dict.fromkeys(map(str, (bucket.origin, *(policy.origin for policy in cited)))),
         place=f"{name} public",
     )
