@@ -12,7 +12,7 @@ from checkyourself.access.changes.pairing import Paired, pair_handlers
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.judged import written_losses
-from checkyourself.access.changes.written.rewrites import is_asked_anew
+from checkyourself.access.changes.written.rewrites import asked_anew
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sites import line_of
@@ -34,7 +34,7 @@ def compared(change: Change) -> Compared:
     if change not in _KNOWN:
         paired = pair_handlers(change)
         lost = [loss for both in paired.both for loss in losses(change, *both)]
-        rewritten = {site for site in {one.site for one in lost} if is_asked_anew(change, site)}
+        rewritten = asked_anew(change, (loss.site for loss in lost))
         lost = [_in_doubt(loss) if loss.site in rewritten else loss for loss in lost]
         written = list(written_losses(change, paired, lost))
         settled = {loss.edit for loss in written}

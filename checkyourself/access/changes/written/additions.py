@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from checkyourself.access.changes.written.differences import Difference
+from checkyourself.access.changes.written.differences import Difference, is_on_server
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.enforcers import enforcers_under
 from checkyourself.access.changes.written.questions import names_holder
 from checkyourself.access.changes.written.terms import chain_in, names_in, term_of, words_in
 from checkyourself.languages.cursor import Cursor
-from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
 from checkyourself.vocabulary import callers
 from checkyourself.vocabulary.checks import is_check_name, only_checks, only_reports
@@ -47,14 +46,9 @@ def _unit(edit: Difference) -> Cursor:
 def _new_words(edits: Sequence[Difference]) -> Iterable[str]:
     before, after = Counter[str](), Counter[str]()
     for edit in edits:
-        for counts, parts in ((before, edit.old), (after, filter(_is_on_server, edit.new))):
+        for counts, parts in ((before, edit.old), (after, filter(is_on_server, edit.new))):
             counts.update(word for part in parts for word in words_in(term_of(part, edit.shared)))
     return after - before
-
-
-def _is_on_server(part: Cursor) -> bool:
-    info = file_info(part.project, part.path)
-    return part.op is not Op.ELEMENT and not info.runs_in_browser(part.start)
 
 
 def _speaks_of_access(word: str) -> bool:

@@ -30,7 +30,7 @@ class Written(NamedTuple):
 
 def written_changes(change: Change) -> list[Written]:
     paths = sorted(path for path in change.paths if _is_served(change, path))
-    edits = [found for path in paths for found in _differences(change, path)]
+    edits = [found for path in paths for found in differences(change, path)]
     dropped = [one for one in _dropped(edits) if not _is_row_checked(one)]
     if not dropped:
         return []
@@ -43,13 +43,6 @@ def _is_served(change: Change, path: str) -> bool:
     info = file_info(change.head if change.head.exists(path) else change.base, path)
     is_code = path.endswith(CODE) and change.head.exists(path)
     return is_code and info.is_shipped and not info.is_tooling and not info.is_for_development
-
-
-def _differences(change: Change, path: str) -> list[Difference]:
-    try:
-        return differences(change, path)
-    except RecursionError:
-        return []
 
 
 def _dropped(edits: list[Difference]) -> Iterator[Dropped]:

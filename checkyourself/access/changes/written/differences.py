@@ -3,9 +3,11 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from checkyourself.access.changes.written.terms import term_of
 from checkyourself.languages.cursor import Cursor, root_of
+from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import NOTHING, Op
 from checkyourself.languages.shapes import STORES, dotted_name, literal_of
 from checkyourself.project.change import Change
@@ -29,8 +31,23 @@ class Difference(NamedTuple):
     shared: tuple[Cursor, ...] = ()
 
 
+_KNOWN: WeakKeyDictionary[Change, dict[str, list[Difference]]] = WeakKeyDictionary()
+
+
 def differences(change: Change, path: str) -> list[Difference]:
-    return list(_inside(root_of(change.base, path), root_of(change.head, path), ()))
+    """None are found in code that nests too deeply."""
+    known = _KNOWN.setdefault(change, {})
+    if path not in known:
+        try:
+            known[path] = list(_inside(root_of(change.base, path), root_of(change.head, path), ()))
+        except RecursionError:
+            known[path] = []
+    return known[path]
+
+
+def is_on_server(part: Cursor) -> bool:
+    info = file_info(part.project, part.path)
+    return part.op is not Op.ELEMENT and not info.runs_in_browser(part.start)
 
 
 def _inside(

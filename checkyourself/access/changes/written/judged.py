@@ -8,6 +8,7 @@ from checkyourself.access.changes.pairing import Paired
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.changes import Written, written_changes
+from checkyourself.access.changes.written.differences import is_on_server
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.questions import Topic, names_holder, takes_caller
 from checkyourself.access.changes.written.redundancy import is_redundant
@@ -16,8 +17,6 @@ from checkyourself.access.changes.written.verdicts import name_of
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.dataflow.effects import Site
-from checkyourself.languages.cursor import Cursor
-from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
 from checkyourself.model.wording import first_few
 from checkyourself.project.change import Change
@@ -40,7 +39,7 @@ def written_losses(change: Change, paired: Paired, known: Sequence[Loss]) -> Ite
         pairs = [Versions(change, h, after) for h in ran if (after := now.get(id(h), h))]
         if written.dropped.topic is Topic.LIMIT and not _is_for_sign_in(written.dropped, ran):
             continue
-        if not ran and written.dropped.refuses and _is_on_server(written.dropped.place):
+        if not ran and written.dropped.refuses and is_on_server(written.dropped.place):
             found = [_loss(written, _stand_in(change, written.dropped, edits[0]), edits[0], False)]
         else:
             open_ones = (both for both in pairs if not is_redundant(both, written.dropped))
@@ -85,10 +84,6 @@ def _is_for_sign_in(dropped: Dropped, ran: list[Handler]) -> bool:
     )
     parameters = names_in(term_of(given.part(0))) if given and given.op is Op.FUNCTION else []
     return any(map(is_sign_in_route, names)) or any(map(is_guessed, parameters))
-
-
-def _is_on_server(place: Cursor) -> bool:
-    return not file_info(place.project, place.path).runs_in_browser(place.start)
 
 
 def _stand_in(change: Change, dropped: Dropped, edit: Edit) -> Handler:
