@@ -71,7 +71,7 @@ is_sent = Words("^(?:body|params|query|input|form|args|json|payload)$")
 is_stranger = Words("^is_anonymous$ unauthenticated")
 is_refused = Words(
     r"^is_(?:\w+_)?(?:anonymous|guest|forbidden|denied|unauthori[sz]ed)$ "
-    r"^(?:is_)?(?:banned|suspended)$ ^cannot$"
+    r"^(?:is_)?(?:banned|suspended)$ ^cannot$ ^(?:reject|deny|refuse)_(?:if_)?(?:unauth\w+|non_\w+)"
 )
 is_in_good_standing = Words("^(?:is_)?(?:active|enabled|approved|(?:email_)?verified)$")
 is_shut_out = Words("^(?:is_)?(?:disabled|blocked|locked|deactivated)$")

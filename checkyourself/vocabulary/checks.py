@@ -44,6 +44,12 @@ verifies_token = Words(
 )
 only_parses = Words("^(?:parse|loads|decode|decode_jwt|jwt_decode|json|construct_from)$")
 switches_verification = whole("verify verify_signature")
+# A helper that keeps rows to those that someone may see, and one that keeps a part of a value.
+is_scope_name = Words(
+    "(?:for|by|with|of)_(?:user|owner|viewer|member) visible viewable readable editable accessible "
+    "permitted allowed authori[sz]ed owned scoped privacy owner_aware"
+)
+cuts_down = Words(r"allowed filter\w* pick omit exclude restrict\w* redact\w* mask\w* strip_\w+")
 offers_choice = Words("or any one_of either some")
 only_reports = Words("^(?:console|log|logger|logging|print|flash|sentry|span|track|capture)")
 is_optional_name = Words("optional maybe try soft attach guest anonymous public")
@@ -66,6 +72,7 @@ sniffs_type = Words("file_?type magic sniff from_buffer")
 _LIMITERS = r"rate_?limit\w* \w*limiter throttl\w+ slow_?down \w*captcha turnstile arcjet"
 is_limiter_name = Words(_LIMITERS)
 is_limiter_package = Words(_LIMITERS, "^slowapi$ ^django_axes$")
+is_lockout = Words("axes_middleware failed_login_middleware lockout brute_?force")
 is_exemption = Words("exempt skip")
 # What a caller may try to guess.
 is_guessed = Words("password passcode otp pin code$")

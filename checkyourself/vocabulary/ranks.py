@@ -34,6 +34,11 @@ def role_rank(name: str) -> int | None:
     return max((step for step, has_word in enumerate(_ROLES) if has_word(name)), default=None)
 
 
+def is_high(name: str) -> bool:
+    """Whether it is an admin's role, or one above that."""
+    return any(has_word(name) for has_word in _ROLES[-2:])
+
+
 def action_rank(name: str) -> int | None:
     return max((step for step, has_word in enumerate(_ACTIONS) if has_word(name)), default=None)
 

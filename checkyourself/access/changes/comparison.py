@@ -13,6 +13,7 @@ from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.judged import written_losses
 from checkyourself.access.changes.written.rewrites import asked_anew
+from checkyourself.access.changes.written.states import is_about_state
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sites import line_of
@@ -34,7 +35,10 @@ def compared(change: Change) -> Compared:
     if change not in _KNOWN:
         paired = pair_handlers(change)
         lost = [loss for both in paired.both for loss in losses(change, *both)]
-        rewritten = asked_anew(change, (loss.site for loss in lost))
+        sites = {loss.site for loss in lost if loss.kind == "guard"}
+        of_state = {site for site in sites if is_about_state(change.base, site)}
+        lost = [loss for loss in lost if loss.site not in of_state]
+        rewritten = asked_anew(change, sites)
         lost = [_in_doubt(loss) if loss.site in rewritten else loss for loss in lost]
         written = list(written_losses(change, paired, lost))
         settled = {loss.edit for loss in written}

@@ -30,7 +30,7 @@ class Loss(NamedTuple):
 def sentence(loss: Loss, plural: bool = False) -> str:
     """What was lost and who gains, to follow an entry point's name."""
     if loss.kind == "rate limit":
-        start, now = "had a rate limit.", "Now anyone can guess passwords and codes faster."
+        start, now = "had a rate limit.", "Now anyone can try passwords, codes or addresses faster."
     elif loss.kind == "filter" and loss.effect:
         start = f"filtered `{loss.effect.target}` by {loss.needed}."
         now = f"Now {loss.gainers} can {phrases.of_effect(loss.effect)} without that limit."

@@ -24,7 +24,13 @@ def lost_filters(both: Versions) -> Iterator[Loss]:
             is_narrower = is_alternative(key) and any(
                 other in now for other, k in old.filters(olds[0]).items() if is_alternative(k)
             )
-            if was_on_all and not is_narrower and _is_lost(key, query, now.get(column)):
+            # Rows that are not theirs were what it looked for.
+            is_negated = "not" in key.name.split(".")
+            if (
+                was_on_all
+                and not (is_narrower or is_negated)
+                and _is_lost(key, query, now.get(column))
+            ):
                 yield from _judged(both, olds[0], key, query)
 
 

@@ -6,12 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from checkyourself.access.changes.written.differences import Difference, is_on_server
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.enforcers import enforcers_under
-from checkyourself.access.changes.written.questions import names_holder
+from checkyourself.access.changes.written.questions import Topic, names_holder
 from checkyourself.access.changes.written.terms import chain_in, names_in, term_of, words_in
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.vocabulary import callers
-from checkyourself.vocabulary.checks import is_check_name, only_checks, only_reports
+from checkyourself.vocabulary.checks import (
+    is_check_name,
+    is_limiter_name,
+    is_lockout,
+    only_checks,
+    only_reports,
+)
 
 _ONLY_CONVERT = frozenset("Boolean bool String str int len all exists count first".split())
 
@@ -22,7 +28,8 @@ class Additions:
         for edit in edits:
             self._units.setdefault(_unit(edit), []).append(edit)
         self._lesser = {w for one in dropped for term in one.replacements for w in words_in(term)}
-        added = (word for unit in self._units.values() for word in _new_words(unit))
+        added = {word for unit in self._units.values() for word in _new_words(unit)}
+        self._has_a_limit = any(is_limiter_name(w) or is_lockout(w) for w in added - self._lesser)
         self._words = set(filter(_speaks_of_access, added)) - self._lesser
 
     @property
@@ -31,6 +38,8 @@ class Additions:
 
     def replace(self, dropped: Dropped) -> bool:
         """Whether its words are written elsewhere, or its function makes a call that may check."""
+        if dropped.topic is Topic.LIMIT and self._has_a_limit:
+            return True
         telling = set(filter(_speaks_of_access, words_in(dropped.term)))
         if telling and telling <= self._words:
             return True

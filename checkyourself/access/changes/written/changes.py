@@ -12,6 +12,9 @@ from checkyourself.access.changes.written.logic import Logic, TooLarge
 from checkyourself.access.changes.written.lost_tests import lost_tests
 from checkyourself.access.changes.written.questions import Topic, mentions_caller, question_in
 from checkyourself.access.changes.written.reach import Reach
+from checkyourself.access.changes.written.restrictions import lost_restrictions
+from checkyourself.access.changes.written.scopes import lost_scopes
+from checkyourself.access.changes.written.settings import lost_settings
 from checkyourself.access.changes.written.terms import names_in
 from checkyourself.access.changes.written.verification import lost_verification
 from checkyourself.dataflow.effects import Refusal
@@ -20,6 +23,15 @@ from checkyourself.languages.ir import Op
 from checkyourself.languages.shapes import STORES, last_name
 from checkyourself.project.change import Change
 from checkyourself.project.paths import CODE
+
+_OF_PARTS = (
+    lost_attachments,
+    lost_filters,
+    lost_scopes,
+    lost_restrictions,
+    lost_settings,
+    lost_verification,
+)
 
 
 class Written(NamedTuple):
@@ -49,7 +61,7 @@ def _dropped(edits: list[Difference]) -> Iterator[Dropped]:
     for edit in edits:
         try:
             if edit.old or edit.new:
-                yield from (*lost_attachments(edit), *lost_filters(edit), *lost_verification(edit))
+                yield from (one for find in _OF_PARTS for one in find(edit))
             elif edit.within[0].op is Op.FUNCTION:
                 yield from lost_tests(*edit.within, edit)
         except (TooLarge, RecursionError):

@@ -27,5 +27,7 @@ class Dropped(NamedTuple):
     # The head still makes the test, too late or not on every way.
     is_kept: bool = False
     is_filter: bool = False
+    # A helper that kept a query to the caller.
+    is_scope: bool = False
     # For an attached check, the functions that did the refusing.
     enforcers: frozenset[Enforcer] = frozenset()

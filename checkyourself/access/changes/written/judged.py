@@ -12,7 +12,7 @@ from checkyourself.access.changes.written.differences import is_on_server
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.questions import Topic, names_holder, takes_caller
 from checkyourself.access.changes.written.redundancy import is_redundant
-from checkyourself.access.changes.written.terms import names_in, quoted, term_of
+from checkyourself.access.changes.written.terms import names_in, quoted, term_of, words_in
 from checkyourself.access.changes.written.verdicts import name_of
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
@@ -20,8 +20,8 @@ from checkyourself.dataflow.effects import Site
 from checkyourself.languages.ir import Op
 from checkyourself.model.wording import first_few
 from checkyourself.project.change import Change
-from checkyourself.vocabulary.checks import is_guessed
-from checkyourself.vocabulary.routes import is_sign_in_route
+from checkyourself.vocabulary.checks import is_guessed, is_lockout
+from checkyourself.vocabulary.routes import is_way_in
 
 _ANOTHER = "a caller who fails that"
 
@@ -83,7 +83,9 @@ def _is_for_sign_in(dropped: Dropped, ran: list[Handler]) -> bool:
         else dropped.subject
     )
     parameters = names_in(term_of(given.part(0))) if given and given.op is Op.FUNCTION else []
-    return any(map(is_sign_in_route, names)) or any(map(is_guessed, parameters))
+    said = words_in(dropped.term)
+    is_named = any(map(is_way_in, (*names, *said))) or any(map(is_lockout, said))
+    return is_named or any(map(is_guessed, parameters))
 
 
 def _stand_in(change: Change, dropped: Dropped, edit: Edit) -> Handler:
@@ -105,6 +107,7 @@ def _loss(written: Written, after: Handler, edit: Edit, is_reached: bool) -> Los
     is_plain = dropped.topic not in (Topic.SIGN_IN, Topic.CALLER) and (
         not is_by_name or takes_caller(dropped.term.parts[0])
     )
+    is_tie = dropped.is_filter or dropped.is_scope
     fate = Fate.WEAKENED if dropped.replacements else Fate.REMOVED
     return Loss(
         after,
@@ -113,6 +116,6 @@ def _loss(written: Written, after: Handler, edit: Edit, is_reached: bool) -> Los
         needed,
         Site(dropped.place.path, *dropped.place.span),
         edit,
-        gainers="a caller who is not tied to its rows" if dropped.is_filter else _ANOTHER,
+        gainers="a caller who is not tied to its rows" if is_tie else _ANOTHER,
         replacement=first_few([quoted(term) for term in dropped.replacements], 2),
     )

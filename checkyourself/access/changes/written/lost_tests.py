@@ -10,6 +10,7 @@ from checkyourself.access.changes.written.questions import (
     Topic,
     mildest_refusal,
     question_in,
+    question_of_another,
 )
 from checkyourself.access.changes.written.reach import END, Reach, Work
 from checkyourself.access.changes.written.stand_ins import StandIns
@@ -29,7 +30,8 @@ def lost_tests(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Dropped]:
     if owner and is_limiter_name(owner.text):
         return  # A guard that counts requests, which the comparison of limits judges.
     for atom, place in list(before.places.items()):
-        if question := question_in(atom, before.conditions.origins):
+        origins = before.conditions.origins
+        for question in filter(None, (question_in(atom, origins), question_of_another(atom))):
             for passes in (True, False) if question.passes is None else (question.passes,):
                 test = _Test(before, after, atom, question._replace(passes=passes))
                 if test.is_lost_from_verdict(old) or test.is_lost_from_work(old):

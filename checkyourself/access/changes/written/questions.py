@@ -13,7 +13,7 @@ from checkyourself.access.changes.written.terms import (
 )
 from checkyourself.dataflow.effects import Refusal
 from checkyourself.languages.ir import Node, Op
-from checkyourself.vocabulary import callers, people
+from checkyourself.vocabulary import callers, people, ranks
 from checkyourself.vocabulary.checks import (
     is_guard_name,
     is_limiter_name,
@@ -125,6 +125,18 @@ def _of_comparison(atom: Node, origins: Mapping[str, Node]) -> Question | None:
     if all(holders) or (is_theirs and any(holders)) or is_among_theirs:
         return Question(Topic.TIE, is_telling=is_theirs and any(holders))
     return Question(Topic.CALLER) if is_theirs else None
+
+
+def question_of_another(atom: Node) -> Question | None:
+    """A high rank that is refused is not the caller's: it keeps them from acting on its holder."""
+    if atom.op is Op.MEMBER:
+        is_high = callers.is_right(atom.text) and ranks.is_high(atom.text)
+    elif atom[:2] == (Op.COMPARE, "==") and is_constant(atom.parts[1]):
+        is_role = any(map(is_role_name, chain_in(atom.parts[0])[-1:]))
+        is_high = is_role and any(map(ranks.is_high, words_in(atom.parts[1])))
+    else:
+        return None
+    return Question(Topic.CALLER, False) if is_high else None
 
 
 def mildest_refusal(question: Question, atom: Node) -> Refusal:

@@ -16,7 +16,7 @@ from checkyourself.vocabulary.checks import only_reports
 
 
 class Work(NamedTuple):
-    """A statement, by the first call that it makes and by how many such came before it."""
+    """A statement, by its first call or the variable that it returns, and how many came before."""
 
     chain: tuple[str, ...]
     number: int
@@ -145,7 +145,7 @@ class Reach:
         chain = next(map(chain_in, calls), None)
         if (chain is None and not is_answer) or any(map(only_reports, chain or ())):
             return
-        name = tuple(chain or ())
+        name = tuple(chain or ([value.text] if value.op is Op.NAME else ()))
         self._counts[name] = self._counts.get(name, 0) + 1
         self.work[Work(name, self._counts[name])] = when
 

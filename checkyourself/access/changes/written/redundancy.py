@@ -25,6 +25,8 @@ def is_redundant(both: Versions, dropped: Dropped) -> bool:
         return True
     if dropped.is_filter and dropped.topic is Topic.TIE:
         return _is_confined(both, dropped)
+    if dropped.is_scope and _is_picked_safely(both, dropped):
+        return True
     if dropped.topic is Topic.LIMIT:
         return not dropped.replacements and has_own_limit(both)
     if dropped.topic is Topic.SIGN_IN:
@@ -60,6 +62,22 @@ def _adds_elsewhere(both: Versions, dropped: Dropped) -> bool:
     return any(
         site.path != dropped.place.path or not any(a <= site.start < b for a, b in judged)
         for site in sites
+    )
+
+
+def _is_picked_safely(both: Versions, dropped: Dropped) -> bool:
+    """The query that lost its helper finds rows that the head ties to the caller in another way."""
+    path, (start, end) = dropped.place.path, dropped.edit.within[1].span
+    queries = [
+        query
+        for query in both.new.queries
+        if any(
+            s.path == path and s.start < end and start < s.end
+            for s in (query.site, *query.trail[1:])
+        )
+    ]
+    return bool(queries) and (
+        all(map(both.new.is_picked_safely, queries)) or _is_owner_tested(both, queries)
     )
 
 

@@ -1,0 +1,42 @@
+"""Refusals that turn on the state of a row, and not on who asks for it."""
+
+from checkyourself.access.changes.written.logic import Logic, TooLarge
+from checkyourself.access.changes.written.questions import mentions_caller, question_in
+from checkyourself.access.changes.written.reach import Reach
+from checkyourself.access.changes.written.terms import chain_in, is_constant, term_of
+from checkyourself.dataflow.effects import Refusal, Site
+from checkyourself.languages.cursor import root_of
+from checkyourself.languages.ir import Node, Op
+from checkyourself.project.facts import Project
+from checkyourself.vocabulary import callers, people
+
+
+def is_about_state(project: Project, site: Site) -> bool:
+    """Whether the test here gives a plain error for a row that was found, as when it is locked.
+
+    Such a test can show that a look-up by owner found something, but it refuses nobody for that.
+    """
+    branch = root_of(project, site.path).at(site.start, site.end)
+    branch = branch if branch and branch.op is Op.IF else branch and branch.holder(Op.IF)
+    function = branch and branch.around(Op.FUNCTION)
+    if not branch or not function:
+        return False
+    try:
+        reach = Reach(logic := Logic(), function)
+        atoms = logic.atoms_of(reach.conditions.of(term_of(branch.part(0))))
+        errors, denials = reach.stopped(Refusal.ERROR), reach.stopped(Refusal.MISSING)
+        is_plain = set(atoms).isdisjoint(logic.atoms_of(denials))
+        needs_row = any(logic.needs(errors, atom, True) for atom in atoms)
+    except (TooLarge, RecursionError):
+        return False
+    origins = reach.conditions.origins
+    asks = any(question_in(atom, origins) or mentions_caller(atom, origins) for atom in atoms)
+    return is_plain and needs_row and not asks and all(map(_reads_a_column, atoms))
+
+
+def _reads_a_column(atom: Node) -> bool:
+    if atom.op is Op.COMPARE and is_constant(atom.parts[1]):
+        atom = atom.parts[0]
+    names = chain_in(atom)
+    is_telling = any(map(callers.is_standing, names)) or any(map(people.names_holder, names))
+    return atom.op is Op.MEMBER and not is_telling and not callers.is_error(atom.text)
