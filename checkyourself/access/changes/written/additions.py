@@ -7,7 +7,13 @@ from checkyourself.access.changes.written.differences import Difference, is_on_s
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.enforcers import enforcers_under
 from checkyourself.access.changes.written.questions import Topic, names_holder
-from checkyourself.access.changes.written.terms import chain_in, names_in, term_of, words_in
+from checkyourself.access.changes.written.terms import (
+    chain_in,
+    names_in,
+    subterms,
+    term_of,
+    words_in,
+)
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.vocabulary import callers
@@ -80,5 +86,8 @@ def _may_check(call: Cursor) -> bool:
     if name in _ONLY_CONVERT or any(map(only_reports, chain_in(term))):
         return False
     tests = callers.may_be_caller, callers.names_caller, names_holder, callers.is_about_access
-    is_told = any(test(word) for word in names_in(term) for test in tests)
+    # To read `req.params` or `ctx.db` is not to hand over the request.
+    read = (part.parts[0] for part in subterms(term) if part.op is Op.MEMBER)
+    carriers = Counter(r.text for r in read if r.op is Op.NAME and callers.carries_caller(r.text))
+    is_told = any(test(word) for word in Counter(names_in(term)) - carriers for test in tests)
     return is_told or only_checks(name) or bool(enforcers_under(call.part(0)))

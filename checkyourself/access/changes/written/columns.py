@@ -13,6 +13,7 @@ QUERYING = frozenset(
     "delete deleteOne deleteMany destroy".split()
 )
 JOINS = ("and", "and_", "Q")
+_NEGATIONS = ("not", "notin", "ne", "nin")
 _MATCHES = ("eq", "inArray")
 
 
@@ -64,7 +65,9 @@ def _of_field(field: Node) -> Iterator[Node]:
         yield from _alternatives(value)
     elif key == "and":
         yield from columns_in(value)
-    elif value.op is Op.OBJECT and key != "not":
+    elif key in _NEGATIONS:
+        return
+    elif value.op is Op.OBJECT:
         yield from (c._replace(text=f"{field.text}.{c.text}") for c in columns_in(value))
     elif not any(part.op is Op.FIELD for part in subterms(value)):
         yield field
