@@ -97,7 +97,9 @@ def _goods_of(project: Project, effect: Effect, field: Field) -> Goods | None:
         return Goods.ORDER if (is_status or money.is_paid_time(name)) and not is_log else None
     if effect.action is Action.UPDATE and grows(field):
         return Goods.CREDIT
-    if is_term(field):
+    sent = (taint.last for taint in field.tainted_by(*FROM_CALLER))
+    is_started = money.is_subscription(effect.target) and field.text.lower() == "active"
+    if is_term(field) or is_started or any(map(money.is_id_of_goods, sent)):
         return Goods.PLAN
     is_paid = any(not money.is_lapsed(value) for value in field.constants)
     is_plan = money.is_plan_name(name) or money.is_package(name)

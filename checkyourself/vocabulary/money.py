@@ -3,7 +3,7 @@
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.people import is_account_table
 from checkyourself.vocabulary.rights import is_role_table
-from checkyourself.vocabulary.words import Words, containing, ending, whole
+from checkyourself.vocabulary.words import Words, containing, ending, one_of, whole
 
 _PROVIDERS = "stripe paddle paypal lemon razorpay paystack flutterwave mercado_?pago mollie mpesa"
 _FUNDS = "credits? balance tokens coins wallets?"
@@ -153,6 +153,10 @@ is_waiting = Words("pending incomplete unpaid awaiting")
 # A column that says how far a payment has got.
 is_progress = Words("status state processed paid fulfilled completed credited used claimed")
 is_provider_column = containing(_PROVIDERS, "payment_intent price_id checkout_session")
+is_provider_set_up = whole(
+    f"(?:is_|has_)?{one_of(_PROVIDERS)}(?:_secret|_api)?"
+    "(?:_(?:key|key_id|secret|client|configured))?"
+)
 is_receipt_id = ending("payment_id")
 is_reference = whole("(?:(?:tx|txn|trx|transaction|payment)_)?ref(?:erence)?")
 is_customer_link = Words("customer_id")
@@ -179,6 +183,8 @@ is_price = Words(
 )
 is_sum = Words("amount monto montant valor")
 names_goods = Words("products? items? plans? packages? courses? cart order booking")
+is_id_of_goods = whole("(?:product|item|course|book|video|template|event|exam|test)_ids?")
+is_discount = whole("(?:coupon_)?discount(?:_(?:amount|value|percent|percentage|rate))?")
 is_count = whole("quantity qty count quantidade cantidad")
 is_signed_number = Words(
     "amount monto montant valor quantity qty bet stake wager cost price credits coins"
@@ -209,7 +215,8 @@ excuses_payment = Words(
 costs_money = Words("refunds? transfers? payouts? coupons? promotion")
 # Asking for a customer or a price says nothing about a payment.
 is_catalogue = Words("^(?:customers?|prices?|products?|coupons?|accounts?)")
-only_opens_page = Words("checkout payment_links?")
+only_opens_page = Words("checkout payment_links? ^orders?_create$ preferences?")
+is_intent = Words("^payment_?intents?_create$")
 adjusts = Words("adjust update")
 adds = Words("add increment increase grant top_?up credit")
 # Taking from one's own balance, or a use that counts against it, gains the caller nothing.

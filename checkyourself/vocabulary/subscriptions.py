@@ -12,8 +12,8 @@ is_payment_event = Regex(
 OF_BILLING = Regex(rb"(?i)subscription|stripe|invoice|payment", linear=True)
 # An event that may tell of a subscription's end, or the start of the names of several.
 ENDING = Regex(
-    rb"(?i)subscription[._](?:[^ac]|cancel|comple|chang|$)|customer\.subscription(?:[^.]|$)"
-    rb"|payment[._]failed",
+    rb"(?i)subscription[._](?:delet|updat|cancel|expir|revok|halt|disabl|paus|ended|comple|chang"
+    rb"|suspend|not_renew|past|\W|$)|customer\.subscription(?:[^.]|$)|payment[._]failed",
     linear=True,
 )
 # Code with one of these may keep a plan in step with the provider.

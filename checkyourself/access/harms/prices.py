@@ -101,7 +101,7 @@ def _is_price_test(test: Effect) -> bool:
 
 def _sent_price(field: Field) -> str:
     names = (taint.last for taint in field.tainted_by(*CONTROLLED))
-    sums = (name for name in names if money.is_price(name) or money.is_sum(name))
+    sums = (n for n in names if money.is_price(n) or money.is_sum(n) or money.is_discount(n))
     return next((name for name in sums if not money.is_label(name)), "")
 
 

@@ -12,8 +12,12 @@ from checkyourself.dataflow.effects import Action, Effect, Site
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import Source
 from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.ir import Op
+from checkyourself.languages.shapes import Condition, argument, conditions_of, last_name, literal_of
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import money, routes
+
+_PAYS = (Action.CHARGE, Action.CONFIRM)
 
 
 def skipped_checks(project: Project, handler: Handler) -> Iterator[tuple[Harm, Site]]:
@@ -35,6 +39,29 @@ def skipped_checks(project: Project, handler: Handler) -> Iterator[tuple[Harm, S
         if is_unexcused or _is_by_id(handler, effect, choice):
             harm = Harm(SERIOUS, effect, Outcome.SET_COLUMN, grant.field.column)
             yield harm, Site(choice.path, *choice.span)
+
+
+def grants_without_key(project: Project, handler: Handler) -> Iterator[tuple[Harm, Site]]:
+    """A checkout that gives the goods away where the provider is not set up."""
+    for grant in goods.grants(project, handler) if handler.doing(*_PAYS) else ():
+        effect = grant.effect
+        if ties.is_trusted(effect) or GuardKind.DEVELOPMENT in effect.guards.kinds:
+            continue
+        places = (branching.code_at(project, site) for site in branching.steps_to(effect))
+        tests = (one for place in places if place for one in conditions_of(place) if one.encloses)
+        if test := next(filter(_lacks_provider, tests), None):
+            harm = Harm(SERIOUS, effect, Outcome.SET_COLUMN, grant.field.column)
+            yield harm, Site(test.test.path, *test.test.span)
+
+
+def _lacks_provider(condition: Condition) -> bool:
+    test, outcome, _ = condition
+    if test.op is Op.NOT:
+        return _lacks_provider(Condition(test.part(0), not outcome))
+    if test.op is (Op.OR if outcome else Op.AND):
+        return any(_lacks_provider(Condition(part, outcome)) for part in test.parts)
+    name = last_name(test) or (literal_of(argument(test, 0)) if test.op is Op.CALL else "")
+    return not outcome and money.is_provider_set_up(name or "")
 
 
 def _way_round(project: Project, handler: Handler, grant: Grant) -> Cursor | None:

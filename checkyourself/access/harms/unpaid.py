@@ -67,10 +67,18 @@ def _may_be_paid_for(handler: Handler, effect: Effect) -> bool:
     if any(handler.before(effect, *_ASKS)) or goods.confirmations(handler, effect):
         return True
     charges = handler.doing(Action.CHARGE)
-    if not all(money.only_opens_page(charge.target) for charge in charges):
+    if not all(_only_starts(handler, charge) for charge in charges):
         return True
     # Before the checkout is opened, it may be the branch for what costs nothing.
     return bool(charges) and not any(handler.before(effect, Action.CHARGE))
+
+
+def _only_starts(handler: Handler, charge: Effect) -> bool:
+    """The buyer has yet to pay when it returns."""
+    tested = (field.name for test in handler.doing(Action.PAYMENT_TEST) for field in test.values)
+    if money.is_intent(charge.target) and not any(map(money.tells_outcome, tested)):
+        return not any(field.name in ("confirm", "*") for field in charge.values)
+    return money.only_opens_page(charge.target)
 
 
 def is_for_staff(project: Project, handler: Handler) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.harms.skipped import skipped_checks
+from checkyourself.access.harms.skipped import grants_without_key, skipped_checks
 from checkyourself.access.harms.unbound import unbound_grants
 from checkyourself.access.harms.unpaid import unpaid_grants
 from checkyourself.dataflow.effects import Action
@@ -68,12 +68,12 @@ def grants(subject: Subject) -> Iterator[Finding]:
             hits=(Hit.of(one, one.column) for one in found),
             severity=severity_of(harm),
         )
-    elif skipped := list(skipped_checks(*subject)):
+    elif skipped := [*skipped_checks(*subject), *grants_without_key(*subject)]:
         harm, choice = skipped[0]
         yield subject.finding(
             NOT_PAID,
             harm.effect,
-            f"verifies the payment in one branch only, and grants `{harm.column}` after either",
+            f"needs a payment in one branch only, and grants `{harm.column}` in the other too",
             f"is reached with no payment too, by the test at {subject.locate(choice)}",
             subject=(reach(harm.effect),),
             hits=(Hit.of(one, one.column) for one, _ in skipped),
