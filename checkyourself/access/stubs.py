@@ -18,7 +18,7 @@ from checkyourself.languages.files import file_info
 from checkyourself.languages.importers import importers_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
-from checkyourself.languages.shapes import conditions_of, key_of, string_around
+from checkyourself.languages.shapes import called_name, conditions_of, key_of, string_around
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
@@ -56,13 +56,24 @@ def _stands_for_the_providers(made: Cursor, text: str, function: Cursor) -> bool
     """The app may make up a reference of its own, which it then gives to the provider."""
     if words.is_providers_field(key_of(made)):
         return True
-    project, path = made.project, made.path
-    is_issued = text.partition("_")[0] in words.ISSUED_IDS and names_provider(project)
-    if words.is_receipt_field(key_of(made)) and ships_to_browser(project, path):
-        is_issued = is_issued or any(PROVIDER.search(word.encode()) for word in words_in(function))
+    if _is_reported_at_once(made, function):
+        return True
+    is_issued = text.partition("_")[0] in words.ISSUED_IDS and names_provider(made.project)
     outward = actions_of(function, whole=True).outward if is_issued else ()
     is_only_an_id = made.is_part(Op.RETURN) or made.parent == function
     return is_issued and not is_only_an_id and not any(map(may_charge, outward))
+
+
+def _is_reported_at_once(made: Cursor, function: Cursor) -> bool:
+    """A page that speaks of a provider makes up a payment's id, and goes straight on to success."""
+    if not words.is_receipt_field(key_of(made)) or not ships_to_browser(made.project, made.path):
+        return False
+    if not any(PROVIDER.search(word.encode()) for word in words_in(function)):
+        return False
+    outward = actions_of(function, whole=True).outward
+    names = (called_name(code) for code in function.walk(Op.FUNCTION))
+    is_local = not any(function.holds(one.code) and may_charge(one) for one in outward)
+    return is_local and any(map(words.is_success_callback, names))
 
 
 def _always_runs(made: Cursor, function: Cursor) -> bool:

@@ -58,6 +58,7 @@ OF_PAYING = Regex(
     rb"(?i)stripe|pay(?:ment|pal|stack)|checkout|subscription|invoice|order|charge|paid|credit",
     linear=True,
 )
+is_success_callback = Words("^on_(?:[a-z]+_)?(?:success|complete|paid)$")
 is_after_paying = Words("checkout success callback")
 
 is_nothing_gained = Regex(

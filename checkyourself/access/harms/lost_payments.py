@@ -64,6 +64,15 @@ def _is_awaited(handler: Handler, charge: Effect) -> bool:
     return any(map(money.is_waiting, said)) or ((goods.renews(charge) or is_marked) and not is_gift)
 
 
+def steps_of_paying(project: Project) -> list[tuple[Handler, Effect]]:
+    """Where each handler starts a payment or looks one up."""
+    return [
+        (handler, effect)
+        for handler in all_handlers(project)
+        for effect in handler.doing(Action.CHARGE, Action.CONFIRM)[-1:]
+    ]
+
+
 def stub_webhooks(project: Project) -> list[Handler]:
     """Routes that are there for the provider's events, and do nothing with them."""
     return [

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 
 from checkyourself.access import goods, purpose, ties
 from checkyourself.access.handler import Handler
-from checkyourself.access.harms.harm import GRAVE, SERIOUS, Harm, Outcome
+from checkyourself.access.handlers import all_handlers
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms.prices import own_orders
 from checkyourself.access.sign_ups import mentions
 from checkyourself.database.files import SQL
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.languages.files import file_info, shipped
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project, fact, lesson
 from checkyourself.project.paths import CODE
 from checkyourself.vocabulary import money
 
@@ -22,7 +24,8 @@ _NEAR = 120
 def negative_amounts(project: Project, handler: Handler) -> Iterator[Harm]:
     if purpose.is_webhook(handler) or purpose.is_for_admins(handler):
         return
-    for harm, sent in (*_debits(project, handler), *_totals(handler)):
+    found = (*_debits(project, handler), *_totals(project, handler), *_cart_lines(project, handler))
+    for harm, sent in found:
         if ties.is_trusted(harm.effect) or ties.may_test_role(handler):
             continue
         if not _may_be_bounded(project, handler, sent):
@@ -76,17 +79,40 @@ def _pays_another(writes: list[Effect], debit: Effect, sent: Taint) -> bool:
     )
 
 
-def _totals(handler: Handler) -> Iterator[tuple[Harm, Taint]]:
+def _totals(project: Project, handler: Handler) -> Iterator[tuple[Harm, Taint]]:
     """A provider refuses a total below zero, but not one that a negative line has only lowered."""
-    for effect in handler.doing(Action.CHARGE):
-        for field in effect.values:
-            is_total = money.is_amount(field.column) and "line_items" not in field.name
-            if not is_total or not field.tainted_by(Source.SUM):
-                continue
+    for effect in handler.doing(Action.CHARGE) or own_orders(project, handler):
+        for field in filter(_is_total, effect.values):
             sent = field.tainted_by(*CONTROLLED)
             counts = [t for t in sent if money.is_count(t.last) and t.name.count(".") > 1]
             if counts and not any(money.is_price(taint.last) for taint in sent):
-                yield Harm(SERIOUS, effect, Outcome.SET_PRICE, field.column), counts[0]
+                gravity = SERIOUS if goods.sells(project) else SLIGHT
+                yield Harm(gravity, effect, Outcome.SET_PRICE, field.column), counts[0]
+
+
+def _is_total(field: Field) -> bool:
+    is_amount = money.is_amount(field.column) and "items" not in field.name
+    return is_amount and bool(field.tainted_by(Source.SUM))
+
+
+def _cart_lines(project: Project, handler: Handler) -> Iterator[tuple[Harm, Taint]]:
+    """The quantity is stored now, and goes into the total at the checkout."""
+    for effect in handler.doing(Action.INSERT, Action.UPDATE):
+        counts = (f for f in effect.values if money.is_count(f.column) and effect.privileged)
+        sent = [t for f in counts for t in f.tainted_by(*CONTROLLED) if money.is_count(t.last)]
+        if sent and money.is_cart_table(effect.target) and _charges_for_carts(project):
+            yield Harm(SERIOUS, effect, Outcome.SET_PRICE, sent[0].last), sent[0]
+
+
+@lesson
+def _charges_for_carts(project: Project) -> bool:
+    return any(
+        money.is_cart_table(taint.table) and money.is_count(taint.last)
+        for handler in all_handlers(project)
+        for charge in handler.doing(Action.CHARGE)
+        for field in filter(_is_total, charge.values)
+        for taint in field.tainted_by(Source.ROW)
+    )
 
 
 def _may_be_bounded(project: Project, handler: Handler, sent: Taint) -> bool:

@@ -15,7 +15,7 @@ from checkyourself.vocabulary import money, people
 
 
 def chosen_prices(project: Project, handler: Handler) -> Iterator[Harm]:
-    for effect in handler.doing(Action.CHARGE) or _own_orders(project, handler):
+    for effect in handler.doing(Action.CHARGE) or own_orders(project, handler):
         amounts = (f for f in effect.values if money.is_amount(f.column) and _sent_price(f))
         field = next(amounts, None)
         if field is None or ties.is_trusted(effect) or _is_by_choice(handler, effect):
@@ -65,7 +65,7 @@ def _granted_as_told(project: Project) -> frozenset[str]:
     )
 
 
-def _own_orders(project: Project, handler: Handler) -> list[Effect]:
+def own_orders(project: Project, handler: Handler) -> list[Effect]:
     """Orders that buyers place for themselves, as opposed to those that a seller enters."""
     if handler.doing(Action.CONFIRM) or purpose.is_webhook(handler):
         return []

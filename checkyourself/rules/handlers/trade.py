@@ -5,8 +5,10 @@ from itertools import islice
 
 from checkyourself.access.goods import sells
 from checkyourself.access.handler import Handler
+from checkyourself.access.harms.harm import Outcome
 from checkyourself.access.harms.lost_payments import (
     browser_confirmations,
+    steps_of_paying,
     stub_webhooks,
     swallowed_failures,
     unheard_charges,
@@ -16,7 +18,7 @@ from checkyourself.access.harms.paid_content import listed_downloads, readable_d
 from checkyourself.access.harms.races import races
 from checkyourself.database.databases import client_databases
 from checkyourself.database.reach import served
-from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.effects import Effect
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -86,7 +88,8 @@ NEGATIVE = Rule(
     fix="Refuse the request unless the value is a finite number above zero.",
     verify="Send the request with -100. It should be refused, and no balance should change.",
     fires_on="A request value that is taken from a user's balance, in an app that takes payments "
-    "or in a transfer between users. Also a cart's quantity that goes into a charged total (P1).",
+    "or in a transfer between users. Also a cart's quantity that goes into a total: P1, or P2 with "
+    "no payment provider.",
     quiet_on="A comparison with a constant, a bound on a field of that name in any schema, and "
     "admins' handlers.",
     concept="validating amounts",
@@ -139,6 +142,10 @@ def webhooks(project: Project) -> Iterator[Finding]:
         places = places_of(project, unheard_charges(project))
     if places:
         evidence = [f"{place} {label} {does}" for place, label in places.items()]
+        others = places_of(project, steps_of_paying(project))
+        evidence += (
+            f"{at} {label} calls the provider" for at, label in others.items() if at not in places
+        )
         for stub in stub_webhooks(project):
             place = Subject(project, stub).locate(stub.site)
             evidence.append(f"{place} {stub.label} does nothing with the provider's events")
@@ -161,12 +168,12 @@ def swallowing(subject: Subject) -> Iterator[Finding]:
 def negatives(subject: Subject) -> Iterator[Finding]:
     if found := list(negative_amounts(*subject)):
         harm = worst_of(found)
-        does = "lowers the total" if harm.effect.action is Action.CHARGE else "adds to"
-        what = "" if harm.effect.action is Action.CHARGE else f" `{harm.column}`"
+        is_total = harm.outcome is Outcome.SET_PRICE
+        does = "lowers the total" if is_total else f"adds to `{harm.column}`"
         yield subject.finding(
             NEGATIVE,
             harm.effect,
-            f"accepts a negative `{harm.sent}`, which {does}{what}",
+            f"accepts a negative `{harm.sent}`, which {does}",
             f"uses `{harm.sent}` from the request, and nothing holds that above zero",
             subject=(reach(found[0].effect),),
             hits=map(Hit.of, found),
