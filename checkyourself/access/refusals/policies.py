@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.access.browser.liveness import is_live
-from checkyourself.access.clients.audience import ADMINS, audience_of
+from checkyourself.access.clients.audience import ADMINS, audience_of, is_behind_sign_in
 from checkyourself.access.clients.keys import Key, certain_key, signs_in
 from checkyourself.access.clients.query import ME
 from checkyourself.access.clients.values import known
@@ -20,7 +20,8 @@ from checkyourself.database.sql.grammar import Name
 from checkyourself.frameworks.flows import origins
 from checkyourself.languages.bindings import ANY
 from checkyourself.languages.files import file_info
-from checkyourself.languages.shapes import argument, called_name
+from checkyourself.languages.ir import Op
+from checkyourself.languages.shapes import argument, called_name, is_literal
 from checkyourself.project.facts import Project
 
 
@@ -71,8 +72,39 @@ def _refusals(
     if command == "insert" and any(called_name(step) == "select" for step in request.steps):
         is_hidden = _are_for_admins(catalog, _allowing(table, "select"))
         is_open = is_hidden and _anyone_may_add(catalog, request.table)
+        is_open = is_open or _has_no_owner(catalog, request, table)
         if is_open and is_done_by_customers(request.start, [request.table]):
             yield start._replace(why=Why.READ_BACK)
+
+
+def _has_no_owner(catalog: Catalog, request: Request, table: Relation) -> bool:
+    """Visitors may add the row and only its owner read it, and the app names none for a guest."""
+    ways = [way for way in _ways(catalog, table, SIGNED_IN, "select") if not way.gated]
+    if _ways(catalog, table, ANON, "select") or not _ways(catalog, table, ANON, "insert"):
+        return False
+    if (
+        not ways
+        or not all(way.owners for way in ways)
+        or any(t.before for t in table.triggers.values() if "insert" in t.events)
+    ):
+        return False
+    owners = {owner for way in ways for owner in way.owners}
+    given = [field.part(0) for field in request.fields if field.text in owners]
+    if given:
+        is_optional = all(
+            v.op in (Op.OR, Op.CHOICE) and is_literal(v.part(-1), "null") for v in given
+        )
+        return (
+            is_optional
+            and is_behind_sign_in(request.start.project, request.start.path, request.start.start)
+            is False
+        )
+    is_whole = (
+        request.data is not None
+        and request.data.op is Op.OBJECT
+        and all(part.op is Op.FIELD for part in request.data.parts)
+    )
+    return is_whole and not any(table.columns[o].default for o in owners if o in table.columns)
 
 
 def _allowing(table: Relation, command: str) -> list[Policy]:

@@ -15,6 +15,7 @@ class Why(StrEnum):
     RELATION = "relation"
     # Its policies or rules.
     NO_POLICY = "no policy"
+    NO_UPLOADS = "no uploads"
     ADMINS_ONLY = "admins only"
     OWNERS_ONLY = "owners only"
     READ_BACK = "read back"

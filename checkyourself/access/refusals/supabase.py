@@ -4,16 +4,21 @@ from collections.abc import Iterator
 
 from checkyourself.access.browser.liveness import is_rendered
 from checkyourself.access.clients.audience import audience_of
+from checkyourself.access.clients.query import ANY
+from checkyourself.access.clients.usage import bucket_queries
 from checkyourself.access.refusals.definitions import Definitions
 from checkyourself.access.refusals.policies import refused_by_policies
 from checkyourself.access.refusals.refusal import Refusal, Why
 from checkyourself.access.refusals.requests import Request, requests_in
+from checkyourself.database.buckets import buckets_named
+from checkyourself.database.catalog import STORAGE_OBJECTS
 from checkyourself.database.databases import Database, client_outcomes
 from checkyourself.database.generated_types import typed_tables
 from checkyourself.database.sql.script import without_comments
 from checkyourself.database.supabase import queried_tables
 from checkyourself.database.uses.files import is_running, is_script
 from checkyourself.database.uses.supabase import CALLS
+from checkyourself.database.uses.undefined import undefined_in
 from checkyourself.languages.files import file_info
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.paths import CODE
@@ -26,8 +31,32 @@ _TYPED = (Why.COLUMN, Why.RELATION)
 def refused_queries(project: Project) -> Iterator[Refusal]:
     """With two databases, nothing says which of them a client talks to."""
     if len(client_outcomes(project)) == 1:
-        for path in project.containing(CALLS, CODE):
-            yield from _refused_in(project, path)
+        found = [r for path in project.containing(CALLS, CODE) for r in _refused_in(project, path)]
+        # A column that a migration took away has rules of its own.
+        steps = (known.removal for known in undefined_in(project)) if found else ()
+        removed = {(step.table.name, step.column) for step in steps if step}
+        yield from (refusal for refusal in found if (refusal.table, refusal.name) not in removed)
+        yield from _uploads(project, client_outcomes(project)[0])
+
+
+def _uploads(project: Project, outcomes: tuple[Database, ...]) -> Iterator[Refusal]:
+    """To a bucket that the SQL makes, and for which it has no policy that adds files."""
+    if any(database.catalog.doubts for database in outcomes):
+        return
+    for name, bucket in outcomes[0].catalog.buckets.items():
+        objects = (database.catalog.relations[STORAGE_OBJECTS] for database in outcomes)
+        adding = (p for t in objects for p in t.policies.values() if p.command in ("insert", "all"))
+        if any(name in (buckets_named(policy) or [name]) for policy in adding):
+            continue
+        for query in bucket_queries(project, name):
+            path, offset = query.location.path, query.offset
+            is_upload = "insert" in query.commands and ANY not in query.written and offset >= 0
+            if is_upload and file_info(project, path).runs_in_browser(offset):
+                found = Refusal(Why.NO_UPLOADS, name, "insert", query.location)
+                found = found._replace(
+                    by=bucket.origin.location, is_minor=not _is_all_in_sql(project)
+                )
+                yield from [found] if audience_of(project, path, offset) else ()
 
 
 @fact

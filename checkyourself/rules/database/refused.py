@@ -65,6 +65,11 @@ _WORDING = {
         "reads `resource.data` allows nothing, since there is no document yet.",
         "Add a rule for those who should be able to, or do it on a server.",
     ),
+    Why.NO_UPLOADS: (
+        "The app uploads to the bucket `{table}`, and no policy lets anyone",
+        "Even a public bucket takes files only by an insert policy on `storage.objects`.",
+        "Add one for the bucket, limited to the caller's own folder.",
+    ),
     Why.ADMINS_ONLY: (
         "A customer's action tries to {verb} rows of `{table}`, which only administrators may",
         "For anyone else that step is refused, or changes no rows.",
@@ -76,7 +81,7 @@ _WORDING = {
         "Add a policy for administrators, or do it on a server after a check of the role.",
     ),
     Why.READ_BACK: (
-        "The app reads back the row that it adds to `{table}`, which users may not read",
+        "The app reads back the row that it adds to `{table}`, which its sender may not read",
         "`insert().select()` needs a read policy too. Without one the insert itself fails.",
         "Drop `.select()` and make the id in the browser, or add the row on a server.",
     ),
@@ -139,6 +144,12 @@ def _name(refusal: Refusal) -> str:
     return refusal.table if refusal.why in _OF_THE_CLIENT else refusal.name
 
 
+def _no_keys_to(table: str) -> Finding:
+    _, risk, fix = _WORDING[Why.RELATION]
+    title = f"The app embeds `{table}` where no foreign key leads to it"
+    return QUERY_REFUSED.finding(None, f"keys to {table}", title=title, risk=risk, fix=fix)
+
+
 def _finding(cause: str, refusals: list[Refusal]) -> Finding:
     first = refusals[0]
     names = in_code(list(dict.fromkeys(map(_name, refusals))))
@@ -159,6 +170,7 @@ def _finding(cause: str, refusals: list[Refusal]) -> Finding:
         fix=fix,
         evidence=dict.fromkeys(evidence),
         place=cause,
+        root=_no_keys_to(refusals[-1].name) if first.why is Why.RELATION else None,
         members=(
             QUERY_REFUSED.member(name, name, None, severity)
             for name, severity in sorted(worst.items())
