@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 from checkyourself.database.bodies import expr_of, steps_of
-from checkyourself.database.catalog import SIGNED_IN, Catalog, Column, Function, Relation
-from checkyourself.database.meaning import holds_users
+from checkyourself.database.catalog import SIGNED_IN, Catalog, Column, Function, Relation, holds
+from checkyourself.database.meaning import holds_users, personal_columns
 from checkyourself.database.reach import existing_rows
 from checkyourself.database.sql.terms import Query
 from checkyourself.vocabulary.money import is_download, is_list_price
-from checkyourself.vocabulary.secrets import is_token_column
+from checkyourself.vocabulary.secrets import is_secret_column, is_token_column
 from checkyourself.vocabulary.tables import is_casual, is_published
 
 _CONTENT = ("text", "character varying", "json", "jsonb", "numeric")
@@ -43,6 +43,22 @@ def sold_files(table: Relation) -> list[str]:
     return (
         list(filter(is_download, table.columns)) if any(map(is_list_price, table.columns)) else []
     )
+
+
+def _readable_personal(table: Relation, role: str) -> list[str]:
+    readable = (column for column in table.columns if holds(table.grants, role, "select", column))
+    return personal_columns(table, table.name, readable)
+
+
+def readable_secrets(table: Relation, role: str) -> list[str]:
+    """Keys, and the addresses of what a row sells."""
+    keys = filter(is_secret_column, _readable_personal(table, role))
+    sold = (name for name in sold_files(table) if holds(table.grants, role, "select", name))
+    return [*keys, *sold]
+
+
+def to_withhold(table: Relation, role: str) -> list[str]:
+    return list(dict.fromkeys((*_readable_personal(table, role), *readable_secrets(table, role))))
 
 
 def random_keys(catalog: Catalog, function: Function) -> set[str]:

@@ -13,7 +13,6 @@ from checkyourself.database.catalog import (
     Origin,
     Policy,
     Relation,
-    holds,
 )
 from checkyourself.database.databases import Database
 from checkyourself.database.logic.ways import EVERY_ROW
@@ -23,7 +22,7 @@ from checkyourself.database.meaning import (
     owner_columns,
     personal_columns,
 )
-from checkyourself.database.privacy import hidden_parent, sold_files
+from checkyourself.database.privacy import hidden_parent, readable_secrets, sold_files, to_withhold
 from checkyourself.database.reach import is_granted, served, through
 from checkyourself.database.replay.doubts import may_be_changed
 from checkyourself.database.sharing import is_shared_workspace
@@ -51,7 +50,6 @@ from checkyourself.vocabulary.rights import (
     is_role_column,
     is_role_table,
 )
-from checkyourself.vocabulary.secrets import is_secret_column
 from checkyourself.vocabulary.tables import is_about_people, is_fed_by_strangers, is_opt_in
 
 WRITE_ALWAYS_TRUE = Rule(
@@ -162,7 +160,9 @@ def _opened_by(database: Database, table: Relation, policy: Policy) -> Iterator[
                 way.needs_no_identity
                 for way in through(database.catalog, table, policy, ANON, "select")
             )
-            partly = [c for c in partly if c == "select" and is_new and _secrets(table, role)]
+            partly = [
+                c for c in partly if c == "select" and is_new and readable_secrets(table, role)
+            ]
         if partly:
             tested = frozenset().union(*(way.tested for c in partly for way in ways[c]))
             yield _Opening(table, policy, role, partly, tested)
@@ -233,21 +233,9 @@ def _write_severity(opening: _Opening, writes: list[str]) -> Severity:
     return Severity.P0 if opening.role == ANON or is_private else Severity.P1
 
 
-def _readable_personal(table: Relation, role: str) -> list[str]:
-    readable = (column for column in table.columns if holds(table.grants, role, "select", column))
-    return personal_columns(table, table.name, readable)
-
-
-def _secrets(table: Relation, role: str) -> list[str]:
-    """Keys, and the addresses of what a row sells."""
-    keys = filter(is_secret_column, _readable_personal(table, role))
-    sold = (name for name in sold_files(table) if holds(table.grants, role, "select", name))
-    return [*keys, *sold]
-
-
 def _open_read(project: Project, database: Database, opening: _Opening) -> Iterator[Finding]:
     table, policy, role, _, filters = opening
-    columns = _withheld(table, role)
+    columns = to_withhold(table, role)
     parent = None if filters else hidden_parent(database.catalog, table)
     if not columns and not parent and (filters or not _is_private(database, opening)):
         return
@@ -255,10 +243,6 @@ def _open_read(project: Project, database: Database, opening: _Opening) -> Itera
     for cause in causes.items():
         finding = _read_finding(project, database, opening, *cause)
         yield _part_of(finding, parent) if parent and not columns else finding
-
-
-def _withheld(table: Relation, role: str) -> list[str]:
-    return list(dict.fromkeys((*_readable_personal(table, role), *_secrets(table, role))))
 
 
 def _part_of(finding: Finding, parent: Relation) -> Finding:
@@ -288,7 +272,7 @@ def _read_finding(
         severity=wording.unless(_is_doubted(database, opening), severity),
         risk=f'The policy "{policy.name}" lets {who(role).lower()} download {what} of '
         f"`{table.name}`, whichever columns the app itself asks for.",
-        fix=close_policy(usage, policy, role, ["select"], _withheld(table, role)),
+        fix=close_policy(usage, policy, role, ["select"], to_withhold(table, role)),
         evidence=dict.fromkeys((str(cause), str(policy.origin))),
         place=table.name.sql,
         members=wording.readers(PUBLIC_READ, table, role, columns or ["rows"]),
@@ -317,7 +301,7 @@ def _read_severity(database: Database, opening: _Opening, columns: list[str]) ->
     if opening.filters:
         is_chosen = any(is_opt_in(column) for column in opening.filters)
         is_account = is_account_table(name)
-        has_secrets = not set(columns).isdisjoint(_secrets(opening.table, opening.role))
+        has_secrets = not set(columns).isdisjoint(readable_secrets(opening.table, opening.role))
         return Severity.P1 if has_secrets or (is_account and not is_chosen) else Severity.P2
     return Severity.P0 if set(columns) - set(sold_files(opening.table)) else Severity.P1
 
