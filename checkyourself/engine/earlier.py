@@ -50,7 +50,7 @@ def earlier(
     """The merge base with `ref`, or with the default branch. None if no file differs from it.
 
     It is judged by the work tree's config, so that a new `exclude` fixes nothing. Call this before
-    scanning the work tree: the two sides then share their work, on both cores.
+    scanning the work tree: the two sides then share their work, on all cores.
     """
     with _base(source.folder, ref) as base:
         if base is None or _own_files(base.snapshot) == _own_files(project.snapshot):

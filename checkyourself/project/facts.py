@@ -97,6 +97,8 @@ class Project:
         self.config = config
         self.contents: Contents = other.contents if other else Contents()
         self.entries = Entries()
+        # How many of them were run, and not reused.
+        self.computed = 0
         self._earlier: list[Earlier] = []
         self._asking: list[dict[Key, None]] = [{}]
         self._running: set[Key] = set()
@@ -261,6 +263,7 @@ class Project:
         if self._earlier and (entry := self._reused(key, traits.is_movable)):
             return entry
         self._asking[-1].clear()
+        self.computed += 1
         if traits.is_lesson:
             self._recall((_is_taught,))
         value, carried = function(self, *args), self.entries.get(key)

@@ -1,8 +1,6 @@
 """Times whole processes."""
 
-import contextlib
 import os
-import re
 import resource
 import statistics
 import subprocess
@@ -51,32 +49,20 @@ def run(argv, folder, env=None, *, most_seconds=600, most_megabytes=None):
     return Run(seconds, usage.ru_maxrss / 1024, process.returncode, text)
 
 
-def total_megabytes(argv, folder, env=None):
-    """The peak of all of a command's processes together, with shared pages counted once."""
-    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    process = subprocess.Popen(argv, cwd=folder, env=env, **quiet)
-    peak = 0
-    while process.poll() is None:
-        with contextlib.suppress(OSError):
-            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-            rollups = (Path(f"/proc/{pid}/smaps_rollup") for pid in (process.pid, *children))
-            sizes = (re.findall(r"(?m)^Pss: +(\d+)", rollup.read_text()) for rollup in rollups)
-            peak = max(peak, sum(int(size) for found in sizes for size in found))
-        time.sleep(0.01)
-    return peak / 1024
-
-
 class Race(NamedTuple):
     first: float
     second: float
     ratio: float
-    # Of the first command.
+    # Of the first command's largest process.
     megabytes: float
 
 
-def race(first, second, folder, rounds, env=None):
-    """Medians of two commands run in turn, after a round that warms every cache."""
-    pairs = [(run(first, folder, env), run(second, folder, env)) for _ in range(rounds + 1)][1:]
+def race(first, second, folder, rounds, env=None, before=lambda: None):
+    """Medians of two commands run in turn. `before` sets each round up."""
+    pairs = []
+    for _ in range(rounds):
+        before()
+        pairs.append((run(first, folder, env), run(second, folder, env)))
     for done in pairs[0]:
         # A peer says "findings" with an exit code of 200 or more.
         if 1 < done.exit_code < 200 or done.exit_code < 0:
@@ -85,5 +71,5 @@ def race(first, second, folder, rounds, env=None):
         statistics.median(a.seconds for a, _ in pairs),
         statistics.median(b.seconds for _, b in pairs),
         statistics.median(a.seconds / b.seconds for a, b in pairs),
-        total_megabytes(first, folder, env),
+        max(a.megabytes for a, _ in pairs),
     )

@@ -15,6 +15,13 @@ export async function DELETE(request: Request) {{
   return Response.json({{}})
 }}
 """
+_EXPRESS = '{"dependencies": {"express": "5", "@prisma/client": "6"}}'
+_SERVER = 'import express from "express"\nimport { db } from "./db.js"\nconst app = express()\n'
+_ROUTE = """\
+app.delete("/r{n}/:id", async (req, res) => {{
+  res.json(await db.table{n}.delete({{ where: {{ id: req.params.id }} }}))
+}})
+"""
 _MIGRATION = """\
 create table public.notes_{n} (id uuid primary key, user_id uuid not null, body text);
 alter table public.notes_{n} enable row level security;
@@ -31,6 +38,27 @@ def files(repo, count):
 def handlers(repo, count):
     routes = {f"app/api/r{n}/route.ts": _HANDLER.format(n=n) for n in range(count)}
     repo.write(routes | {"package.json": _MANIFEST, "lib/db.ts": _DATABASE})
+    return ["scan"]
+
+
+def routes(repo, count):
+    """All in one file."""
+    lines = (_ROUTE.format(n=n) for n in range(count))
+    repo.write(
+        {"server.js": _SERVER + "".join(lines), "db.js": _DATABASE, "package.json": _EXPRESS}
+    )
+    return ["scan"]
+
+
+def exports(repo, count):
+    """Each handler imports its own function through one file of `export *` lines."""
+    numbers = range(count)
+    repo.write({f"lib/m{n}.ts": f"export const id{n} = (id) => String(id)\n" for n in numbers})
+    repo.write({"lib/index.ts": "".join(f'export * from "./m{n}"\n' for n in numbers)})
+    for n in numbers:
+        handler = _HANDLER.format(n=n).replace("where: { id }", f"where: {{ id: id{n}(id) }}")
+        repo.write({f"app/api/r{n}/route.ts": f'import {{ id{n} }} from "@/lib"\n{handler}'})
+    repo.write({"package.json": _MANIFEST, "lib/db.ts": _DATABASE})
     return ["scan"]
 
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import sys
-import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -26,8 +25,8 @@ from checkyourself.source.disk import DiskSnapshot
 _NAME = Regex(r"[\w./@$#~+:*()\[\] -]{0,300}")
 _RANDOM = Regex(r"(?=[A-Za-z]*\d)[A-Za-z\d]{20}")
 _GRAMMARS = tuple(f"tree_sitter_{name}" for name in ("hcl", "postgres", "python", "typescript"))
-# Writing costs about as much as reading. A run that took only a few times that learnt little.
-_WORTH_WRITING = 6
+# A run that computed a smaller share of its facts is quicker to repeat than to keep.
+_WORTH_WRITING = 0.1
 
 
 @contextmanager
@@ -41,17 +40,15 @@ def kept(home: Path, top: Path, sides: Sequence[Project]) -> Iterator[None]:
         yield
         return
     file = directory / hashlib.sha256(os.fsencode(home)).hexdigest()[:32]
-    families()  # A fact is known by name once its module is imported.
-    started = time.monotonic()
     load(file, sides)
-    reading = time.monotonic() - started
     yield
     was_edited = isinstance(head.snapshot, DiskSnapshot) and head.snapshot.was_edited()
-    if time.monotonic() - started > _WORTH_WRITING * reading and not was_edited:
+    if head.computed > _WORTH_WRITING * len(head.entries) and not was_edited:
         save(file, head)
 
 
 def load(file: Path, sides: Sequence[Project]) -> None:
+    families()  # A fact is known by name once its module is imported.
     with suppress(OSError, zlib.error, ValueError, LookupError, TypeError):
         stamp, _, document = folder.read(file).partition(b"\n")
         if stamp == _stamp(sides[0]):
