@@ -130,5 +130,5 @@ def test_a_change_to_no_migration_and_no_model_reads_neither():
     change = change_of(APP, APP | {"src/notes.ts": "export const list = () => [];"})
 
     assert run_change_checks([change], RULES) == []
-    asked = {key[0] for side in (change.base, change.head) for key in side._entries}
+    asked = {key[0] for side in (change.base, change.head) for key in side.entries}
     assert asked.isdisjoint({histories.__wrapped__, schema_of.__wrapped__})
