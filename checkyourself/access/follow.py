@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from checkyourself.access.handler import Handler
 from checkyourself.dataflow.effects import Action, Effect, Opacity, Refusal, distinct
 from checkyourself.dataflow.guards import UNCONFIRMED, GuardKind, Guards
+from checkyourself.dataflow.members import element
 from checkyourself.dataflow.shapes import choices
 from checkyourself.dataflow.state import Mode, Program
-from checkyourself.dataflow.values import UNKNOWN, Values
+from checkyourself.dataflow.values import UNKNOWN, List, Values
 from checkyourself.frameworks.chain import Entry, pass_layer
-from checkyourself.libraries import redis, responses
+from checkyourself.libraries import markup, redis, responses
 from checkyourself.libraries.catalogue import program_of
 from checkyourself.project.facts import Project, movable_fact
 from checkyourself.vocabulary.checks import is_guard_name
@@ -37,6 +38,10 @@ def followed(program: Program, entry: Entry) -> Handler:
     for result in results:
         interp.guards = returned.plus(result.given)
         responses.note_body(interp, result, last.site)
+        if entry.framework == "Flask":  # A view's string is a page.
+            markup.note_page(
+                interp, element(result, 0) if isinstance(result, List) else result, last.site
+            )
     effects = distinct(redis.without_evictions(list(_saved(interp.effects))))
     # Middleware that the whole app shares says nothing of what this entry point is meant for.
     own = [e for n, e in enumerate(interp.effects) if n >= first or _starts_in(e, entry.site.path)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.operations import is_server_code, serves_users
 from checkyourself.access.wording import own_function, screens_of, words_in
+from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
@@ -36,6 +37,11 @@ _SIGN = sign(
     r"(?:(?:console|log(?:ger|ging)?)\.(\w+)|\b(print))\((?:(?:~[^;()]|~\([^;()]*\))*?"
     rf"(?:[,{{+(%:]|(?:\[|get\(|getenv\()~['\"]))?~{_NAME}(?:['\"]~[\])]|~[,}})+])"
 )
+_HAS_PASSWORD = Regex(rb"password", linear=True)
+_LOGS_BODY = sign(
+    r"(?:(?:console|log(?:ger|ging)?)\.(\w+)|\b(print))\([^;\n]*(?i:body|json|data|form|payload|POST)"
+)
+_BODY = Regex(r"(?:req|request)\.(?:body|json(?:\.catch)?|get_json|form|data|POST)")
 _SETS_DJANGO_UP = Regex(rb"django\.(setup)\(\)")
 _SERVERS = frozenset(("PostgreSQL", "MySQL", "MongoDB"))
 _COMMAND_LINES = ("argparse", "click", "typer")
@@ -76,6 +82,42 @@ def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
             yield LoggedSecrets(call.location, names, opens)
 
 
+def logged_forms(project: Project, path: str) -> Iterator[LoggedSecrets]:
+    """A request's whole body, in a function that takes a password from it."""
+    if not _HAS_PASSWORD.search(project.text(path)) or not is_server_code(project, path):
+        return
+    for callee in near(project, path, _LOGS_BODY):
+        call, function = call_of(callee), callee.around(Op.FUNCTION)
+        if (
+            not call
+            or not function
+            or callee.text == "debug"
+            or not _LOGGER.fullmatch(dotted_name(callee))
+        ):
+            continue
+        shown = (code for given in arguments_of(call) for code in _printed(given))
+        if (
+            any(map(_is_body, shown))
+            and _takes_password(function)
+            and not runs_only_in_development(call)
+        ):
+            is_routine = not call.around(Op.CATCH) and not any(
+                c.encloses for c in conditions_of(call)
+            )
+            yield LoggedSecrets(call.location, ("password",), is_routine)
+
+
+def _is_body(code: Cursor) -> bool:
+    return bool(_BODY.fullmatch(dotted_name(value_of(code))))
+
+
+def _takes_password(function: Cursor) -> bool:
+    """It reads one, and does not take it out of the body first."""
+    inside = list(function.walk())
+    is_removed = any(called_name(code) in ("pop", "delete") for code in inside)
+    return not is_removed and any(c.text == "password" and c.op is not Op.NAME for c in inside)
+
+
 def _answers_its_user(call: Cursor) -> bool:
     """A command-line program prints what it was asked for."""
     paths = screens_of(call) if dotted_name(call) == "print" else ()
@@ -83,16 +125,23 @@ def _answers_its_user(call: Cursor) -> bool:
     return any(package in _COMMAND_LINES for package, _ in imports)
 
 
-def _shown(code: Cursor) -> Iterator[str]:
-    """The names of the values that an argument prints in full."""
+def _printed(code: Cursor) -> Iterator[Cursor]:
+    """The values that an argument prints in full."""
     if code.op in _SHOWS_PARTS or (code.op is Op.ARITHMETIC and code.text in ("+", "%")):
-        yield from (name for part in code.parts for name in _shown(part))
+        yield from (value for part in code.parts for value in _printed(part))
     elif called_name(code) in ("stringify", "dumps", "str"):
-        yield from (name for given in arguments_of(code)[:1] for name in _shown(given))
-    elif called_name(code) in ("get", "getenv"):
-        yield from (literal_of(key) or last_name(key) for key in arguments_of(code)[:1])
-    elif code.op in ACCESSES or (code.op is Op.NAME and not own_function(code)):
-        yield last_name(code)
+        yield from (value for given in arguments_of(code)[:1] for value in _printed(given))
+    else:
+        yield code
+
+
+def _shown(given: Cursor) -> Iterator[str]:
+    """Their names."""
+    for code in _printed(given):
+        if called_name(code) in ("get", "getenv"):
+            yield from (literal_of(key) or last_name(key) for key in arguments_of(code)[:1])
+        elif code.op in ACCESSES or (code.op is Op.NAME and not own_function(code)):
+            yield last_name(code)
 
 
 def _is_secret(name: str, call: Cursor) -> bool:

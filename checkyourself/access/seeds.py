@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.access.environments import runs_only_in_development
+from checkyourself.access.handlers import entry_files
 from checkyourself.access.wording import own_function
 from checkyourself.access.written_passwords import is_usable
 from checkyourself.frameworks.flows import origins
 from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info, is_shipped
+from checkyourself.languages.importers import importers_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import named, named_within, near, sign
 from checkyourself.languages.shapes import (
@@ -77,13 +79,19 @@ def seeded_admins(project: Project, path: str) -> Iterator[SeededAdmin]:
                 continue
             code = [*_about(name), *(_about(literal) if literal.around(Op.CALL) else ())]
             is_admin = _makes_admin(name, code, literal)
-            is_shared = not is_admin and not info.is_tooling and _is_for_anyone(code)
+            is_shared = not is_admin and _is_of_app(project, path) and _is_for_anyone(code)
             if (is_admin or is_shared) and not runs_only_in_development(name):
                 is_temporary = _must_change(code) or (is_script and _is_for_show(name, code))
                 found[password] = SeededAdmin(
                     literal.location, password, is_fallback, is_script, is_temporary, is_shared
                 )
     yield from found.values()
+
+
+def _is_of_app(project: Project, path: str) -> bool:
+    """A loose script that nothing loads adds accounts only to try the app out."""
+    is_reached = path in entry_files(project) or any(importers_of(project, path))
+    return is_reached and not file_info(project, path).is_tooling
 
 
 def _must_change(code: list[Cursor]) -> bool:

@@ -5,7 +5,7 @@ from checkyourself.access.columns import holds_accounts
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.database.columns import columns_of
-from checkyourself.dataflow.effects import Action, Effect
+from checkyourself.dataflow.effects import SIGN_UP, Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.languages.cursor import Cursor, root_of
@@ -53,6 +53,20 @@ def _stores_login(insert: Effect) -> bool:
 @lesson
 def lets_anyone_sign_up(project: Project) -> bool:
     return any(sign_ups(project, handler) for handler in all_handlers(project))
+
+
+@lesson
+def has_public_users(project: Project) -> bool:
+    """Whether strangers can get an account, by the app's own sign-up or through a provider's."""
+    return lets_anyone_sign_up(project) or any(
+        any(guard.target == SIGN_UP for guard in handler.doing(Action.GUARD))
+        or (secrets.is_sign_up(handler.route) and _adds_for_stranger(handler))
+        for handler in all_handlers(project)
+    )
+
+
+def _adds_for_stranger(handler: Handler) -> bool:
+    return any(not insert.guards.signed_in for insert in handler.doing(Action.INSERT))
 
 
 @lesson

@@ -8,7 +8,8 @@ from checkyourself.access.wording import says, words_in
 from checkyourself.credentials.names import is_signing_secret, kind_of, words_of
 from checkyourself.credentials.placeholders import looks_random
 from checkyourself.frameworks.flows import destinations_of, is_environment, origins
-from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.bindings import package_of
+from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import (
@@ -108,6 +109,20 @@ def signing_defaults(project: Project, path: str) -> dict[int, Literal]:
 def signs_with(name: str) -> bool:
     """False for a secret that only guards routes."""
     return is_signing_secret(name) or words_of(name) in _BARE_NAMES
+
+
+def signs_only_ids(project: Project, path: str, secret: Literal) -> bool:
+    """`express-session` keeps sessions on the server, so a forger must still know one's id."""
+    string = root_of(project, path).at(secret.start, secret.end)
+    uses = (
+        (use for use in destinations_of(string) if use.holder(Op.FIELD, Op.CALL)) if string else ()
+    )
+    options = [use.around(Op.OBJECT) if key_of(use) == "secret" else None for use in uses]
+    calls = [
+        next(filter(None, map(call_given, destinations_of(one))), None) if one else None
+        for one in options
+    ]
+    return bool(calls) and all(call and package_of(call) == "express-session" for call in calls)
 
 
 def _literal(name: str, string: Cursor, is_default: bool) -> Literal:

@@ -46,6 +46,8 @@ class Action(StrEnum):
     # Code that could not be followed. It may do anything with what it is given.
     OPAQUE = "opaque"
     RESPOND = "respond"
+    # A page is built by hand, with text from the request in it.
+    MARKUP = "markup"
     HEADER = "header"
     # A cache is told to keep the response, or not to.
     CACHE = "cache"
@@ -98,6 +100,8 @@ SIGN_UP = "sign-up"
 FOR_STRANGERS = "strangers"
 # A field of a fetch that goes through a client of the project's making, which may vet the address.
 OWN_CLIENT = "own client"
+# A field of an upload that anyone with its address can then fetch.
+PUBLIC_FILE = "public file"
 # A field of a model call whose key was read from the database.
 STORED_KEY = "stored key"
 # The `store` of a read whose target is a bucket of files.

@@ -8,7 +8,7 @@ from checkyourself.dataflow.shapes import fields_in, is_keywords, made_from, pri
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import NONE, UNKNOWN, Literal, Reply, Response, Value
-from checkyourself.libraries import caching, cleaning, minting
+from checkyourself.libraries import caching, cleaning, markup, minting
 from checkyourself.project.regex import Regex
 
 _SENDS = frozenset("json jsonp send end write render text html body view".split())
@@ -43,6 +43,7 @@ def respond(call: Call) -> Value:
     note_body(
         call.interp, body or (call.argument(1) if isinstance(first, Literal) else first), call.site
     )
+    markup.note_response(call, body or first)
     _note_headers(call, call.option("headers"))
     status = call.option("status", "status_code")
     return answer(call, status or next((a for a in call.arguments if _is_status(a)), None))
@@ -82,6 +83,8 @@ def method(call: Call) -> Value | None:
     if call.name in _SENDS:
         page = call.name in ("render", "view")
         note_body(call.interp, call.argument(page), call.site, "page" if page else "data")
+        if call.name in ("send", "html"):
+            markup.note_page(call.interp, call.argument(0), call.site)
         sent = answer(call, next(filter(_is_status, call.arguments), None))
         return Response(sent.status, replied(call.interp, sent.refusal))
     if call.name in ("status", "code", "sendStatus", "writeHead"):

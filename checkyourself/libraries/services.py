@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from checkyourself.dataflow import texts
-from checkyourself.dataflow.effects import OWN_CLIENT, STORED_KEY, Action, Field
+from checkyourself.dataflow.effects import OWN_CLIENT, PUBLIC_FILE, STORED_KEY, Action, Field
 from checkyourself.dataflow.fields import as_field, fields_of, is_raw
 from checkyourself.dataflow.models import Call, Does
 from checkyourself.dataflow.shapes import arguments_of, data, name_of, primary, text, written
@@ -192,14 +192,19 @@ def _acts_as_provider(call: Call, url: Value, sent: tuple[Field, ...]) -> bool:
 def upload(call: Call) -> Value:
     name = call.option("Key", "public_id", "name", "filename") or call.argument(0)
     content = call.option("Body") or call.argument(1 if call.method != "upload" else 0)
-    call.record(
-        Action.UPLOAD,
-        "storage",
-        name=name,
-        content=content,
-        type=call.option("ContentType", "contentType") or Text(HOLE),
-    )
+    kind = call.option("ContentType", "contentType") or Text(HOLE)
+    fields = as_field("name", name), as_field("content", content), as_field("type", kind)
+    public = (Field(PUBLIC_FILE),) * _is_public(call)
+    call.interp.record(Action.UPLOAD, "storage", call.site, (), (*fields, *public))
     return UNKNOWN
+
+
+def _is_public(call: Call) -> bool:
+    """Cloudinary serves a file to anyone unless it is given another type of delivery."""
+    if _package(call) == "cloudinary":
+        options = (field.name for field in call.fields(1))
+        return {"type", "access_mode", "access_control", "upload_preset", "*"}.isdisjoint(options)
+    return written(call.option("access", "ACL") or call.pick("ExtraArgs.ACL")).startswith("public")
 
 
 def upload_to_file(call: Call) -> Value:

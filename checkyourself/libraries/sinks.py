@@ -51,6 +51,15 @@ def write_file(call: Call) -> Value | None:
     return UNKNOWN
 
 
+def move_file(call: Call) -> Value | None:
+    """An upload is moved from where its parser left it, to a name that the sender has a say in."""
+    name = call.argument(1)
+    if not any(t.source in CONTROLLED and t.name.startswith("file") for t in name.taints):
+        return None
+    call.record(Action.UPLOAD, "disk", name=name, content=name)
+    return UNKNOWN
+
+
 def open_file(call: Call) -> Value | None:
     path = call.argument(0)
     if "w" in written(call.argument(1)) and any(t.name.startswith("file") for t in path.taints):

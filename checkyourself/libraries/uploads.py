@@ -15,7 +15,8 @@ def note_multer(interp: Interpreter, middleware: Value, site: Site) -> None:
     if not name_of(middleware).startswith("multer"):
         return
     call = Call(interp, name_of(middleware), arguments_of(middleware), site)
-    if call.option("fileFilter"):
+    if vetting := call.option("fileFilter"):
+        call.perhaps(vetting, REQUEST, FILE, UNKNOWN)
         interp.record(
             Action.VALUE_TEST,
             "file type",

@@ -9,7 +9,14 @@ is_address = ending("e_?mail(?:_address|_id)? correo (?:tele)?phone(?:_number)? 
 is_login = ending("e_?mail user_?name user login phone identifier")
 is_admin_table = ending("admins? admin_(?:users?|accounts?|credentials) administra[dt]or(?:e?s)?")
 vouches_for_address = Words("verified sign_in_provider firebase")
+is_provider_strategy = Words(
+    r"^passport_(?:google|github|facebook|discord|microsoft|apple|linkedin)\w*"
+)
+tells_kind_of_account = Words("verified provider")
+verifies_provider_token = whole("verify_(?:id|oauth2)_token")
+finds_row = Words("^(?:find|get)")
 awaits_admission = ending("approved active enabled")
+is_ban_flag = whole("(?:is_)?(?:(?:in)?active|banned|blocked|suspended|disabled|deactivated)")
 is_verified_flag = Words("verified confirmed activated")
 
 # Whoever knows it gets into an account.
@@ -80,3 +87,9 @@ is_sanitiser = Words("mongo_sanitize mongodb_sanitize sanitize_mongo")
 is_validating_middleware = whole(
     "express_validator celebrate express_joi_validation express_openapi_validator ajv marshmallow"
 )
+
+keeps_session_in_cookie = whole(
+    "(?:express|cookie|iron)_session next_auth flask_(?:login|session|security\\w*) django lucia"
+)
+stops_forgery = Words("csrf csurf lusca django flask_wtf seasurf flask_jwt_extended")
+FORGERY = Regex(rb"(?i)[cx]srf|csurf|sec-fetch-site", linear=True)

@@ -52,6 +52,9 @@ is_safe_name = Regex(
     r"|highlight|katex|codeToHtml|renderToSt|renderSVG|stringify|to_?json|json_?ld|^\$?t$|i18n"
     r"|translat|toFixed|toLocale|^Number$|parse(?:Int|Float)|^Math$|(?:\b|format)Date\b"
 ).search
+# Packages that take the markup out of every request.
+cleans_requests = Words("xss_clean xss_sanitizer express_sanitizer? express_validator")
+sets_script_policy = Words("helmet talisman csp")
 is_translation = Regex(r"\$?(?:strings|translations|i18n|locale)\.|\$(?:getString|tc?)$").match
 is_no_prose = Words(
     r"svg (?:id|count|total|price|amount|quantity|rating|date|at|time|year|status|index|size|color"

@@ -130,3 +130,12 @@ is_private_detail = Words(
 def is_personal_column(name: str) -> bool:
     """Whether it is private, in a row about a person."""
     return (_is_detail(name) or is_secret_column(name)) and not _is_switch(name)
+
+
+# A file that proves who someone is, or tells of their health or their money.
+is_identity_document = Words(
+    r"kyc passport aadh?aa?r pan_card national_id govt?_id government_id driv\w+_licen[cs]e",
+    r"(?:id|identity)_(?:proof|doc\w*|front|back) (?:address|income)_proof",
+    r"proof_of_(?:id\w*|address)",
+    r"prescriptions? (?:medical|lab)_(?:record|report|certificate)s? bank_statements? pay_?slips?",
+)

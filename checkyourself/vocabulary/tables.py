@@ -120,3 +120,5 @@ is_message_part = Words("html text body message content subject title template")
 is_answer = Words("^has exists$")
 # Gives the table that it is named after.
 KEY_COLUMN = Regex(r"(\w+?)_(?:id|uuid)|id_(\w+)")
+# The types of columns that hold any characters.
+is_text_type = Words(r"n?varchar char character \w*text str string")

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from checkyourself.access.wording import own_function, words_in
+from checkyourself.database.columns import table_key
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.flows import environment_name, origins
 from checkyourself.languages.bindings import value_of
@@ -22,6 +23,7 @@ from checkyourself.languages.shapes import (
 )
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import messages
+from checkyourself.vocabulary.words import snake
 
 _ESCAPES = Regex(r"&lt;|&#(?:60|x3[cC]);|^(?:textContent|innerText|createTextNode|allowedTags)$")
 _FINDS_TAGS = Regex(r"^\[[^\]^]{0,20}<")
@@ -60,6 +62,9 @@ class RawPart(NamedTuple):
     # How the code reads it, such as "comment.body". Empty if it is no property.
     name: str
     is_written_by_users: bool = False
+    # The last key that is read, and the words of all that hold it on its way, each in the singular.
+    field: str = ""
+    holders: frozenset[str] = frozenset()
 
     @property
     def is_from_a_record(self) -> bool:
@@ -84,7 +89,20 @@ def raw_parts(html: Value, read_as: str = "") -> Iterator[RawPart]:
             continue
         provenance = _provenance(origin)
         if provenance is not Provenance.UNKNOWN or not _is_inside_a_formatter(origin):
-            yield RawPart(provenance, name, _is_from_users(provenance, name, origin))
+            is_from_users, field = _is_from_users(provenance, name, origin), origin.keys[-1:]
+            holders = singulars(name.rpartition(".")[0], *_holders(origin))
+            yield RawPart(provenance, name, is_from_users, "".join(field), holders)
+
+
+def _holders(origin: Value) -> Iterator[str]:
+    """The variables and keys that it passes through, and the address that it is fetched from."""
+    yield from origin.keys[:-1]
+    yield from (step.code.text for step in origin.trail() if step.code.op is Op.NAME and step.keys)
+    yield from (code.text for code in origin.code.walk(Op.FUNCTION) if code.op is Op.TEXT)
+
+
+def singulars(*names: str) -> frozenset[str]:
+    return frozenset(table_key(word) for name in names for word in snake(name).split("_") if word)
 
 
 def is_no_text(name: str) -> bool:

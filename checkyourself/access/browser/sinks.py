@@ -1,10 +1,17 @@
 """The places where text becomes HTML: in scripts, in components and in a server's templates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from checkyourself.access.browser.liveness import is_rendered
-from checkyourself.access.browser.raw_text import Provenance, RawPart, is_no_text, raw_parts
+from checkyourself.access.browser.raw_text import (
+    Provenance,
+    RawPart,
+    is_no_text,
+    raw_parts,
+    singulars,
+)
+from checkyourself.access.shared_text import SharedText, shared_text_in
 from checkyourself.access.wording import is_said_near, says, words_in
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.languages.browser import is_in_interface
@@ -14,7 +21,7 @@ from checkyourself.languages.ir import Op
 from checkyourself.languages.markup import raw_in_component, raw_in_template
 from checkyourself.languages.pages import is_mail_template
 from checkyourself.languages.search import named, value_set
-from checkyourself.languages.shapes import MEMBERS, argument, call_of, dotted_name
+from checkyourself.languages.shapes import MEMBERS, argument, call_of, chain_of, dotted_name
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
@@ -26,9 +33,10 @@ from checkyourself.vocabulary import messages
 _PROPERTIES = ("innerHTML", "outerHTML")
 # Each with the position of its HTML argument.
 _METHODS = {"insertAdjacentHTML": 1, "bypassSecurityTrustHtml": 0, "write": 0}
+_OF_JQUERY = ("html", "append", "prepend")
 SCRIPT_SINKS = Keywords(
     *("__html", *_PROPERTIES, "insertAdjacentHTML", "bypassSecurityTrustHtml"),
-    *("document.write(", "v-html", "{@html", "set:html"),
+    *("document.write(", "v-html", "{@html", "set:html", ").html(", ").append(", ").prepend("),
 )
 TEMPLATE_SINKS = Keywords("|safe", "| safe", "<%-", "{{{")
 CHAIN = Regex(r"[A-Za-z_$][\w$]*(?:\??\.[\w$]+)*")
@@ -46,23 +54,23 @@ class Sink(NamedTuple):
     parts: tuple[RawPart, ...]
     # What a chatbot shows was written by its one user, or by a model.
     is_chatbot: bool = False
+    # The parts that are a column which one user writes and another is shown.
+    shared: tuple[tuple[RawPart, SharedText], ...] = ()
 
 
 def script_sinks(project: Project, path: str) -> Iterator[Sink]:
     """Those with a part that is neither fixed nor cleaned."""
     if not is_shipped(project, path) or says(project, path, _MAIL):  # Mail runs no scripts.
         return
-    for name in named(project, path, ("__html", *_PROPERTIES, *_METHODS)):
+    for name in named(project, path, ("__html", *_PROPERTIES, *_METHODS, *_OF_JQUERY)):
         html = _html_given_to(name)
         # Setting `innerHTML` is how plain scripts draw everything, so there it takes more to tell.
         opts_out = name.text in ("__html", "bypassSecurityTrustHtml")
-        parts = (
-            tuple(p for p in raw_parts(Value(html)) if opts_out or _is_evidence(p)) if html else ()
-        )
-        if html and parts and is_rendered(name):
-            yield Sink(
-                _place_of(name), _as_written(html), parts, is_said_near(name, messages.CHATBOT)
-            )
+        raw = tuple(dict.fromkeys(raw_parts(Value(html)))) if html else ()
+        parts, shared = tuple(p for p in raw if opts_out or _is_evidence(p)), _shared(project, raw)
+        if html and (parts or shared) and is_rendered(name):
+            is_chatbot = is_said_near(name, messages.CHATBOT)
+            yield Sink(_place_of(name), _as_written(html), parts, is_chatbot, shared)
     if suffix_of(path) in COMPONENT and not says(project, path, _SANITISER):
         yield from (sink for sink in _in_component(project, path) if is_in_interface(project, path))
 
@@ -78,7 +86,20 @@ def template_sinks(project: Project, path: str) -> Iterator[Sink]:
         # In the templates of Underscore and Lodash, this tag escapes.
         escapes = text.startswith(b"<%-", span[0]) and _IN_BROWSER.search(text)
         if is_field and not escapes and not any(map(messages.is_safe_name, (name, *filters))):
-            yield Sink(locate(path, text, *span), expression, (RawPart(Provenance.UNKNOWN, name),))
+            holder, _, field = name.rpartition(".")
+            part = RawPart(Provenance.UNKNOWN, name, field=field, holders=singulars(holder))
+            # A filter of the project's own may clean it.
+            shared = _shared(project, (part,)) if set(filters) <= {"safe"} else ()
+            yield Sink(locate(path, text, *span), expression, (part,), shared=shared)
+
+
+def _shared(project: Project, parts: Iterable[RawPart]) -> tuple[tuple[RawPart, SharedText], ...]:
+    fields = (part for part in parts if part.field and not messages.is_status_message(part.name))
+    found = (
+        (one, shared_text_in(project, one.field, one.holders, one.provenance is Provenance.STORED))
+        for one in fields
+    )
+    return tuple((part, text) for part, text in found if text)
 
 
 def _html_given_to(name: Cursor) -> Cursor | None:
@@ -94,6 +115,8 @@ def _html_given_to(name: Cursor) -> Cursor | None:
             return None
         return html.part(1) if html.op is Op.ARITHMETIC and html.part(0) == name else html
     call = call_of(name)
+    if name.text in _OF_JQUERY:
+        return argument(call, 0) if call and chain_of(name)[0].text in ("$", "jQuery") else None
     writes_html = name.text != "write" or dotted_name(name).endswith("document.write")
     return argument(call, _METHODS[name.text]) if call and writes_html else None
 
@@ -127,6 +150,7 @@ def _in_component(project: Project, path: str) -> Iterator[Sink]:
         chain = (CHAIN.findall(expression.rpartition("(")[2]) or chains)[0].replace("?", "")
         name, *keys = chain.split(".")
         if found := tuple(raw_parts(Value(root.naming(name), tuple(keys)), chain)):
+            is_chatbot = says(project, path, messages.CHATBOT)
             yield Sink(
-                locate(path, text, *span), written, found, says(project, path, messages.CHATBOT)
+                locate(path, text, *span), written, found, is_chatbot, _shared(project, found)
             )

@@ -88,6 +88,7 @@ class Outcome(Enum):
     MATCH_ANY_ACCOUNT = auto()
     RUN_IN_QUERY = auto()
     CLAIM_BY_ADDRESS = auto()
+    PREPARE_ACCOUNT = auto()
     RANK_BY_ADDRESS = auto()
 
 

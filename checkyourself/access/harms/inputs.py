@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from checkyourself.access import flows, ties
 from checkyourself.access.handler import Handler
+from checkyourself.access.harms.uploads import leaves_folder, runs_as_page
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.dataflow.values import HOLE
+from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON
 from checkyourself.vocabulary.checks import is_telling_suffix, reads_file, sniffs_type
 from checkyourself.vocabulary.tables import is_inbox
@@ -88,9 +90,13 @@ class Upload(NamedTuple):
     tests_type: bool
     # A library told the type from the file's content.
     is_sniffed: bool
+    # The app serves it as a page of its own.
+    is_page: bool
+    # Its name may lead out of the folder.
+    is_anywhere: bool
 
 
-def free_uploads(handler: Handler) -> Iterator[Upload]:
+def free_uploads(project: Project, handler: Handler) -> Iterator[Upload]:
     for effect in handler.doing(Action.UPLOAD):
         name, content, *_ = effect.values
         types = [field for field in effect.values if "type" in field.name.lower()]
@@ -103,8 +109,9 @@ def free_uploads(handler: Handler) -> Iterator[Upload]:
         sniffed = any(sniffs_type(t.name) for f in types for t in f.tainted_by(Source.OPAQUE))
         anonymous = not effect.guards.attempted
         perhaps = not anonymous and not typed and _may_be_public_form(handler, effect)
-        if anonymous or perhaps or (effect.target == "disk" and not typed):
-            yield Upload(effect, anonymous, perhaps, typed, sniffed and not direct)
+        reach = runs_as_page(project, handler, effect), leaves_folder(handler, effect)
+        if anonymous or perhaps or any(reach) or (effect.target == "disk" and not typed):
+            yield Upload(effect, anonymous, perhaps, typed, sniffed and not direct, *reach)
 
 
 def _may_be_public_form(handler: Handler, effect: Effect) -> bool:

@@ -2,7 +2,7 @@
 
 from checkyourself.access import flows, public_writes, purpose, ties
 from checkyourself.access.handler import Handler
-from checkyourself.access.harms import inserts, reads, services, writes
+from checkyourself.access.harms import inserts, markup, reads, services, writes
 from checkyourself.access.harms.harm import (
     GRAVE,
     HARMLESS,
@@ -120,6 +120,10 @@ def _message(_: Project, handler: Handler, effect: Effect) -> Harm | None:
     lists = (taint.table for to in effect.keys for taint in to.tainted_by(Source.ROW))
     if written and any(map(money.is_mailing_list, lists)) and not _is_to_anyone(handler, effect):
         return Harm(SERIOUS, effect, Outcome.SEND, is_aside=True)
+    # A checkout that is only started costs its sender nothing.
+    has_markup = markup.mails_markup(handler, effect) and not handler.doing(Action.CONFIRM)
+    if has_markup and handler.doing(Action.CHARGE):
+        return Harm(SERIOUS, effect, Outcome.SEND_TO_ANYONE, is_aside=True)
     if not _is_to_anyone(handler, effect) or purpose.records_payment(handler, effect):
         return None
     # A form that writes to the project and sends its author a copy is no relay.
@@ -127,10 +131,10 @@ def _message(_: Project, handler: Handler, effect: Effect) -> Harm | None:
     if purpose.is_for_strangers(handler):
         is_free = "subject" in written and len(set(filter(tables.is_message_part, written))) > 1
         harm = Harm(SERIOUS, effect, Outcome.SEND_TO_ANYONE, is_aside=True)
-        return harm if is_free and not is_copy else None
+        return harm if has_markup or (is_free and not is_copy) else None
     commanded = written and routes.commands(purpose.action_of(handler))
     free_text = any(map(tables.is_message_part, written)) or commanded
-    relays = "subject" in written or (free_text and not is_copy)
+    relays = has_markup or "subject" in written or (free_text and not is_copy)
     is_limited = not written and any(handler.before(effect, Action.RATE_LIMIT))
     return Harm(
         SERIOUS if relays else MINOR if is_limited else SLIGHT, effect, Outcome.SEND_TO_ANYONE

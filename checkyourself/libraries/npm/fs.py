@@ -13,6 +13,12 @@ LIBRARY = Library(
         "file text=input",
     ),
     Model(
+        "{,promises.}{rename,copyFile}{,Sync}",
+        sinks.move_file,
+        "fs.rename('tmp', request.file.originalname)",
+        "upload disk name=input",
+    ),
+    Model(
         "{,promises.}{readFile,unlink,rm,rmdir,readdir}{,Sync} create{Read,Write}Stream",
         sinks.reaching(Action.FILE),
         "fs.readFile(input.path)",

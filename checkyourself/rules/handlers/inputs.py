@@ -89,6 +89,8 @@ UPLOAD = Rule(
     verify="Upload an `.html` file while signed out. It should be refused.",
     fires_on="An upload by a stranger whose name or type the caller chooses (P1), or one by a "
     "signed-in user that is saved to disk under the caller's name with no test of its type (P2). "
+    "That is P1 where the name may hold `../`, or keeps its ending in a folder that an app with "
+    "session cookies serves: a test of the declared type does not stop an `.html` file. "
     "P3 where the server names the file and tells its type from its content.",
     quiet_on="A generated name with a list of allowed types.",
     concept="safe file uploads",
@@ -214,12 +216,18 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
 
 
 def _severity(upload: Upload) -> Severity:
+    if upload.is_page or upload.is_anywhere:
+        return P1
     if upload.is_sniffed:
         return P3
     return P1 if upload.by_anyone and not upload.tests_type else P2
 
 
 def _what_is_uploaded(upload: Upload) -> str:
+    if upload.is_anywhere:
+        return "a file over any other on the server, by putting `../` in its name"
+    if upload.is_page:
+        return "a page that the app then serves as its own"
     if upload.is_sniffed:
         return "files, whose type is told from their content"
     return "files under a name that they choose" if upload.tests_type else "files of any type"
@@ -227,7 +235,7 @@ def _what_is_uploaded(upload: Upload) -> str:
 
 @handler_check(UPLOAD)
 def uploads(subject: Subject) -> Iterator[Finding]:
-    if found := list(free_uploads(subject.handler)):
+    if found := list(free_uploads(*subject)):
         effect, by_anyone, perhaps, *_ = worst = min(found, key=_severity)
         yield subject.finding(
             UPLOAD,

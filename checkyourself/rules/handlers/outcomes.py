@@ -67,6 +67,7 @@ _PHRASES = {
     Outcome.MATCH_ANY_ACCOUNT: "pick accounts by a pattern in place of `{column}`",
     Outcome.RUN_IN_QUERY: "run their own JavaScript over every row of `{target}`",
     Outcome.CLAIM_BY_ADDRESS: "get into an account by claiming its address",
+    Outcome.PREPARE_ACCOUNT: "keep a password to another's account, by signing up as them first",
     Outcome.RANK_BY_ADDRESS: "get a higher `{column}` by signing up with the right address",
 }
 

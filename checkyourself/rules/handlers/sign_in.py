@@ -8,8 +8,11 @@ from checkyourself.access.harms.sign_in import (
     injected_operators,
     injected_scripts,
     linked_by_address,
+    prepared_accounts,
     unproven_sessions,
 )
+from checkyourself.access.linking import links_by_address
+from checkyourself.access.sign_ups import confirms_addresses, lets_anyone_sign_up
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -65,7 +68,8 @@ UNVERIFIED_EMAIL = Rule(
     "user.",
     fires_on="In an app with its own sign-up and no confirmation: a role that is given by the "
     "address's domain (P0) or to a listed address (P1), and an admin check by address (P1). Also a "
-    "Firebase token whose address picks a password account without `email_verified` (P1).",
+    "Firebase token whose address picks a password account without `email_verified`, and a "
+    "provider's sign-in that joins an unconfirmed account and leaves its password (P1).",
     quiet_on="Addresses that a provider or a mailed link has confirmed, and roles in a column.",
     concept="confirming an address before trusting it",
 )
@@ -97,7 +101,11 @@ def operators(subject: Subject) -> Iterator[Finding]:
 
 @handler_check(UNVERIFIED_EMAIL)
 def addresses(subject: Subject) -> Iterator[Finding]:
-    found = (*ranks_by_address(*subject), *linked_by_address(*subject))
+    found = (
+        *ranks_by_address(*subject),
+        *linked_by_address(*subject),
+        *prepared_accounts(*subject),
+    )
     note = "the address decides this, and nothing has confirmed it"
     return open_to_anyone(subject, UNVERIFIED_EMAIL, found, note)
 
@@ -119,4 +127,21 @@ def admin_addresses(project: Project) -> Iterator[Finding]:
             severity=Severity.P1,
             evidence=[f"{member.location} {member.name} goes by the address" for member in members],
             members=members,
+        )
+
+
+@project_check(UNVERIFIED_EMAIL, derived=True)
+def linked_accounts(project: Project) -> Iterator[Finding]:
+    places = links_by_address(project)
+    if places and lets_anyone_sign_up(project) and not confirms_addresses(project):
+        yield UNVERIFIED_EMAIL.finding(
+            places[0],
+            "linked by address",
+            title="A provider's sign-in joins an account that anyone may have made first",
+            severity=Severity.P1,
+            risk="Sign-up confirms no address. Whoever registers another's first keeps a password "
+            "to the account that its owner later uses.",
+            fix="Confirm the address at sign-up. Until it is, remove the password and end the "
+            "sessions of an account that a provider's sign-in joins.",
+            evidence=map(str, places),
         )

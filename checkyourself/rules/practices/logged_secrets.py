@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.logs import LOG_CALLS, logged_secrets
+from checkyourself.access.logs import LOG_CALLS, logged_forms, logged_secrets
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
@@ -19,8 +19,8 @@ SECRET_LOGGED = Rule(
     fix="Remove the value from the message. Log only whether it is set.",
     verify="Run that path and search the log for the value: it is not there.",
     fires_on="A whole password, one-time code, key, session token or authorization header passed "
-    "to a log call. It is P1 where a server always logs what a user signs in with, or "
-    "the address of its database server, else P2.",
+    "to a log call, or a request's body that holds a password. It is P1 where a server always "
+    "logs what a user signs in with, or the address of its database server, else P2.",
     quiet_on="A length, a prefix or a test for presence. Page, push and public tokens. "
     "Development-only branches and developers' scripts.",
     concept="Keeping secrets out of logs",
@@ -29,7 +29,8 @@ SECRET_LOGGED = Rule(
 
 @file_check(SECRET_LOGGED, suffixes=CODE, keywords=LOG_CALLS, local=True)
 def secrets_in_logs(project: Project, path: str) -> Iterator[Finding]:
-    for location, names, opens_accounts in logged_secrets(project, path):
+    found = (*logged_secrets(project, path), *logged_forms(project, path))
+    for location, names, opens_accounts in found:
         yield SECRET_LOGGED.finding(
             location,
             names[0],

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from checkyourself.access.seeds import ADMIN_WORDS, SEED_WORDS, SeededAdmin, seeded_admins
+from checkyourself.access.shown_passwords import PASSWORD_FIELDS, shown_passwords
 from checkyourself.access.written_passwords import PASSWORD_WORDS, accepted_passwords
 from checkyourself.database.files import SQL, sql_folders
 from checkyourself.database.seeds import seeded_accounts
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import CODE
+from checkyourself.project.paths import CODE, TEMPLATE
 from checkyourself.rules.checks import file_check
 
 DEFAULT_ADMIN = Rule(
@@ -23,9 +24,9 @@ DEFAULT_ADMIN = Rule(
     "once. Change the password of the account that already exists.",
     verify="Try the old password on the deployed site. It should be refused.",
     fires_on="Code or a migration that creates an admin with a literal password, and a sign-in "
-    "that compares the password with one. One password for every new account is P1. So is one in "
-    "a script, as a setting's fallback, or as a hash. It is P2 as a script's fallback, in a "
-    "script for demos or one that tests for production, and where the account must change it.",
+    "that compares the password with one or shows it. One password for every new account is P1. So "
+    "is one in a script, as a setting's fallback, or as a hash. It is P2 as a script's fallback, "
+    "in a script for demos or one that tests for production, and where the account must change it.",
     quiet_on="Tests, `supabase/seed.sql`, code that runs only in development, demo users, and "
     "passwords from a setting with no default or from a generator.",
     concept="No default credentials",
@@ -79,3 +80,12 @@ def at_sign_in(project: Project, path: str) -> Iterator[Finding]:
     for location, password in accepted_passwords(project, path):
         title = "A sign-in accepts a password that is written in the code"
         yield _finding(location, password, title, Severity.P0)
+
+
+@file_check(DEFAULT_ADMIN, suffixes=(*CODE, *TEMPLATE), keywords=PASSWORD_FIELDS)
+def on_page(project: Project, path: str) -> Iterator[Finding]:
+    for location, password, given in list(shown_passwords(project, path))[:1]:
+        found = _finding(
+            location, password, "The sign-in page shows an admin's password", Severity.P0
+        )
+        yield found._replace(evidence=(str(location), f"{given} gives it to an account"))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.empty_secrets import empty_secrets
 from checkyourself.access.production_settings import may_be_overridden, reaches_production
 from checkyourself.access.signing import (
     SIGNING_WORDS,
     Literal,
     secrets_of,
     signing_defaults,
+    signs_only_ids,
     signs_with,
 )
 from checkyourself.credentials.format import UNKNOWN
@@ -21,7 +23,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import CODE, YAML, name_of
 from checkyourself.project.purposes import is_named_for_production
-from checkyourself.rules.checks import file_check
+from checkyourself.rules.checks import file_check, project_check
 from checkyourself.rules.secrets.locating import Locator
 
 SECRET_FALLBACK = Rule(
@@ -35,11 +37,12 @@ SECRET_FALLBACK = Rule(
     "missing. Make a new one with `openssl rand -base64 32`.",
     verify="With the variable unset, the app refuses to start.",
     fires_on="A secret that signs sessions or tokens, or that callers are checked against, "
-    "with a literal default; a literal used as one. P2 where a settings file outside the "
-    "repository may replace it, where the repository's own deployment always sets the variable, "
-    "and in a Compose file that is not named for production.",
+    "with a literal default; a literal used as one; an empty default that is signed with and never "
+    "tested. P2 where a settings file outside the repository may replace it, where it signs only "
+    "the id of a stored session, where the repository's own deployment always sets the "
+    "variable, and in a Compose file that is not named for production.",
     quiet_on="Tests and development-only settings; a default that production settings replace or "
-    "that the code refuses to start with; empty defaults; a cookie that holds only a theme.",
+    "that the code refuses to start with; a cookie that holds only a theme.",
     concept="Failing closed on missing configuration",
     rollback="Changing the secret signs every user out once. Never restore the old one.",
     secret=True,
@@ -72,6 +75,7 @@ def literal_signing_secrets(project: Project, path: str) -> Iterator[Finding]:
             doubtful = literal.name in provided_variables(project)
         else:
             doubtful = may_be_overridden(project, home)
+        doubtful = doubtful or signs_only_ids(project, home, literal)
         yield _finding(literal, locator.locate(literal.start, literal.end), value, doubtful)
 
 
@@ -95,6 +99,18 @@ def defaults_in_settings(project: Project, path: str) -> Iterator[Finding]:
         if not _is_in_known_format(value):
             location = places.locate(literal.start, literal.end)
             yield _finding(literal, location, value, doubtful)._replace(root=root)
+
+
+@project_check(SECRET_FALLBACK)
+def empty_defaults(project: Project) -> Iterator[Finding]:
+    for name, location, use in empty_secrets(project):
+        yield SECRET_FALLBACK.finding(
+            location,
+            " ".join(("empty", *words_of(name))),
+            title=f"`{name}` is empty unless it is set, and nothing stops the app then",
+            risk="Wherever it is not set, anyone can make a token or a signature that passes.",
+            evidence=[str(location), f"{use} checks signatures with it"],
+        )
 
 
 def _finding(literal: Literal, location: Location, value: bytes, doubtful: bool) -> Finding:

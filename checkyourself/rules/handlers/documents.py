@@ -1,0 +1,39 @@
+"""People's papers that are stored where anyone can fetch them."""
+
+from collections.abc import Iterator
+
+from checkyourself.access.harms.uploads import public_documents
+from checkyourself.model.finding import Finding, Severity
+from checkyourself.model.rule import Rule
+from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
+
+PUBLIC_DOCUMENT = Rule(
+    id="private-upload-public",
+    title="Private documents are stored where anyone can fetch them",
+    severity=Severity.P1,
+    surface="S04",
+    risk="The file's address is all that it takes, for ever. Addresses end up in logs, in "
+    "browsers' histories and in forwarded mail, and some can be guessed.",
+    fix="Store the file privately, and hand it out through a handler that checks who asks, or by "
+    "a signed address that expires.",
+    verify="Open an uploaded file's address in a private window. It should be refused.",
+    fires_on="An upload whose field, column or route names an identity, medical or financial "
+    "document, into a folder that is served with no check, a public blob or S3 object, or "
+    "Cloudinary's default delivery.",
+    quiet_on="Pictures and other files, private storage, and a folder behind middleware.",
+    concept="private file storage",
+)
+
+
+@handler_check(PUBLIC_DOCUMENT)
+def documents(subject: Subject) -> Iterator[Finding]:
+    if found := list(public_documents(*subject)):
+        upload, name = found[0]
+        yield subject.finding(
+            PUBLIC_DOCUMENT,
+            upload,
+            f"stores `{name}` files where anyone with the address can fetch them",
+            "stores the file in a public place",
+            subject=(reach(upload),),
+            hits=(Hit(one, PUBLIC_DOCUMENT.severity, what) for one, what in found),
+        )
