@@ -30,7 +30,7 @@ from checkyourself.languages.shapes import (
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import SCRIPT
+from checkyourself.project.paths import SCRIPT, name_of
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import accounts, people, rights, secrets
 
@@ -89,8 +89,8 @@ def seeded_admins(project: Project, path: str) -> Iterator[SeededAdmin]:
 
 
 def _is_of_app(project: Project, path: str) -> bool:
-    """A loose script that nothing loads adds accounts only to try the app out."""
-    is_reached = path in entry_files(project) or any(importers_of(project, path))
+    """A script at the root that nothing loads adds accounts only to try the app out."""
+    is_reached = "/" in path or path in entry_files(project) or any(importers_of(project, path))
     return is_reached and not file_info(project, path).is_tooling
 
 
@@ -101,7 +101,7 @@ def _must_change(code: list[Cursor]) -> bool:
 def _is_for_show(name: Cursor, code: list[Cursor]) -> bool:
     """The account is called a demo, or the script asks whether it runs in production."""
     stages = named(name.project, name.path, ("production",))
-    is_demo = any(
+    is_demo = accounts.is_demo(name_of(name.path)) or any(
         accounts.is_demo(literal_of(one) or "")
         for one in code
         if not secrets.names_password(key_of(one)) and key_of(one)

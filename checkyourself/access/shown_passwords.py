@@ -1,5 +1,6 @@
 """An admin's password that the sign-in page shows, and that other code gives to an account."""
 
+import re
 from collections.abc import Iterator
 
 from checkyourself.access.environments import runs_only_in_development
@@ -33,12 +34,16 @@ def shown_passwords(project: Project, path: str) -> Iterator[tuple[Location, str
     if not _ASKS.search(text) or b"admin" not in text.lower() or not info.is_in_interface:
         return
     for password, given in _admin_passwords(project).items():
-        start = text.find(password.encode())
-        before = text[max(start - _NEAR, 0) : max(start, 0)]
-        code = root_of(project, path).at(start, start + 1) if b"admin" in before.lower() else None
-        is_hidden = runs_only_in_development(code) if code else _CONDITION.search(before)
-        if b"admin" in before.lower() and not is_hidden:
-            yield locate(path, text, start, start + len(password)), password, given
+        for shown in re.finditer(re.escape(password.encode()), text):
+            before = text[max(shown.start() - _NEAR, 0) : shown.start()]
+            if b"admin" in before.lower() and not _is_hidden(project, path, shown.start(), before):
+                yield locate(path, text, *shown.span()), password, given
+
+
+def _is_hidden(project: Project, path: str, start: int, before: bytes) -> bool:
+    """Production leaves it out or, in a template, may do."""
+    code = root_of(project, path).at(start, start + 1)
+    return runs_only_in_development(code) if code else bool(_CONDITION.search(before))
 
 
 @fact

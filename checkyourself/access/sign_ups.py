@@ -8,9 +8,11 @@ from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import SIGN_UP, Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
+from checkyourself.languages.bindings import binding_of, slot_of
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import is_python
+from checkyourself.languages.references import occurrences
 from checkyourself.languages.shapes import MEMBERS, call_given, call_of, receiver_of
 from checkyourself.project.facts import Project, fact, lesson
 from checkyourself.project.regex import Regex
@@ -121,6 +123,10 @@ def mentions(
 
 
 def _is_only_written(code: Cursor) -> bool:
+    if not is_python(code.path) and _is_only_asked_for(
+        code.part(0) if code.op is Op.FIELD else code
+    ):
+        return True
     if code.op is Op.NAME and not is_python(code.path):
         # A helper's parameter got its value elsewhere. A method that is given it may test it.
         call = call_given(code)
@@ -130,3 +136,10 @@ def _is_only_written(code: Cursor) -> bool:
     # `{ password, ...rest } = row` takes it out in order to drop it.
     is_taken = is_pattern and holder is not None and all(p.op is Op.FIELD for p in holder.parts)
     return " " in code.text or (code.op is Op.FIELD and not is_taken)
+
+
+def _is_only_asked_for(variable: Cursor) -> bool:
+    """Its uses are all of the form `!password`."""
+    binding = binding_of(variable) if variable.op is Op.NAME else None
+    uses = [use for use in occurrences(binding) if not slot_of(use)] if binding else []
+    return bool(uses) and all(use.is_part(Op.NOT) for use in uses)

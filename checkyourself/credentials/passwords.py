@@ -47,14 +47,14 @@ _HOSTED = (
 )
 _HOST_SETTING = (
     rb"(?i)(?<![\w.-])([\w.-]{0,40}?)(?:(?:host|server)(?:name)?|data source|url(?=\W+jdbc:))"
-    rb"(?:[\"']?[ \t]*(?:=>|[:=])|[\"'],)[ \t]*"
+    rb"(?:[\"']?\]?[ \t]*(?:=>|[:=])|[\"'],)[ \t]*"
     rb"(?:[^\n,;]{0,60}?(?:\|\||\?\?|\([\"']\w+[\"'],) *)?[\"']?(?:tcp:|jdbc:\w+://)?([\w.-]+)"
 )
 # What a properties file puts before a name, as in `spring.datasource.password=`.
 _SECTION = rb"(?:^|\s)((?:[\w-]+\.)+)[\w-]+ *= *$"
 _DATABASE_URL = rb"(?:jdbc:\w+|postgres(?:ql)?|mysql|sqlserver)://([\w.-]+)\S*$"
 _HOST_FLAG = rb" (?:-h|--host)[ =]([\w.-]+)"
-_REACH = 250
+_REACH = 320
 
 
 def find_url_passwords(text: bytes) -> Iterator[Credential]:

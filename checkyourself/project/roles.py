@@ -124,7 +124,9 @@ def _is_build_input(name: str) -> bool:
 def _name_role(name: str) -> Role:
     if any(mark in name for mark in _TEST_MARKS):
         return Role.TEST
-    if name.endswith(".py") and (name.startswith("test_") or name in ("conftest.py", "tests.py")):
+    if name.endswith(".py") and (
+        name.startswith(("test_", "tests_")) or name in ("conftest.py", "tests.py")
+    ):
         return Role.TEST
     if any(mark in name for mark in _GENERATED_MARKS):
         return Role.GENERATED

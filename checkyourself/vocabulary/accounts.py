@@ -23,6 +23,7 @@ is_verified_flag = Words("verified confirmed activated")
 is_one_time_code = Words(
     r"otp\w* ^code$ ^pin$ codigo (?:reset|recovery|verif\w+|login|auth|sms)_(?:code|pin)"
 )
+is_otp = ending("otp(?:_code)? (?:verification|reset|login|sms)_code")
 is_pin = ending("pin(?:_(?:code|hash))? passcode")
 is_account_secret = Words(
     r"otp\w* ^code$ code_hash codigo ^token$ token_hash hashed_token password",

@@ -1,6 +1,7 @@
 """Whether a piece of code really runs for visitors: in production, and from some page."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from checkyourself.access.environments import is_behind_development_test
 from checkyourself.frameworks.flows import variable_of
@@ -12,6 +13,7 @@ from checkyourself.languages.javascript.server_parts import directive_of, is_ser
 from checkyourself.languages.lowered import module_at
 from checkyourself.languages.pages import entry_side
 from checkyourself.languages.references import references
+from checkyourself.languages.shapes import MEMBERS, key_of
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import COMPONENT, PAGE, SCRIPT, suffix_of
 
@@ -27,7 +29,21 @@ def may_reach_browser(project: Project, path: str) -> bool:
 
 def is_live(code: Cursor) -> bool:
     """Whether it can run in the browser in production. Ask last: it walks the imports."""
-    return _is_used(code, in_browser=True)
+    return not _is_unread_method(code) and _is_used(code, in_browser=True)
+
+
+def _is_unread_method(code: Cursor) -> bool:
+    """It is a function of a constant object, and each use of that takes another of its keys."""
+    holder = code.around(Op.OBJECT) if code.op is Op.FUNCTION and code.is_part(Op.FIELD) else None
+    declaration = holder.holder(Op.DECLARE) if holder else None
+    if not holder or not declaration or suffix_of(code.path) not in SCRIPT:
+        return False
+    uses = [use for use in islice(references(declaration.part(0)), _MAX_USES) if use.parent]
+    keys = {member.text if (member := use.holder(*MEMBERS)) else "" for use in uses}
+    is_self_used = any(inner.text == "this" for inner in holder.walk())
+    return (
+        0 < len(uses) < _MAX_USES - 1 and keys.isdisjoint(("", key_of(code))) and not is_self_used
+    )
 
 
 def is_rendered(code: Cursor) -> bool:

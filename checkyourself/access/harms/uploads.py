@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access import purpose, ties
+from checkyourself.access import purpose
 from checkyourself.access.handler import Handler
 from checkyourself.access.served_files import served_upload
 from checkyourself.access.sessions import has_session_cookie
 from checkyourself.access.sign_ups import has_public_users
 from checkyourself.dataflow.effects import PUBLIC_FILE, Action, Effect, Field
+from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.dataflow.values import HOLE
 from checkyourself.project.facts import Project
@@ -28,7 +29,7 @@ def leaves_folder(handler: Handler, upload: Effect) -> bool:
     if upload.target != "disk" or handler.framework not in _KEEP_FOLDERS or not is_whole:
         return False
     is_named = any(taint.last in _sent_names(upload) for taint in sent)
-    return is_named and not _tests_name(handler, upload) and not ties.may_test_role(handler)
+    return is_named and not _tests_name(handler, upload) and _is_for_any_user(handler, upload)
 
 
 def runs_as_page(project: Project, handler: Handler, upload: Effect) -> bool:
@@ -43,9 +44,13 @@ def runs_as_page(project: Project, handler: Handler, upload: Effect) -> bool:
     served = served_upload(project, handler.framework, upload)
     if not served or not served.is_inline or not has_session_cookie(project):
         return False
-    is_ordinary = not purpose.is_for_admins(handler) and not ties.may_test_role(handler)
     is_one_of_many = any(row.tainted_by(Source.SESSION) for row in handler.doing(Action.INSERT))
-    return is_ordinary and (is_one_of_many or has_public_users(project))
+    return _is_for_any_user(handler, upload) and (is_one_of_many or has_public_users(project))
+
+
+def _is_for_any_user(handler: Handler, upload: Effect) -> bool:
+    ranks = (GuardKind.ROLE, GuardKind.PERMISSION, GuardKind.NOT_UNDERSTOOD)
+    return not purpose.is_for_admins(handler) and upload.guards.kinds.isdisjoint(ranks)
 
 
 def _sent_names(upload: Effect) -> tuple[str, ...]:

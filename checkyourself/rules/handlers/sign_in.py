@@ -12,11 +12,13 @@ from checkyourself.access.harms.sign_in import (
     unproven_sessions,
 )
 from checkyourself.access.linking import links_by_address
+from checkyourself.access.next_auth import NEXT_AUTH, idle_authorisers
 from checkyourself.access.sign_ups import confirms_addresses, lets_anyone_sign_up
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
-from checkyourself.rules.checks import project_check
+from checkyourself.project.paths import SCRIPT
+from checkyourself.rules.checks import file_check, project_check
 from checkyourself.rules.handlers.outcomes import outcome_of, severity_of, worst_of
 from checkyourself.rules.handlers.report import Hit, Subject, handler_check, reach
 from checkyourself.rules.handlers.takeover import open_to_anyone
@@ -32,7 +34,8 @@ NO_PROOF = Rule(
     "verify that on the server, and take the address from it.",
     verify="Post another user's address with nothing else. It should answer 401.",
     fires_on="A session, or a signed token in the response, for an account that is looked up by a "
-    "request value, with nothing tested on the way.",
+    "request value, with nothing tested on the way. A NextAuth `authorize` that uses only the "
+    "address.",
     quiet_on="A password, code or token that is tested, a call to another server, a new account, "
     "and a token that is only mailed.",
     concept="proving identity on the server",
@@ -79,6 +82,14 @@ UNVERIFIED_EMAIL = Rule(
 def unproven(subject: Subject) -> Iterator[Finding]:
     note = "signs the caller in, and nothing has shown that the account is theirs"
     return open_to_anyone(subject, NO_PROOF, unproven_sessions(*subject), note)
+
+
+@file_check(NO_PROOF, suffixes=SCRIPT, keywords=NEXT_AUTH)
+def unproven_credentials(project: Project, path: str) -> Iterator[Finding]:
+    for location in idle_authorisers(project, path):
+        yield NO_PROOF.finding(
+            location, "authorize", title="`authorize` signs anyone in with any password"
+        )
 
 
 @handler_check(OPERATOR)

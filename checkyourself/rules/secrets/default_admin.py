@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.harms.fixed_codes import fixed_codes
 from checkyourself.access.seeds import ADMIN_WORDS, SEED_WORDS, SeededAdmin, seeded_admins
 from checkyourself.access.shown_passwords import PASSWORD_FIELDS, shown_passwords
 from checkyourself.access.written_passwords import PASSWORD_WORDS, accepted_passwords
@@ -12,6 +13,7 @@ from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import CODE, TEMPLATE
 from checkyourself.rules.checks import file_check
+from checkyourself.rules.handlers.report import Subject, handler_check
 
 DEFAULT_ADMIN = Rule(
     id="default-admin-password",
@@ -23,10 +25,11 @@ DEFAULT_ADMIN = Rule(
     fix="Read the password from the environment with no default, or draw a random one and show it "
     "once. Change the password of the account that already exists.",
     verify="Try the old password on the deployed site. It should be refused.",
-    fires_on="Code or a migration that creates an admin with a literal password, and a sign-in "
-    "that compares the password with one or shows it. One password for every new account is P1. So "
-    "is one in a script, as a setting's fallback, or as a hash. It is P2 as a script's fallback, "
-    "in a script for demos or one that tests for production, and where the account must change it.",
+    fires_on="Code or a migration that creates an admin with a literal password, a sign-in that "
+    "compares a password or a one-time code with a literal, and a page that shows an admin's. One "
+    "password for every new account is P1. So is one in a script, as a setting's fallback, or as a "
+    "hash. It is P2 as a script's fallback, in a script for demos or one that tests for "
+    "production, and where the account must change it.",
     quiet_on="Tests, `supabase/seed.sql`, code that runs only in development, demo users, and "
     "passwords from a setting with no default or from a generator.",
     concept="No default credentials",
@@ -41,6 +44,9 @@ def _finding(location: Location, password: str, title: str, severity: Severity) 
         "admin",
         title=title,
         severity=severity,
+        root=DEFAULT_ADMIN.finding(
+            None, "several", title="Admins' passwords are written in the code"
+        ),
         memory_key=hash(password),
         hides=[password.encode()],
     )
@@ -89,3 +95,10 @@ def on_page(project: Project, path: str) -> Iterator[Finding]:
             location, password, "The sign-in page shows an admin's password", Severity.P0
         )
         yield found._replace(evidence=(str(location), f"{given} gives it to an account"))
+
+
+@handler_check(DEFAULT_ADMIN)
+def for_everyone(subject: Subject) -> Iterator[Finding]:
+    for effect, value in list(fixed_codes(*subject))[:1]:
+        title = f"{subject.name} has one code or password for every account, written in the code"
+        yield _finding(subject.locate(effect.site), value, title, Severity.P0)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.empty_secrets import empty_secrets
 from checkyourself.access.production_settings import may_be_overridden, reaches_production
+from checkyourself.access.seeds import seeded_admins
 from checkyourself.access.signing import (
     SIGNING_WORDS,
     Literal,
@@ -67,9 +68,13 @@ def literal_signing_secrets(project: Project, path: str) -> Iterator[Finding]:
         value = project.text(home)[literal.start + 1 : literal.end - 1]
         if _is_in_known_format(value) or not reaches_production(project, home, literal):
             continue
-        is_password = not (literal.is_default or signs_with(literal.name or "secret"))
-        if is_password and ships_to_browser(project, home):  # `password-in-browser` reports it.
-            continue
+        is_password = not signs_with(literal.name or "secret")
+        if is_password and not literal.is_default and ships_to_browser(project, home):
+            continue  # `password-in-browser` reports it.
+        if is_password and any(
+            one.password.encode() == value for one in seeded_admins(project, home)
+        ):
+            continue  # `default-admin-password` reports it.
         locator = places.setdefault(home, Locator(home, project.text(home)))
         if literal.is_default:
             doubtful = literal.name in provided_variables(project)
