@@ -1,5 +1,6 @@
 """Accounts that an admin can switch off, to no effect."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -84,5 +85,5 @@ def _may_notice(project: Project, sign_in: Handler, column: str) -> bool:
     if column == "is_active" and any(call.target in _OF_LIBRARIES for call in calls):
         return True
     # A status is also what a response has, and a token that holds the column may be tested later.
-    word = Regex(rb"status\b[^(:=.]" if column == "status" else column.encode())
+    word = Regex(rb"status\b[^(:=.]" if column == "status" else re.escape(column).encode())
     return bool(sign_in.doing(Action.OPAQUE)) or mentions(project, sign_in, word)

@@ -23,6 +23,7 @@ from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, fact
 from checkyourself.vocabulary import money, people, routes, secrets, tables
+from checkyourself.vocabulary.accounts import is_account_secret
 
 
 def change(project: Project, handler: Handler, effect: Effect) -> Harm | None:
@@ -52,6 +53,8 @@ def _gravity(project: Project, handler: Handler, effect: Effect) -> Gravity:
         return HARMLESS
     if _is_invited(project, handler, effect):
         return MINOR
+    if _replaces_code(handler, effect):
+        return HARMLESS
     if _is_mild(handler, effect):
         return SLIGHT
     if _takes_all(effect) or _is_what_it_deletes(handler) or _pays_out(effect):
@@ -65,6 +68,18 @@ def _gravity(project: Project, handler: Handler, effect: Effect) -> Gravity:
         is_serious = _is_named(handler, effect) and not money.is_mailing_list(effect.target)
         return SERIOUS if is_serious else SLIGHT
     return GRAVE
+
+
+def _replaces_code(handler: Handler, effect: Effect) -> bool:
+    """An address's old one-time codes make way for the new one that is drawn for it."""
+    added = (row for row in handler.doing(Action.INSERT) if row.target == effect.target)
+    is_drawn = any(
+        field.tainted_by(Source.MINTED) and is_account_secret(field.column)
+        for row in added
+        for field in row.values
+    )
+    holds_codes = is_account_secret(table_key(effect.target))
+    return effect.action is Action.DELETE and bool(effect.keys) and is_drawn and holds_codes
 
 
 def _is_told_by_package(project: Project, handler: Handler) -> bool:
