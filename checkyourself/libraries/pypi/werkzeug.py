@@ -21,7 +21,7 @@ LIBRARY = Library(
         "**.generate_password_hash",
         _hashed,
         "security.generate_password_hash(input.password, method='md5')",
-        "gives:opaque",
+        "gives:opaque:md5",
     ),
     Model(
         "**.check_password_hash",
