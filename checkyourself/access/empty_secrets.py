@@ -13,6 +13,7 @@ from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import named, near, sign
 from checkyourself.languages.shapes import (
+    STORES,
     argument,
     call_of,
     called_name,
@@ -30,6 +31,7 @@ from checkyourself.project.paths import CODE
 _SIGNS = Keywords("jwt.decode(", "hmac.new(", "createHmac(")
 _CALL = sign(r"jwt\.(decode)\(|hmac\.(new)\(|\b(createHmac)\(")
 _SECRETS = Keywords("secret", "jwt", ignore_case=True)
+_MAX_CALLERS = 3
 _TESTS = (Op.IF, Op.CHOICE, Op.NOT, Op.AND, Op.COMPARE)
 
 
@@ -103,11 +105,10 @@ def _is_signed_with(use: Cursor, test: Cursor) -> bool:
     return any(called_name(code) in ("decode", "new", "createHmac") for code in calls)
 
 
-def _may_run(use: Cursor) -> bool:
+def _may_run(use: Cursor, depth: int = _MAX_CALLERS) -> bool:
+    """False in a plain function that the app never calls."""
     function = use.around(Op.FUNCTION)
-    if function is None or (not function.is_part(Op.ASSIGN) and not function.is_part(Op.DECLARE)):
+    if not depth or not function or not function.holder(*STORES) or function.around(Op.CLASS):
         return True
     callers = (one for one in uses_of(function) if one.parent and one != function)
-    return bool(function.around(Op.CLASS)) or any(
-        serves_users(use.project, one.path) for one in callers
-    )
+    return any(serves_users(use.project, one.path) and _may_run(one, depth - 1) for one in callers)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.access.operations import serves_users
-from checkyourself.access.wording import words_in
+from checkyourself.access.wording import with_helpers, words_in
 from checkyourself.frameworks.flows import destinations_of
 from checkyourself.languages.bindings import package_of, value_of
 from checkyourself.languages.cursor import Cursor
@@ -40,8 +40,9 @@ def _links_in(project: Project, path: str) -> Iterator[Cursor]:
 
 def _joined(verify: Cursor) -> Iterator[Cursor]:
     """The look-ups by address whose account is signed in, with no thought of its password."""
-    calls = [code for code in verify.walk() if code.op is Op.CALL]
-    tests = (code.part(0) for code in verify.walk() if code.op is Op.IF)
+    inside = with_helpers(verify)
+    calls = [code for code in inside if code.op is Op.CALL]
+    tests = (code.part(0) for code in inside if code.op is Op.IF)
     asked = (word for test in tests for word in words_in(test))
     if any(secrets.names_password(word) or accounts.tells_kind_of_account(word) for word in asked):
         return

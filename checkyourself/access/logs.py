@@ -13,6 +13,7 @@ from checkyourself.languages.lowered import module_at
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import (
     ACCESSES,
+    MEMBERS,
     arguments_of,
     call_of,
     called_name,
@@ -27,6 +28,7 @@ from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
 from checkyourself.project.stack import technologies
 from checkyourself.vocabulary import secrets as words
+from checkyourself.vocabulary.people import names_account
 
 LOG_CALLS = Keywords("console.", "logger.", "logging.", "log.", "print(")
 _LEVELS = "log|info|warn|warning|error|debug|exception|critical"
@@ -38,9 +40,8 @@ _SIGN = sign(
     rf"(?:[,{{+(%:]|(?:\[|get\(|getenv\()~['\"]))?~{_NAME}(?:['\"]~[\])]|~[,}})+])"
 )
 _HAS_PASSWORD = Regex(rb"password", linear=True)
-_LOGS_BODY = sign(
-    r"(?:(?:console|log(?:ger|ging)?)\.(\w+)|\b(print))\([^;\n]*(?i:body|json|data|form|payload|POST)"
-)
+_HAS_BODY = Regex(rb"\breq(?:uest)?\.(?:body|json|get_json|form|data|POST)", linear=True)
+_LOGS = sign(r"(?:(?:console|log(?:ger|ging)?)\.(\w+)|\b(print))\(")
 _BODY = Regex(r"(?:req|request)\.(?:body|json(?:\.catch)?|get_json|form|data|POST)")
 _SETS_DJANGO_UP = Regex(rb"django\.(setup)\(\)")
 _SERVERS = frozenset(("PostgreSQL", "MySQL", "MongoDB"))
@@ -84,9 +85,12 @@ def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
 
 def logged_forms(project: Project, path: str) -> Iterator[LoggedSecrets]:
     """A request's whole body, in a function that takes a password from it."""
-    if not _HAS_PASSWORD.search(project.text(path)) or not is_server_code(project, path):
+    text = project.text(path)
+    if not (_HAS_PASSWORD.search(text) and _HAS_BODY.search(text)) or not is_server_code(
+        project, path
+    ):
         return
-    for callee in near(project, path, _LOGS_BODY):
+    for callee in near(project, path, _LOGS):
         call, function = call_of(callee), callee.around(Op.FUNCTION)
         if (
             not call
@@ -115,7 +119,16 @@ def _takes_password(function: Cursor) -> bool:
     """It reads one, and does not take it out of the body first."""
     inside = list(function.walk())
     is_removed = any(called_name(code) in ("pop", "delete") for code in inside)
-    return not is_removed and any(c.text == "password" and c.op is not Op.NAME for c in inside)
+    return not is_removed and any(_is_sent(code) for code in inside if code.text == "password")
+
+
+def _is_sent(password: Cursor) -> bool:
+    """Neither a stored account's, nor a key that is written."""
+    if password.op is Op.FIELD:
+        return password.parent is not None and password.parent.is_part(Op.DECLARE, 0)
+    if password.op in MEMBERS:
+        return not names_account(last_name(password.part(0)))
+    return password.is_part(Op.INDEX) or called_name(password.parent) == "get"
 
 
 def _answers_its_user(call: Cursor) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.operations import serves_users
-from checkyourself.languages.bindings import binding_of, value_of
+from checkyourself.frameworks.flows import final_uses
+from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
-from checkyourself.languages.references import occurrences
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import (
     MEMBERS,
@@ -69,7 +69,7 @@ def updatable_claims(project: Project, path: str) -> Iterator[tuple[Location, st
             continue
         for value in map(whole_chain, _reads(sent)):
             claim = (
-                _claim_set(value, token.text)
+                _claim_set(value, _reads(token))
                 if Op.CALL not in [s.op for s in chain_of(value)]
                 else ""
             )
@@ -77,14 +77,14 @@ def updatable_claims(project: Project, path: str) -> Iterator[tuple[Location, st
                 yield value.location, claim
 
 
-def _claim_set(value: Cursor, token: str) -> str:
+def _claim_set(value: Cursor, tokens: list[Cursor]) -> str:
     spread = value.holder(Op.SPREAD)
     if spread and spread.parent and last_name(value) in ("session", "user"):
-        earlier = (part.part(0).text for part in spread.parent.parts[: spread.index] if part.parts)
+        earlier = (part.part(0) for part in spread.parent.parts[: spread.index] if part.parts)
         is_last = not any(key in ("id", "sub") for key, _ in fields_of(spread.parent))
-        return "any claim" if token in earlier and is_last else ""
+        return "any claim" if any(one in tokens for one in earlier) and is_last else ""
     store = (value.holder(Op.OR) or value).holder(Op.ASSIGN)
-    claim = last_name(store.part(0)) if store and chain_of(store.part(0))[0].text == token else ""
+    claim = last_name(store.part(0)) if store and chain_of(store.part(0))[0] in tokens else ""
     is_trusted = rights.is_privilege(claim) or (
         secrets.is_identity_claim(claim) and claim != "email"
     )
@@ -103,5 +103,4 @@ def _callbacks(project: Project, path: str, key: str) -> Iterator[tuple[Cursor, 
 
 
 def _reads(variable: Cursor) -> list[Cursor]:
-    binding = binding_of(variable) if variable.op is Op.NAME else None
-    return [use for use in occurrences(binding) if use != variable] if binding else [variable]
+    return final_uses(variable) if variable.op is Op.NAME else [variable]

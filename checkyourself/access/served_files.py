@@ -69,11 +69,13 @@ def _is_open(call: Cursor) -> bool:
 
 def _folders_of(project: Project, upload: Effect) -> set[str]:
     names = set(upload.values[0].text.split("/")[:-1])
-    if call := root_of(project, upload.site.path).at(upload.site.start, upload.site.end):
-        options = (above for above in call.ancestors() if above.op is Op.OBJECT)
+    for site in (*upload.trail, upload.site):
+        call = root_of(project, site.path).at(site.start, site.end)
+        options = (above for above in call.ancestors() if above.op is Op.OBJECT) if call else ()
         # Multer is told the folder apart from the name.
         folders = filter(None, (field_of(one, "destination") for one in options))
-        names.update(name for code in (*call.parts[1:3], *folders) for name in _names_in(code))
+        given = call.parts[1:3] if call and site == upload.site else ()
+        names.update(name for code in (*given, *folders) for name in _names_in(code))
     return names.union(*(_setting(project, name) for name in names if name.isupper()))
 
 

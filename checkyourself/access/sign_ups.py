@@ -8,11 +8,10 @@ from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import SIGN_UP, Action, Effect
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
-from checkyourself.languages.bindings import binding_of, slot_of
+from checkyourself.frameworks.flows import final_uses
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import is_python
-from checkyourself.languages.references import occurrences
 from checkyourself.languages.shapes import MEMBERS, call_given, call_of, receiver_of
 from checkyourself.project.facts import Project, fact, lesson
 from checkyourself.project.regex import Regex
@@ -139,7 +138,7 @@ def _is_only_written(code: Cursor) -> bool:
 
 
 def _is_only_asked_for(variable: Cursor) -> bool:
-    """Its uses are all of the form `!password`."""
-    binding = binding_of(variable) if variable.op is Op.NAME else None
-    uses = [use for use in occurrences(binding) if not slot_of(use)] if binding else []
+    """It is a password whose uses are all of the form `!password`."""
+    is_password = variable.op is Op.NAME and secrets.is_password_hash(variable.text)
+    uses = final_uses(variable) if is_password else []
     return bool(uses) and all(use.is_part(Op.NOT) for use in uses)

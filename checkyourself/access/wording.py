@@ -29,6 +29,16 @@ def own_function(name: Cursor) -> Cursor | None:
     return value if value.op is Op.FUNCTION else None
 
 
+def with_helpers(function: Cursor) -> list[Cursor]:
+    """All of its code, and that of the first few of the project's functions that it calls."""
+    functions, code = [function], list[Cursor]()
+    for one in islice(functions, _MAX_USES):
+        code += (own := list(one.walk()))
+        called = (own_function(call.part(0)) for call in own if call.op is Op.CALL)
+        functions += {helper: None for helper in called if helper and helper not in functions}
+    return code
+
+
 def words_in(code: Cursor) -> Iterator[str]:
     return (inner.text for inner in code.walk() if _is_word(inner))
 

@@ -64,3 +64,8 @@ def destinations_of(value: Cursor) -> Iterator[Cursor]:
 def environment_name(origin: Value) -> str:
     """The name of the environment variable that an origin reads, or ""."""
     return origin.keys[0] if origin.keys and is_environment(origin.code) else ""
+
+
+def final_uses(variable: Cursor) -> list[Cursor]:
+    """The reads of a declared name, where those that only hand it on give way to the next."""
+    return [use for use in callers.aliases_of(variable) if not any(callers.handed_to(use))]

@@ -1,16 +1,18 @@
 """The toolkit under Flask."""
 
 from checkyourself.dataflow.models import Call, Library, Model
-from checkyourself.dataflow.shapes import written
-from checkyourself.dataflow.values import Value
-from checkyourself.libraries import builtins, externals, responses, sessions
+from checkyourself.dataflow.shapes import derived, written
+from checkyourself.dataflow.taint import Source, taint
+from checkyourself.dataflow.values import Data, Value
+from checkyourself.libraries import builtins, responses, sessions
 from checkyourself.vocabulary.accounts import is_fast_hash
 
 
 def _hashed(call: Call) -> Value | None:
     """Older versions take a plain digest as a method."""
     method = written(call.pick("method|1"))
-    return externals.plain(call._replace(name=method)) if is_fast_hash(method) else None
+    taints = derived(call.arguments) | taint(Source.OPAQUE, method)
+    return Data(taints=taints) if is_fast_hash(method) else None
 
 
 LIBRARY = Library(
@@ -21,7 +23,7 @@ LIBRARY = Library(
         "**.generate_password_hash",
         _hashed,
         "security.generate_password_hash(input.password, method='md5')",
-        "gives:opaque:md5",
+        "gives:Data",
     ),
     Model(
         "**.check_password_hash",
