@@ -45,8 +45,8 @@ def privacy_of(project: Project, table: str) -> Privacy:
         return Privacy.POLICY
     if not has_owner(project, table) or _is_made_to_be_shown(project, table):
         return Privacy.NONE
-    is_hidden = table_key(table) in habits(project).hidden and not _is_profile(project, table)
-    return Privacy.HABIT if is_hidden else Privacy.KEY
+    is_kept = table_key(table) in habits(project).hidden and not _is_profile(project, table)
+    return Privacy.HABIT if is_kept else Privacy.KEY
 
 
 def _is_profile(project: Project, table: str) -> bool:
@@ -75,8 +75,24 @@ def _is_made_to_be_shown(project: Project, name: str) -> bool:
     if any(tables.is_visibility(column.name) or column.name == "slug" for column in table.columns):
         return True
     children = (t for t in schema.tables if any(c.references == table.id for c in t.columns))
+    if _is_never_listed(project, name):  # The parts that its owner adds may name their user too.
+        children = (child for child in children if tables.is_sent_to_others(child.name))
     routes = (route for child in children for route in routes_to_users(project, child.id))
     return not routes_to_tenants(project, name) and any(route.is_direct for route in routes)
+
+
+def is_hidden(project: Project, table: str) -> bool:
+    """Handlers keep its rows to their owners and none lists them all, or row security does."""
+    return _is_never_listed(project, table) or privacy_of(project, table) is Privacy.POLICY
+
+
+def _is_never_listed(project: Project, table: str) -> bool:
+    known = habits(project)
+    return table_key(table) in known.limited - known.listed and not tables.is_published(table)
+
+
+def is_account(project: Project, table: str) -> bool:
+    return people.names_account(table) or holds_accounts(project, table)
 
 
 def is_any_private_file(handler: Handler, read: Effect) -> bool:

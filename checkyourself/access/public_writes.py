@@ -112,8 +112,11 @@ def _is_own_entry(project: Project, effect: Effect) -> bool:
 
 def _renews_code(handler: Handler, effect: Effect) -> bool:
     """The server makes a code for this table or this address, as at the start of a reset."""
+    added = [one for one in handler.doing(Action.INSERT) if one.target == effect.target]
     if secrets.is_token_column(table_key(effect.target)):
-        return any(one.target == effect.target for one in handler.doing(Action.INSERT))
+        return bool(added)
+    if effect.action is Action.DELETE:
+        return any(issues_code(one) and set(effect.keys) <= set(one.values) for one in added)
     keys = (key for query in (effect, *flows.feeding(handler, effect)) for key in query.keys)
     is_by_login = any(is_chosen(key) and people.is_login_column(key.column) for key in keys)
     writes = handler.doing(Action.INSERT, Action.UPDATE)

@@ -86,6 +86,26 @@ def _is_unread_denial(place: Effect) -> bool:
     return place.refusal is Refusal.DENIED and place.guards.signed_in and is_unread
 
 
+def may_have_unread_role(handler: Handler) -> bool:
+    """Middleware that could not be read comes after the sign-in."""
+    guards = handler.doing(Action.GUARD)
+    return any(guard.privileged and guard.guards.signed_in and not guard.trail for guard in guards)
+
+
+def is_checked_plainly(handler: Handler, effect: Effect) -> bool:
+    """Every check of the caller was understood, and none gives them a right to all rows."""
+    if is_trusted(effect) and not effect.guards.has(GuardKind.OWNER):
+        return False
+    if any(handler.before(effect, Action.CONFIRM)) or may_have_unread_role(handler):
+        return False
+    if may_test_role(handler) and GuardKind.OWNER not in effect.guards.kinds:
+        return False
+    return not any(
+        _is_unread_denial(other) or (other.opacity and other.tainted_by(Source.SESSION))
+        for other in handler.before(effect, *Action)
+    )
+
+
 def may_be_entitled(handler: Handler, effect: Effect) -> bool:
     """A role was tested, or the caller's right was looked up or handed on to an unseen end."""
     others = handler.effects if effect.action is Action.READ else handler.before(effect, *Action)

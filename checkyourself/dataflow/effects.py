@@ -171,6 +171,17 @@ class Field(NamedTuple):
         return sorted(taint for taint in self.taints if taint.source in sources)
 
 
+class Related(NamedTuple):
+    """Rows of another table that a query brings along."""
+
+    # Where the result holds them.
+    key: str
+    # The relations that lead there, or the table's name.
+    path: tuple[str, ...]
+    # Empty if all of them are selected.
+    columns: tuple[str, ...] = ()
+
+
 class Effect(NamedTuple):
     action: Action
     # A table, an API or a host.
@@ -199,6 +210,10 @@ class Effect(NamedTuple):
     # of an effect that counts towards an id only where no other does.
     known_as: str | None = None
     store: str = ""
+    related: tuple[Related, ...] = ()
+    # Where a query's next `where` takes the place of the last: that one's keys, and those now gone.
+    last_keys: tuple[Field, ...] | None = None
+    lost_keys: tuple[Field, ...] = ()
 
     @property
     def fields(self) -> tuple[Field, ...]:

@@ -37,6 +37,7 @@ from checkyourself.dataflow.values import (
     Closure,
     Fields,
     Function,
+    Input,
     List,
     Literal,
     Object,
@@ -93,8 +94,16 @@ def _object(interp: Interpreter, node: Node) -> Value:
             fields.update(_as_given(source, fields))
             spread += source.spread
         elif not isinstance(source, Literal):
+            fields.update(_overwritten(interp, fields, source))
             spread.append(source)
     return object_of(tuple(fields.items()), tuple(spread), node.text)
+
+
+def _overwritten(interp: Interpreter, earlier: dict[str, Value], source: Value) -> Fields:
+    """In `{ role: "user", ...body }` the body has the last word, unless a schema filters it."""
+    if not isinstance(source, Input) or source.path != "body" or source.comes_from(Source.TYPED):
+        return ()
+    return tuple((key, either((one, interp.member(source, key)))) for key, one in earlier.items())
 
 
 def _as_given(source: Object, earlier: dict[str, Value]) -> Fields:

@@ -18,6 +18,7 @@ from checkyourself.dataflow.values import CALLABLE, UNKNOWN, External, Instance,
 # The `store` of its effects, and the start of a table's access path.
 STORE = "memory"
 _PREFIX = "in memory."
+_ADDS_USERS = ("createUser", "upsertUser", "addUser", "insertUser", "saveUser")
 _SEARCHES = ("find", "findLast", "findIndex", "filter", "some")
 
 
@@ -26,7 +27,9 @@ def table(program: Program, store: Instance, name: str) -> Value | None:
         held = store.field(field) or classes.declared(program, store, field)
         return isinstance(held, List) or (held is not None and name_of(held) == "Map")
 
-    adds_users = isinstance(classes.declared(program, store, "createUser"), CALLABLE)
+    adds_users = any(
+        isinstance(classes.declared(program, store, one), CALLABLE) for one in _ADDS_USERS
+    )
     is_table = adds_users and is_collection(name) and is_collection("users")
     return External(_PREFIX + name) if is_table else None
 

@@ -21,6 +21,7 @@ from checkyourself.dataflow.values import (
     Object,
     Request,
     Response,
+    Session,
     Text,
     Value,
     Values,
@@ -95,6 +96,8 @@ def attach(interp: Interpreter, name: str, value: Value, site: Site) -> None:
         responses.note_body(interp, value, site)
     elif name in _SESSIONS and interp.verified and not value.comes_from(Source.INPUT):
         interp.attach(name, session(name))
+    elif isinstance(value, Literal) and isinstance(dict(interp.attached).get(name), Session):
+        return  # Another branch, for strangers. A session is null for them as it is.
     elif name in _SESSIONS or (
         value.comes_from(*_WORTH_KEEPING) and name not in _PARTS and "log" not in name
     ):

@@ -13,6 +13,7 @@ from checkyourself.dataflow.shapes import (
     filter_of,
     is_keywords,
     items_of,
+    name_of,
     primary,
 )
 from checkyourself.dataflow.sources import STORED_SESSION, right_named, rows_of
@@ -27,7 +28,7 @@ from checkyourself.dataflow.values import (
     replace,
 )
 from checkyourself.languages.lowered import language_of
-from checkyourself.libraries import clauses, filters, tables, writes
+from checkyourself.libraries import clauses, filters, relations, tables, writes
 from checkyourself.vocabulary.secrets import is_token_column
 
 # The calls on a table that read from it.
@@ -43,6 +44,9 @@ _FILTERS = frozenset(
         *"findUniqueOrThrow findFirstOrThrow countDocuments count_documents".split(),
     )
 ) - {"createQueryBuilder", "on", "search"}
+_RELATING = frozenset(
+    (*LOOK_UPS, "select", "populate", *(name for name in _FILTERS if name.startswith("find")))
+)
 _JOINS = frozenset(
     "join innerJoin leftJoin rightJoin fullJoin outerjoin innerJoinAndSelect leftJoinAndSelect "
     "leftOuterJoin".split()
@@ -116,15 +120,15 @@ def method(call: Call, row: Rows) -> Value | None:
     if name == "get" and first.constant is not None:
         return member(row, first.constant)
     if name in ("from", "into", "collection", "select_from") and call.arguments:
-        return revised(
-            call,
-            row,
-            query._replace(target=tables.table_name(first), known_as=tables.alias_of(first)),
-        )
+        query = query._replace(target=tables.table_name(first), known_as=tables.alias_of(first))
+        is_drizzle = name_of(primary(first)) == relations.DRIZZLE_TABLE
+        return revised(call, row, query._replace(last_keys=() if is_drizzle else None))
+    if name in _RELATING and query.action is Action.READ and (more := relations.of_call(call)):
+        row = revised(call, row, query := query._replace(related=(*query.related, *more)))
     if name in ("select", "returning", "with_entities") and query.action is Action.READ:
         return revised(call, row, query._replace(values=tables.selected(call.arguments)))
     row = _column(row, SOME) if name in _SERIALISERS else _narrowed(call, row)
-    if name in _TOTALS:
+    if name in _TOTALS and not (name == "groupBy" and query.values):
         row = _column(row, "count")
     if name in _MUST_EXIST or (name in ("get", "aget") and is_keywords(first)):
         call.enforce(row.if_true)
@@ -133,8 +137,10 @@ def method(call: Call, row: Rows) -> Value | None:
 
 def _narrowed(call: Call, row: Rows) -> Rows:
     name, query, first = call.name, row.query, call.argument(0)
-    if not call.arguments or _is_lost(call):
+    if not call.arguments:
         return row
+    if _is_lost(call):
+        return revised(call, row, query._replace(lost_keys=tuple(filters.of_call(call))))
     if name in _JOINS:
         return with_keys(call, row, filters.of_join(call))
     if name in ("aggregate", "groupBy") and not call.option("where"):
@@ -167,6 +173,8 @@ def _filtered(call: Call, row: Rows) -> Rows:
         return with_keys(call, row, [Field(first.constant, text=_NAMED)])
     if call.name.startswith("or") and "Where" in call.name:
         row = replace(row, is_disjunctive=True)
+    if call.name == "where" and query.last_keys is not None:
+        return _replaced(call, row, query.last_keys)
     # TypeORM's `where` starts again.
     restarts = call.name == "where" and call.ecosystem == "npm" and filters.is_sql(call)
     keys = (*(() if restarts else query.keys), *filters.of_call(call))
@@ -178,6 +186,14 @@ def _filtered(call: Call, row: Rows) -> Rows:
     if (omitted := call.option("omit")) and not columns and query.action is Action.READ:
         values = tables.all_but(dict(fields_in(primary(omitted))))
     return revised(call, row, query._replace(keys=keys, values=values))
+
+
+def _replaced(call: Call, row: Rows, before: tuple[Field, ...]) -> Rows:
+    """Drizzle keeps only the last `where`, and the conditions of the joins."""
+    query, given = row.query, tuple(filters.of_call(call))
+    keys = dict.fromkeys((*(key for key in query.keys if key not in before), *given))
+    lost = (*query.lost_keys, *(key for key in before if key not in given))
+    return revised(call, row, query._replace(keys=tuple(keys), last_keys=given, lost_keys=lost))
 
 
 def _bound(call: Call, row: Rows) -> Rows:

@@ -8,7 +8,7 @@ from checkyourself.dataflow.shapes import choices, list_of, name_of, primary, ta
 from checkyourself.dataflow.sources import rows_of
 from checkyourself.dataflow.taint import ADDED, Source, recast
 from checkyourself.dataflow.values import HOLE, NONE, Data, External, Input, List, Text, Value
-from checkyourself.libraries import clauses, cleaning, filters, tables
+from checkyourself.libraries import clauses, cleaning, filters, relations, tables
 from checkyourself.libraries.sinks import is_untraced
 from checkyourself.project.regex import Regex
 
@@ -59,7 +59,10 @@ def run(call: Call) -> Value | None:
         keys += (Field("id", given.taints),)
     if where >= 0:
         keys += tuple(clauses.written_keys(statement.string, given.taints, where))
-    return rows_of(call.interp.record(action, table or "a table", call.site, keys, values))
+    query = call.interp.record(action, table or "a table", call.site, keys, values)
+    if select and (related := relations.of_statement(statement.string, columns)):
+        call.interp.revise(query, query := query._replace(related=related))
+    return rows_of(query)
 
 
 def _statement_text(given: Value) -> str:

@@ -78,6 +78,8 @@ def by_model(call: Call) -> Value | None:
         and call.method not in _OF_MANAGERS
     ):
         return column_test(call, names[2])
+    if table == "get_user_model":
+        return then(call, start(call, "User", known_as=table))
     return then(call, start(call, table.removesuffix("Repository").removesuffix("Model")))
 
 

@@ -59,3 +59,7 @@ def is_debug_route(route: str) -> bool:
     return any(
         _is_tool(part) or (_is_trial(part) and _is_tried_out(part)) for part in route.split("/")
     )
+
+
+# A page with the form for changing a row.
+edits = Words("edit update manage settings")

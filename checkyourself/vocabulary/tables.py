@@ -19,6 +19,12 @@ _PREMISES = "stores? shops? listings? jobs? events? propert(?:y|ies) services? p
 
 # Who adds rows.
 is_inbox = Words(_SUBMISSIONS, _REMARKS, "carts? donations?")
+is_sent_to_others = Words(
+    _SUBMISSIONS,
+    _REMARKS,
+    "carts? donations? answers? attempts? likes? ratings? replies bids? offers? favou?rites? "
+    "bookmarks? enroll?ments? attendees? participants? guests? purchases?",
+)
 is_fed_by_strangers = Words(_SUBMISSIONS, _REMARKS, _TRACES, "visitors? errors? sessions?")
 is_started_by_visitors = ending("conversations? chats? sessions? rooms? games?")
 # What visitors do without an account on many sites, and what users do to each other's rows.

@@ -32,6 +32,7 @@ class Outcome(Enum):
     READ = auto()
     READ_PERSONAL = auto()
     READ_PRIVATE = auto()
+    READ_RELATED = auto()
     READ_WHOLE = auto()
     READ_FILES = auto()
     SEE_FIGURES = auto()
@@ -66,6 +67,10 @@ class Outcome(Enum):
     ADD_TO_THEIRS = auto()
     PICK_BY_KEY = auto()
     LIST_EVERYONES = auto()
+    MIX_EVERYONES = auto()
+    LOSE_FILTER = auto()
+    PICK_PAST_CHECK = auto()
+    DO_AS_ADMINS = auto()
     # To what only the server should decide.
     SET_COLUMN = auto()
     SET_PRICE = auto()

@@ -1,39 +1,71 @@
 """What signed-in users can do to each other's rows."""
 
-from checkyourself.access import flows, owners, privacy, purpose, ties
-from checkyourself.access.columns import holds_accounts, is_holder_key, is_id, parent_of
+from checkyourself.access import flows, owners, privacy, purpose, scopes, ties, vouching
+from checkyourself.access.columns import is_holder_key, is_id, parent_of
 from checkyourself.access.handler import Handler
+from checkyourself.access.harms import listings, references
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
 from checkyourself.access.shared_checks import is_used_across_app
 from checkyourself.database.columns import columns_of, table_key
 from checkyourself.dataflow.effects import BUCKET, WRITES, Action, Effect, Field
-from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import CONTROLLED, REST, Source
+from checkyourself.dataflow.values import HOLE
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import people, secrets, tables
+from checkyourself.vocabulary import secrets, tables
+from checkyourself.vocabulary.words import snake
 
 
 def unowned_rows(project: Project, handler: Handler) -> list[Harm]:
     """Worst first. The row that is named comes before its children, and deletion before change."""
-    queries = handler.doing(Action.READ, *WRITES)
-    effects = (
-        effect
-        for effect in queries
-        if is_for_any_user(handler, effect) and not _is_vetted_for_all(project, handler, effect)
+    found = []
+    for position, effect in enumerate(handler.effects):
+        if effect.action not in (Action.READ, *WRITES) or not effect.privileged:
+            continue
+        role = scopes.peer_role(project, effect)
+        seen = scopes.as_if_all_had(handler, role) if role else handler
+        if judged := _judged(project, seen, seen.effects[position]):
+            harm, is_certain = judged
+            found.append((harm._replace(effect=effect, sent=role), is_certain))
+    found.sort(key=lambda one: _rank(project, one[0]))
+    return [harm if is_certain else harm._replace(gravity=SLIGHT) for harm, is_certain in found]
+
+
+def _rank(project: Project, harm: Harm) -> tuple[int, ...]:
+    return (
+        harm.is_aside,
+        harm.gravity,
+        harm.outcome in (Outcome.ADD_TO_THEIRS, Outcome.PICK_BY_KEY),
+        not any(is_id(project, harm.effect, key) for key in harm.effect.keys),
+        harm.effect.action is Action.UPDATE,
     )
-    found = [harm for effect in effects if (harm := _harm(project, handler, effect))]
-    found.sort(
-        key=lambda harm: (
-            harm.gravity,
-            harm.outcome in (Outcome.ADD_TO_THEIRS, Outcome.PICK_BY_KEY),
-            not any(is_id(project, harm.effect, key) for key in harm.effect.keys),
-            harm.effect.action is Action.UPDATE,
-        )
-    )
-    return [
-        harm._replace(gravity=SLIGHT) if ties.may_be_entitled(handler, harm.effect) else harm
-        for harm in found
-    ]
+
+
+def _judged(project: Project, handler: Handler, effect: Effect) -> tuple[Harm, bool] | None:
+    """The harm, and whether it is certain that nothing entitles the caller."""
+    is_open = is_for_any_user(handler, effect) and not _is_vetted_for_all(project, handler, effect)
+    if is_open and (harm := _harm(project, handler, effect)):
+        return harm, not ties.may_be_entitled(handler, effect)
+    harm = _past_check(project, handler, effect)
+    return (harm._replace(is_aside=True), True) if harm else None
+
+
+def _past_check(project: Project, handler: Handler, effect: Effect) -> Harm | None:
+    """The handler ties something to the caller, and then trusts another id from the request."""
+    if not effect.guards.signed_in or not ties.is_checked_plainly(handler, effect):
+        return None
+    if effect.action is Action.INSERT:
+        return references.planted(project, handler, effect)
+    keys = [key for key in effect.keys if key.taints or HOLE in key.text]
+    if GuardKind.OWNER not in effect.guards.kinds or not keys:
+        return None
+    if not all(vouching.is_unexamined(project, handler, key) for key in keys):
+        return None
+    harm = _harm(project, handler, effect)
+    if not harm or harm.outcome not in (Outcome.PICK_BY_ID, Outcome.PICK_BY_PARENT):
+        return None
+    return harm._replace(outcome=Outcome.PICK_PAST_CHECK) if harm.gravity < SLIGHT else None
 
 
 def is_for_any_user(handler: Handler, effect: Effect) -> bool:
@@ -71,22 +103,23 @@ def _was_found_for_caller(handler: Handler, effect: Effect) -> bool:
 
 def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if effect.action is Action.INSERT:
-        return _addition(project, handler, effect)
+        return references.addition(project, handler, effect)
     if effect.store == BUCKET:
         is_private = privacy.is_any_private_file(handler, effect)
         return Harm(SERIOUS, effect, Outcome.READ_FILES) if is_private else None
     reads = effect.action is Action.READ
     if not (flows.returns(handler, effect) if reads else _is_for_owners(project, handler, effect)):
         return None
-    if reads and _is_profile(project, effect.target):
+    if reads and privacy.is_account(project, effect.target):
         return _shows_people(project, handler, effect)
-    if reads and all(_only_narrows(project, effect, key) for key in effect.keys):
-        return _listing(project, handler, effect)
+    if reads and listings.is_listing(project, effect):
+        is_kept = _is_kept_to_owner(project, handler, effect.target)
+        return listings.listing(project, handler, effect) if is_kept else None
     picked = next(filter(None, (_picked_table(project, effect, key) for key in effect.keys)), "")
     if _is_nobodys(project, effect):
         return None
-    if not (picked or reads) and _is_of_picked_row(project, handler, effect):
-        picked = effect.target
+    if not (picked or reads):
+        picked = _picked_before(project, handler, effect)
     if not picked:
         return None if reads else _by_other_key(project, handler, effect)
     if reads and not _is_private(project, handler, effect, picked):
@@ -94,20 +127,36 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     outcome = Outcome.PICK_BY_ID if picked == effect.target else Outcome.PICK_BY_PARENT
     if _is_kept_to_owner(project, handler, picked):
         return Harm(SERIOUS if reads else GRAVE, effect, outcome, picked)
+    if not reads and _is_left_to_admins(project, handler, effect):
+        return Harm(SERIOUS, effect, Outcome.DO_AS_ADMINS)
     if table_key(picked) in owners.habits(project).stamped and not purpose.is_for_admins(handler):
         return Harm(SLIGHT, effect, outcome, picked)
     return None
 
 
-def _is_of_picked_row(project: Project, handler: Handler, change: Effect) -> bool:
-    """`where: { id: order.id }`, of a row that was found by nothing but the caller's id."""
+def _is_left_to_admins(project: Project, handler: Handler, change: Effect) -> bool:
+    """Its rows are nobody's, and another handler lets only admins write the same."""
+    managed = scopes.written_by_admins(project).get(table_key(change.target))
+    if managed is None or purpose.is_for_admins(handler) or ties.may_have_unread_role(handler):
+        return False
+    if privacy.is_account(project, change.target) or tables.is_bookkeeping(change.target):
+        return False
+    if not any(is_id(project, change, key) for key in change.keys):
+        return False
+    sent = {snake(f.column) or REST for f in change.values if f.raw and f.tainted_by(*CONTROLLED)}
+    return change.action is Action.DELETE or REST in sent or not sent.isdisjoint(managed)
+
+
+def _picked_before(project: Project, handler: Handler, change: Effect) -> str:
+    """`where: { id: order.id }`, of rows that were found by nothing but an id from the caller."""
     ids = [t for key in change.keys if is_id(project, change, key) for t in key.taints]
-    return len(change.keys) == 1 and any(
-        [_picked_table(project, read, key) for key in read.keys] == [change.target]
-        and all(read.is_source_of(taint) and taint.last in ("id", "_id") for taint in ids)
+    picked = (
+        _picked_table(project, read, read.keys[0])
         for read in handler.before(change, Action.READ)
-        if ids and read.target == change.target
+        if ids and read.target == change.target and len(read.keys) == len(change.keys) == 1
+        if all(read.is_source_of(taint) and taint.last in ("id", "_id") for taint in ids)
     )
+    return next(filter(None, picked), "")
 
 
 def _by_other_key(project: Project, handler: Handler, change: Effect) -> Harm | None:
@@ -116,7 +165,7 @@ def _by_other_key(project: Project, handler: Handler, change: Effect) -> Harm | 
         return None
     if any(secrets.is_token_column(key.name) or key in change.values for key in change.keys):
         return None
-    if _is_profile(project, change.target) or not _is_kept_to_owner(
+    if privacy.is_account(project, change.target) or not _is_kept_to_owner(
         project, handler, change.target
     ):
         return None
@@ -124,34 +173,6 @@ def _by_other_key(project: Project, handler: Handler, change: Effect) -> Harm | 
         f.tainted_by(*CONTROLLED) for f in change.values
     )
     return Harm(GRAVE, change, Outcome.PICK_BY_KEY, change.keys[0].column) if is_aimed else None
-
-
-def _addition(project: Project, handler: Handler, insert: Effect) -> Harm | None:
-    """A row with no owner of its own, under a parent that the app shows to its owner alone."""
-    if insert.tainted_by(Source.SESSION) or any(map(ties.may_be_owner, insert.values)):
-        return None
-    stamps = (f for f in insert.values if is_holder_key(project, insert.target, f.column))
-    if any(not stamp.tainted_by(*CONTROLLED) for stamp in stamps):
-        return None
-    if ties.may_be_entitled(handler, insert):
-        return None
-    if tables.is_bookkeeping(insert.target) or purpose.is_for_admins(handler):
-        return None
-    for field in (field for field in insert.values if field.tainted_by(*CONTROLLED)):
-        parent = parent_of(project, insert, field)
-        if parent and not _is_profile(project, parent) and _is_hidden(project, parent):
-            is_certain = privacy.privacy_of(project, parent) >= Privacy.HABIT
-            return Harm(SERIOUS, insert, Outcome.ADD_TO_THEIRS, parent) if is_certain else None
-    return None
-
-
-def _only_narrows(project: Project, read: Effect, key: Field) -> bool:
-    """A status, a date or a search, which leaves rows of every owner."""
-    if is_id(project, read, key) or parent_of(project, read, key) or key.name in ("?", "*"):
-        return False
-    if any(taint.source not in CONTROLLED for taint in key.taints):
-        return False
-    return tables.is_state_column(key.column) or tables.is_search(key.name)
 
 
 def _is_nobodys(project: Project, effect: Effect) -> bool:
@@ -167,11 +188,7 @@ def _picked_table(project: Project, effect: Effect, key: Field) -> str:
     if is_id(project, effect, key):
         return effect.target
     parent = parent_of(project, effect, key)
-    return "" if _is_profile(project, parent) else parent
-
-
-def _is_profile(project: Project, table: str) -> bool:
-    return people.names_account(table) or holds_accounts(project, table)
+    return "" if privacy.is_account(project, parent) else parent
 
 
 def _is_kept_to_owner(project: Project, handler: Handler, table: str) -> bool:
@@ -202,7 +219,7 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
     columns = flows.returns(handler, read)
     if any(tables.is_visibility(k.column) for k in read.keys):
         return False
-    hidden = _is_hidden(project, picked)
+    hidden = privacy.is_hidden(project, picked)
     if picked != read.target:
         is_kept = privacy.privacy_of(project, picked) >= Privacy.HABIT
         is_own = tables.is_correspondence(read.target) or (
@@ -218,12 +235,6 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
     return hidden and is_kept and flows.is_content(columns) and not shared
 
 
-def _is_hidden(project: Project, table: str) -> bool:
-    known = owners.habits(project)
-    is_kept = table_key(table) in known.limited - known.listed and not tables.is_published(table)
-    return is_kept or privacy.privacy_of(project, table) is Privacy.POLICY
-
-
 def _shows_people(project: Project, handler: Handler, read: Effect) -> Harm | None:
     """Users may see each other's profiles, and not each other's bank details."""
     columns = flows.returns(handler, read)
@@ -235,15 +246,3 @@ def _shows_people(project: Project, handler: Handler, read: Effect) -> Harm | No
         return None
     by_id = any(is_id(project, read, key) for key in read.keys)
     return Harm(SERIOUS, read, Outcome.PICK_BY_ID if by_id else Outcome.LIST_EVERYONES)
-
-
-def _listing(project: Project, handler: Handler, read: Effect) -> Harm | None:
-    """A query that no filter keeps to one owner, of private rows that have owners."""
-    if not _is_kept_to_owner(project, handler, read.target):
-        return None
-    columns = flows.returns(handler, read)
-    evidence = privacy.privacy_of(project, read.target) if "" in columns else Privacy.NONE
-    if evidence is Privacy.POLICY or privacy.holds_personal_data(project, read, columns):
-        return Harm(SERIOUS, read, Outcome.LIST_EVERYONES)
-    is_hidden = evidence is Privacy.HABIT and not tables.is_published(read.target)
-    return Harm(SLIGHT, read, Outcome.LIST_EVERYONES) if is_hidden else None

@@ -1,10 +1,12 @@
 """What a stranger can learn through a query."""
 
-from checkyourself.access import flows, privacy, purpose
+from checkyourself.access import flows, privacy, purpose, related
 from checkyourself.access.columns import column_of, holds_accounts, is_id, is_user_key
 from checkyourself.access.handler import Handler
+from checkyourself.access.harms import listings
 from checkyourself.access.harms.harm import GRAVE, HARMLESS, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
+from checkyourself.access.public_writes import is_chosen
 from checkyourself.dataflow.effects import BUCKET, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, REST, SOME, Source
 from checkyourself.project.facts import Project
@@ -32,6 +34,11 @@ def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     is_kept = flows.is_content(columns) and privacy.privacy_of(project, table) is Privacy.POLICY
     is_whole = not {"", REST, SOME}.isdisjoint(columns)
     harm = _owned(project, handler, effect) if is_whole or (is_kept and effect.keys) else None
+    if not (harm and harm.gravity < SLIGHT) and not _is_only_rendered(handler):
+        if listings.shows_sealed_rows(project, handler, effect) and not handler.anywhere.checked:
+            harm = Harm(SERIOUS, effect, Outcome.READ_PRIVATE, is_aside=True)
+        else:
+            harm = _of_accounts(project, handler, effect) or harm
     # A look-up that comes before a check, and that shows nothing, is part of that check.
     is_look_up = handler.anywhere.checked and not columns
     if purpose.is_admin_tool(handler) and not is_look_up and not (harm and harm.gravity < SLIGHT):
@@ -89,6 +96,19 @@ def _owned(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return None
     is_certain = evidence is Privacy.HABIT and not doubts
     return Harm(SERIOUS if is_certain else SLIGHT, effect, Outcome.READ_PRIVATE, is_aside=True)
+
+
+def _of_accounts(project: Project, handler: Handler, effect: Effect) -> Harm | None:
+    """Public rows come with their users' addresses. A listing may give those on purpose."""
+    shown = [c for one in related.shown_accounts(project, handler, effect) for c in one.columns]
+    hashes = list(filter(secrets.is_password_hash, shown))
+    private = hashes or list(filter(people.is_contact_column, shown))
+    if not private or _is_expected(handler, effect):
+        return None
+    is_meant = tables.is_listing(effect.target) and not hashes
+    is_link = any(is_chosen(k) and secrets.is_capability(k.column) for k in effect.keys)
+    gravity = SLIGHT if is_meant or is_link else SERIOUS
+    return Harm(gravity, effect, Outcome.READ_RELATED, private[0], is_aside=True)
 
 
 def _is_by_serial_number(project: Project, read: Effect) -> bool:

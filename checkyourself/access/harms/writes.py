@@ -22,7 +22,7 @@ from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, fact
-from checkyourself.vocabulary import money, people, routes, secrets, tables
+from checkyourself.vocabulary import callers, money, people, routes, secrets, tables
 from checkyourself.vocabulary.accounts import is_account_secret
 
 
@@ -31,6 +31,8 @@ def change(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         key.tainted_by(Source.SESSION) or (key.taints and secrets.is_token_column(key.name))
         for key in effect.keys
     ):
+        return None
+    if _ends_own_session(effect):
         return None
     if _sets_any_password(effect) and not handler.doing(Action.PASSWORD_TEST):
         return Harm(GRAVE, effect, Outcome.SET_PASSWORD)
@@ -43,6 +45,13 @@ def change(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         gravity = _gravity(project, handler, effect)
     is_aside = is_trivial or purpose.is_expected(handler, effect)
     return Harm(gravity, effect, OF_A_WRITE[effect.action], is_aside=is_aside)
+
+
+def _ends_own_session(effect: Effect) -> bool:
+    """A sign-out deletes the row that the caller's cookie names."""
+    sent = [taint.name for key in effect.keys for taint in key.tainted_by(*CONTROLLED)]
+    is_carried = bool(sent) and all(name.startswith(("cookies", "headers")) for name in sent)
+    return effect.action is Action.DELETE and is_carried and callers.holds_tokens(effect.target)
 
 
 def _gravity(project: Project, handler: Handler, effect: Effect) -> Gravity:

@@ -12,6 +12,7 @@ from checkyourself.dataflow.shapes import (
 )
 from checkyourself.dataflow.values import CALLABLE, UNKNOWN, External, Value, replace
 from checkyourself.libraries import builtins, filters, sql, stores, tables
+from checkyourself.libraries.relations import DRIZZLE_TABLE
 
 
 def _table(call: Call, name: Value | None = None) -> Value:
@@ -21,7 +22,7 @@ def _table(call: Call, name: Value | None = None) -> Value:
         columns = call.perhaps(columns, External("drizzle-orm.column"))
     alias = (object_of((("known as", text("a table")),)),) if is_built and not name else ()
     given = (name or call.argument(0), columns, *alias)
-    return External("drizzle-orm.table", given, package="drizzle-orm")
+    return External(DRIZZLE_TABLE, given, package="drizzle-orm")
 
 
 def _creator(call: Call) -> Value:
@@ -69,7 +70,7 @@ LIBRARY = Library(
     Model(
         "table.enableRLS",
         lambda call: (
-            replace(call.receiver, name="drizzle-orm.table")
+            replace(call.receiver, name=DRIZZLE_TABLE)
             if isinstance(call.receiver, External)
             else None
         ),

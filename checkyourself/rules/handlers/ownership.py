@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.harms.harm import Outcome
 from checkyourself.access.harms.identity import supplied_by_users
 from checkyourself.access.harms.ownership import unowned_rows
 from checkyourself.access.purpose import is_unused_action
@@ -30,6 +31,14 @@ NOT_OWNED = Rule(
     "compared, admin-only handlers, row security, counters, and tables that nobody owns.",
     concept="object-level authorisation",
 )
+_FIXES = {
+    Outcome.LOSE_FILTER: "Put all the conditions in one filter, and run the query that it gives. "
+    "In Drizzle, a second `where` replaces the first: combine them with `and`.",
+    Outcome.PICK_PAST_CHECK: "Add the id of the row that was checked to this query's filter.",
+    Outcome.DO_AS_ADMINS: "Test the caller's role first, as the other handlers of these rows do.",
+    Outcome.ADD_TO_THEIRS: "Look the parent up among the signed-in user's own rows first, and "
+    "answer 404 if it is not there.",
+}
 
 
 @handler_check(NOT_OWNED, SUPPLIED_IDENTITY)
@@ -43,12 +52,14 @@ def others_rows(subject: Subject) -> Iterator[Finding]:
         found = apart
     if found:
         harm = worst_of(found)
+        who = f"user with the role `{harm.sent}`" if harm.sent else "signed-in user"
         yield subject.finding(
             NOT_OWNED,
             harm.effect,
-            f"lets any signed-in user {outcome_of(harm)}",
+            f"lets any {who} {outcome_of(harm)}",
             "nothing ties these rows to the caller",
             subject=(reach(found[0].effect),),
             hits=map(Hit.of, found),
+            fix=_FIXES.get(harm.outcome, ""),
             severity=P3 if is_unused_action(*subject) else severity_of(harm),
         )

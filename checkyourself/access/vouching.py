@@ -1,0 +1,68 @@
+"""Whether a handler does anything to find out whose row a request value names.
+
+One check does not cover a whole request: the caller may own the event, and name another's ticket.
+"""
+
+from checkyourself.access.columns import is_holder_key, is_id, parent_of
+from checkyourself.access.handler import Handler
+from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
+from checkyourself.dataflow.guards import GuardKind
+from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint
+from checkyourself.project.facts import Project
+
+
+def is_unexamined(project: Project, handler: Handler, field: Field) -> bool:
+    """It holds a request value, and nothing relates that or its row to anything else."""
+    sent = {taint.name for taint in field.tainted_by(*FROM_CALLER)}
+    if not sent or field.tainted_by(Source.SESSION, Source.ROW, Source.OPAQUE):
+        return False
+    picked: list[Effect] = []
+
+    def follows(taint: Taint) -> bool:
+        if taint.source in FROM_CALLER:
+            return any(_overlap(taint.name, name) for name in sent)
+        return any(query.is_source_of(taint) for query in picked)
+
+    for effect in handler.effects:
+        fields = effect.keys if effect.action in QUERIES else effect.fields
+        taints = [taint for one in fields for taint in one.taints]
+        if not any(map(follows, taints)):
+            continue
+        others = (t for t in taints if not follows(t) and t.source is not Source.CONSTANT)
+        if effect.action in (Action.OPAQUE, Action.PROCEDURE) or effect.target == "look-up":
+            return False
+        if effect.action in (*QUERIES, Action.VALUE_TEST) and any(others):
+            return False
+        if effect.action is Action.READ:
+            picked.append(effect)
+    return not _is_compared(handler, sent, picked) and not any(
+        is_key_tested(project, handler, read) for read in picked
+    )
+
+
+def is_key_tested(project: Project, handler: Handler, read: Effect) -> bool:
+    """Some condition looks at whose its rows are, or at what they are a part of."""
+    tests = handler.doing(Action.STATE_TEST, Action.VALUE_TEST)
+    tested = (t.last for test in tests for t in test.tainted_by(Source.ROW) if read.is_source_of(t))
+    return any(
+        is_holder_key(project, read.target, name)
+        or parent_of(project, read, Field(name))
+        or is_id(project, read, Field(name))
+        for name in tested
+    )
+
+
+def _overlap(name: str, other: str) -> bool:
+    return f"{name}.".startswith(f"{other}.") or other.startswith(f"{name}.")
+
+
+def _is_compared(handler: Handler, sent: set[str], picked: list[Effect]) -> bool:
+    """A test of an owner is about this value, or about nothing that is known to be another."""
+    tables = {read.target for read in picked}
+    every = (taint for effect in handler.effects for taint in effect.tainted_by(*FROM_CALLER))
+    others = {taint.last for taint in every} - {name.rpartition(".")[2] for name in sent}
+    return any(
+        guard.subject in tables if guard.subject else others.isdisjoint(guard.names)
+        for guard, _ in handler.enforced()
+        if guard.kind is GuardKind.OWNER
+    )
