@@ -111,9 +111,9 @@ def holds_sensitive_data(project: Project, read: Effect, columns: list[str]) -> 
     )
 
 
-def holds_ways_to_reach(project: Project, read: Effect, columns: list[str]) -> bool:
-    """More than an email address, which colleagues are often shown."""
-    return len(set(filter(people.is_contact_column, _spelt_out(project, read, columns)))) > 1
+def ways_to_reach(project: Project, read: Effect, columns: list[str]) -> int:
+    """How many of these are an address or a phone number."""
+    return len(set(filter(people.is_contact_column, _spelt_out(project, read, columns))))
 
 
 def _spelt_out(project: Project, read: Effect, columns: list[str]) -> list[str]:

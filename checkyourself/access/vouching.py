@@ -5,6 +5,7 @@ One check does not cover a whole request: the caller may own the event, and name
 
 from checkyourself.access.columns import is_holder_key, is_id, parent_of
 from checkyourself.access.handler import Handler
+from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint
@@ -35,9 +36,38 @@ def is_unexamined(project: Project, handler: Handler, field: Field) -> bool:
             return False
         if effect.action is Action.READ:
             picked.append(effect)
-    return not _is_compared(handler, sent, picked) and not any(
-        is_key_tested(project, handler, read) for read in picked
-    )
+    is_tested = any(_is_parent_tested(project, handler, read) for read in picked)
+    return not is_tested and not _is_compared(handler, sent, picked)
+
+
+def _is_parent_tested(project: Project, handler: Handler, read: Effect) -> bool:
+    """Asking only whether it has some other parent says nothing of whose it is."""
+    checked = {table_key(g.subject) for g, _ in handler.enforced() if g.kind is GuardKind.OWNER}
+    for test in handler.doing(Action.STATE_TEST):
+        taints = test.tainted_by(Source.ROW)
+        is_comparison = not all(map(read.is_source_of, taints))
+        for key in (Field(taint.last) for taint in taints if read.is_source_of(taint)):
+            parent = parent_of(project, read, key)
+            if is_holder_key(project, read.target, key.name) or table_key(parent) in checked - {""}:
+                return True
+            if is_comparison and (parent or is_id(project, read, key)):
+                return True
+    return False
+
+
+def is_only_fallback(handler: Handler, effect: Effect) -> bool:
+    """`query.userId || session.userId`, where nothing looks at the one that was sent."""
+    mixed = (field for field in effect.fields if field.raw and field.tainted_by(Source.SESSION))
+    sent = {taint.name for field in mixed for taint in field.tainted_by(Source.INPUT)}
+
+    def examines(other: Effect) -> bool:
+        if sent.isdisjoint(taint.name for taint in other.tainted_by(*FROM_CALLER)):
+            return False
+        own = (key for key in other.keys if not key.tainted_by(*FROM_CALLER, Source.ROW))
+        is_test = other.action in (Action.VALUE_TEST, Action.OPAQUE, Action.PROCEDURE)
+        return is_test or any(key.tainted_by(Source.SESSION) for key in own)
+
+    return bool(sent) and not any(map(examines, handler.effects))
 
 
 def is_key_tested(project: Project, handler: Handler, read: Effect) -> bool:

@@ -133,7 +133,8 @@ class _View:
     def form(self, *given: Value) -> Value:
         kind = self.run("get_serializer_class")
         call = self.call._replace(arguments=given or self.call.arguments)
-        return forms.bind(call, kind) if isinstance(kind, Class) else UNKNOWN
+        knows_caller = bool(self.declared("get_form_kwargs", "get_form"))
+        return forms.bind(call, kind, knows_caller) if isinstance(kind, Class) else UNKNOWN
 
     def show(self, rows: Value) -> Value:
         responses.note_body(self.interp, self.form(rows).field("data") or UNKNOWN, self.site)

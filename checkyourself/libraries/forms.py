@@ -23,7 +23,9 @@ from checkyourself.dataflow.values import (
     Data,
     Input,
     Instance,
+    Request,
     Rows,
+    Session,
     Text,
     Value,
 )
@@ -34,6 +36,7 @@ _FREE_TEXT = frozenset(
     ("str", "Any", "dict", "Dict", "HttpUrl", "AnyUrl", "AnyHttpUrl", "bytes", "")
 )
 _TEXT_FIELDS = ("StringField", "TextAreaField", "PasswordField", "EmailField", "HiddenField")
+_KEYS = ("ForeignKey", "OneToOneField")
 _DUMPS = ("dict", "model_dump", "copy", "model_copy")
 
 
@@ -65,7 +68,7 @@ def model_body(program: Program, model: Class) -> Value:
     return object_of(fields) if fields else request_value("body", Source.TYPED)
 
 
-def bind(call: Call, form: Class) -> Instance:
+def bind(call: Call, form: Class, knows_caller: bool = False) -> Instance:
     """A serializer or a form, given the request's data, a row, or both."""
     inputs = (one for one in call.arguments if isinstance(primary(one), Input))
     stored = (one for one in call.arguments if one.comes_from(Source.ROW))
@@ -73,7 +76,14 @@ def bind(call: Call, form: Class) -> Instance:
     row = call.option("instance") or next(stored, NONE)
     names, table = _declared_fields(call.interp.program, form)
     if names and isinstance(body := primary(sent), Input):
-        sent = object_of(tuple((name, input_member(body, name)) for name in names))
+        offered = _limited_keys(call, form, knows_caller)
+        values = (
+            Data(taints=recast(input_member(body, name).taints, Source.DERIVED))
+            if name in offered
+            else input_member(body, name)
+            for name in names
+        )
+        sent = object_of(tuple(zip(names, values, strict=True)))
     shown = UNTAINTED.union(*(of_column(row.taints, name) for name in names or ["?"]))
     fields = (
         ("validated_data", sent),
@@ -84,6 +94,24 @@ def bind(call: Call, form: Class) -> Instance:
         ("table", Text(table)),
     )
     return instance_of(form, fields)
+
+
+def _limited_keys(call: Call, form: Class, knows_caller: bool) -> list[str]:
+    """The foreign keys, if the form has code of its own that may offer only the caller's rows."""
+    program = call.interp.program
+    meta = classes.declared(program, form, "Meta")
+    model = classes.declared(program, meta, "model") if isinstance(meta, Class) else None
+    members = classes.definition(program, model.closure).members if isinstance(model, Class) else {}
+    given = (part for one in call.arguments for part in (one, *dict(fields_in(one)).values()))
+    is_told = any(isinstance(primary(one), Request | Session) for one in given)
+    is_serializer = any("Serializer" in base for base in classes.library_bases(program, form))
+    hooks = ("clean", "get_fields", *(["__init__"] if is_told or is_serializer else []))
+    has_hook = knows_caller or any(classes.declared(program, form, hook) for hook in hooks)
+    return [
+        name
+        for name, node in members.items()
+        if dotted(node).endswith(_KEYS) and (has_hook or classes.declared(program, form, name))
+    ]
 
 
 def bind_to_request(call: Call, form: Class) -> Instance:

@@ -17,6 +17,7 @@ from checkyourself.dataflow.values import (
     UNKNOWN,
     Data,
     External,
+    Instance,
     Literal,
     Object,
     Request,
@@ -99,7 +100,9 @@ def attach(interp: Interpreter, name: str, value: Value, site: Site) -> None:
     elif isinstance(value, Literal) and isinstance(dict(interp.attached).get(name), Session):
         return  # Another branch, for strangers. A session is null for them as it is.
     elif name in _SESSIONS or (
-        value.comes_from(*_WORTH_KEEPING) and name not in _PARTS and "log" not in name
+        (value.comes_from(*_WORTH_KEEPING) or isinstance(value, Instance))
+        and name not in _PARTS
+        and "log" not in name
     ):
         interp.attach(name, value)
 

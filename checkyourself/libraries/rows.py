@@ -115,6 +115,8 @@ def method(call: Call, row: Rows) -> Value | None:
         name == "set" and query.action is Action.UPDATE and not query.values
     ):
         return revised(call, row, query._replace(values=call.fields()))
+    if name == "onConflictDoUpdate" and query.action is Action.INSERT:
+        return writes.on_conflict(call, row)
     if name in writes.VERBS:
         return writes.write(call, row)
     if name == "get" and first.constant is not None:

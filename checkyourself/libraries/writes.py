@@ -6,9 +6,9 @@ from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.fields import as_field, fields_of
 from checkyourself.dataflow.guards import UNGUARDED
 from checkyourself.dataflow.models import Call
-from checkyourself.dataflow.shapes import fields_in, is_keywords, primary
+from checkyourself.dataflow.shapes import fields_in, is_keywords, name_of, primary
 from checkyourself.dataflow.sources import rows_of
-from checkyourself.dataflow.taint import ADDED, Source, Taints
+from checkyourself.dataflow.taint import ADDED, CONTROLLED, Source, Taints
 from checkyourself.dataflow.values import NEGATIVE, NONE, Object, Rows, Value, replace
 from checkyourself.libraries import filters, tables
 from checkyourself.vocabulary.words import Words
@@ -71,6 +71,18 @@ def write(call: Call, row: Rows) -> Value:
     return replace(found, taints=_returned(call, found), is_disjunctive=row.is_disjunctive)
 
 
+def on_conflict(call: Call, row: Rows) -> Value:
+    """Drizzle's upsert overwrites whichever row has the id that the caller sends."""
+    query, target = row.query, name_of(primary(call.option("target") or NONE))
+    sent = [field for field in query.values if field.name == "id" and field.tainted_by(*CONTROLLED)]
+    if sent and target.endswith(".id"):
+        limits = filters.keys_of(call.option("setWhere", "where") or NONE)
+        values = tuple(fields_of(call.option("set") or NONE))
+        update = query._replace(action=Action.UPDATE, keys=(*sent, *limits), values=values)
+        call.interp.add(update._replace(site=call.site, store="drizzle-orm"))
+    return row
+
+
 def _returned(call: Call, row: Rows) -> Taints:
     """Prisma's writes give the columns that `select` and `omit` leave, as its reads do."""
     chosen, omitted = call.option("select"), call.option("omit")
@@ -118,4 +130,7 @@ def _keys_and_values(call: Call, query: Effect) -> tuple[Sequence[Field], Sequen
     # Sequelize's `row.update(values, options)`.
     has_options = call.name == "update" and call.ecosystem == "npm" and isinstance(first, Object)
     values = fields_of(first) if has_options else call.fields()
-    return [f for f in values if call.name == "upsert" and f.name in ("id", "user_id")], values
+    keys = [f for f in values if call.name == "upsert" and f.name in ("id", "user_id")]
+    # Unless it is told otherwise, Supabase finds the old row by its primary key alone.
+    by_id = [key for key in keys if key.name == "id" and key.tainted_by(*CONTROLLED)]
+    return by_id if by_id and not call.option("onConflict", "on_conflict") else keys, values

@@ -102,6 +102,8 @@ is_private_files = Words(
 )
 # Private where a policy says so.
 is_paperwork = Words("documents? docs attachments? reports? submissions? recordings?")
+# What users sort their rows by.
+is_label = ending("categor(?:y|ies) tags? labels? types? statuses colou?rs? units?")
 
 # Columns.
 is_visibility = containing("public visib publish listed share private")

@@ -71,6 +71,8 @@ class Outcome(Enum):
     LOSE_FILTER = auto()
     PICK_PAST_CHECK = auto()
     DO_AS_ADMINS = auto()
+    CHANGE_SHARED = auto()
+    HAND_OVER = auto()
     # To what only the server should decide.
     SET_COLUMN = auto()
     SET_PRICE = auto()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.access import flows, ties
+from checkyourself.access import flows, related, ties
 from checkyourself.access.handler import Handler
 from checkyourself.access.serialisers import is_intercepted
 from checkyourself.access.sign_ups import mentions
@@ -38,6 +38,19 @@ def sent_hashes(project: Project, handler: Handler) -> Iterator[SentHash]:
                 column = next(filter(is_password_hash, columns), None)
                 if column and not _is_taken_out(project, handler, column):
                     yield SentHash(effect, table, column, _is_leaked(handler, effect, taint))
+    yield from _related_hashes(project, handler)
+
+
+def _related_hashes(project: Project, handler: Handler) -> Iterator[SentHash]:
+    """`include: { author: true }` brings the whole account along."""
+    responses = [one for one in handler.doing(Action.RESPOND) if one.target == "data"]
+    for read in (read for read in handler.doing(Action.READ) if read.related):
+        sent = ((r, t) for r in responses for t in r.tainted_by(Source.ROW) if read.is_source_of(t))
+        for response, taint in list(sent)[:1]:
+            for table, columns in related.shown_accounts(project, handler, read):
+                column = next(filter(is_password_hash, columns), None)
+                if column and not _is_taken_out(project, handler, column):
+                    yield SentHash(response, table, column, _is_leaked(handler, response, taint))
 
 
 def _is_taken_out(project: Project, handler: Handler, column: str) -> bool:

@@ -3,10 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.access import flows, privacy, public_writes, purpose, ties
-from checkyourself.access.columns import holds_accounts, holds_people, is_id, is_user_key
+from checkyourself.access import flows, owners, privacy, public_writes, purpose, ties, vouching
+from checkyourself.access.columns import (
+    holds_accounts,
+    holds_people,
+    is_id,
+    is_user_key,
+    routes_to_tenants,
+)
 from checkyourself.access.handler import Handler
+from checkyourself.access.harms.handovers import is_taken_out
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.privacy import Privacy
+from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import QUERIES, Action, Effect
 from checkyourself.dataflow.sources import UNVERIFIED
 from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
@@ -43,13 +52,19 @@ def claimed_by_strangers(project: Project, handler: Handler) -> list[Harm]:
 
 def supplied_by_users(project: Project, handler: Handler) -> list[Harm]:
     """A signed-in caller names a user, and nothing ties the two together."""
-    return [
-        harm._replace(gravity=SLIGHT)
-        if ties.may_be_entitled(handler, harm.effect) or people.is_another(harm.sent)
-        else harm
-        for harm, _ in _claims(project, handler)
-        if harm.effect.guards.signed_in and not ties.is_tied_to_caller(handler, harm.effect)
-    ]
+    found = []
+    for harm, _ in _claims(project, handler):
+        effect = harm.effect
+        is_untested = vouching.is_only_fallback(handler, effect)
+        if effect.guards.signed_in and (is_untested or not ties.is_tied_to_caller(handler, effect)):
+            entitled = (
+                ties.may_test_role(handler)
+                if is_untested
+                else ties.may_be_entitled(handler, effect)
+            )
+            is_doubtful = entitled or people.is_another(harm.sent)
+            found.append(harm._replace(gravity=SLIGHT) if is_doubtful else harm)
+    return found
 
 
 def _claims(project: Project, handler: Handler) -> Iterator[tuple[Harm, _Claim]]:
@@ -59,7 +74,7 @@ def _claims(project: Project, handler: Handler) -> Iterator[tuple[Harm, _Claim]]
         feeding = [] if effect.tainted_by(Source.SESSION) else flows.feeding(handler, effect)
         tested = _tested_user(project, handler, effect)
         named = (_named_user(project, one) for one in (effect, *feeding))
-        claim = next(filter(None, named), tested or _author(project, effect))
+        claim = next(filter(None, named), tested or _author(project, handler, effect))
         if claim is None:
             continue
         private = tested or _is_login(claim) or _picks_own_rows(project, handler, effect, claim)
@@ -67,9 +82,10 @@ def _claims(project: Project, handler: Handler) -> Iterator[tuple[Harm, _Claim]]
             yield harm._replace(sent=claim.taint.last), claim
 
 
-def _author(project: Project, effect: Effect) -> _Claim | None:
+def _author(project: Project, handler: Handler, effect: Effect) -> _Claim | None:
     """The user in whose name a row is added, if the session has no part in that row."""
-    if effect.action is not Action.INSERT or effect.tainted_by(Source.SESSION):
+    own = (field for field in effect.fields if not field.tainted_by(*CONTROLLED))
+    if effect.action is not Action.INSERT or any(f.tainted_by(Source.SESSION) for f in own):
         return None
     if people.may_sign_up(effect.target) or holds_accounts(project, effect.target):
         return None
@@ -78,7 +94,9 @@ def _author(project: Project, effect: Effect) -> _Claim | None:
         for taint in field.tainted_by(*CONTROLLED):
             is_named = people.is_author_id(field.column) and people.is_author_id(taint.last)
             if (is_key or is_named) and UNVERIFIED not in taint.name:
-                return _Claim(taint, is_key)
+                is_mixed = field.tainted_by(Source.SESSION)
+                is_dropped = is_mixed and is_taken_out(project, handler, field.column)
+                return None if is_dropped else _Claim(taint, is_key)
     return None
 
 
@@ -148,7 +166,7 @@ def _harm(project: Project, handler: Handler, effect: Effect, private: bool) -> 
         return None
     if effect.action is Action.READ or routes.only_asks(table):
         return _read(project, handler, effect, private)
-    return None if tables.is_bookkeeping(table) else _write(handler, effect, private)
+    return None if tables.is_bookkeeping(table) else _write(project, handler, effect, private)
 
 
 def _read(project: Project, handler: Handler, effect: Effect, private: bool) -> Harm | None:
@@ -161,7 +179,19 @@ def _read(project: Project, handler: Handler, effect: Effect, private: bool) -> 
     if (private and "" in columns) or privacy.holds_personal_data(project, effect, columns):
         return Harm(SLIGHT if of_people and not private else GRAVE, effect, Outcome.READ_THEIRS)
     paid_for = tables.is_private(effect.target) or any(map(money.is_funds, columns))
-    return Harm(SERIOUS, effect, Outcome.READ_THEIRS) if private and columns and paid_for else None
+    is_kept = flows.is_content(contents) and (
+        privacy.privacy_of(project, effect.target) >= Privacy.HABIT
+    )
+    is_private = private and columns and (paid_for or is_kept)
+    return Harm(SERIOUS, effect, Outcome.READ_THEIRS) if is_private else None
+
+
+def _is_ones_own_work(project: Project, table: str) -> bool:
+    """Users add such rows for themselves, outside any team, and see no one else's."""
+    if routes_to_tenants(project, table) or tables.is_correspondence(table):
+        return False
+    is_stamped = table_key(table) in owners.habits(project).stamped
+    return is_stamped and privacy.privacy_of(project, table) >= Privacy.HABIT
 
 
 def _sends_code(handler: Handler, insert: Effect) -> bool:
@@ -170,13 +200,14 @@ def _sends_code(handler: Handler, insert: Effect) -> bool:
     return is_code and not any(handler.doing(Action.HAND_OVER))
 
 
-def _write(handler: Handler, effect: Effect, private: bool) -> Harm | None:
+def _write(project: Project, handler: Handler, effect: Effect, private: bool) -> Harm | None:
     if effect.action is Action.INSERT:
         if not private or purpose.is_expected(handler, effect) or _sends_code(handler, effect):
             return None
         # A user may be meant to add a row for someone else, such as a task or a notice.
         certain = not effect.guards.attempted or tables.is_signed_work(effect.target)
-        return Harm(GRAVE if certain else SLIGHT, effect, Outcome.ADD_AS_THEM)
+        lesser = SERIOUS if _is_ones_own_work(project, effect.target) else SLIGHT
+        return Harm(GRAVE if certain else lesser, effect, Outcome.ADD_AS_THEM)
     rest = (field.column for field in effect.values if not money.is_customer_link(field.name))
     if effect.values and all(tables.is_casual(name) or tables.is_counter(name) for name in rest):
         return None

@@ -1,13 +1,15 @@
 """What signed-in users can do to each other's rows."""
 
 from checkyourself.access import flows, owners, privacy, purpose, scopes, ties, vouching
-from checkyourself.access.columns import is_holder_key, is_id, parent_of
+from checkyourself.access.columns import is_holder_key, is_id, parent_of, routes_to_users
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms import listings, references
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
 from checkyourself.access.shared_checks import is_used_across_app
+from checkyourself.access.sign_ups import lets_anyone_sign_up
 from checkyourself.database.columns import columns_of, table_key
+from checkyourself.database.schema.owners import ownership_of
 from checkyourself.dataflow.effects import BUCKET, WRITES, Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, REST, Source
@@ -55,10 +57,10 @@ def _past_check(project: Project, handler: Handler, effect: Effect) -> Harm | No
     """The handler ties something to the caller, and then trusts another id from the request."""
     if not effect.guards.signed_in or not ties.is_checked_plainly(handler, effect):
         return None
-    if effect.action is Action.INSERT:
-        return references.planted(project, handler, effect)
+    if effect.action is not Action.READ and (harm := references.planted(project, handler, effect)):
+        return harm
     keys = [key for key in effect.keys if key.taints or HOLE in key.text]
-    if GuardKind.OWNER not in effect.guards.kinds or not keys:
+    if GuardKind.OWNER not in effect.guards.kinds or effect.action is Action.INSERT or not keys:
         return None
     if not all(vouching.is_unexamined(project, handler, key) for key in keys):
         return None
@@ -75,7 +77,13 @@ def is_for_any_user(handler: Handler, effect: Effect) -> bool:
         return False
     if _was_found_for_caller(handler, effect):
         return False
-    return not (any(map(ties.may_be_owner, effect.keys)) or ties.is_tied_to_caller(handler, effect))
+    keys = (key for key in effect.keys if not _leaves_out(key))
+    return not (any(map(ties.may_be_owner, keys)) or ties.is_tied_to_caller(handler, effect))
+
+
+def _leaves_out(key: Field) -> bool:
+    """`id: { not: me }` finds everyone else."""
+    return key.name in ("id.not", "_id.not", "not.id", "not._id")
 
 
 def _is_vetted_for_all(project: Project, handler: Handler, effect: Effect) -> bool:
@@ -129,6 +137,8 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return Harm(SERIOUS if reads else GRAVE, effect, outcome, picked)
     if not reads and _is_left_to_admins(project, handler, effect):
         return Harm(SERIOUS, effect, Outcome.DO_AS_ADMINS)
+    if not reads and _is_shared_by_all(project, handler, effect):
+        return Harm(SERIOUS, effect, Outcome.CHANGE_SHARED)
     if table_key(picked) in owners.habits(project).stamped and not purpose.is_for_admins(handler):
         return Harm(SLIGHT, effect, outcome, picked)
     return None
@@ -145,6 +155,20 @@ def _is_left_to_admins(project: Project, handler: Handler, change: Effect) -> bo
         return False
     sent = {snake(f.column) or REST for f in change.values if f.raw and f.tainted_by(*CONTROLLED)}
     return change.action is Action.DELETE or REST in sent or not sent.isdisjoint(managed)
+
+
+def _is_shared_by_all(project: Project, handler: Handler, change: Effect) -> bool:
+    """Anyone can sign up and gets rows of their own, but these are one set that everyone sees."""
+    table, known = change.target, owners.habits(project)
+    if not known.limited or table_key(table) not in known.listed - known.stamped:
+        return False
+    if not columns_of(project, table) or routes_to_users(project, table) or tables.is_label(table):
+        return False
+    if purpose.is_for_admins(handler) or ties.may_have_unread_role(handler):
+        return False
+    is_chosen = any(field.raw and field.tainted_by(*CONTROLLED) for field in change.values)
+    by_id = any(is_id(project, change, key) for key in change.keys)
+    return by_id and (is_chosen or change.action is Action.DELETE) and lets_anyone_sign_up(project)
 
 
 def _picked_before(project: Project, handler: Handler, change: Effect) -> str:
@@ -238,11 +262,14 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
 def _shows_people(project: Project, handler: Handler, read: Effect) -> Harm | None:
     """Users may see each other's profiles, and not each other's bank details."""
     columns = flows.returns(handler, read)
-    is_listed = not read.keys and privacy.holds_ways_to_reach(project, read, columns)
+    keys = [key for key in read.keys if not _leaves_out(key)]
+    # Colleagues are often shown each other's addresses. Here a stranger only has to sign up.
+    are_strangers = lets_anyone_sign_up(project) and not ownership_of(project).tenants
+    is_listed = not keys and privacy.ways_to_reach(project, read, columns) > (not are_strangers)
     is_private = is_listed or privacy.holds_sensitive_data(project, read, columns)
     if purpose.is_for_admins(handler) or not is_private:
         return None
-    if any(taint.source not in CONTROLLED for key in read.keys for taint in key.taints):
+    if any(taint.source not in CONTROLLED for key in keys for taint in key.taints):
         return None
-    by_id = any(is_id(project, read, key) for key in read.keys)
+    by_id = any(is_id(project, read, key) for key in keys)
     return Harm(SERIOUS, read, Outcome.PICK_BY_ID if by_id else Outcome.LIST_EVERYONES)

@@ -6,7 +6,6 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.harms import listings
 from checkyourself.access.harms.harm import GRAVE, HARMLESS, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
-from checkyourself.access.public_writes import is_chosen
 from checkyourself.dataflow.effects import BUCKET, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, REST, SOME, Source
 from checkyourself.project.facts import Project
@@ -106,7 +105,7 @@ def _of_accounts(project: Project, handler: Handler, effect: Effect) -> Harm | N
     if not private or _is_expected(handler, effect):
         return None
     is_meant = tables.is_listing(effect.target) and not hashes
-    is_link = any(is_chosen(k) and secrets.is_capability(k.column) for k in effect.keys)
+    is_link = any(key.raw and secrets.is_capability(key.column) for key in effect.keys)
     gravity = SLIGHT if is_meant or is_link else SERIOUS
     return Harm(gravity, effect, Outcome.READ_RELATED, private[0], is_aside=True)
 

@@ -53,6 +53,8 @@ _PHRASES = {
     Outcome.LOSE_FILTER: "list every user's rows of `{target}`, since the query drops its filter",
     Outcome.PICK_PAST_CHECK: "{verb} any row of `{target}`, since it checks who owns another row",
     Outcome.DO_AS_ADMINS: "{verb} any row of `{target}`, which other handlers keep to admins",
+    Outcome.CHANGE_SHARED: "{verb} any row of `{target}`, which all users share",
+    Outcome.HAND_OVER: "move a row of `{target}` to another's account by sending `{column}`",
     Outcome.SET_COLUMN: "set `{column}` in `{target}`",
     Outcome.SET_PRICE: "choose the `{column}` that they pay",
     Outcome.CREDIT_AGAIN: "add to `{column}` again",

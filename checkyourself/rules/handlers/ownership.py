@@ -36,6 +36,7 @@ _FIXES = {
     "In Drizzle, a second `where` replaces the first: combine them with `and`.",
     Outcome.PICK_PAST_CHECK: "Add the id of the row that was checked to this query's filter.",
     Outcome.DO_AS_ADMINS: "Test the caller's role first, as the other handlers of these rows do.",
+    Outcome.CHANGE_SHARED: "Keep this to admins, or give each row an owner and filter by that.",
     Outcome.ADD_TO_THEIRS: "Look the parent up among the signed-in user's own rows first, and "
     "answer 404 if it is not there.",
 }

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.access.harms.admin_routes import admin_work
+from checkyourself.access.harms.handovers import chosen_owners
 from checkyourself.access.harms.privileges import chosen_privileges
 from checkyourself.access.harms.promotions import chosen_ranks, chosen_tenants
 from checkyourself.model.finding import Finding, Severity
@@ -44,6 +45,32 @@ def privilege_fields(subject: Subject) -> Iterator[Finding]:
             subject=(reach(found[0].effect), found[0].column),
             hits=(Hit.of(one, one.column) for one in found),
             severity=severity_of(harm),
+        )
+
+
+_ANY_OWNER = PRIVILEGE_FIELD.finding(
+    None,
+    "owner",
+    title="Users can move their rows into another's account",
+    severity=Severity.P1,
+    fix="Copy only the fields that users may edit from the request, and never a row's owner.",
+)
+
+
+@handler_check(PRIVILEGE_FIELD)
+def owner_fields(subject: Subject) -> Iterator[Finding]:
+    if found := list(chosen_owners(*subject)):
+        harm = worst_of(found)
+        yield subject.finding(
+            PRIVILEGE_FIELD,
+            harm.effect,
+            f"lets the caller {outcome_of(harm)}",
+            f"stores `{harm.column}` as the request gives it",
+            subject=(reach(found[0].effect), "owner"),
+            hits=(Hit.of(one, one.column) for one in found),
+            severity=severity_of(harm),
+            fix=_ANY_OWNER.fix,
+            root=_ANY_OWNER,
         )
 
 
