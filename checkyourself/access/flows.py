@@ -53,6 +53,13 @@ def returns(handler: Handler, read: Effect) -> list[str]:
     ]
 
 
+def prompted(handler: Handler, read: Effect) -> list[str]:
+    """The columns of this query that a language model is given, along with the caller's words."""
+    prompts = (call for call in handler.doing(Action.LLM) if call.tainted_by(Source.INPUT))
+    stored = (taint for call in prompts for taint in call.tainted_by(Source.ROW))
+    return [taint.name.partition(".")[2] for taint in stored if read.is_source_of(taint)]
+
+
 def is_content(columns: list[str]) -> bool:
     """Whether returned columns tell more than that a row is there, and how far it has got."""
     return any(name != "?" and not is_bare(name) for name in columns)

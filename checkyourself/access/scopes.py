@@ -97,20 +97,24 @@ def _role_names(guard: Guard) -> tuple[str, ...]:
 
 @lesson
 def _kept_for_roles(project: Project) -> frozenset[tuple[str, str]]:
-    """With this role, new rows of this table are marked with the caller, and found by that."""
-    stamped, limited = set[tuple[str, str]](), set[tuple[str, str]]()
+    """With this role, rows of this table are found by the key that marks who added them."""
+    stamped, limited = set[tuple[str, str]](), set[tuple[str, tuple[str, str]]]()
     for handler in all_handlers(project):
         for query in handler.doing(*QUERIES):
-            adds = query.action is Action.INSERT
+            table, adds = table_key(query.target), query.action is Action.INSERT
             fields = query.values if adds else query.keys
-            marks = (f for f in fields if f.tainted_by(Source.SESSION) and f.always_applies)
-            compared = (g for g in query.guards.atoms if g.kind is GuardKind.OWNER and not adds)
-            if any(not is_id(project, query, mark) for mark in marks) or any(
-                guard.subject == query.target for guard in compared
-            ):
-                pairs = ((role, table_key(query.target)) for role in _lowest_roles(query.guards))
-                (stamped if adds else limited).update(pairs)
-    return frozenset(pair for pair in stamped & limited if not holds_accounts(project, pair[1]))
+            marks = {f.column for f in fields if f.tainted_by(Source.SESSION) and f.always_applies}
+            if adds:
+                stamped |= {(table, mark) for mark in marks if query.tainted_by(*CONTROLLED)}
+                continue
+            owners = (g for g in query.guards.atoms if g.kind is GuardKind.OWNER)
+            marks |= {name for g in owners if g.subject == query.target for name in g.names}
+            limited |= {(role, (table, m)) for role in _lowest_roles(query.guards) for m in marks}
+    return frozenset(
+        (role, key[0])
+        for role, key in limited
+        if key in stamped and not holds_accounts(project, key[0])
+    )
 
 
 def _lowest_roles(guards: Guards) -> list[str]:
@@ -125,7 +129,7 @@ def _lowest_roles(guards: Guards) -> list[str]:
 
 
 def as_if_all_had(handler: Handler, role: str) -> Handler:
-    """Without its tests of that role, or of whether the caller's account is in good standing."""
+    """Without its tests of that role."""
 
     def is_met(clause: Clause) -> bool:
         return any(
@@ -133,7 +137,7 @@ def as_if_all_had(handler: Handler, role: str) -> Handler:
             or (
                 guard.kind is GuardKind.NOT_UNDERSTOOD
                 and guard.names
-                and all(rights.is_role_name(n) or tables.is_liveness(n) for n in guard.names)
+                and all(map(rights.is_role_name, guard.names))
             )
             for guard in clause
         )
@@ -159,3 +163,14 @@ def written_by_admins(project: Project) -> dict[str, frozenset[str]]:
                 table = table_key(write.target)
                 found[table] = found.get(table, frozenset()).union(sent)
     return found
+
+
+@lesson
+def shown_to_all(project: Project) -> frozenset[str]:
+    """The tables of which some handler gives any caller every row."""
+    return frozenset(
+        table_key(read.target)
+        for handler in all_handlers(project)
+        for read in handler.doing(Action.READ)
+        if not read.keys and not ties.is_trusted(read) and "" in flows.returns(handler, read)
+    )

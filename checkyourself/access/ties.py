@@ -4,7 +4,9 @@ from checkyourself.access.handler import Handler
 from checkyourself.dataflow.effects import WRITES, Action, Effect, Field, Refusal
 from checkyourself.dataflow.guards import Guard, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
-from checkyourself.vocabulary.rights import is_about_rights, is_admin_name
+from checkyourself.dataflow.values import HOLE
+from checkyourself.vocabulary.people import names_holder
+from checkyourself.vocabulary.rights import is_about_rights, is_about_validity, is_admin_name
 
 
 def is_open(effect: Effect) -> bool:
@@ -52,10 +54,17 @@ def may_test_role(handler: Handler) -> bool:
     """Whether it tells one user from another by a role, or in a way that is not understood."""
     return any(
         guard.kind in (GuardKind.ROLE, GuardKind.PERMISSION, GuardKind.DECLARED)
-        or (guard.kind is GuardKind.NOT_UNDERSTOOD and place.refusal >= Refusal.MISSING)
+        or (_may_be_role(guard) and place.refusal >= Refusal.MISSING)
         or (guard.kind is GuardKind.UNCONFIRMED and any(map(is_about_rights, guard.names)))
         for guard, place in handler.enforced()
     )
+
+
+def _may_be_role(guard: Guard) -> bool:
+    """That a session has not expired, or an account is not banned, gives no right to any row."""
+    names = guard.names
+    is_validity = any(map(is_about_validity, names)) and not any(map(is_about_rights, names))
+    return guard.kind is GuardKind.NOT_UNDERSTOOD and not is_validity
 
 
 def is_trusted(effect: Effect) -> bool:
@@ -77,7 +86,8 @@ def is_tied_to_caller(handler: Handler, effect: Effect) -> bool:
 
 def may_be_owner(key: Field) -> bool:
     opaque = key.tainted_by(Source.OPAQUE) and not key.tainted_by(*FROM_CALLER)
-    return bool(opaque or key.tainted_by(Source.SESSION))
+    untraced = not key.taints and key.text == HOLE and names_holder(key.column)
+    return bool(opaque or untraced or key.tainted_by(Source.SESSION))
 
 
 def _is_unread_denial(place: Effect) -> bool:

@@ -9,6 +9,7 @@ from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source, Taint
+from checkyourself.dataflow.values import HOLE
 from checkyourself.project.facts import Project
 
 
@@ -82,13 +83,18 @@ def is_key_tested(project: Project, handler: Handler, read: Effect) -> bool:
     )
 
 
+def _is_untraced(key: Field) -> bool:
+    return HOLE in key.text and not key.tainted_by(*FROM_CALLER, Source.SESSION, Source.ROW)
+
+
 def _overlap(name: str, other: str) -> bool:
     return f"{name}.".startswith(f"{other}.") or other.startswith(f"{name}.")
 
 
 def _is_compared(handler: Handler, sent: set[str], picked: list[Effect]) -> bool:
     """A test of an owner is about this value, or about nothing that is known to be another."""
-    tables = {read.target for read in picked}
+    untraced = (read for read in handler.doing(Action.READ) if any(map(_is_untraced, read.keys)))
+    tables = {read.target for read in (*picked, *untraced)}
     every = (taint for effect in handler.effects for taint in effect.tainted_by(*FROM_CALLER))
     others = {taint.last for taint in every} - {name.rpartition(".")[2] for name in sent}
     return any(

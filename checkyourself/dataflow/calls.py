@@ -163,6 +163,6 @@ def instantiate(interp: Interpreter, kind: Class, arguments: Values, site: Site)
         if isinstance(last, Object) and last.role == "keywords":
             return instance_of(kind, last.fields, last.spread)
         return instance_of(kind)
-    blank = instance_of(kind)
+    blank = instance_of(kind, classes.parameter_fields(interp.program, constructor, arguments))
     made = primary(functions.invoke(interp, replace(constructor, receiver=blank), arguments, site))
     return made if isinstance(made, Instance) or made.comes_from(Source.SESSION) else blank

@@ -2,10 +2,12 @@
 
 from checkyourself.dataflow.shapes import instance_of, primary, unresolved
 from checkyourself.dataflow.state import Frame, Interpreter, Mode, Program, definition_fact
+from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import (
     Class,
     Closure,
     External,
+    Fields,
     Function,
     Instance,
     List,
@@ -18,7 +20,7 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.languages import ir
 from checkyourself.languages.ir import Node, Op, dotted
-from checkyourself.languages.lowered import class_at
+from checkyourself.languages.lowered import class_at, function_at
 
 _MAX_ANCESTORS = 24
 _BINDINGS = ("staticmethod", "property", "cached_property")
@@ -118,6 +120,16 @@ def _undeclared(interp: Interpreter, value: Class | Instance, name: str, bases: 
     if isinstance(value, Instance) and value.spread:
         return interp.member(value.spread[0], name)
     return External(f"{bases[0]}.{name}") if bases else unresolved(name)
+
+
+def parameter_fields(program: Program, constructor: Function, arguments: Values) -> Fields:
+    """`constructor(private teamId: string)` keeps its argument. Services go by their types."""
+    if constructor.owner is None or constructor.name != "constructor":
+        return ()
+    typed = definition(program, constructor.owner).types
+    parameters = function_at(program.project, *constructor.closure.site[:3]).parameters
+    given = zip((parameter.pattern.text for parameter in parameters), arguments, strict=False)
+    return tuple((n, one) for n, one in given if n in typed and one.comes_from(Source.SESSION))
 
 
 def parent_of(program: Program, method: Function) -> Value:

@@ -73,6 +73,7 @@ def language_model(call: Call) -> Value | None:
         _package(call),
         call.site,
         _stored_keys(client),
+        _prompt(call.fields()),
         privileged=not _has_callers_key(client),
     )
     if isinstance(call.receiver, External) and _SCOPED_AT_A_REGISTRY.match(call.receiver.package):
@@ -80,6 +81,12 @@ def language_model(call: Call) -> Value | None:
     if done := call.option("onFinish"):
         call.perhaps(done, data(Source.LLM))
     return data(Source.LLM)
+
+
+def _prompt(given: Iterable[Field]) -> tuple[Field, ...]:
+    """What a model is told, if stored rows are a part of that."""
+    prompt = Field("prompt", frozenset(taint for field in given for taint in field.taints))
+    return (prompt,) if prompt.tainted_by(Source.ROW) else ()
 
 
 def _stored_keys(options: Iterable[Field]) -> tuple[Field, ...]:
@@ -157,9 +164,8 @@ def _known_service(call: Call, url: Value, host: str, posts: bool) -> Value | No
     prompts = any(_is_prompt(field.name) for field in sent)
     is_model = _MODEL_API.search(address) or (prompts and any(map(is_model_provider, keys)))
     if posts and is_model and not _FREE_MODEL_CALL.search(address):
-        call.interp.record(
-            Action.LLM, host, call.site, privileged=not _has_callers_key(call.fields(1))
-        )
+        is_ours = not _has_callers_key(call.fields(1))
+        call.interp.record(Action.LLM, host, call.site, (), _prompt(sent), is_ours)
         return data(Source.LLM)
     if posts and _MESSAGE_API.search(address):
         return _sent(call, host, sent)

@@ -54,3 +54,7 @@ is_admin_function = containing("^admin_")
 # Whom a policy's name says that it is for.
 is_for_server = containing("admin service system server backend webhook function staff")
 is_for_owner = Words("own")
+# Whether a session or an account still counts.
+is_about_validity = Words(
+    r"expir\w+ ^exp$ refresh_token active banned suspended blocked disabled locked email_verified"
+)

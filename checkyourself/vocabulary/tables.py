@@ -106,7 +106,7 @@ is_paperwork = Words("documents? docs attachments? reports? submissions? recordi
 is_label = ending("categor(?:y|ies) tags? labels? types? statuses colou?rs? units?")
 
 # Columns.
-is_visibility = containing("public visib publish listed share private")
+is_visibility = containing("public visib publish listed share(?!s|_?count) private")
 is_opt_in = containing("public visib publish listed share private show")
 is_private_flag = whole("(?:is_)?private")
 is_counter = Words(

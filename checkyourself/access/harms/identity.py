@@ -95,7 +95,10 @@ def _author(project: Project, handler: Handler, effect: Effect) -> _Claim | None
             is_named = people.is_author_id(field.column) and people.is_author_id(taint.last)
             if (is_key or is_named) and UNVERIFIED not in taint.name:
                 is_mixed = field.tainted_by(Source.SESSION)
-                is_dropped = is_mixed and is_taken_out(project, handler, field.column)
+                is_dropped = is_mixed and (
+                    not people.is_author(field.column)
+                    or is_taken_out(project, handler, field.column)
+                )
                 return None if is_dropped else _Claim(taint, is_key)
     return None
 
@@ -170,7 +173,8 @@ def _harm(project: Project, handler: Handler, effect: Effect, private: bool) -> 
 
 
 def _read(project: Project, handler: Handler, effect: Effect, private: bool) -> Harm | None:
-    columns, of_people = flows.returns(handler, effect), holds_people(project, effect.target)
+    columns = flows.returns(handler, effect) or flows.prompted(handler, effect)
+    of_people = holds_people(project, effect.target)
     if of_people and any(ties.is_for_admins(guard) for guard, _ in handler.enforced()):
         return None  # The row is loaded first, and others' rows are then kept for admins.
     contents = [name for name in columns if not tables.is_counter(name)]

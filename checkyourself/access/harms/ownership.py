@@ -21,12 +21,12 @@ from checkyourself.vocabulary.words import snake
 
 def unowned_rows(project: Project, handler: Handler) -> list[Harm]:
     """Worst first. The row that is named comes before its children, and deletion before change."""
-    found = []
+    found, views = [], {"": handler}
     for position, effect in enumerate(handler.effects):
         if effect.action not in (Action.READ, *WRITES) or not effect.privileged:
             continue
         role = scopes.peer_role(project, effect)
-        seen = scopes.as_if_all_had(handler, role) if role else handler
+        seen = views[role] = views.get(role) or scopes.as_if_all_had(handler, role)
         if judged := _judged(project, seen, seen.effects[position]):
             harm, is_certain = judged
             found.append((harm._replace(effect=effect, sent=role), is_certain))
@@ -55,7 +55,8 @@ def _judged(project: Project, handler: Handler, effect: Effect) -> tuple[Harm, b
 
 def _past_check(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     """The handler ties something to the caller, and then trusts another id from the request."""
-    if not effect.guards.signed_in or not ties.is_checked_plainly(handler, effect):
+    is_sent = effect.guards.signed_in and effect.tainted_by(*CONTROLLED)
+    if not is_sent or not ties.is_checked_plainly(handler, effect):
         return None
     if effect.action is not Action.READ and (harm := references.planted(project, handler, effect)):
         return harm
@@ -160,9 +161,13 @@ def _is_left_to_admins(project: Project, handler: Handler, change: Effect) -> bo
 def _is_shared_by_all(project: Project, handler: Handler, change: Effect) -> bool:
     """Anyone can sign up and gets rows of their own, but these are one set that everyone sees."""
     table, known = change.target, owners.habits(project)
-    if not known.limited or table_key(table) not in known.listed - known.stamped:
+    if not known.limited or table_key(table) not in scopes.shown_to_all(project) - known.stamped:
         return False
-    if not columns_of(project, table) or routes_to_users(project, table) or tables.is_label(table):
+    if (
+        routes_to_users(project, table)
+        or privacy.is_account(project, table)
+        or tables.is_label(table)
+    ):
         return False
     if purpose.is_for_admins(handler) or ties.may_have_unread_role(handler):
         return False

@@ -103,6 +103,9 @@ def _gravity(
         of_account = "app_meta" in field.name or "claims" in table
     if of_account and (rights.is_privilege(name) or _ranks_users(project, table, name)):
         return GRAVE
+    stamps = (key for key in effect.fields if key.tainted_by(Source.SESSION))
+    if money.is_sale(table) and any(people.is_tenant_column(key.column) for key in stamps):
+        return None  # A business keeps the books of its own sales.
     is_perk = money.is_perk(name) or (of_account and money.is_wallet_column(name))
     if is_perk and (of_account or name.startswith(("is", "has"))):
         return None if handler.doing(Action.CONFIRM, Action.CHARGE) else SERIOUS

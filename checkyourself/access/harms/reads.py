@@ -106,8 +106,8 @@ def _of_accounts(project: Project, handler: Handler, effect: Effect) -> Harm | N
         return None
     is_meant = tables.is_listing(effect.target) and not hashes
     is_link = any(key.raw and secrets.is_capability(key.column) for key in effect.keys)
-    gravity = SLIGHT if is_meant or is_link else SERIOUS
-    return Harm(gravity, effect, Outcome.READ_RELATED, private[0], is_aside=True)
+    harm = Harm(SERIOUS, effect, Outcome.READ_RELATED, private[0], is_aside=True)
+    return None if is_meant or (is_link and not hashes) else harm
 
 
 def _is_by_serial_number(project: Project, read: Effect) -> bool:
