@@ -54,9 +54,8 @@ def returns(handler: Handler, read: Effect) -> list[str]:
 
 
 def prompted(handler: Handler, read: Effect) -> list[str]:
-    """The columns of this query that a language model is given, along with the caller's words."""
-    prompts = (call for call in handler.doing(Action.LLM) if call.tainted_by(Source.INPUT))
-    stored = (taint for call in prompts for taint in call.tainted_by(Source.ROW))
+    """The columns of this query that a language model is given, and may repeat in its answer."""
+    stored = (taint for call in handler.doing(Action.LLM) for taint in call.tainted_by(Source.ROW))
     return [taint.name.partition(".")[2] for taint in stored if read.is_source_of(taint)]
 
 

@@ -42,11 +42,13 @@ class Habits(NamedTuple):
     owner_columns: frozenset[str]
     # Anyone sees their rows, and a handler keeps adding or changing them to admins.
     curated: frozenset[str]
+    # New rows name the caller as their user or owner, which tells as much where no schema does.
+    signed: frozenset[str]
 
 
 @lesson
 def habits(project: Project) -> Habits:
-    limited, for_admins, stamped, listed, hidden, columns, managed = (
+    limited, for_admins, stamped, listed, hidden, columns, managed, signed = (
         set[str]() for _ in Habits._fields
     )
     to_owners, to_others, in_question = Counter[str](), Counter[str](), Counter[str]()
@@ -59,7 +61,9 @@ def habits(project: Project) -> Habits:
         for table, is_kept, by_id in _shown(project, handler):
             (to_owners if is_kept else in_question if by_id else to_others)[table] += 1
         for effect in handler.doing(*QUERIES):
-            marks = (field.column for field in effect.values if field.tainted_by(Source.SESSION))
+            marks = [field.column for field in effect.values if field.tainted_by(Source.SESSION)]
+            if effect.action is Action.INSERT and any(map(is_sole_owner, marks)):
+                signed.add(table_key(effect.target))
             if any(is_holder_key(project, effect.target, column) for column in marks):
                 stamped.add(table_key(effect.target))
             elif _lists_for_anyone(project, handler, effect):
@@ -70,7 +74,8 @@ def habits(project: Project) -> Habits:
     to_others.update({table: in_question[table] for table in listed})
     hidden.update(table for table, count in to_owners.items() if count >= to_others[table])
     curated = managed & listed - limited
-    return Habits(*map(frozenset, (limited, for_admins, stamped, listed, hidden, columns, curated)))
+    found = limited, for_admins, stamped, listed, hidden, columns, curated, signed
+    return Habits(*map(frozenset, found))
 
 
 def _shown(project: Project, handler: Handler) -> set[tuple[str, bool, bool]]:
@@ -120,7 +125,7 @@ def _lists_for_anyone(project: Project, handler: Handler, effect: Effect) -> boo
 def has_owner(project: Project, table: str) -> bool:
     """Whether handlers keep its rows to their owners, or its keys say whose each one is."""
     known = habits(project)
-    if table_key(table) in known.limited or any(
+    if table_key(table) in known.limited | known.signed or any(
         is_sole_owner(name) or snake(name) in known.owner_columns
         for name in columns_of(project, table)
     ):

@@ -76,7 +76,13 @@ def _is_made_to_be_shown(project: Project, name: str) -> bool:
         return True
     children = (t for t in schema.tables if any(c.references == table.id for c in t.columns))
     if _is_never_listed(project, name):  # The parts that its owner adds may name their user too.
-        children = (child for child in children if tables.is_sent_to_others(child.name))
+        children = (
+            child
+            for child in children
+            if tables.is_sent_to_others(child.name)
+            and not tables.is_correspondence(child.name)
+            and child != table
+        )
     routes = (route for child in children for route in routes_to_users(project, child.id))
     return not routes_to_tenants(project, name) and any(route.is_direct for route in routes)
 
@@ -89,6 +95,18 @@ def is_hidden(project: Project, table: str) -> bool:
 def _is_never_listed(project: Project, table: str) -> bool:
     known = habits(project)
     return table_key(table) in known.limited - known.listed and not tables.is_published(table)
+
+
+def is_part_of_private(project: Project, table: str) -> bool:
+    """Each row needs a parent that is for its owner alone, and no handler lists them all."""
+    if table_key(table) in habits(project).listed or tables.is_published(table):
+        return False
+    routes = (r for r in routes_to_users(project, table) if r.is_required and not r.is_direct)
+    parents = filter(None, (schema_of(project).table(route.tables[-2]) for route in routes))
+    return any(
+        is_hidden(project, parent.name) and privacy_of(project, parent.name) >= Privacy.HABIT
+        for parent in parents
+    )
 
 
 def is_account(project: Project, table: str) -> bool:

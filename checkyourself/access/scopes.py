@@ -53,7 +53,7 @@ def _single_rows(project: Project) -> tuple[frozenset[str], frozenset[str]]:
             if read.tainted_by(Source.SESSION) or ties.is_tied_to_caller(handler, read):
                 is_strict = all(key.always_applies for key in read.keys)
                 kept.update([table_key(read.target)] * (by_id and only_shows and is_strict))
-            elif by_id or any(key.column == "slug" for key in named):
+            elif only_shows and (by_id or any(key.column == "slug" for key in named)):
                 is_whole = not {"", REST, SOME}.isdisjoint(flows.returns(handler, read))
                 is_link = any(secrets.is_secret_link(key.name) for key in named)
                 shown.update([table_key(read.target)] * (is_whole and not is_link))

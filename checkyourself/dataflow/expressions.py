@@ -101,7 +101,8 @@ def _object(interp: Interpreter, node: Node) -> Value:
 
 def _overwritten(interp: Interpreter, earlier: dict[str, Value], source: Value) -> Fields:
     """In `{ role: "user", ...body }` the body has the last word, unless a schema filters it."""
-    if not isinstance(source, Input) or source.path != "body" or source.comes_from(Source.TYPED):
+    is_whole = isinstance(source, Input) and source.path in ("body", "query")
+    if not is_whole or source.comes_from(Source.TYPED):
         return ()
     return tuple((key, either((one, interp.member(source, key)))) for key, one in earlier.items())
 

@@ -77,6 +77,7 @@ is_provider_identity = whole(
 is_user_column = whole("(?:user|owner|profile)_id owner")
 is_owning_user = containing("^(?:user|owner|author)")
 is_actor_column = whole(r"(?!created_)\w+_by(?:_id)?")
+is_editor = whole("(?:last_)?(?:updated|modified|edited|deleted|cancell?ed)_by(?:_id)?")
 is_record_of_who = Words("by creator editor reporter assignee reviewer approver actor")
 
 # Their details.

@@ -15,7 +15,7 @@ from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, REST, Source
 from checkyourself.dataflow.values import HOLE
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import secrets, tables
+from checkyourself.vocabulary import people, secrets, tables
 from checkyourself.vocabulary.words import snake
 
 
@@ -117,7 +117,7 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         is_private = privacy.is_any_private_file(handler, effect)
         return Harm(SERIOUS, effect, Outcome.READ_FILES) if is_private else None
     reads = effect.action is Action.READ
-    if not (flows.returns(handler, effect) if reads else _is_for_owners(project, handler, effect)):
+    if not (_shown(handler, effect) if reads else _is_for_owners(project, handler, effect)):
         return None
     if reads and privacy.is_account(project, effect.target):
         return _shows_people(project, handler, effect)
@@ -141,8 +141,19 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if not reads and _is_shared_by_all(project, handler, effect):
         return Harm(SERIOUS, effect, Outcome.CHANGE_SHARED)
     if table_key(picked) in owners.habits(project).stamped and not purpose.is_for_admins(handler):
-        return Harm(SLIGHT, effect, outcome, picked)
+        # In a tool for one team, who added a row may only be a note.
+        is_certain = not reads and _are_strangers(project)
+        return Harm(SERIOUS if is_certain else SLIGHT, effect, outcome, picked)
     return None
+
+
+def _shown(handler: Handler, read: Effect) -> list[str]:
+    return flows.returns(handler, read) or flows.prompted(handler, read)
+
+
+def _are_strangers(project: Project) -> bool:
+    """Anyone can sign up, and users form no teams."""
+    return lets_anyone_sign_up(project) and not ownership_of(project).tenants
 
 
 def _is_left_to_admins(project: Project, handler: Handler, change: Effect) -> bool:
@@ -161,7 +172,8 @@ def _is_left_to_admins(project: Project, handler: Handler, change: Effect) -> bo
 def _is_shared_by_all(project: Project, handler: Handler, change: Effect) -> bool:
     """Anyone can sign up and gets rows of their own, but these are one set that everyone sees."""
     table, known = change.target, owners.habits(project)
-    if not known.limited or table_key(table) not in scopes.shown_to_all(project) - known.stamped:
+    own = (name for name in known.limited & known.stamped if not privacy.is_account(project, name))
+    if not any(own) or table_key(table) not in scopes.shown_to_all(project) - known.stamped:
         return False
     if (
         routes_to_users(project, table)
@@ -229,7 +241,9 @@ def _is_kept_to_owner(project: Project, handler: Handler, table: str) -> bool:
 def _is_for_owners(project: Project, handler: Handler, change: Effect) -> bool:
     """Liking, joining and buying change a row that is someone else's, and are meant to."""
     others = (f for f in change.values if not is_holder_key(project, change.target, f.name))
-    if any(field.tainted_by(Source.SESSION, Source.SUM) for field in others):
+    if any(
+        f.tainted_by(Source.SESSION, Source.SUM) and not people.is_editor(f.column) for f in others
+    ):
         return False
     joins = any(
         added.keys == change.keys and added.tainted_by(Source.SESSION)
@@ -245,7 +259,7 @@ def _is_tally(field: Field) -> bool:
 
 def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -> bool:
     """Personal data, or whole rows that the rest of the project shows to their owners alone."""
-    columns = flows.returns(handler, read)
+    columns = _shown(handler, read)
     if any(tables.is_visibility(k.column) for k in read.keys):
         return False
     hidden = privacy.is_hidden(project, picked)
@@ -254,23 +268,28 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
         is_own = tables.is_correspondence(read.target) or (
             is_kept and not tables.is_published(read.target)
         )
-        return hidden and flows.is_content(columns) and is_own
+        # Anyone may see the job, and only whoever posted it the applications.
+        is_entry = tables.is_sent_to_others(read.target) and not tables.is_published(read.target)
+        is_personal = is_entry and privacy.holds_personal_data(project, read, columns)
+        return (hidden and flows.is_content(columns) and is_own) or (
+            is_personal and not tables.is_correspondence(read.target)
+        )
     if privacy.holds_personal_data(project, read, columns):
         return True
     tests = handler.doing(Action.STATE_TEST)
     tested = (taint.last for test in tests for taint in test.tainted_by(Source.ROW))
     shared = any(map(tables.is_visibility, (*tested, *columns_of(project, picked))))
     is_kept = "" in columns or privacy.privacy_of(project, picked) >= Privacy.HABIT
-    return hidden and is_kept and flows.is_content(columns) and not shared
+    is_part = privacy.is_part_of_private(project, picked)
+    return ((hidden and is_kept) or is_part) and flows.is_content(columns) and not shared
 
 
 def _shows_people(project: Project, handler: Handler, read: Effect) -> Harm | None:
     """Users may see each other's profiles, and not each other's bank details."""
     columns = flows.returns(handler, read)
     keys = [key for key in read.keys if not _leaves_out(key)]
-    # Colleagues are often shown each other's addresses. Here a stranger only has to sign up.
-    are_strangers = lets_anyone_sign_up(project) and not ownership_of(project).tenants
-    is_listed = not keys and privacy.ways_to_reach(project, read, columns) > (not are_strangers)
+    usual = 0 if _are_strangers(project) else 1  # Colleagues are often shown an email address.
+    is_listed = not keys and privacy.ways_to_reach(project, read, columns) > usual
     is_private = is_listed or privacy.holds_sensitive_data(project, read, columns)
     if purpose.is_for_admins(handler) or not is_private:
         return None

@@ -1,7 +1,7 @@
 """Rows that a user puts under another's row, by a key that nothing checks."""
 
 from checkyourself.access import owners, privacy, purpose, scopes, ties, vouching
-from checkyourself.access.columns import is_holder_key, parent_of
+from checkyourself.access.columns import is_holder_key, is_id, parent_of
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
@@ -46,6 +46,8 @@ def planted(project: Project, handler: Handler, write: Effect) -> Harm | None:
     if tables.is_sent_to_others(table) and not tables.is_correspondence(table):
         return None
     for field, parent in _private_parents(project, handler, write):
+        if field in write.keys and write.site.name != "upsert":
+            continue
         is_kept = privacy.privacy_of(project, parent) >= Privacy.HABIT
         is_telling = tables.is_correspondence(parent) or tables.is_private(parent)
         is_shown = scopes.is_read_through(project, table, parent) or (
@@ -53,7 +55,9 @@ def planted(project: Project, handler: Handler, write: Effect) -> Harm | None:
         )
         if (is_kept or scopes.is_sealed(project, parent)) and is_shown:
             # A key that names the row itself is an upsert's, and no look-up of the parent.
-            others = tuple(effect for effect in handler.effects if effect is not write)
+            others = tuple(
+                e for e in handler.effects if e is not write and e.case in (0, write.case)
+            )
             if vouching.is_unexamined(project, handler._replace(effects=others), field):
                 gravity = SLIGHT if tables.is_label(parent) else SERIOUS
                 return Harm(gravity, write, Outcome.ADD_TO_THEIRS, parent)
@@ -64,10 +68,20 @@ def _private_parents(project: Project, handler: Handler, write: Effect) -> list[
     """Each key that the caller fills in, and its table. Loading their own may be to offer those."""
     reads = handler.doing(Action.READ)
     offered = {table_key(read.target) for read in reads if read.tainted_by(Source.SESSION)}
-    sent = (field for field in write.values if field.tainted_by(*CONTROLLED))
     return [
-        (field, parent)
-        for field in sent
+        (sent, parent)
+        for field in write.values
+        if (sent := _as_sent(project, reads, field))
         if (parent := parent_of(project, write, field)) and table_key(parent) not in offered
         if not privacy.is_account(project, parent) and privacy.is_hidden(project, parent)
     ]
+
+
+def _as_sent(project: Project, reads: list[Effect], field: Field) -> Field | None:
+    """The request value in it, or the one by which the row whose id it holds was found."""
+    if field.tainted_by(*CONTROLLED):
+        return field
+    ids = [taint for taint in field.taints if taint.last in ("id", "_id", "pk", taint.table)]
+    found = (read for read in reads if len(read.keys) == 1 and any(map(read.is_source_of, ids)))
+    keys = (read.keys[0] for read in found if is_id(project, read, read.keys[0]))
+    return next((key for key in keys if key.tainted_by(*CONTROLLED)), None)

@@ -25,10 +25,11 @@ NOT_OWNED = Rule(
     verify="Sign in as one user and send the id of another's row. It should answer 404 and change "
     "nothing.",
     fires_on="A change (P0) or a read of private data (P1) by an id from the request, in a table "
-    "that has owners, a new row under another's (P1), and a list of everyone's personal data (P1). "
-    "It is P2 where handlers only record an owner, or where a role was tested.",
+    "that has owners, also after a check of some other row. A new row under another's, a list or a "
+    "sum of everyone's private rows, and a change to rows that all users share are P1. It is P2 "
+    "where a team's handlers only record an owner, or where a role may give the right.",
     quiet_on="A query that also names the session's user or their team, an owner that is "
-    "compared, admin-only handlers, row security, counters, and tables that nobody owns.",
+    "compared, admin-only handlers, row security, and counters.",
     concept="object-level authorisation",
 )
 _FIXES = {
