@@ -26,7 +26,8 @@ PRIVILEGE_FIELD = Rule(
     fires_on="A role from the request that is stored on a user (P0), a plan, balance or paid "
     "flag that is (P1), and a whole body stored in a table that has such columns. Also an "
     "admin's role that a branch picks or any user gets, and a sign-up that joins whichever "
-    "organisation it names, and a NextAuth `jwt` callback that copies the browser's update (P0).",
+    "organisation it names, and a NextAuth `jwt` callback that copies the browser's update (P0). "
+    "A change that lets the caller choose a private row's owner is P1.",
     quiet_on="Admin-only handlers, a role tested against a list, bodies that a schema filters, and "
     "plans set after a confirmed payment.",
     concept="mass assignment",
