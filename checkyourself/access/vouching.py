@@ -94,11 +94,17 @@ def _overlap(name: str, other: str) -> bool:
 def _is_compared(handler: Handler, sent: set[str], picked: list[Effect]) -> bool:
     """A test of an owner is about this value, or about nothing that is known to be another."""
     untraced = (read for read in handler.doing(Action.READ) if any(map(_is_untraced, read.keys)))
-    tables = {read.target for read in (*picked, *untraced)}
+    doubtful = {read.target for read in (*picked, *untraced)}
+    # What site-wide middleware reads is not among a handler's effects.
+    apart = {
+        query.target
+        for query in handler.doing(*QUERIES)
+        if query.action is Action.READ or query.authorises
+    }
     every = (taint for effect in handler.effects for taint in effect.tainted_by(*FROM_CALLER))
     others = {taint.last for taint in every} - {name.rpartition(".")[2] for name in sent}
     return any(
-        guard.subject in tables if guard.subject else others.isdisjoint(guard.names)
+        guard.subject not in apart - doubtful if guard.subject else others.isdisjoint(guard.names)
         for guard, _ in handler.enforced()
         if guard.kind is GuardKind.OWNER
     )
