@@ -77,13 +77,23 @@ is_in_good_standing = Words("^(?:is_)?(?:active|enabled|approved|(?:email_)?veri
 is_shut_out = Words("^(?:is_)?(?:disabled|blocked|locked|deactivated)$")
 # A setting that lists checks, and one that says what they are to ask for.
 attaches_checks = Words(
-    "^(?:method_)?decorators$ ^dependencies$ middlewares?$ guards$ ^permission_classes$ "
-    "^(?:pre_handler|on_request|pre_validation|before_handle)$"
+    "^(?:method_)?decorators$ ^dependencies$ middlewares?$ guards$ "
+    "^(?:permission|throttle)_classes$ "
+    "^(?:pre_handler|on_request|pre_validation|before_handle)$ ^authentication_backends$"
 )
 states_requirement = Words(
     r"^(?:min|minimum|required|allowed)_(?:\w+_)?(?:roles?|permissions?|perms|scopes?|groups)$ "
-    r"^(?:roles?|permissions?|groups)_required$ ^perms_map$"
+    r"^(?:roles?|permissions?|groups)_required$ ^perms_map$ "
+    "^(?:roles|groups)_allowed$"
 )
+lists_roles = Words("roles? groups? restrict_to")
+# Something that a caller, or their session, has to have been through.
+is_earned = Words("verified eligible confirmed approved entitled mfa 2fa two_factor otp sudo")
+# When a credential stops counting, that it has, and how often one was got wrong.
+is_expiry = Words(r"^(?:\w+_)?(?:expires(?:_at|_on)?|expiry|expiration(?:_date)?|exp|valid_until)$")
+is_spent = Words("^(?:is_|has_)?(?:expired|revoked|used|consumed)(?:_at)?$")
+is_credential = Words("tokens? api_?keys? session invit(?:e|ation)s? resets? otp claims")
+counts_failures = Words(r"(?:failed|login|otp)_(?:\w+_)?attempts ^attempts$ locked_until")
 
 # Opaque calls that find something by its key, and those whose result says nothing of the caller.
 looks_up = Words(r"^get\w* ^has$ ^find\w* look_?up")

@@ -35,7 +35,7 @@ is_permission_hook = Words(r"^has_(?:\w+_)?permissions?$ ^can_activate$ ^test_fu
 verifies_secret = Words(
     r"^(?:verify|validate|check|is_valid|compare|is)_(?:\w+_)?"
     r"(?:signature|secret|hmac|api_key|password)(?:_valid)?$ "
-    "^timing_safe_equal$ ^compare_digest$ ^safe_compare$"
+    "^timing_safe_equal$ ^compare_digest$ ^safe_compare$ ^checkpw$ ^check_password_hash$"
 )
 # A call that reads a token or an event only if it is signed, and those that read it regardless.
 verifies_token = Words(
@@ -43,14 +43,19 @@ verifies_token = Words(
     "construct_event(?:_async)?$"
 )
 only_parses = Words("^(?:parse|loads|decode|decode_jwt|jwt_decode|json|construct_from)$")
-switches_verification = whole("verify verify_signature")
+# Supabase checks the caller's token in the first, and in the second only reads their cookie.
+asks_provider = ending("auth_get_(?:user|claims)")
+trusts_cookie = ending("auth_get_session")
+is_request_path = Words("path pathname url")
 # A helper that keeps rows to those that someone may see, and one that keeps a part of a value.
 is_scope_name = Words(
     "(?:for|by|with|of)_(?:user|owner|viewer|member) visible viewable readable editable accessible "
     "permitted allowed authori[sz]ed owned scoped privacy owner_aware"
 )
 cuts_down = Words(r"allowed filter\w* pick omit exclude restrict\w* redact\w* mask\w* strip_\w+")
+holds_limits = Words("where filters? conditions to_remove excluded? hidden read_?only")
 offers_choice = Words("or any one_of either some")
+needs_all = Words("all every issubset issuperset ^has_perms$ ^requires$")
 only_reports = Words("^(?:console|log|logger|logging|print|flash|sentry|span|track|capture)")
 is_optional_name = Words("optional maybe try soft attach guest anonymous public")
 gets_user = Words(r"^get_(?:current_|auth\w*_)(?:active_)?user")
@@ -72,7 +77,7 @@ sniffs_type = Words("file_?type magic sniff from_buffer")
 _LIMITERS = r"rate_?limit\w* \w*limiter throttl\w+ slow_?down \w*captcha turnstile arcjet"
 is_limiter_name = Words(_LIMITERS)
 is_limiter_package = Words(_LIMITERS, "^slowapi$ ^django_axes$")
-is_lockout = Words("axes_middleware failed_login_middleware lockout brute_?force")
+is_lockout = Words(r"axes_(?:middleware|\w*backend) failed_login_middleware lockout brute_?force")
 is_exemption = Words("exempt skip")
 # What a caller may try to guess.
 is_guessed = Words("password passcode otp pin code$")

@@ -140,7 +140,18 @@ INTERNAL = (
     "create schema app; create table app.bills (id int, user_id uuid);"
     f"alter table app.bills enable row level security; create policy p on app.bills using ({OWN});"
 )
+JOIN = (
+    "alter table members enable row level security;"
+    "create policy j on members for insert with check (has_role(team_id, 'admin'));"
+)
 MIGRATIONS = [
+    (JOIN, f"alter policy j on members with check ({OWN});", "P1"),
+    (
+        INTERNAL + "grant select on app.bills to anon;",
+        "create policy q on app.bills for select to anon using (true);",
+        "P1",
+    ),
+    (INTERNAL, "create policy q on app.bills for select to anon using (true);", ""),
     (ALL, "alter table notes disable row level security;", "P0"),
     ("", "alter table notes disable row level security;", "P0"),
     (policy("true", to="authenticated"), "alter policy p on notes to public;", "P0"),

@@ -12,6 +12,7 @@ from checkyourself.access.changes.pairing import Paired, pair_handlers
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.judged import written_losses
+from checkyourself.access.changes.written.renames import Respellings
 from checkyourself.access.changes.written.rewrites import asked_anew
 from checkyourself.access.changes.written.states import is_about_state
 from checkyourself.access.handler import Handler
@@ -40,7 +41,8 @@ def compared(change: Change) -> Compared:
         lost = [loss for loss in lost if loss.site not in of_state]
         rewritten = asked_anew(change, sites)
         lost = [_in_doubt(loss) if loss.site in rewritten else loss for loss in lost]
-        written = list(written_losses(change, paired, lost))
+        lost = _unless_respelt(change, lost)
+        written = _unless_respelt(change, list(written_losses(change, paired, lost)))
         settled = {loss.edit for loss in written}
         lost = [*(loss for loss in lost if loss.edit not in settled), *written]
         served = (
@@ -53,6 +55,12 @@ def compared(change: Change) -> Compared:
         ]
         _KNOWN[change] = Compared(paired, lost, vanished)
     return _KNOWN[change]
+
+
+def _unless_respelt(change: Change, lost: list[Loss]) -> list[Loss]:
+    edits = {loss.edit for loss in lost if loss.replacement}
+    same = set(filter(Respellings(change).explain, edits)) if edits else set()
+    return [loss for loss in lost if not (loss.replacement and loss.edit in same)]
 
 
 def _in_doubt(loss: Loss) -> Loss:

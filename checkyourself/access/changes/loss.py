@@ -25,6 +25,8 @@ class Loss(NamedTuple):
     replacement: str = ""
     # Whether strangers, or other tenants, gain something.
     is_grave: bool = False
+    # Whether the replacement is an option of the same check.
+    is_option: bool = False
 
 
 def sentence(loss: Loss, plural: bool = False) -> str:
@@ -37,9 +39,11 @@ def sentence(loss: Loss, plural: bool = False) -> str:
     else:
         start, now = f"needed {loss.needed}.", f"Now {loss.gainers} can."
     if loss.fate is Fate.UNCONFIRMED:
-        needs = "they need" if plural else "it needs"
+        needs = "there is" if loss.is_option else "they need" if plural else "it needs"
         has = f"Now {needs} {loss.replacement}, and it" if loss.replacement else "It"
         now = f"{has} could not be confirmed that the same callers are still refused."
+    elif loss.fate is Fate.WEAKENED and loss.replacement == loss.needed:
+        now = "Now that test lets more callers through."
     elif loss.fate is Fate.WEAKENED:
-        now = f"Now {loss.replacement} is enough."
+        now = f"Now {loss.replacement} {'weakens that' if loss.is_option else 'is enough'}."
     return f"{start} {now}"

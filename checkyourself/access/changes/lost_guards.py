@@ -6,9 +6,11 @@ from checkyourself.access import phrases
 from checkyourself.access.changes import evidence
 from checkyourself.access.changes.evidence import Edit, is_rewritten
 from checkyourself.access.changes.loss import Loss
+from checkyourself.access.changes.purposes import is_for_other_work
 from checkyourself.access.changes.strength import Fate, fate_of, is_covered, reads_weaker
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.handler import Handler
+from checkyourself.access.handlers import all_handlers
 from checkyourself.access.protections import (
     as_deployed,
     common_guards,
@@ -113,6 +115,8 @@ def _judged(
         fate = Fate.UNCONFIRMED
     if other and fate < Fate.WEAKENED and _is_given_less(both, places, other):
         fate = Fate.WEAKENED
+    if other and fate is Fate.UNCONFIRMED and _is_borrowed(both, clause, other, effect):
+        fate = Fate.WEAKENED
     if fate is Fate.KEPT:
         return
     if fate is Fate.REMOVED and _still_asks_something(both, clause, places):
@@ -160,6 +164,22 @@ def _is_given_less(both: Versions, places: list[Effect], other: Clause) -> bool:
         return False
     edit = evidence.edit_at(both.change, both.old.handler, places)
     return edit is not None and reads_weaker(*evidence.words_of(both.change, edit))
+
+
+def _is_borrowed(both: Versions, clause: Clause, other: Clause, effect: Effect | None) -> bool:
+    """The entry point's own permission gives way to one that the base has for other work."""
+    lost, gained = clause - other, other - clause
+    if not gained or kinds_of(lost | gained) != {GuardKind.PERMISSION}:
+        return False
+    old, new = ([name for guard in side for name in guard.names] for side in (lost, gained))
+    label = both.new.handler.label.rpartition(" ")[2]
+    does = [effect.action.value] if effect else []
+    is_other = is_for_other_work(old, new, [label]) or is_for_other_work(old, new, [label, *does])
+    return is_other and any(
+        gained.issubset(handler.anywhere.atoms)
+        for handler in all_handlers(both.change.base)
+        if handler is not both.old.handler
+    )
 
 
 def _still_asks_something(both: Versions, clause: Clause, places: list[Effect]) -> bool:

@@ -9,14 +9,14 @@ from checkyourself.access.changes.versions import Versions
 from checkyourself.access.handler import Handler
 from checkyourself.access.sites import line_of
 from checkyourself.dataflow.effects import EFFECTS, Action, Effect
-from checkyourself.vocabulary.routes import is_sign_in_route
+from checkyourself.vocabulary.routes import is_way_in
 
 
 def lost_rate_limit(both: Versions) -> Iterator[Loss]:
     old, new = both.old.handler, both.new.handler
     limits, left = _limits(old), _limits(new)
     tests_password = new.doing(Action.PASSWORD_TEST) and not new.admitted.signed_in
-    is_entrance = is_sign_in_route(new.route) and new.method != "GET"
+    is_entrance = is_way_in(new.route) and new.method != "GET"
     # One that the whole app shares may stay, and is far looser than sign-in's own.
     kept = {limit.site for limit in left}
     if len(kept) >= len({limit.site for limit in limits}) or not (tests_password or is_entrance):

@@ -140,6 +140,8 @@ def _compared(guard: Guard, wanted: Guard, otherwise: Fate = Fate.UNCONFIRMED) -
     )
     if new_text.startswith("not ") or old_text.startswith("not "):
         return otherwise
+    if new_text.isdigit() != old_text.isdigit():
+        return otherwise  # The number may be what the name stands for.
     if (
         wanted.kind is GuardKind.PERMISSION
         and is_for_admins(guard)

@@ -21,7 +21,7 @@ from checkyourself.database.formulas.callers import (
     picks_rows,
 )
 from checkyourself.database.formulas.implication import facts_of, implies, is_covered
-from checkyourself.database.formulas.ways import Test, Way, Ways, reopened
+from checkyourself.database.formulas.ways import TARGET, Test, Way, Ways, reopened
 from checkyourself.model.finding import Location
 from checkyourself.vocabulary.rights import is_privilege
 from checkyourself.vocabulary.tables import is_opt_in
@@ -67,6 +67,8 @@ class Setting(NamedTuple):
     fresh: frozenset[str] = frozenset()
     # What refused every client in the base, if the change edits that.
     refusal: Condition | None = None
+    # As a look-up names it.
+    table: str = ""
 
 
 class Gain(NamedTuple):
@@ -199,6 +201,8 @@ class _Judge:
             is_opaque = gates and all("unknown" in {t.kind for t in g.terms()} for g in gates)
             if not gone and not is_opaque and self._was_for_a_role(condition, way):
                 return Fate.WEAKENED, old
+            if gone and self._lets_all_enrol(gone, way):
+                return Fate.WEAKENED, old
             return (Fate.UNCONFIRMED if gone or (guarded and is_opaque) else Fate.EXTENDED), old
         if not picks_rows(way) and not self._is_chosen(way):
             return Fate.REMOVED, old
@@ -228,6 +232,22 @@ class _Judge:
         )
         gates = [self.gates(old) for old in self.old]
         return any(edited) and all(each and not any(map(is_tie, each)) for each in gates)
+
+    def _lets_all_enrol(self, gone: Sequence[Way], way: Way) -> bool:
+        """Adding a row took a role, or a row of the same table. Now it need only name its adder."""
+        if self.setting.verb != "insert" or not is_owners(way) or len(self.gates(way)) != 1:
+            return False
+        if any(row.number != TARGET for row in way.rows):
+            return False
+        return all(
+            self.gates(old)
+            and not is_owners(old)
+            and (
+                any(row.table == self.setting.table for row in old.rows if row.number != TARGET)
+                or not any(map(is_tie, self.gates(old)))
+            )
+            for old in gone
+        )
 
     def _is_chosen(self, way: Way) -> bool:
         """Whether it opens only rows that are marked for that, or only a few harmless fields."""

@@ -56,7 +56,8 @@ class Version(NamedTuple):
 
     def is_granted(self, role: str, verb: str) -> bool:
         if not self.is_served:  # A view, a function or the server reads it for a user.
-            return role == SIGNED_IN and bool(self.table.policies)
+            is_held = role == SIGNED_IN or holds(self.table.grants, role, COMMANDS[verb])
+            return is_held and bool(self.table.policies)
         return bool(self.bucket) or is_granted(self.database, self.table, role, COMMANDS[verb])
 
     def right(self, verb: str) -> Right:
@@ -135,9 +136,10 @@ class TableComparison:
             updating = (any(c.ways for c in side) for side in self.old.right("update"))
             after = Right(*(side if can else [] for side, can in zip(after, updating, strict=True)))
         fresh = self.sides.new_values | self.sides.new_columns(self.new.table)
-        for gain in gains(
-            before, after, Setting(verb, self.sides.newcomer, fresh, self._refusal(verb))
-        ):
+        setting = Setting(
+            verb, self.sides.newcomer, fresh, self._refusal(verb), str(self.old.table.name)
+        )
+        for gain in gains(before, after, setting):
             is_new = gain.fate <= Fate.UNCONFIRMED and not gain.gainers
             gain = self._left_to_others(verb, gain) if is_new else gain
             if self.old.is_served:

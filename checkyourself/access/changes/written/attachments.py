@@ -1,36 +1,34 @@
-"""Checks that an edit detaches from code that stays, swaps for lesser ones, or asks for less."""
+"""Checks that an edit detaches from code that stays, or swaps for lesser ones."""
 
 from collections.abc import Iterator
 
 from checkyourself.access.changes.strength import reads_weaker
+from checkyourself.access.changes.written.demands import is_borrowed
 from checkyourself.access.changes.written.differences import Difference
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.enforcers import (
     Enforcer,
+    definition_of,
     enforcers_under,
     is_choice,
     is_known,
+    refusing,
 )
 from checkyourself.access.changes.written.positions import guarded_by
 from checkyourself.access.changes.written.questions import Topic
-from checkyourself.access.changes.written.terms import is_constant, subterms, term_of, words_in
+from checkyourself.access.changes.written.substitutes import admits_more
+from checkyourself.access.changes.written.terms import subterms, term_of
 from checkyourself.languages.cursor import Cursor
-from checkyourself.languages.ir import Op
-from checkyourself.languages.shapes import MEMBERS, STORES, called_name, dotted_name, last_name
-from checkyourself.vocabulary import callers
-from checkyourself.vocabulary.checks import is_check_name, is_exemption, is_limiter_name
+from checkyourself.languages.ir import Node, Op
+from checkyourself.languages.shapes import MEMBERS, dotted_name
+from checkyourself.vocabulary.checks import is_exemption, is_limiter_name, is_permission_hook
 
 _REFERENCES = (Op.NAME, *MEMBERS)
 
 
 def lost_attachments(difference: Difference) -> Iterator[Dropped]:
-    if asked := _asked_for_less(difference):
-        old, new = asked
-        subject = guarded_by(old) or old.around(Op.FUNCTION, Op.CLASS) or old
-        yield Dropped(Topic.RIGHT, term_of(old), old, subject, difference, (term_of(new),))
-        return
     old_ones, new_ones = (list(_references(side)) for side in (difference.old, difference.new))
-    for new in new_ones if not difference.old else ():
+    for new in new_ones if not any(is_exemption(old.text) for old in old_ones) else ():
         if is_exemption(new.text) and is_limiter_name(dotted_name(new)) and guarded_by(new):
             holder = difference.within[0]
             view = holder.part(0) if holder.op is Op.DECORATED else holder.around(Op.CLASS)
@@ -51,7 +49,7 @@ def lost_attachments(difference: Difference) -> Iterator[Dropped]:
     for reference in gone:
         then = enforcers_under(reference)
         lost = frozenset(e for e in then if e[:3] not in now and (e.is_needed or not fresh))
-        if fresh and _is_named_lower(reference, fresh[0]):
+        if fresh and _is_lesser(reference, fresh[0]):
             topic = Topic.RIGHT
         elif lost and not (fresh and _brings_more(enforcers_under(fresh[0]) - then, lost)):
             topic = max((enforcer.topic for enforcer in lost), key=lambda one: one.value)
@@ -112,32 +110,60 @@ def _brings_more(gained: frozenset[Enforcer], lost: frozenset[Enforcer]) -> bool
     return any(enforcer.topic is not Topic.SIGN_IN or not asks_more for enforcer in gained)
 
 
-def _is_named_lower(old: Cursor, new: Cursor) -> bool:
+def _is_lesser(old: Cursor, new: Cursor) -> bool:
+    """By their code, or else by their names."""
     before, after = ({enforcer.name for enforcer in enforcers_under(one)} for one in (old, new))
-    return bool(before) and (reads_weaker({old.text}, {new.text}) or reads_weaker(before, after))
+    if not before or any(enforcer.topic is Topic.LIMIT for enforcer in enforcers_under(old)):
+        return False
+    then, now = definition_of(old), definition_of(new)
+    if then and now and admits_more(then, now):
+        return True
+    if then and now and admits_more(now, then):
+        return False
+    return (
+        reads_weaker({old.text}, {new.text})
+        or reads_weaker(before, after)
+        or is_borrowed(old, {old.text}, {new.text}, new)
+    )
 
 
-def _asked_for_less(difference: Difference) -> tuple[Cursor, Cursor] | None:
-    """The check, or the setting of one, whose constants now name a lower right or none."""
-    edited = [term_of(part) for part in (*difference.old, *difference.new)]
-    old, new = difference.within
-    if not all(is_constant(term) or old.op is Op.MEMBER for term in edited):
-        return None
-    is_emptied = old.op is Op.LIST and not new.node.parts
-    if not is_emptied and not reads_weaker(*(set(words_in(term_of(side))) for side in (old, new))):
-        return None
-    for outer, now in zip((old, *old.ancestors()), (new, *new.ancestors()), strict=False):
-        name = last_name(outer.part(0)) if outer.op in STORES else outer.text
-        if outer.op in (Op.FIELD, *STORES) and callers.states_requirement(name):
-            return (old, new) if is_emptied else (outer, now)
-        if outer.op is Op.CALL:
-            return (outer, now) if not is_emptied and _is_check(outer) else None
-        if outer.op not in (Op.LIST, Op.OBJECT, Op.FIELD, *MEMBERS):
-            break
-    return None
+def passed_over(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Dropped]:
+    """A mixin that an edit moves behind the view, whose `dispatch` then never reaches it."""
+    behind, now_behind = (_behind_view(side) for side in (old, new))
+    for base in old.parts:
+        if base.op in _REFERENCES and base.text in now_behind - behind:
+            definition = definition_of(base)
+            is_hook = definition is None or any(f.text == "dispatch" for f in definition.walk())
+            if is_hook and (lost := enforcers_under(base)):
+                topic = max((enforcer.topic for enforcer in lost), key=lambda one: one.value)
+                yield Dropped(topic, term_of(base), base, old, edit, enforcers=lost)
 
 
-def _is_check(call: Cursor) -> bool:
-    name = called_name(call)
-    is_named = is_check_name(name) or callers.is_about_access(name)
-    return guarded_by(call.part(0)) is not None and bool(is_named or enforcers_under(call.part(0)))
+def lost_hooks(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Dropped]:
+    """A permission class loses a method that its framework asks. The default lets everyone by."""
+    before, after = (
+        {
+            f.text: f
+            for f in side.walk(Op.FUNCTION)
+            if is_permission_hook(f.text) and f.op is Op.FUNCTION
+        }
+        for side in (old, new)
+    )
+    bases, now = ([b for b in side.parts if b.op in _REFERENCES] for side in (old, new))
+    is_plain = all([base.text for base in side] == ["BasePermission"] for side in (bases, now))
+    for name in sorted(before.keys() - after.keys()) if is_plain else ():
+        is_moved = any(_is_edited(before.get(kept), hook) for kept, hook in after.items())
+        if not is_moved and (lost := frozenset(refusing(before[name]))):
+            hook = before[name]
+            yield Dropped(Topic.RIGHT, Node(Op.NAME, name), hook, hook, edit, enforcers=lost)
+
+
+def _is_edited(old: Cursor | None, new: Cursor) -> bool:
+    return old is None or term_of(old) != term_of(new)
+
+
+def _behind_view(kind: Cursor) -> set[str]:
+    bases = [base for base in kind.parts if base.op in _REFERENCES]
+    views = (base for base in bases if base.text.endswith("View") and not definition_of(base))
+    view = next(views, None)
+    return {base.text for base in bases if view and base.index > view.index}

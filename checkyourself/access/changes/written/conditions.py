@@ -4,6 +4,7 @@ from checkyourself.access.changes.written.columns import QUERYING, filters_in, t
 from checkyourself.access.changes.written.logic import ALWAYS, NEVER, Formula, Logic
 from checkyourself.access.changes.written.terms import is_constant
 from checkyourself.languages.ir import ANYTHING, Node, Op
+from checkyourself.vocabulary.checks import verifies_secret
 
 _FALSY = ("null", "false", "0")
 _TO_TRUTH = frozenset("Boolean bool len any all list set".split())
@@ -57,6 +58,8 @@ class Conditions:
 
     def _comparison(self, how: str, left: Node, right: Node) -> Formula:
         logic = self.logic
+        if how == "==" and left == right and left.op in (Op.NAME, Op.MEMBER):
+            return ALWAYS
         if how == "in" and right.op is Op.LIST and not right.text:
             return logic.either(*(self._comparison("==", left, item) for item in right.parts))
         if how == "==" and (is_constant(left), left) > (is_constant(right), right):
@@ -76,6 +79,8 @@ class Conditions:
 
     def _call(self, call: Node) -> Formula:
         callee, *given = call.parts
+        if len(given) == 2 and given[0] == given[1] and verifies_secret(callee.text):
+            return ALWAYS
         if callee.op is Op.NAME and callee.text in _TO_TRUTH and len(given) == 1:
             return self.of(given[0])
         if callee.op is Op.MEMBER and len(given) == 1:

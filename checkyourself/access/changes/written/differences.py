@@ -55,7 +55,8 @@ def _inside(
 ) -> Iterator[Difference]:
     if old.op is Op.FUNCTION:
         functions = (*functions, (old, new))
-        yield Difference((), (), (old, new), functions)  # Its statements may only have moved.
+    if old.op in (Op.FUNCTION, Op.CLASS):
+        yield Difference((), (), (old, new), functions)  # Its parts may only have moved.
     aligned = _aligned(old.parts, new.parts, in_order=old.op not in _SEQUENCES)
     for before, after in aligned:
         if len(before) == len(after) == 1 and _is_same_node(before[0], after[0]):

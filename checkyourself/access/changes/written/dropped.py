@@ -29,5 +29,10 @@ class Dropped(NamedTuple):
     is_filter: bool = False
     # A helper that kept a query to the caller.
     is_scope: bool = False
+    # An option of a verifier or of a limiter, and a check whose promise is not waited for.
+    is_option: bool = False
+    is_unawaited: bool = False
+    # The start of the routes that now skip it.
+    exempted: str = ""
     # For an attached check, the functions that did the refusing.
     enforcers: frozenset[Enforcer] = frozenset()

@@ -3,8 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.access.changes.written.gates import standing_asked
 from checkyourself.access.changes.written.logic import Logic, TooLarge
-from checkyourself.access.changes.written.questions import Topic, mildest_refusal, question_in
+from checkyourself.access.changes.written.questions import (
+    Topic,
+    mentions_caller,
+    mildest_refusal,
+    question_in,
+)
 from checkyourself.access.changes.written.reach import Reach
 from checkyourself.access.changes.written.verdicts import name_of
 from checkyourself.dataflow.effects import Refusal
@@ -60,7 +66,7 @@ def _enforcers(reference: Cursor) -> frozenset[Enforcer]:
                 if definition not in seen and len(seen) < _MAX_DEFINITIONS:
                     seen.add(definition)
                     inside = list(definition.walk())
-                    own = (e for f in inside if f.op is Op.FUNCTION for e in _refusing(f))
+                    own = (e for f in inside if f.op is Op.FUNCTION for e in refusing(f))
                     found.update(enforcer._replace(is_needed=is_needed) for enforcer in own)
                     names = {dotted_name(c): c for c in inside if c.op in _REFERENCES}.values()
                     below += (
@@ -104,19 +110,25 @@ def definition_of(name: Cursor) -> Cursor | None:
     return None
 
 
-def _refusing(function: Cursor) -> Iterator[Enforcer]:
+def refusing(function: Cursor) -> Iterator[Enforcer]:
     owner = function.around(Op.CLASS)
     name = f"{owner.text}.{name_of(function)}" if owner else name_of(function)
     try:
         reach = Reach(logic := Logic(), function)
         is_hook = owner and is_permission_hook(function.text)
+        origins = reach.conditions.origins
         for atom in reach.places:
-            question = question_in(atom, reach.conditions.origins)
+            question = question_in(atom, origins)
             if is_hook and atom in logic.atoms_of(reach.yes):
                 yield Enforcer(function.path, name, question.topic if question else Topic.CALLER)
             elif question:
-                refused = reach.stopped(max(mildest_refusal(question, atom), Refusal.MISSING))
+                # Any error will do for a plain test of the caller's own standing.
+                is_plain = question.topic is Topic.RIGHT and mentions_caller(atom, origins)
+                least = Refusal.ERROR if is_plain else Refusal.MISSING
+                refused = reach.stopped(max(mildest_refusal(question, atom), least))
                 if atom in logic.atoms_of(refused):
                     yield Enforcer(function.path, name, question.topic)
+        if any(standing_asked(reach, function)):
+            yield Enforcer(function.path, name, Topic.RIGHT)
     except TooLarge:
         return

@@ -116,7 +116,13 @@ def _columns_of(part: Cursor) -> Iterator[Node]:
 def _is_in_filter(part: Cursor) -> bool:
     """Whether every row that some query finds must match it."""
     inner = part
+    # To drop a part of one alternative lets more rows match too.
+    is_conjunct = called_name(part.parent) in JOINS or part.op is Op.FIELD
     for above in part.ancestors():
+        is_choice = called_name(above) in ("or", "or_") or above.node[:2] == (Op.FIELD, "OR")
+        if is_conjunct and is_choice and not _is_whole_choice(part, above):
+            inner = above
+            continue
         if above.op is Op.FIELD and (above.text == "where" or _is_no_filter(above.text)):
             return above.text == "where"
         if above.op is Op.CALL and (name := called_name(above)) not in JOINS:
@@ -130,6 +136,11 @@ def _is_in_filter(part: Cursor) -> bool:
             break
         inner = above
     return False
+
+
+def _is_whole_choice(part: Cursor, choice: Cursor) -> bool:
+    holder = part.parent
+    return holder is None or holder == choice or len(holder.node.parts) < 2 + (holder.op is Op.CALL)
 
 
 def _keeps_the_query(difference: Difference) -> bool:

@@ -39,6 +39,8 @@ def written_losses(change: Change, paired: Paired, known: Sequence[Loss]) -> Ite
         pairs = [Versions(change, h, after) for h in ran if (after := now.get(id(h), h))]
         if written.dropped.topic is Topic.LIMIT and not _is_for_sign_in(written.dropped, ran):
             continue
+        if written.dropped.exempted and not ran:
+            continue
         if not ran and written.dropped.refuses and is_on_server(written.dropped.place):
             found = [_loss(written, _stand_in(change, written.dropped, edits[0]), edits[0], False)]
         else:
@@ -52,6 +54,10 @@ def written_losses(change: Change, paired: Paired, known: Sequence[Loss]) -> Ite
 def _edits_of(change: Change, dropped: Dropped) -> list[Edit]:
     """The hunks in its function or, outside one, at its own lines. The nearest comes first."""
     path, functions = dropped.place.path, dropped.edit.functions
+    if dropped.is_option:  # It may be a new line, far from any that the base has.
+        line = (*dropped.edit.new, dropped.edit.within[1])[0].location.line
+        nearest = sorted(change.edits(path).hunks, key=lambda hunk: abs(hunk.new.start - line))
+        return [Edit(path, hunk) for hunk in nearest[:1]]
     is_in_body = functions and not dropped.enforcers
     around = (functions[-1][0] if is_in_body else dropped.place).location
     line, first, last = dropped.place.location.line, around.line, around.end_line or around.line
@@ -62,6 +68,8 @@ def _edits_of(change: Change, dropped: Dropped) -> list[Edit]:
 def _is_under(change: Change, handler: Handler, dropped: Dropped) -> bool:
     """Whether the entry point runs the function that has the check, or the code that it guards."""
     code, path = dropped.subject, dropped.place.path
+    if dropped.exempted not in handler.route:
+        return False
     if code.is_part(Op.BLOCK):  # A statement.
         code = code.around(Op.FUNCTION) or code
     start, end = code.span
@@ -85,7 +93,7 @@ def _is_for_sign_in(dropped: Dropped, ran: list[Handler]) -> bool:
     parameters = names_in(term_of(given.part(0))) if given and given.op is Op.FUNCTION else []
     said = words_in(dropped.term)
     is_named = any(map(is_way_in, (*names, *said))) or any(map(is_lockout, said))
-    return is_named or any(map(is_guessed, parameters))
+    return dropped.is_option or is_named or any(map(is_guessed, parameters))
 
 
 def _stand_in(change: Change, dropped: Dropped, edit: Edit) -> Handler:
@@ -100,6 +108,8 @@ def _stand_in(change: Change, dropped: Dropped, edit: Edit) -> Handler:
 def _loss(written: Written, after: Handler, edit: Edit, is_reached: bool) -> Loss:
     dropped = written.dropped
     needed = quoted(dropped.term) + " to be false" * (not dropped.passes)
+    if dropped.is_unawaited:
+        needed = f"to wait for {needed}"
     if dropped.is_filter:
         needed = f"a filter by `{dropped.term.text}`"
     # With no entry point in view, middleware may do the same, and a query may be a job's.
@@ -118,4 +128,5 @@ def _loss(written: Written, after: Handler, edit: Edit, is_reached: bool) -> Los
         edit,
         gainers="a caller who is not tied to its rows" if is_tie else _ANOTHER,
         replacement=first_few([quoted(term) for term in dropped.replacements], 2),
+        is_option=dropped.is_option,
     )

@@ -1,5 +1,6 @@
 """The places in which a name stands for a check that runs before some other code."""
 
+from checkyourself.access.changes.written.verdicts import name_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.shapes import (
@@ -9,6 +10,7 @@ from checkyourself.languages.shapes import (
     called_name,
     last_name,
     literal_of,
+    texts_in,
     whole_chain,
 )
 from checkyourself.vocabulary import callers
@@ -29,6 +31,23 @@ def guarded_by(reference: Cursor) -> Cursor | None:
             break
         inner = outer
     return None
+
+
+def names_of_guarded(check: Cursor) -> list[str]:
+    """What the code that a check stands before is called: its name, its class's and its route."""
+    subject = guarded_by(check.part(0) if check.op is Op.CALL else check)
+    subject = subject or check.around(Op.FUNCTION, Op.CLASS)
+    if subject is None:
+        return []
+    if subject.is_part(Op.BLOCK):
+        subject = subject.around(Op.FUNCTION) or subject
+    holder, owner = subject.holder(Op.CALL, Op.DECORATED), subject.around(Op.CLASS)
+    calls = (holder.parts[1:] if holder.op is Op.DECORATED else [holder]) if holder else []
+    given = (literal_of(part) for call in calls if call.op is Op.CALL for part in call.parts[1:3])
+    routes = [text for text in given if text and (text.startswith("/") or text.isalpha())]
+    own = last_name(subject) or name_of(subject)
+    asked = [text for text in texts_in(check) if not text.startswith("/")]
+    return [own, owner.text if owner else "", *(route for route in routes if route not in asked)]
 
 
 def _subject(inner: Cursor, outer: Cursor) -> Cursor | None:

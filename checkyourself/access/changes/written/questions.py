@@ -54,6 +54,8 @@ def question_in(atom: Node, origins: Mapping[str, Node]) -> Question | None:
         return Question(Topic.LIMIT, None)
     if any(map(is_about_plans, words_in(atom))):
         return None
+    if question := _of_validity(atom, origins):
+        return question
     if atom.op is Op.FIELD:  # A column of a query whose result is tested.
         if confines(atom):
             return Question(Topic.TIE)
@@ -93,6 +95,23 @@ def question_in(atom: Node, origins: Mapping[str, Node]) -> Question | None:
     ):
         return Question(Topic.CALLER, None)
     return None
+
+
+def _of_validity(atom: Node, origins: Mapping[str, Node]) -> Question | None:
+    """Whether a credential has run out, was spent, or was got wrong too often."""
+    is_order = atom.op is Op.COMPARE and atom.text[0] in "<>"
+    names = atom.text.split(".")[:1] if atom.op is Op.FIELD else names_in(atom)
+    if is_order and any(map(callers.counts_failures, names)):
+        return Question(Topic.LIMIT, None)
+    is_timed = (is_order or atom.op is Op.FIELD) and any(map(callers.is_expiry, names))
+    is_flag = atom.op in (Op.MEMBER, Op.CALL, Op.FIELD) and any(map(callers.is_spent, names[:2]))
+    if not is_timed and not is_flag:
+        return None
+    if atom.op is Op.FIELD:
+        queries = (value for value in origins.values() if names[0] in names_in(value))
+        names = [name for query in queries for name in chain_in(query)]
+    passes = True if atom.op is Op.FIELD else None if is_timed else False
+    return Question(Topic.RIGHT, passes) if any(map(callers.is_credential, names)) else None
 
 
 def _of_comparison(atom: Node, origins: Mapping[str, Node]) -> Question | None:

@@ -24,6 +24,8 @@ class Work(NamedTuple):
 
 # A function that returns nothing has passed its caller.
 END = Work((), 0)
+# `done(null, false)`: no error, and no user.
+_NOBODY = [(Op.LITERAL, "null"), (Op.LITERAL, "false")]
 
 
 class Stop(NamedTuple):
@@ -50,12 +52,19 @@ class Reach:
         self.places: dict[Node, Cursor] = {}
         self._leaving = NEVER
         self._counts: dict[tuple[str, ...], int] = {}
+        self._bind_results(function)
         self.work[END] = self._run(function.part(1), ALWAYS, Refusal.NONE)
         self.returns = logic.either(self.returns, self.work[END])
         self.is_predicate &= self.yes not in (NEVER, self.returns)
 
     def stopped(self, mildest: Refusal) -> Formula:
         return self.logic.either(*(stop.when for stop in self.stops if stop.refusal >= mildest))
+
+    def _bind_results(self, callback: Cursor) -> None:
+        """In `check(secret, (error, result) => ...)`, the result is the call's."""
+        call, given = callback.holder(Op.CALL), callback.part(0).parts
+        if call and len(given) == 2 and callers.is_error(given[0].text):
+            self.conditions.origins[given[1].text] = term_of(call, [callback])
 
     def _run(self, statement: Cursor, when: Formula, replied: Refusal) -> Formula:
         """Returns when the code after it runs. `replied` is what its block has already answered."""
@@ -167,6 +176,8 @@ def _refusal_in(value: Node) -> Refusal:
     if value.op in (Op.LITERAL, Op.TEXT, Op.LIST) and not value.parts:
         is_empty = value.op is Op.LIST or value.text in ("null", "false", "")
         return Refusal.EMPTY if is_empty else Refusal.NONE
+    if value.op is Op.CALL and [part[:2] for part in value.parts[1:3]] == _NOBODY:
+        return Refusal.DENIED
     parts = list(subterms(value))
     if value.op not in (Op.CALL, Op.OBJECT, Op.LIST) or any(p.op is Op.FUNCTION for p in parts):
         return Refusal.NONE

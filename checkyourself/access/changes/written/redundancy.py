@@ -21,6 +21,10 @@ _VAGUE = frozenset((GuardKind.DENIAL, GuardKind.NOT_UNDERSTOOD, GuardKind.UNCONF
 
 def is_redundant(both: Versions, dropped: Dropped) -> bool:
     new = both.new
+    if dropped.is_option:
+        return False
+    if dropped.exempted:  # What the interpreter saw skipped, it has judged.
+        return both.old.anywhere != new.anywhere or all(map(is_check, new.meant))
     if not dropped.replacements and (_adds_elsewhere(both, dropped) or both.has_new_filter):
         return True
     if dropped.is_filter and dropped.topic is Topic.TIE:

@@ -10,9 +10,9 @@ from checkyourself.access.changes.written.reach import Reach
 from checkyourself.access.changes.written.terms import chain_in, names_in, term_of, words_in
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Node, Op
-from checkyourself.languages.shapes import ACCESSES, called_name, is_literal
+from checkyourself.languages.shapes import ACCESSES, called_name, dotted_name, is_literal
 from checkyourself.vocabulary import ranks
-from checkyourself.vocabulary.checks import cuts_down
+from checkyourself.vocabulary.checks import cuts_down, holds_limits
 
 
 def lost_restrictions(difference: Difference) -> Iterator[Dropped]:
@@ -31,7 +31,9 @@ def lost_restrictions(difference: Difference) -> Iterator[Dropped]:
                 passes = not _names_lower_rank(atom) if question.passes is None else question.passes
                 if (question.is_telling or not passes) and logic.needs(runs, atom, not passes):
                     place = branch.part(0)
-                    yield Dropped(Topic.RIGHT, atom, place, old, difference, (), passes, False)
+                    # A framework may call it where no entry point is seen to.
+                    is_served = "request" in names_in(term_of(old.part(0)))
+                    yield Dropped(Topic.RIGHT, atom, place, old, difference, (), passes, is_served)
                     return
 
 
@@ -41,14 +43,17 @@ def _names_lower_rank(comparison: Node) -> bool:
 
 
 def _cut_down(branch: Cursor) -> Iterator[str]:
-    """The variables that it takes a field out of, or replaces with a part of themselves."""
+    """The variables that it takes a field out of, adds a limit to, or narrows."""
     names = names_in(term_of(branch.part(1)))
     for inner in branch.part(1).walk(Op.FUNCTION):
         if called_name(inner) == "pop" and inner.node.parts[1:]:
             yield from chain_in(term_of(inner))[:1]
+        elif called_name(inner) in ("add", "append", "push"):
+            yield from filter(holds_limits, chain_in(term_of(inner))[:1])
         elif inner.op is Op.ASSIGN:
             target, value = inner.parts
             is_blanked = target.op in ACCESSES and is_literal(value, "null")
             is_picked = target.op is Op.NAME and names.count(target.text) > 1
-            if is_blanked or (is_picked and any(map(cuts_down, names))):
+            is_narrowed = target.op in ACCESSES and holds_limits(dotted_name(target.part(0)))
+            if is_blanked or is_narrowed or (is_picked and any(map(cuts_down, names))):
                 yield from chain_in(term_of(target))[:1]

@@ -7,6 +7,7 @@ from checkyourself.languages.ir import ANYTHING, Node, Op
 from checkyourself.languages.shapes import MEMBERS
 from checkyourself.vocabulary import ranks
 from checkyourself.vocabulary.secrets import is_credential_name
+from checkyourself.vocabulary.switches import RATE
 
 _NAMED = (Op.NAME, *MEMBERS, Op.FIELD)
 _LONGEST_QUOTE = 90
@@ -73,6 +74,7 @@ def _spelt(term: Node, shows_texts: bool) -> str:
             return term.text
         case Op.TEXT:
             text = ranks.shown(term.text) if shows_texts else ranks.HIDDEN
+            text = term.text if RATE.fullmatch(term.text) else text
             return text if text == ranks.HIDDEN else f'"{text}"'
         case Op.MEMBER:
             return f"{parts[0]}.{term.text}"

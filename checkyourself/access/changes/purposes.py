@@ -1,0 +1,41 @@
+"""One right in another's place, where no ladder of names puts the two in order.
+
+A right that is named for what an entry point does is its own. One that the app already uses, and
+that is named for something else, is held by those who do that other thing.
+"""
+
+from collections.abc import Iterable
+
+from checkyourself.vocabulary import ranks
+from checkyourself.vocabulary.rights import is_admin_name
+from checkyourself.vocabulary.words import snake
+
+_FILLERS = frozenset("is has can api v1 the to of in by id not permission role scope".split())
+
+
+def is_for_other_work(
+    old: Iterable[str], new: Iterable[str], purpose: Iterable[str], is_isolated: bool = False
+) -> bool:
+    """`is_isolated` says that like entry points keep the old right, so that it is no migration."""
+    before, after, own = _stems(old), _stems(new), _stems(purpose)
+    lost, gained = before - after, after - before
+    if gained & own or any(map(is_admin_name, gained)) or _is_higher(gained, lost):
+        return False
+    return bool(lost & own) or (is_isolated and any(map(is_admin_name, lost)))
+
+
+def _is_higher(gained: set[str], lost: set[str]) -> bool:
+    for rank, usual in ((ranks.role_rank, "member"), (ranks.action_rank, "update")):
+        now, then = (
+            [step for word in words if (step := rank(word)) is not None] for words in (gained, lost)
+        )
+        if now and max(now) > max(then, default=rank(usual) or 0):
+            return True
+    return False
+
+
+def _stems(names: Iterable[str]) -> set[str]:
+    words = {word for name in names for word in snake(name).split("_")}
+    return {
+        word if word.endswith("ss") else word.removesuffix("s") for word in words - _FILLERS
+    } - {""}

@@ -1,0 +1,31 @@
+"""Addresses that an edit lets past a guard, in a test that the interpreter cannot work out."""
+
+from collections.abc import Iterator
+
+from checkyourself.access.changes.written.differences import Difference
+from checkyourself.access.changes.written.dropped import Dropped
+from checkyourself.access.changes.written.enforcers import refusing
+from checkyourself.access.changes.written.logic import Logic
+from checkyourself.access.changes.written.questions import Topic
+from checkyourself.access.changes.written.reach import Reach
+from checkyourself.access.changes.written.terms import names_in, subterms
+from checkyourself.dataflow.effects import Refusal
+from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.ir import Op
+from checkyourself.vocabulary.checks import is_permission_hook, is_request_path
+
+
+def new_exemptions(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Dropped]:
+    logic = Logic()
+    before, after = Reach(logic, old), Reach(logic, new)
+    then, now = (side.stopped(Refusal.ERROR) for side in (before, after))
+    known = {part for atom in before.places for part in subterms(atom)}
+    for atom in logic.atoms_of(now):
+        texts = (part for part in subterms(atom) if part.op is Op.TEXT and part not in known)
+        route = next((text.text for text in texts if text.text.startswith("/")), "")
+        if len(route) < 2 or not any(map(is_request_path, names_in(atom))):
+            continue
+        is_spared = not logic.given(now, atom, True) and logic.given(now, atom, False) == then
+        if is_spared and (is_permission_hook(old.text) or any(refusing(old))):
+            name = old.naming(old.text or "middleware").node
+            yield Dropped(Topic.RIGHT, name, old, old, edit, (atom,), exempted=route)
