@@ -75,7 +75,11 @@ def admins_by_address(project: Project, handler: Handler) -> list[Effect]:
         place for guard, place in handler.enforced() if _is_by_address(guard) and place.refusal
     ]
     is_unconfirmed = places and lets_anyone_sign_up(project) and not confirms_addresses(project)
-    return places if is_unconfirmed else []
+    if not is_unconfirmed:
+        return []
+    # The address may be compared some way before the refusal.
+    tests = (place for guard, place in handler.enforced() if _is_by_address(guard))
+    return [place for place in tests if place.site.path == places[0].site.path]
 
 
 def _is_by_address(guard: Guard) -> bool:
