@@ -42,7 +42,7 @@ _OPPOSITE = {Truth.TRUE: Truth.FALSE, Truth.FALSE: Truth.TRUE}
 
 def is_behind_development_test(code: Cursor) -> bool:
     """Whether a test of the environment keeps production from it."""
-    return any(map(_keeps_production_out, conditions_of(code)))
+    return any(map(keeps_production_out, conditions_of(code)))
 
 
 def runs_only_in_development(code: Cursor, depth: int = 0) -> bool:
@@ -83,7 +83,7 @@ def in_production(test: Cursor, depth: int = 0) -> Truth:
     return _switch(last_name(test))
 
 
-def _keeps_production_out(condition: Condition) -> bool:
+def keeps_production_out(condition: Condition) -> bool:
     truth = in_production(condition.test)
     if truth is Truth.VARIES:
         return condition.encloses

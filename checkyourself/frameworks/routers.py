@@ -21,7 +21,7 @@ from checkyourself.frameworks import (
 )
 from checkyourself.frameworks.chain import Entry, Layer, by_file, is_handler, serving
 from checkyourself.frameworks.routing import census, paths
-from checkyourself.frameworks.routing.parts import Mount, is_gateway, is_lost
+from checkyourself.frameworks.routing.parts import Hook, Mount, is_gateway, is_lost
 from checkyourself.frameworks.routing.setup import (
     is_reached,
     places_in,
@@ -73,6 +73,39 @@ def unreached(project: Project) -> Iterator[Site]:
         is_route = found.node.text in census.ADDS_ROUTE
         if is_route and not file_info(project, found.path).is_in_interface:
             yield found.site
+
+
+def registered_paths(project: Project) -> list[tuple[str, str]] | None:
+    """Each route's method and path. None if a server, a mount or a route was not followed.
+
+    Middleware is taken to serve all of its path if no route lies there, or if it is a package's
+    with a path of its own, such as `/api/auth`.
+    """
+    runs = registrations(project)
+    servers = (one for run in runs for one in run.registrations if one.verb == "serve")
+    nodes = nodes_of(program_of(project), runs, _STYLES)
+    parts = [part for node in nodes.values() for part in node.parts()]
+    if (
+        any(isinstance(part, Mount) and part.router is None for part in parts)
+        or any(isinstance(part, Hook) and _may_be_a_router(part) for part in parts)
+        or not all(supabase.edge_function(server.site.path) for server in servers)
+        or any(unreached(project))
+    ):
+        return None
+    routes = [(one.route.method, one.path) for one in _placed(project)]
+    scopes = {
+        hook.scope.literal
+        for hook in parts
+        if isinstance(hook, Hook)
+        if (isinstance(hook.function, External) and hook.scope.literal.count("/") > 1)
+        or not any(hook.scope.literal in path.lower() for _, path in routes)
+    }
+    return [*routes, *(("", f"{scope}/*") for scope in sorted(scopes))]
+
+
+def _may_be_a_router(hook: Hook) -> bool:
+    loader = name_of(hook.function).partition(".")[0]
+    return is_lost(hook.function) or loader in ("import", "require")
 
 
 @fact

@@ -7,6 +7,7 @@ SUCCESS = (
     r"success|suces|succès|xito|erfolg|berhasil|спешн|成功|thank|gracias|obrigad|merci|grazie"
     r"|\bsent\b|sent\(|submitted|subscribed|received|confirmed|placed|complete|saved|updated"
     r"|paid\(|uploaded|enviad|envoy|inviat|gesendet|terkirim"
+    r"|salv[oa]s?\b|guardad|enregistr|gespeichert"
 )
 NOTICE = r"toast|alert|swal|snackbar|notif|message\.|navigate|router"
 _DELIVERED = (
@@ -39,6 +40,7 @@ is_submitting = Words(
 is_reaching_out = Words(
     "contact contacto contato newsletter feedback inquiry enquiry booking waitlist rsvp forgot"
 )
+is_admin_screen = Words("admin backoffice")
 is_reply_field = Regex(r"email(?:-address)?|tel|phone").fullmatch
 is_form_state = Words("form errors? status message success")
 # Functions that are taken to stay in the page, where they cannot be read and are not awaited.

@@ -20,6 +20,23 @@ _TO_OWNER = "Mail reaches only the addresses that the account's owner has confir
 _MONEY = "Test payments count as paid, and real ones cannot be made."
 _TO_JOINED = "Messages reach only the phones that have joined the sandbox."
 TEST_SENDER = Sandbox("Resend", "onboarding@resend.dev", "", _TO_OWNER)
+# These refuse a sender on a domain that the account has not verified.
+VERIFYING_MAILERS = Regex(rb"(?i)\bresend\b|sendgrid|postmark|mailgun|client-ses|brevo")
+PLACEHOLDER_DOMAINS = (
+    *(
+        f"@{whose}{what}.com"
+        for whose in ("your", "your-")
+        for what in ("domain", "app", "company")
+    ),
+    "@example.com",
+)
+PLACEHOLDER = "placeholder"
+CONSOLE = Sandbox(
+    "Django",
+    "django.core.mail.backends.console.EmailBackend",
+    "backends.smtp",
+    "Mail is printed to the log, and never delivered.",
+)
 ETHEREAL = Sandbox("Ethereal", "smtp.ethereal.email", "", _MAIL)
 SANDBOXES = (
     TEST_SENDER,
@@ -27,6 +44,7 @@ SANDBOXES = (
     Sandbox("Mailtrap", "smtp.mailtrap.io", "live.smtp.mailtrap.io", _MAIL),
     Sandbox("Mailtrap", "sandbox.api.mailtrap.io", "send.api.mailtrap.io", _MAIL),
     ETHEREAL,
+    CONSOLE,
     Sandbox("Mailgun", ".mailgun.org", "", _TO_OWNER),
     Sandbox("Twilio", "whatsapp:+14155238886", "", _TO_JOINED),
     Sandbox("Twilio", "+15005550006", "", "No message is sent."),
@@ -77,6 +95,12 @@ SDK_KEYS = ("environment", "mode", "server")
 is_sdk_sandbox = Regex(r"(?i)sandbox(?:environment)?").fullmatch
 is_sdk_live = Regex(r"(?i)(?:live|production)(?:environment)?").fullmatch
 _BEFORE = r"(?:\w+://(?:[^/@]*@)?|[^<>]*<|@)?"
+
+
+def placeholder_in(sender: str) -> Sandbox | None:
+    domain = next((one for one in PLACEHOLDER_DOMAINS if sender.rstrip(">").endswith(one)), None)
+    harm = "The provider refuses mail from a domain that is not yours, so none is sent."
+    return Sandbox(PLACEHOLDER, domain, "", harm) if domain else None
 
 
 def sandbox_in(text: str) -> Sandbox | None:

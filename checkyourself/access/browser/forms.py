@@ -8,6 +8,7 @@ from checkyourself.access.browser.actions import (
     actions_of,
     carries_data,
     is_request,
+    is_storage,
 )
 from checkyourself.access.browser.claims import Claim, claims_of, possible_claims
 from checkyourself.access.browser.events import (
@@ -19,8 +20,9 @@ from checkyourself.access.browser.events import (
 )
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
 from checkyourself.access.checkouts import pauses_of, place_of_pretence
-from checkyourself.access.wording import is_said_near, own_function, words_in
+from checkyourself.access.wording import is_said_near, own_function, screens_of, words_in
 from checkyourself.dataflow.backward.callers import aliases_of
+from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.flows import origins, variable_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
@@ -72,6 +74,11 @@ class IdleHandler(NamedTuple):
     changes_account: bool
     # It says nothing, and goes to the next page.
     only_moves_on: bool
+    # It is a form's, and waits for nothing or only logs, while it says that something was made.
+    fakes_submission: bool
+    # On a screen for staff, it says that it has saved what it puts in the browser's storage.
+    keeps_site_settings: bool
+    stored_at: tuple[Location, ...]
 
 
 def idle_handlers(project: Project, path: str) -> Iterator[IdleHandler]:
@@ -173,6 +180,10 @@ def _drops_file(function: Cursor, claims: list[Claim]) -> bool:
     )
 
 
+def _logs_input(call: Value) -> bool:
+    return dotted_name(call.code) == "console.log" and carries_data(call.code)
+
+
 def _described(function: Cursor, actions: Actions, claims: list[Claim]) -> IdleHandler:
     said = " ".join(claim.said for claim in claims)
     callees = [
@@ -187,6 +198,7 @@ def _described(function: Cursor, actions: Actions, claims: list[Claim]) -> IdleH
     takes_money = bool(has_price) and is_payment
     kinds = attribute_values(function.project, function.path, _FIELD_KINDS)
     variable = variable_of(function)
+    stored_at = tuple(c.location for c in actions.kept if is_storage(c) and carries_data(c))
     return IdleHandler(
         location=(place_of_pretence(function, actions) if takes_money else function).location,
         name=variable.text if variable else key_of(function),
@@ -205,4 +217,10 @@ def _described(function: Cursor, actions: Actions, claims: list[Claim]) -> IdleH
         waits=waits,
         changes_account=bool(messages.says_account_changed(said)),
         only_moves_on=not claims_of(actions),
+        fakes_submission=(waits or any(map(_logs_input, actions.calls)))
+        and not messages.says_edited(said)
+        and any(trigger.is_submission for trigger in triggers_of(function)),
+        stored_at=stored_at,
+        keeps_site_settings=bool(stored_at and messages.says_saved(said))
+        and any(map(messages.is_admin_screen, screens_of(function))),
     )

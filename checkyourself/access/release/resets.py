@@ -32,7 +32,16 @@ from checkyourself.project.regex import Regex
 RESET_WORDS = Keywords(
     *(".sync(", "drop_all", "dropDatabase", "drop_database", "dropSchema", "synchronize"),
     *("deleteMany()", "deleteMany({})", "delete_many({})", ".all().delete(", "truncate: true"),
-    *("DROP TABLE", "DROP SCHEMA", "TRUNCATE ", "db.delete(", '"flush"', "'flush'"),
+    *(
+        "DROP TABLE",
+        "DROP SCHEMA",
+        "TRUNCATE ",
+        "DELETE FROM",
+        ".query.delete(",
+        "db.delete(",
+        '"flush"',
+        "'flush'",
+    ),
     *("migrate reset", "--force-reset", "--accept-data-loss", "push --force"),
 )
 _ALL = "deletes all the data"
@@ -40,11 +49,16 @@ _CALLS = ("sync", "synchronize", "dropDatabase", "drop_database", "call_command"
 _DROP_ALL = sign(r"\.(drop_all)\b")
 _ROW_CALLS = sign(
     r"\.(deleteMany|delete_many)\(~(?:\{~\})?~\)|\.all\(\)\.(delete)\(|\bdb\.(delete)\(~\w"
+    r"|\.query\.(delete)\("
     r"|\.(destroy)\(~\{[^()]*truncate"
 )
-_IN_TEXT = sign(r"(DROP TABLE|DROP SCHEMA|TRUNCATE|migrate reset|db push|drizzle-kit push)\b")
+_IN_TEXT = sign(
+    r"(DROP TABLE|DROP SCHEMA|TRUNCATE|migrate reset|db push|drizzle-kit push)\b"
+    r"""|(DELETE FROM) \w+;?["'`]"""
+)
 _STATEMENT = Regex(
-    r"(?:DROP TABLE|TRUNCATE(?: TABLE)?)(?: IF EXISTS)? +(?:\W?public\W?\.)?\W?(\w+)"
+    r"(?:DROP TABLE|TRUNCATE(?: TABLE)?|DELETE FROM(?= \w+;?$))(?: IF EXISTS)? +"
+    r"(?:\W?public\W?\.)?\W?(\w+)"
 )
 _RUNS_TEXT = Regex(r"(?i)exec|spawn|query|^raw$|^run$|^system$|call$")
 
@@ -99,7 +113,9 @@ def _of_rows(project: Project, path: str) -> Iterator[tuple[Cursor, Wipe]]:
         if call is None or method.index or "where" in dotted_name(whole_chain(call)).split("."):
             continue
         names = [
-            name for name in dotted_name(call).split(".")[:-1] if name not in ("objects", "all")
+            name
+            for name in dotted_name(call).split(".")[:-1]
+            if name not in ("objects", "all", "query")
         ]
         given = arguments_of(call)
         table = last_name(given[0]) if method.text == "delete" and given else "".join(names[-1:])
@@ -118,6 +134,8 @@ def _in_text(project: Project, path: str) -> Iterator[tuple[Cursor, Wipe]]:
         ):
             continue
         tables = [name for name in _STATEMENT.findall(text.text) if _is_users(project, name)]
+        if text.text.startswith("DELETE") and text.holder(Op.ARITHMETIC):  # A filter may follow.
+            continue
         if wipe := wipe_in(text.text):
             yield call, wipe
         elif "DROP SCHEMA" in text.text:

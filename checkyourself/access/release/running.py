@@ -4,8 +4,9 @@ from enum import IntEnum
 from itertools import islice
 
 from checkyourself.access.debugging import is_started_directly
-from checkyourself.access.environments import Truth, in_production, runs_only_in_development
+from checkyourself.access.environments import Truth, in_production, keeps_production_out
 from checkyourself.access.handlers import entry_files
+from checkyourself.access.release.defaults import holds_while_unset
 from checkyourself.access.wording import says, words_in
 from checkyourself.delivery.deploys.commands import deploy_commands
 from checkyourself.frameworks.flows import origins, uses_of
@@ -66,9 +67,12 @@ def is_loaded(project: Project, path: str) -> Runs:
 
 
 def at_start(code: Cursor, depth: int = 0) -> Runs:
-    if depth > _MAX_DEPTH or runs_only_in_development(code):
+    if depth > _MAX_DEPTH:
         return Runs.NO
-    passes = min((_passes(condition) for condition in conditions_of(code)), default=Runs.YES)
+    tests = [one for one in conditions_of(code) if not holds_while_unset(one)]
+    if any(map(keeps_production_out, tests)):
+        return Runs.NO
+    passes = min(map(_passes, tests), default=Runs.YES)
     function = code.around(Op.FUNCTION)
     if not passes or function is None or _is_hook(function):
         return passes and min(passes, is_loaded(code.project, code.path))

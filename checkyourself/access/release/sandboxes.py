@@ -9,6 +9,7 @@ from checkyourself.access.environments import Truth, in_production, runs_only_in
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.production_settings import is_in_development_class, is_overridden
 from checkyourself.access.release.running import Runs, is_loaded
+from checkyourself.access.wording import says
 from checkyourself.dataflow.effects import WRITES, Action
 from checkyourself.dataflow.taint import CONTROLLED
 from checkyourself.frameworks.flows import environment_name, origins, uses_of
@@ -43,10 +44,13 @@ from checkyourself.vocabulary.environment import is_alternative_name
 from checkyourself.vocabulary.sandboxes import SANDBOXES, Sandbox
 
 SANDBOX_WORDS = Keywords(
-    "sandbox", "Sandbox", "SANDBOX", "createTestAccount", *(one.mark for one in SANDBOXES)
+    *("sandbox", "Sandbox", "SANDBOX", "createTestAccount", *words.PLACEHOLDER_DOMAINS),
+    *(one.mark for one in SANDBOXES),
 )
 _LIVE = {one.live: Keywords(one.live) for one in SANDBOXES if one.live}
 _MARK = Regex("|".join(re.escape(one.mark) for one in SANDBOXES).encode())
+_PLACEHOLDER = Regex("|".join(map(re.escape, words.PLACEHOLDER_DOMAINS)).encode())
+_MAILS = Keywords("send_mail(", "EmailMessage(", "EmailMultiAlternatives(", "PasswordResetView")
 _SDK_WORD = Regex(rb"(?i)\bsandbox(?:environment)?\b")
 _LIVE_WORD = Regex(rb"(?i)\b(?:live|production)(?:environment)?\b")
 _READS_SETTING = Regex(r"(?i)^get$|env|config|setting")
@@ -58,6 +62,10 @@ class Stuck(NamedTuple):
     location: Location
     # False if no entry point was seen to load its file, or nothing is sold.
     is_certain: bool = True
+
+    @property
+    def is_placeholder(self) -> bool:
+        return self.sandbox.provider == words.PLACEHOLDER
 
 
 def stuck_in_sandbox(project: Project) -> Iterator[Stuck]:
@@ -90,7 +98,7 @@ def _sells_nothing(project: Project, stuck: Stuck) -> bool:
 
 @fact
 def _in_code(project: Project, path: str) -> tuple[Stuck, ...]:
-    found = [*_addresses(project, path), *_sdk_words(project, path)]
+    found = [*_addresses(project, path), *_sdk_words(project, path), *_placeholders(project, path)]
     info = file_info(project, path)
     if not found or info.is_for_development or info.is_tooling:
         return ()
@@ -103,6 +111,8 @@ def _in_code(project: Project, path: str) -> tuple[Stuck, ...]:
 def _addresses(project: Project, path: str) -> Iterator[tuple[Cursor, Sandbox]]:
     for text in near(project, path, _MARK):
         sandbox = words.sandbox_in(text.text) if text.op is Op.TEXT else None
+        if sandbox is words.CONSOLE and not any(shipped(project, project.containing(_MAILS, CODE))):
+            continue
         if sandbox and not _has_live_twin(project, sandbox):
             whole = string_around(text)
             if sandbox is not words.TEST_SENDER or not _writes_to_owner(whole):
@@ -110,6 +120,15 @@ def _addresses(project: Project, path: str) -> Iterator[tuple[Cursor, Sandbox]]:
     for _, call in calls_named(project, path, ("createTestAccount",)):
         if "nodemailer" in package_of(call):
             yield call, words.ETHEREAL
+
+
+def _placeholders(project: Project, path: str) -> Iterator[tuple[Cursor, Sandbox]]:
+    is_verified = words.VERIFYING_MAILERS.search(project.text(path))
+    for text in near(project, path, _PLACEHOLDER) if is_verified else ():
+        sandbox, whole = words.placeholder_in(text.text), string_around(text)
+        is_sender = any(key_of(use) in ("from", "from_email") for use in _uses(whole) or [whole])
+        if sandbox and is_sender and says(project, path, words.VERIFYING_MAILERS):
+            yield whole, sandbox
 
 
 def _has_live_twin(project: Project, sandbox: Sandbox) -> bool:

@@ -29,9 +29,11 @@ LOCALHOST_IN_CLIENT = Rule(
 @file_check(LOCALHOST_IN_CLIENT, suffixes=BROWSER_CODE, keywords=LOOPBACK_WORDS)
 def loopback_addresses(project: Project, path: str) -> Iterator[Finding]:
     for address, location in requested_loopbacks(project, path):
+        title = f"The browser calls `{address}`, which is the visitor's own machine"
         yield LOCALHOST_IN_CLIENT.finding(
             location,
             address,
-            title=f"The browser calls `{address}`, which is the visitor's own machine",
+            title=title,
+            root=LOCALHOST_IN_CLIENT.finding(None, f"all of {address}", title=title),
             cause=f"`{address}` is written into the browser's code.",
         )

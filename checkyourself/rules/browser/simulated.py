@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from checkyourself.access.browser.claims import CLAIM_WORDS
 from checkyourself.access.browser.forms import IdleHandler, idle_handlers
+from checkyourself.access.browser.inert_forms import FORM_WORDS, inert_forms
 from checkyourself.access.browser.liveness import BROWSER_CODE
 from checkyourself.access.handlers import entry_files
 from checkyourself.access.payments import PAYMENT_WORDS, pretended_payments
@@ -12,7 +13,7 @@ from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import unformatted
 from checkyourself.project.facts import Project
-from checkyourself.project.paths import PYTHON
+from checkyourself.project.paths import PYTHON, SCRIPT
 from checkyourself.rules.checks import file_check
 
 SIMULATED_FEATURE_SHIPPED = Rule(
@@ -28,7 +29,7 @@ SIMULATED_FEATURE_SHIPPED = Rule(
     fires_on="A timer in place of a payment. Code that marks its own payment as made, in "
     "a project with no payment provider. A made-up id in place of a provider's, and a refund or a "
     "payout that is only recorded. A timer in place of a change of password or plan, or before a "
-    "form leaves its page. "
+    "form leaves its page. A form with no handler. An admin's settings that stay in their browser. "
     "A handler that says a payment, message, order, upload or "
     "sign-up went through while none of its calls can leave the browser. P2 where it only claims "
     "to have saved something, and where only a name or a made-up receipt shows a mock.",
@@ -80,6 +81,16 @@ def simulated_forms(project: Project, path: str) -> Iterator[Finding]:
     for handler in idle_handlers(project, path):
         if handler.takes_money:
             yield _payment(handler.location, Severity.P1)
+        elif handler.keeps_site_settings:
+            yield SIMULATED_FEATURE_SHIPPED.finding(
+                handler.location,
+                "settings",
+                title="An admin's changes are saved only in their own browser",
+                risk="The page says that they are saved, and no visitor ever sees them.",
+                fix="Save them on the server, and read them from there.",
+                evidence=(str(handler.location), *(f"{at} keeps them" for at in handler.stored_at)),
+                place=handler.name,
+            )
         elif severity := _severity(handler):
             yield SIMULATED_FEATURE_SHIPPED.finding(
                 handler.location,
@@ -88,6 +99,18 @@ def simulated_forms(project: Project, path: str) -> Iterator[Finding]:
                 place=handler.name,
                 cause="Their handlers show a success message and make no request.",
             )
+
+
+@file_check(SIMULATED_FEATURE_SHIPPED, suffixes=SCRIPT, keywords=FORM_WORDS)
+def forms_with_no_handler(project: Project, path: str) -> Iterator[Finding]:
+    for location, is_vital in inert_forms(project, path):
+        yield SIMULATED_FEATURE_SHIPPED.finding(
+            location,
+            "no handler",
+            title="A form has no handler and no action",
+            severity=Severity.P1 if is_vital else Severity.P2,
+            risk="Its button reloads the page, and what people entered is lost.",
+        )
 
 
 def _severity(handler: IdleHandler) -> Severity | None:
@@ -102,6 +125,8 @@ def _severity(handler: IdleHandler) -> Severity | None:
     signs = (handler.reaches_out, handler.asks_for_contact, handler.says_delivered)
     if handler.keeps_data:
         return Severity.P1 if all(signs) else None
+    if handler.fakes_submission and (handler.says_delivered or not handler.only_sets_flags):
+        return Severity.P1
     if sum(signs) >= 2 or handler.drops_file or (handler.says_sent and not handler.only_sets_flags):
         return Severity.P1
     return None if handler.only_sets_flags and not handler.waits else Severity.P2

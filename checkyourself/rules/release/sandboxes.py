@@ -19,7 +19,8 @@ SANDBOX_IN_PRODUCTION = Rule(
     verify="From production, send a message to somebody else's address or make a small real "
     "payment.",
     fires_on="The sandbox host, test sender or sandbox mode of a mail, message or payment "
-    "provider, as the only value that shipped code or a production env file has. It is P2 in a "
+    "provider, as the only value that shipped code or a production env file has. A sender such "
+    "as `noreply@yourdomain.com`, with a provider that verifies domains. It is P2 in a "
     "file that nothing was seen to load, and for a fixed payment of which nothing comes.",
     quiet_on="A default for a setting; a choice between it and the live one; code for tests and "
     "development; Resend's test sender where the mail goes only to a fixed address.",
@@ -36,10 +37,13 @@ def sandboxes(project: Project) -> Iterator[Finding]:
     for provider, found in by_provider.items():
         found.sort(key=_severity)
         sandbox, location, _ = found[0]
+        title = f"Production has only {provider}'s test setting, `{sandbox.mark.lstrip('.')}`"
+        if found[0].is_placeholder:
+            title = f"Mail is sent from the placeholder domain `{sandbox.mark.lstrip('@')}`"
         yield rule.finding(
             location,
             provider,
-            title=f"Production has only {provider}'s test setting, `{sandbox.mark.lstrip('.')}`",
+            title=title,
             severity=_severity(found[0]),
             risk=sandbox.harm,
             evidence=(f"{one.location} has no other value" for one in found),

@@ -23,7 +23,8 @@ DEPLOY_WIPES_DATA = Rule(
     fires_on="A reset, a forced schema push or a drop that is reached from a build or start "
     "script, an image, a host's settings or a deploy job, through the scripts that they call. Code "
     "that drops the schema, or empties a table of users' rows, as the app starts or in such a "
-    "script. It is P2 where it could not be told whether production runs it.",
+    "script, also behind a test for development that holds by default. "
+    "It is P2 where it could not be told whether production runs it.",
     quiet_on="Scripts that only a person runs; tests, and CI jobs with a database of their own; "
     "staging and previews; a reset behind a setting or a test for development.",
     concept="Migrations in place of resets",
@@ -49,7 +50,8 @@ def wiping_commands(project: Project) -> Iterator[Finding]:
 def wiping_code(project: Project, path: str) -> Iterator[Finding]:
     for wipe, location, is_certain in resets(project, path):
         title = f"`{wipe.name}` runs on each deploy or start, and {wipe.does}"
-        yield _finding(location, wipe, title, "" if is_certain else _UNSURE, [])
+        root = DEPLOY_WIPES_DATA.finding(None, "code", title="The app wipes its data as it starts")
+        yield _finding(location, wipe, title, "" if is_certain else _UNSURE, [])._replace(root=root)
 
 
 _UNSURE = "whether it deletes production's data could not be told"
