@@ -40,7 +40,7 @@ class Pages(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [route[-1] for route in self.routes if route]
+        return [segment for route in self.routes for segment in route]
 
     def has(self, address: Segments) -> bool:
         if not self.may_nest:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.access.browser.liveness import is_rendered
+from checkyourself.access.wording import screens_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
@@ -33,7 +34,8 @@ def inert_forms(project: Project, path: str) -> Iterator[InertForm]:
         if form.op is not Op.ELEMENT or any(p.op is not Op.FIELD or p.text in _ACTS for p in props):
             continue
         if any(map(_asks_for_details, inside)) and any(map(_submits, inside)) and is_rendered(form):
-            yield InertForm(form.location, any(map(is_vital_form, places)))
+            screens = (part for screen in screens_of(form) for part in screen.split("/")[-2:])
+            yield InertForm(form.location, any(map(is_vital_form, screens)))
 
 
 def _asks_for_details(element: Cursor) -> bool:

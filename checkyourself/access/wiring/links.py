@@ -13,6 +13,7 @@ from checkyourself.frameworks.addresses import Segments, fits_end, served_addres
 from checkyourself.frameworks.pages import Pages, pages_of
 from checkyourself.languages.cursor import root_of
 from checkyourself.languages.files import file_info, shipped
+from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -75,7 +76,7 @@ def dead_links(project: Project) -> tuple[DeadLink, ...]:
 @fact
 def _links_in(project: Project, path: str) -> tuple[_Link, ...]:
     found = []
-    for match in _LINK.finditer(project.text(path)):
+    for match in _LINK.finditer(without_comments(project.text(path))):
         kind = next(filter(None, match.groups()[:5])).decode()
         base, address = urls.written(match.groups()[5:])
         is_absolute = bool(match[4] or match[5]) and bool(_OWN_BASE.search(base))

@@ -34,7 +34,7 @@ _REQUEST = Regex(
     + urls.WRITTEN.encode(),
     linear=True,
 )
-_METHOD = Regex(rb"""[^;]{0,60}?\bmethod: *["'](\w+)""")
+_METHOD = Regex(rb"""[^;]{0,600}?\bmethod:\s*["'](\w+)""")
 _FEWEST_SERVED = 3
 
 
@@ -89,10 +89,9 @@ def unserved_requests(project: Project) -> Iterator[Unserved]:
 
 @fact
 def _requests_in(project: Project, path: str) -> tuple[_Request, ...]:
-    text = project.text(path)
-    if not _REQUEST.search(text) or not may_reach_browser(project, path):
+    if not may_reach_browser(project, path):
         return ()
-    found, code = [], without_comments(text)
+    found, code = [], without_comments(project.text(path))
     for match in _REQUEST.finditer(code):
         owner, _, name = match[1].decode().rpartition(".")
         base, address = urls.written(match.groups()[2:])
@@ -158,7 +157,7 @@ def _method_of(call: Cursor, request: _Request) -> str:
     if call.part(0).text.upper() in HTTP_METHODS or literal_of(given[0]) in HTTP_METHODS:
         return request.method
     if len(given) == 1 or given[1].op is not Op.OBJECT:
-        return request.method if len(given) == 1 and request.client[0] == "fetch" else ""
+        return "GET" if len(given) == 1 and request.client[0] == "fetch" else ""
     if method := field_of(given[1], "method"):
         return (literal_of(method) or "").upper()
     is_whole = all(part.op is Op.FIELD for part in given[1].parts)

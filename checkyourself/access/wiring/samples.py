@@ -12,10 +12,11 @@ from checkyourself.dataflow.backward.callers import reads_of_key
 from checkyourself.dataflow.backward.destinations import next_steps
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.flows import FLOWS, origins
-from checkyourself.languages.bindings import binding_of, slot_of
+from checkyourself.languages.bindings import slot_of
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
+from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.languages.references import references
 from checkyourself.languages.shapes import (
     ACCESSES,
@@ -65,7 +66,7 @@ class Sample(NamedTuple):
 
 
 def samples_shown(project: Project, path: str) -> Iterator[Sample]:
-    for match in _DECLARED.finditer(project.text(path)):
+    for match in _DECLARED.finditer(without_comments(project.text(path))):
         name = match[1].decode()
         if (match[3] and not words.is_sample(name)) or _is_showcase(name, path):
             continue
@@ -180,15 +181,17 @@ def _next(value: Cursor) -> Iterator[Cursor]:
 
 def _state_given(call: Cursor) -> Cursor | None:
     """The state variable that a call declares or sets."""
-    declaration = call.holder(Op.DECLARE)
     if called_name(call) not in FLOWS.states:
-        binding = binding_of(call.part(0)) if call.part(0).op is Op.NAME else None
-        slot = slot_of(binding.declared) if binding else None
-        declaration = slot.owner if slot and slot.keys == ("1",) else None
-    if declaration is None or declaration.op is not Op.DECLARE:
-        return None
-    is_state = called_name(declaration.part(1)) in FLOWS.states
-    return declaration.part(0).part(0) if is_state and declaration.part(0).op is Op.LIST else None
+        callees = origins(call.part(0), _makes_state) if call.part(0).op is Op.NAME else []
+        setters = (one.code for one in callees if _makes_state(one) and one.keys == ("1",))
+        call = next(setters, call)
+    declaration = call.holder(Op.DECLARE) if _makes_state(Value(call)) else None
+    is_pair = declaration is not None and declaration.part(0).op is Op.LIST
+    return declaration.part(0).part(0) if declaration and is_pair else None
+
+
+def _makes_state(value: Value) -> bool:
+    return called_name(value.code) in FLOWS.states
 
 
 def _is_only_made_up(shown: Cursor, depth: int = 0) -> bool:

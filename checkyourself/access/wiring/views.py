@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 from checkyourself.access.wiring.faults import Fault
 from checkyourself.languages.bindings import package_of, value_of
+from checkyourself.languages.browser import is_client_code
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import file_info, shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.javascript.comments import without_comments
-from checkyourself.languages.lowered import is_python, module_at
+from checkyourself.languages.lowered import is_python
 from checkyourself.languages.search import near, sign
 from checkyourself.languages.shapes import call_given, element_of
-from checkyourself.project.conventions import Side, page_side
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
-from checkyourself.project.paths import PYTHON, name_of
+from checkyourself.project.paths import PYTHON, folder_of, name_of
 from checkyourself.project.regex import Regex
+from checkyourself.project.stack import dependencies_in
 from checkyourself.vocabulary.wiring import is_error_page
 
 _TEMPLATE = Regex(
@@ -96,12 +97,9 @@ def handlers_on_the_server(project: Project, path: str) -> Iterator[Fault]:
     """React cannot send a function from a server component to the browser."""
     if not path.endswith("x") or not _LISTENER.search(without_comments(project.text(path))):
         return
-    is_page = page_side(project, path) is Side.SERVER and name_of(path).startswith("page.")
-    if (
-        not is_page
-        or module_at(project, path).directive
-        or file_info(project, path).ships_to_browser
-    ):
+    info = file_info(project, path)
+    is_next = "next" in dependencies_in(project, folder_of(path))
+    if not is_next or is_client_code(project, path) or not info.is_in_interface:
         return
     for prop in near(project, path, _LISTENER):
         element = element_of(prop.part(0)) if prop.op is Op.FIELD else None
