@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from checkyourself.access.changes.written.differences import Difference
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.questions import Topic
-from checkyourself.access.changes.written.terms import term_of, words_in
+from checkyourself.access.changes.written.terms import subterms, term_of, words_in
 from checkyourself.languages.bindings import package_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
@@ -43,8 +43,11 @@ def _setting_of(entry: Cursor) -> Cursor | None:
 
 
 def _is_alone(entry: Cursor, difference: Difference) -> bool:
-    """It is not written again in its file, and no way in goes with it."""
-    before, after = (words_in(term_of([side, *side.ancestors()][-1])) for side in difference.within)
+    """Its file does not have it twice or write it anew, and no way in goes with it."""
+    base, head = (term_of([side, *side.ancestors()][-1]) for side in difference.within)
+    if term_of(entry) in subterms(head):
+        return False
+    before, after = words_in(base), words_in(head)
     removed = [word for part in difference.old for word in words_in(term_of(part))]
     then, gone, now = (sum(map(is_way_in, words)) for words in (before, removed, after))
     return after.count(entry.text) < before.count(entry.text) and now == then - gone
