@@ -236,6 +236,11 @@ def hmac(call: Call) -> Value:
     return Data("hmac", taints=derived((call.receiver, *call.arguments)))
 
 
+def digest(call: Call) -> Value:
+    """The hash of a column does not show it."""
+    return Data(taints=of_column(derived((call.receiver, *call.arguments)), "?"))
+
+
 def as_text(call: Call) -> Value:
     note_typed(call, call.argument(0))
     return unchanged(call)

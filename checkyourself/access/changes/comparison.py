@@ -14,11 +14,12 @@ from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.judged import written_losses
 from checkyourself.access.changes.written.renames import Respellings
 from checkyourself.access.changes.written.rewrites import asked_anew
-from checkyourself.access.changes.written.states import is_about_state
+from checkyourself.access.changes.written.states import is_about_state, only_asks_for_a_user
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sites import line_of
-from checkyourself.dataflow.effects import EFFECTS
+from checkyourself.dataflow.effects import EFFECTS, Action
+from checkyourself.dataflow.guards import AUTHORISING, GuardKind
 from checkyourself.project.change import Change
 
 
@@ -73,10 +74,26 @@ def losses(change: Change, before: Handler, after: Handler) -> list[Loss]:
     """Each protection once, the gravest first."""
     both = Versions(change, before, after)
     found = (*lost_guards(both), *lost_filters(both), *lost_rate_limit(both))
+    found = tuple(
+        loss._replace(fate=Fate.UNCONFIRMED) if _may_be_sign_in(both, loss) else loss
+        for loss in found
+    )
     once: dict[tuple[str, str], Loss] = {}
     for loss in sorted(found, key=lambda loss: (-loss.fate, not loss.is_grave, len(loss.needed))):
         once.setdefault((loss.kind, loss.needed), loss)
     return list(once.values())
+
+
+def _may_be_sign_in(both: Versions, loss: Loss) -> bool:
+    """A test that was not understood went with one way to find the caller, and there is another."""
+    old, new = both.old.handler, both.new.handler
+    places = [place for place in old.doing(Action.ENFORCE) if place.site == loss.site]
+    kinds = {kind for place in places for kind in place.enforces.kinds} & AUTHORISING
+    if kinds != {GuardKind.NOT_UNDERSTOOD} or not both.new.always.plausible:
+        return False
+    is_gone = both.spots(places).isdisjoint(map(both.spot, new.doing(Action.ENFORCE)))
+    is_ported = old.framework != new.framework and bool(loss.replacement)
+    return is_gone and (is_ported or only_asks_for_a_user(both.change.base, loss.site))
 
 
 def still_at(change: Change, handler: Handler) -> tuple[str, int] | None:

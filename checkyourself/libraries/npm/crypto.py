@@ -19,6 +19,12 @@ LIBRARY = Library(
         "gives:Data",
     ),
     Model(
+        "createHash.**.digest",
+        builtins.digest,
+        "crypto.createHash('sha256').update(input.text).digest()",
+        "gives:derived",
+    ),
+    Model(
         "{,webcrypto.}subtle.verify verify createVerify.**.verify",
         sessions.signature_verdict,
         "crypto.verify('sha256', input.text, key, input.signature)",

@@ -1,7 +1,7 @@
-"""Refusals that turn on the state of a row, and not on who asks for it."""
+"""Refusals that ask less of the caller, as they are written, than the interpreter took them to."""
 
 from checkyourself.access.changes.written.logic import Logic, TooLarge
-from checkyourself.access.changes.written.questions import mentions_caller, question_in
+from checkyourself.access.changes.written.questions import Topic, mentions_caller, question_in
 from checkyourself.access.changes.written.reach import Reach
 from checkyourself.access.changes.written.terms import chain_in, is_constant, term_of
 from checkyourself.dataflow.effects import Refusal, Site
@@ -16,14 +16,11 @@ def is_about_state(project: Project, site: Site) -> bool:
 
     Such a test can show that a look-up by owner found something, but it refuses nobody for that.
     """
-    branch = root_of(project, site.path).at(site.start, site.end)
-    branch = branch if branch and branch.op is Op.IF else branch and branch.holder(Op.IF)
-    function = branch and branch.around(Op.FUNCTION)
-    if not branch or not function:
-        return False
     try:
-        reach = Reach(logic := Logic(), function)
-        atoms = logic.atoms_of(reach.conditions.of(term_of(branch.part(0))))
+        reach, atoms = _test_at(project, site)
+        if reach is None:
+            return False
+        logic = reach.logic
         errors, denials = reach.stopped(Refusal.ERROR), reach.stopped(Refusal.MISSING)
         is_plain = set(atoms).isdisjoint(logic.atoms_of(denials))
         needs_row = any(logic.needs(errors, atom, True) for atom in atoms)
@@ -32,6 +29,27 @@ def is_about_state(project: Project, site: Site) -> bool:
     origins = reach.conditions.origins
     asks = any(question_in(atom, origins) or mentions_caller(atom, origins) for atom in atoms)
     return is_plain and needs_row and not asks and all(map(_reads_a_column, atoms))
+
+
+def only_asks_for_a_user(project: Project, site: Site) -> bool:
+    """`if (!user)` depends on all that the user was made from, and tests none of it."""
+    try:
+        reach, atoms = _test_at(project, site)
+    except (TooLarge, RecursionError):
+        return False
+    asked = [question_in(atom, reach.conditions.origins) for atom in atoms] if reach else []
+    return bool(asked) and all(one and one.topic is Topic.SIGN_IN for one in asked)
+
+
+def _test_at(project: Project, site: Site) -> tuple[Reach | None, list[Node]]:
+    """The function that has an `if` here, and the atoms of its test."""
+    branch = root_of(project, site.path).at(site.start, site.end)
+    branch = branch if branch and branch.op is Op.IF else branch and branch.holder(Op.IF)
+    function = branch and branch.around(Op.FUNCTION)
+    if not branch or not function:
+        return None, []
+    reach = Reach(Logic(), function)
+    return reach, reach.logic.atoms_of(reach.conditions.of(term_of(branch.part(0))))
 
 
 def _reads_a_column(atom: Node) -> bool:
