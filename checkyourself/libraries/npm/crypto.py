@@ -22,7 +22,7 @@ LIBRARY = Library(
         "createHash.**.digest",
         builtins.digest,
         "crypto.createHash('sha256').update(input.text).digest()",
-        "gives:derived",
+        "gives:Data",
     ),
     Model(
         "{,webcrypto.}subtle.verify verify createVerify.**.verify",
