@@ -56,5 +56,6 @@ def _reads_a_column(atom: Node) -> bool:
     if atom.op is Op.COMPARE and is_constant(atom.parts[1]):
         atom = atom.parts[0]
     names = chain_in(atom)
-    is_telling = any(map(callers.is_standing, names)) or any(map(people.names_holder, names))
+    tests = callers.names_standing, callers.is_about_access, people.names_holder
+    is_telling = any(test(name) for name in names for test in tests)
     return atom.op is Op.MEMBER and not is_telling and not callers.is_error(atom.text)
