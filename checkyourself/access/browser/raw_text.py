@@ -30,7 +30,7 @@ _FINDS_TAGS = Regex(r"^\[[^\]^]{0,20}<")
 _MARKUP = Regex(r"<[a-z]")
 _STORED = Regex(
     r"\.json\(|fetch\w*\(|axios|\.select\(|use(?:Query|SWR|Fetch|LoaderData)|getDocs?\("
-    r"|\.data\(|\bapi\w*[.(]|prisma\.|\bdb\.|Service\.\w+\(|^\$\.|^(?:get|load)[A-Z]\w*\("
+    r"|\.data\(|\bapi\w*[.(]|prisma\.|\bdb\.|Service\.\w+\(|^\$\.(?:ajax|get|post)|^(?:get|load)[A-Z]\w*\("
 )
 _ADDRESS = Regex(
     r"location\.(?:search|hash)|use(?:Search)?Params\(|(?i:(?:search|url)Params)\.get\("
