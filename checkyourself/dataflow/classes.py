@@ -1,7 +1,8 @@
 """The project's own classes: their members and their ancestors."""
 
+from checkyourself.dataflow.facts import definition_fact
 from checkyourself.dataflow.shapes import instance_of, primary, unresolved
-from checkyourself.dataflow.state import Frame, Interpreter, Mode, Program, definition_fact
+from checkyourself.dataflow.state import Frame, Interpreter, Mode, Program
 from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import (
     Class,

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from checkyourself.dataflow import classes, hollow, inertness, patterns, summaries
 from checkyourself.dataflow.effects import Opacity, Refusal, Site
+from checkyourself.dataflow.facts import under_way
 from checkyourself.dataflow.guards import meet_all
 from checkyourself.dataflow.lattice import assuming, either
 from checkyourself.dataflow.shapes import (
@@ -15,7 +16,7 @@ from checkyourself.dataflow.shapes import (
     written,
 )
 from checkyourself.dataflow.sources import input_member, named_argument
-from checkyourself.dataflow.state import Activation, Exit, Frame, Interpreter, Mode, under_way
+from checkyourself.dataflow.state import Activation, Exit, Frame, Interpreter, Mode
 from checkyourself.dataflow.taint import Source, taint
 from checkyourself.dataflow.values import (
     NONE,

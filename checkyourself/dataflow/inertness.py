@@ -6,8 +6,9 @@ be run again. This is only a shortcut, and goes by no name.
 """
 
 from checkyourself.dataflow.effects import Action, Effect, Site
+from checkyourself.dataflow.facts import definition_fact
 from checkyourself.dataflow.shapes import is_keywords
-from checkyourself.dataflow.state import EffectError, Interpreter, Mode, Program, definition_fact
+from checkyourself.dataflow.state import EffectError, Interpreter, Mode, Program
 from checkyourself.dataflow.summaries import Runner
 from checkyourself.dataflow.taint import Source, Taint
 from checkyourself.dataflow.values import (

@@ -1,7 +1,8 @@
 """What a name stands for: a variable, or whatever the module graph leads to."""
 
+from checkyourself.dataflow.facts import definition_fact
 from checkyourself.dataflow.shapes import unresolved
-from checkyourself.dataflow.state import Interpreter, Program, definition_fact
+from checkyourself.dataflow.state import Interpreter, Program
 from checkyourself.dataflow.values import (
     Data,
     Function,

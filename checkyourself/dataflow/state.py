@@ -1,12 +1,10 @@
 """The interpreter's state, and the operations through which its parts reach each other."""
 
-import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
-from weakref import WeakKeyDictionary
+from typing import NamedTuple, Protocol
 
 from checkyourself.dataflow.effects import ONLY_LOOKS, Action, Effect, Field, Opacity, Refusal, Site
 from checkyourself.dataflow.guards import UNCONFIRMED, UNGUARDED, Guards, meet_all
@@ -28,16 +26,13 @@ from checkyourself.dataflow.values import (
 from checkyourself.languages.ir import Node
 from checkyourself.languages.language import Language
 from checkyourself.languages.lowered import language_of
-from checkyourself.project.facts import Project, fact
+from checkyourself.project.facts import Project
 
 # The statements and calls that one request, with all that it calls, may take.
 _FUEL = 300_000
 
 # A file, and where a function starts and ends in it.
 Span = tuple[str, int, int]
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Mode(Enum):
@@ -111,61 +106,6 @@ class Program(NamedTuple):
     def start(self, path: str, mode: Mode = Mode.SETUP) -> "Interpreter":
         """A new interpreter, at the top level of a file."""
         return self.interpreter(self, path, mode)
-
-
-def program_fact(
-    function: Callable[Concatenate[Program, P], T],
-) -> Callable[Concatenate[Program, P], T]:
-    """As `fact`, for a function of a program."""
-    run: Callable[..., T] = function
-
-    @fact
-    def of_project(project: Project, models: Models, interpreter: Any, *args: object) -> T:
-        return run(Program(project, models, interpreter), *args)
-
-    @functools.wraps(function)
-    def remembered(program: Program, /, *args: P.args, **_: P.kwargs) -> T:
-        return of_project(*program, *args)
-
-    return remembered
-
-
-class UnderWay:
-    """What is being computed for a project: facts that may be cyclic, and function summaries."""
-
-    def __init__(self) -> None:
-        self.facts: set[Hashable] = set()
-        self.functions: set[Span] = set()
-
-
-_UNDER_WAY: WeakKeyDictionary[Project, UnderWay] = WeakKeyDictionary()
-
-
-def under_way(project: Project) -> UnderWay:
-    return _UNDER_WAY.get(project) or _UNDER_WAY.setdefault(project, UnderWay())
-
-
-def definition_fact(
-    function: Callable[Concatenate[Program, P], T],
-) -> Callable[Concatenate[Program, P], T | None]:
-    """A fact about a definition. None where the scanned code makes one depend on itself."""
-
-    @program_fact
-    def alone(program: Program, /, *args: P.args, **options: P.kwargs) -> T:
-        state = under_way(program.project)
-        outer, state.functions = state.functions, set()
-        state.facts.add((function, *args))
-        try:
-            return function(program, *args, **options)
-        finally:
-            state.facts.discard((function, *args))
-            state.functions = outer
-
-    def unless_cyclic(program: Program, /, *args: P.args, **options: P.kwargs) -> T | None:
-        cyclic = (function, *args) in under_way(program.project).facts
-        return None if cyclic else alone(program, *args, **options)
-
-    return unless_cyclic
 
 
 @dataclass

@@ -9,18 +9,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from checkyourself.dataflow.effects import Effect, Refusal, Site, distinct
+from checkyourself.dataflow.facts import program_fact, under_way
 from checkyourself.dataflow.guards import UNGUARDED, Guards
 from checkyourself.dataflow.shapes import choices, fields_in, items_of
-from checkyourself.dataflow.state import (
-    MAKE,
-    Interpreter,
-    Mode,
-    Program,
-    Registration,
-    Span,
-    program_fact,
-    under_way,
-)
+from checkyourself.dataflow.state import MAKE, Interpreter, Mode, Program, Registration, Span
 from checkyourself.dataflow.values import (
     UNKNOWN,
     Fields,

@@ -2,6 +2,7 @@
 
 from checkyourself.dataflow import classes
 from checkyourself.dataflow.effects import Action
+from checkyourself.dataflow.facts import program_fact
 from checkyourself.dataflow.fields import fields_of
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
@@ -14,7 +15,7 @@ from checkyourself.dataflow.shapes import (
     written,
 )
 from checkyourself.dataflow.sources import input_member, request_value, rows_of
-from checkyourself.dataflow.state import Program, program_fact
+from checkyourself.dataflow.state import Program
 from checkyourself.dataflow.taint import UNTAINTED, Source, of_column, recast
 from checkyourself.dataflow.values import (
     NONE,
