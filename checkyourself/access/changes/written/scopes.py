@@ -55,7 +55,7 @@ def _leaves_the_rows(call: Cursor, difference: Difference) -> bool:
         is_used = name in names_in(term_of(difference.functions[-1][1]))
         return is_used and name in names_in(term_of(store.part(1))) and not difference.new
     if not difference.new:
-        return _is_condition(call) and call.around(Op.CALL) not in _calls(difference.old)
+        return _is_condition(call) and call.around(Op.CALL) not in list(_calls(difference.old))
     if any(call_of(part) == call for part in difference.old):
         return any(map(call_of, difference.new))
     if len(difference.old) != 1 or len(difference.new) != 1:
