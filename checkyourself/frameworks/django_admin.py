@@ -21,7 +21,6 @@ from checkyourself.project.regex import Regex
 
 _REGISTERS = Keywords("admin.register", "site.register", "@register")
 _REGISTER = Regex(rb"(?:\b(?:admin|\w*site)\.|@)(register)\(")
-_SITE = externals.library("pypi", "django.contrib.admin", "site")
 # The methods of an admin class that its pages call with the request.
 _HOOKS = (
     *("changelist_view", "add_view", "change_view", "changeform_view", "delete_view"),
@@ -81,8 +80,9 @@ def added_patterns(project: Project, admin: Value) -> tuple[str, Value] | None:
     program = program_of(project)
     if not isinstance(admin, Class | Instance) or not classes.declared(program, admin, "get_urls"):
         return None
-    site, fields = admin.closure.site, (("admin_site", _SITE),)
-    interp, instance = program.start(site.path), instance_of(admin, fields, (_SITE,))
+    admin_site = externals.library("pypi", "django.contrib.admin", "site")
+    site, fields = admin.closure.site, (("admin_site", admin_site),)
+    interp, instance = program.start(site.path), instance_of(admin, fields, (admin_site,))
     return site.path, interp.call(classes.member(interp, instance, "get_urls"), (), site)
 
 
