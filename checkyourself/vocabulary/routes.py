@@ -15,7 +15,9 @@ is_entrance = Words(
 _SIGN_IN = "log_?in sign_?in authenticate password otp 2fa mfa ^token$ token_auth"
 is_sign_in_route = Words(_SIGN_IN)
 # Those, and where anyone can have an account made or a code sent.
-is_way_in = Words(_SIGN_IN, "sign_?up register$ registration$ magic_link forgot ^reset")
+is_way_in = Words(
+    _SIGN_IN, "sign_?up register$ registration$ magic_link forgot ^reset auth_refresh"
+)
 is_public_form = Words(
     "contact newsletter subscribe waitlist feedback inquiry enquiry lead apply track analytics "
     "collect health$ health_?check healthz ping public guest donate donation rsvp checkout quote "

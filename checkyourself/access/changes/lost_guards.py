@@ -43,6 +43,8 @@ def lost_guards(both: Versions) -> Iterator[Loss]:
             if all(is_covered(clause, guards) for guards in before):
                 yield from _judged(both, clause, effect, effect.guards, on_every_path=True)
     for clause in sorted(old.handler.admitted - new.handler.admitted, key=sorted):
+        if is_check(clause) and is_covered(clause, new.always):
+            continue  # The handler turns strangers away itself.
         places = old.places_of(clause)
         if places and not old.effects and _keeps_its_body(both, places[0]):
             spots = both.spots(places)

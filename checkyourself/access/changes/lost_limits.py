@@ -15,6 +15,11 @@ from checkyourself.vocabulary.routes import is_way_in
 def lost_rate_limit(both: Versions) -> Iterator[Loss]:
     old, new = both.old.handler, both.new.handler
     limits, left = _limits(old), _limits(new)
+    if _are_in_time(limits) and left and not _are_in_time(left):
+        is_moved = old.anywhere == new.anywhere and is_way_in(new.route)
+        if is_moved and (edit := evidence.edit_at(both.change, old, limits)):
+            yield Loss(new, Fate.REMOVED, "rate limit", "a rate limit", limits[0].site, edit)
+        return
     tests_password = new.doing(Action.PASSWORD_TEST) and not new.admitted.signed_in
     is_entrance = is_way_in(new.route) and new.method != "GET"
     # One that the whole app shares may stay, and is far looser than sign-in's own.
@@ -36,6 +41,11 @@ def has_own_limit(both: Versions) -> bool:
     first, last = evidence.header_of(head, entry)
     sites = (site for limit in _limits(both.new.handler) for site in (limit.site, *limit.trail))
     return any(site.path == entry.path and first <= line_of(head, site) <= last for site in sites)
+
+
+def _are_in_time(limits: list[Effect]) -> bool:
+    """A limit that only those reach who have signed in counts no wrong guess."""
+    return any(not limit.guards.signed_in for limit in limits)
 
 
 def _limits(handler: Handler) -> list[Effect]:

@@ -105,12 +105,13 @@ def _of_validity(atom: Node, origins: Mapping[str, Node]) -> Question | None:
         return Question(Topic.LIMIT, None)
     is_timed = (is_order or atom.op is Op.FIELD) and any(map(callers.is_expiry, names))
     is_flag = atom.op in (Op.MEMBER, Op.CALL, Op.FIELD) and any(map(callers.is_spent, names[:2]))
-    if not is_timed and not is_flag:
+    is_live = atom.op is Op.MEMBER and callers.is_in_good_standing(atom.text)
+    if not (is_timed or is_flag or is_live):
         return None
     if atom.op is Op.FIELD:
         queries = (value for value in origins.values() if names[0] in names_in(value))
         names = [name for query in queries for name in chain_in(query)]
-    passes = True if atom.op is Op.FIELD else None if is_timed else False
+    passes = True if atom.op is Op.FIELD or is_live else None if is_timed else False
     return Question(Topic.RIGHT, passes) if any(map(callers.is_credential, names)) else None
 
 

@@ -24,8 +24,6 @@ class Work(NamedTuple):
 
 # A function that returns nothing has passed its caller.
 END = Work((), 0)
-# `done(null, false)`: no error, and no user.
-_NOBODY = [(Op.LITERAL, "null"), (Op.LITERAL, "false")]
 
 
 class Stop(NamedTuple):
@@ -165,6 +163,8 @@ def _reply(statement: Cursor) -> Refusal:
         return Refusal.NONE
     term = term_of(statement)
     chain = chain_in(term)
+    if _gives_nobody(term):
+        return Refusal.DENIED
     if any(map(only_reports, chain)) or not any(map(callers.answers, chain)):
         return Refusal.NONE
     if is_python(statement.path) and not callers.raises(chain[-1]):
@@ -172,11 +172,18 @@ def _reply(statement: Cursor) -> Refusal:
     return _refusal_in(term)
 
 
+def _gives_nobody(call: Node) -> bool:
+    """Passport's `done(null, false)`: no error, and no user."""
+    given = [part.text for part in call.parts[1:3] if part.op is Op.LITERAL]
+    is_done = call.op is Op.CALL and call.parts[0].text in ("done", "cb")
+    return is_done and given in (["null", "false"], ["null", "null"])
+
+
 def _refusal_in(value: Node) -> Refusal:
     if value.op in (Op.LITERAL, Op.TEXT, Op.LIST) and not value.parts:
         is_empty = value.op is Op.LIST or value.text in ("null", "false", "")
         return Refusal.EMPTY if is_empty else Refusal.NONE
-    if value.op is Op.CALL and [part[:2] for part in value.parts[1:3]] == _NOBODY:
+    if _gives_nobody(value):
         return Refusal.DENIED
     parts = list(subterms(value))
     if value.op not in (Op.CALL, Op.OBJECT, Op.LIST) or any(p.op is Op.FUNCTION for p in parts):
