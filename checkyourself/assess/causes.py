@@ -43,7 +43,8 @@ def whole(root: Finding, parts: Sequence[Finding]) -> Finding:
     parts = sorted(parts, key=by_priority)
     opened = [part for part in parts if part.id != root.id]
     severity, first = max(root.severity, parts[0].severity), parts[0]
-    places = first_few(list(dict.fromkeys(f"`{p.place}`" for p in opened if p.place)), _NAMED)
+    named = (f"`{part.place}`" for part in opened if part.place not in ("", root.place))
+    places = first_few(list(dict.fromkeys(named)), _NAMED)
     shown = root if root.location else first
     exceptions = list(dict.fromkeys(part.exception for part in parts if part.exception))
     suits_none = not root.location and all(part.exception for part in parts)
@@ -55,7 +56,7 @@ def whole(root: Finding, parts: Sequence[Finding]) -> Finding:
         waiver=first.waiver,
         location=shown.location,
         excerpt=shown.excerpt,
-        cause=f"{opened[0].title}." if opened else "",
+        cause=next((f"{part.title}." for part in opened if part.title != root.title), ""),
         evidence=(*root.evidence, *(f"{part.location} {part.title}" for part in opened)),
         members=tuple(
             Member(part.fingerprint, part.place, max(part.severity, severity), part.location)

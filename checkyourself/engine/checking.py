@@ -18,6 +18,7 @@ from checkyourself.project.paths import suffix_of
 from checkyourself.project.waivers import inline_waivers
 from checkyourself.rules.catalogue import all_checks, all_rules, families
 from checkyourself.rules.checks import FileCheck, Outcome, ProjectCheck
+from checkyourself.rules.repeats import with_shared_roots
 
 Check = FileCheck | ProjectCheck
 
@@ -68,8 +69,8 @@ def run_checks(
         if isinstance(outcome, Skipped) and outcome.path in listed:
             lost_by.setdefault(outcome, []).extend(check.rules)
     skipped = (_weighed(part, lost, project.config) for part, lost in lost_by.items())
-    found = _rooted(_identified(findings, project.config), project.config)
-    return Checked(found, sorted({*skipped, *project.unread()}))
+    found = with_shared_roots(_identified(findings, project.config))
+    return Checked(_rooted(found, project.config), sorted({*skipped, *project.unread()}))
 
 
 def run_change_checks(changes: Sequence[Change], rules: Collection[str]) -> list[Finding]:

@@ -92,6 +92,7 @@ def _first_sightings(
 def _as_history(finding: Finding, commit: str) -> Finding:
     return finding._replace(
         commit=commit,
+        root=None,
         title=f"{finding.title}, in commit {commit[:7]}",
         risk="A later commit removes it, but anyone who can read the branch can still read it. "
         + finding.risk,

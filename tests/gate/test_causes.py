@@ -12,6 +12,7 @@ from checkyourself.model.finding import Severity
 from checkyourself.render.json import finding_json
 from tests.support.gates import run_gate
 from tests.support.projects import MemorySnapshot, findings_in
+from tests.support.tokens import make_token
 
 CONFIG = ".checkyourself.yml"
 START = """import express from "express";
@@ -255,3 +256,33 @@ def test_saved_scans_are_compared_by_their_parts(hollow):
     for before in (one_by_one, gathered):
         [(added, _)] = compared(before, saved(scan(new).findings), Severity.P1)[0].regressions
         assert [member.name for member in added.members] == ["DELETE /stop/:id"]
+
+
+def test_one_key_in_several_files_is_one_finding_and_a_part_is_waived_alone():
+    key = make_token("github-pat")
+    files = {"a.md": key, "b.md": key, "c.md": key}
+    [cause] = blocks(files)
+    [rest] = blocks(files | waiving(cause.parts[0].id))
+
+    assert [part.path for part in cause.parts] == ["a.md", "b.md", "c.md"]
+    assert (rest.id, len(rest.parts)) == (cause.id, 2)
+    assert not blocks({"a.md": key} | waiving(cause.id))
+
+
+def test_an_env_file_stands_for_the_secrets_in_it():
+    [cause] = blocks(
+        {".env": f"GITHUB_TOKEN={make_token('github-pat')}\nJWT_SECRET=r8Kq2mVx7Lw4Zt9b\n"}
+    )
+
+    assert cause.title == "`.env` is committed with secrets in it"
+    assert len(cause.parts) == 3
+    assert "git rm --cached" in cause.fix
+    assert "GitHub" in cause.fix
+
+
+def test_an_open_entry_point_is_one_finding_for_all_rules():
+    ask = MODEL.replace("=> new", "=> db.trip.deleteMany({ where: req.body }) && new")
+    [cause] = blocks(app(more=ask + route("stop", CHECK)))
+
+    assert {part.rule for part in cause.parts} == {"handler-no-auth", "llm-endpoint-no-auth"}
+    assert cause.title == cause.parts[0].title

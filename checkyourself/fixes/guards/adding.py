@@ -57,7 +57,12 @@ def guard_handler(project: Project, finding: Finding, any_rank: bool = False) ->
             summary = f"Guard `{handler.label}` with {borrowed.name}, as `{donor.label}` is."
             caveat = _caveat(handler, calls, with_rank)
             yield Proposal(summary, {finding.path: target.edited(borrowed.edits)}, caveat)
-    if not found and finding.root and not finding.root.covers_later:
+    if (
+        not found
+        and finding.root
+        and not finding.root.covers_later
+        and finding.root.place != finding.place
+    ):
         yield f"Put its cause right instead: {finding.root.title}."
     elif not found:
         wanted = "tests for an administrator" if with_rank else "checks for a signed-in user"

@@ -88,4 +88,5 @@ def admin_routes(subject: Subject) -> Iterator[Finding]:
             hits=(Hit(effect, SEVERITIES[gravity]) for effect, gravity in found),
             severity=SEVERITIES[gravity],
             at_entry=True,
+            root=NO_ROLE_CHECK.finding(None, "several", title="Admin routes accept any user"),
         )
