@@ -11,7 +11,7 @@ from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info, is_shipped, shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import values_named
-from checkyourself.languages.shapes import dotted_name, is_literal
+from checkyourself.languages.shapes import argument, dotted_name, is_literal
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -49,6 +49,8 @@ _HOST_FILES = ("Procfile", "render.yaml", "railway.json", "railway.toml")
 class DebugSetting(NamedTuple):
     framework: str
     location: Location
+    # It listens only on its own machine, and nothing shows that production starts it.
+    is_local: bool
 
 
 class DevelopmentCommand(NamedTuple):
@@ -63,9 +65,15 @@ def debug_settings(project: Project, path: str) -> Iterator[DebugSetting]:
     for name, value in values_named(project, path, ("DEBUG", "debug")):
         framework = _framework_in_debug(value) if is_literal(value, "true") else ""
         if framework and is_used_in_production(value, "DEBUG" if framework == "Django" else ""):
-            yield DebugSetting(
-                framework, locate(path, project.text(path), name.start, value.span[1])
-            )
+            location = locate(path, project.text(path), name.start, value.span[1])
+            yield DebugSetting(framework, location, framework == "Flask" and _is_local(value))
+
+
+def _is_local(value: Cursor) -> bool:
+    call = None if value.holder(Op.ASSIGN) else value.around(Op.CALL)
+    if call is None or _start_commands(value.project):
+        return False
+    return argument(call, int(dotted_name(call).startswith("socketio")), "host") is None
 
 
 def development_commands(project: Project) -> Iterator[DevelopmentCommand]:

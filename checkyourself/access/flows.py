@@ -47,10 +47,15 @@ def returns(handler: Handler, read: Effect) -> list[str]:
         for response in handler.doing(Action.RESPOND)
         if not _is_better_guarded(response, read) or read.guards.signed_in
         for field in response.fields
-        if not is_answer(field.name)
+        if not is_answer(field.name) and not _is_anothers_error(field)
         for taint in field.tainted_by(Source.ROW)
         if read.is_source_of(taint)
     ]
+
+
+def _is_anothers_error(field: Field) -> bool:
+    """Nothing shows that an opaque call's error repeats what the call was given."""
+    return field.name in ("error", "errors") and bool(field.tainted_by(Source.OPAQUE))
 
 
 def prompted(handler: Handler, read: Effect) -> list[str]:

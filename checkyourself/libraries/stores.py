@@ -5,12 +5,13 @@ from checkyourself.dataflow.fields import as_field
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import filter_of, name_of, primary, text
 from checkyourself.dataflow.sources import rows_of, session
-from checkyourself.dataflow.taint import ADDED, Source
+from checkyourself.dataflow.taint import ADDED, CONTROLLED, Source
 from checkyourself.dataflow.values import (
     NEGATIVE,
     Class,
     Data,
     External,
+    Input,
     Literal,
     Object,
     Rows,
@@ -20,6 +21,7 @@ from checkyourself.dataflow.values import (
 )
 from checkyourself.libraries import filters, rows, tables
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.secrets import names_password
 
 _SYNONYMS = {
     "insertInto": "insert",
@@ -71,6 +73,8 @@ def by_model(call: Call) -> Value | None:
         return None
     if names[0] == "model" and len(names) == 2:
         return insert(call, table)
+    if names[0] == "model" and len(names) == 3 and any(map(_is_password, call.arguments)):
+        return None  # `User.login(email, password)` is the schema's own function, and no query.
     if (
         names[0] == "model"
         and len(names) > 3
@@ -81,6 +85,11 @@ def by_model(call: Call) -> Value | None:
     if table == "get_user_model":
         return then(call, start(call, "User", known_as=table))
     return then(call, start(call, table.removesuffix("Repository").removesuffix("Model")))
+
+
+def _is_password(value: Value) -> bool:
+    sent = (taint.last for taint in value.taints if taint.source in CONTROLLED)
+    return isinstance(value, Input | Data) and any(map(names_password, sent))
 
 
 def by_argument(call: Call) -> Value | None:

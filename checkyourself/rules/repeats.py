@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from checkyourself.model.finding import Finding, Severity, by_priority
 from checkyourself.model.rule import Rule, fingerprint_of
 from checkyourself.project.paths import name_of
+from checkyourself.rules.database.open_policies import PUBLIC_READ, WRITE_ALWAYS_TRUE
 from checkyourself.rules.handlers.access_rules import (
     AUTH_DISABLED,
     NO_AUTH,
@@ -14,6 +15,7 @@ from checkyourself.rules.handlers.access_rules import (
 from checkyourself.rules.handlers.causes import ANY_USERS_ID
 from checkyourself.rules.handlers.hygiene import PASSWORD_HASH
 from checkyourself.rules.handlers.inputs import UPLOAD
+from checkyourself.rules.release.advisories import VULNERABLE_DEPENDENCY
 from checkyourself.rules.secrets.env_files import ENV_FILE_COMMITTED
 from checkyourself.rules.secrets.exposed import SECRET_EXPOSED, SECRET_LIKE_ASSIGNMENT
 from checkyourself.rules.secrets.fallback import SECRET_FALLBACK
@@ -33,7 +35,7 @@ def with_shared_roots(findings: Sequence[Finding]) -> list[Finding]:
     roots = {(f.root.fingerprint, f.root.location) for f in findings if f.root}
     ranked = sorted(findings, key=by_priority)
     found = {f.id: f for f in ranked if (f.fingerprint, f.location) not in roots}
-    for causes in (_env_files, _secrets, _fallbacks, _open_entries, _hashes, _uploads):
+    for causes in _CAUSES:
         for parts, root in causes(list(found.values())):
             found |= {part.id: part._replace(root=root) for part in parts if not part.root}
     return [found.get(finding.id, finding) for finding in findings]
@@ -55,9 +57,12 @@ def _secrets(findings: Group) -> Iterator[Cause]:
         yield parts, _root(parts[0], min(part.fingerprint for part in parts), parts[0].title)
 
 
-def _fallbacks(findings: Group) -> Iterator[Cause]:
-    for parts in _grouped(_rootless(findings, SECRET_FALLBACK), lambda f: f.fingerprint):
-        yield parts, _root(parts[0], parts[0].fingerprint, parts[0].title)
+def _same_subjects(findings: Group) -> Iterator[Cause]:
+    """One setting's default in several files, or one package in several manifests."""
+    same = _rootless(findings, SECRET_FALLBACK, VULNERABLE_DEPENDENCY)
+    for parts in _grouped(same, lambda finding: (finding.fingerprint, finding.title)):
+        first = parts[0]
+        yield parts, _root(first, f"{first.fingerprint} {first.title}", first.title)
 
 
 def _open_entries(findings: Group) -> Iterator[Cause]:
@@ -72,6 +77,15 @@ def _open_entries(findings: Group) -> Iterator[Cause]:
         yield parts, next((part.root for part in parts if part.root), own)
 
 
+def _open_policies(findings: Group) -> Iterator[Cause]:
+    """A policy for all commands opens a table to readers as well as to writers."""
+    opened = _rootless(findings, WRITE_ALWAYS_TRUE, PUBLIC_READ)
+    for parts in _grouped(opened, lambda finding: (finding.location, finding.place)):
+        for write in _rootless(parts, WRITE_ALWAYS_TRUE)[:1]:
+            root = _root(write, f"{write.path} {write.fingerprint}", write.title)
+            yield parts, root._replace(place=write.place)
+
+
 def _hashes(findings: Group) -> Iterator[Cause]:
     for parts in _grouped(_rootless(findings, PASSWORD_HASH), lambda f: f.fingerprint):
         yield parts, _root(parts[0], parts[0].fingerprint, PASSWORD_HASH.title)
@@ -81,6 +95,9 @@ def _uploads(findings: Group) -> Iterator[Cause]:
     for parts in _grouped(_rootless(findings, UPLOAD), lambda finding: finding.location):
         first = parts[0]
         yield parts, _root(first, f"{first.path} {first.fingerprint}", UPLOAD.title)
+
+
+_CAUSES = _env_files, _secrets, _same_subjects, _open_entries, _open_policies, _hashes, _uploads
 
 
 def _rootless(findings: Group, *rules: Rule) -> list[Finding]:

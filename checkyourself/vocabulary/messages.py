@@ -40,6 +40,8 @@ is_submitting = Words(
 is_reaching_out = Words(
     "contact contacto contato newsletter feedback inquiry enquiry booking waitlist rsvp forgot"
 )
+# Nobody waits for an answer to these.
+is_aside = Words("feedback newsletter")
 is_admin_screen = Words("admin backoffice")
 is_reply_field = Regex(r"email(?:-address)?|tel|phone").fullmatch
 is_form_state = Words("form errors? status message success")

@@ -33,4 +33,4 @@ is_personal_figure = Words(r"balance savings revenue earnings? income spent expe
 
 is_upload_place = Words(r"uploads?_(?:dir\w*|folder|path|root) ^dest(?:ination)?$")
 is_public_folder = Words("public static")
-is_scratch_folder = Words("te?mp tmpdir gettempdir")
+is_scratch_folder = Words("te?mp tmpdir gettempdir mkdtemp tempfile temporary")

@@ -64,6 +64,8 @@ class IdleHandler(NamedTuple):
     # Its page or form is one through which people get in touch, and it asks how to answer them.
     reaches_out: bool
     asks_for_contact: bool
+    # It takes feedback or a newsletter's reader, which the app works without.
+    is_aside: bool
     # It keeps what was entered in the browser.
     keeps_data: bool
     # It logs what was entered or empties the form, as a placeholder does.
@@ -209,6 +211,7 @@ def _described(function: Cursor, actions: Actions, claims: list[Claim]) -> IdleH
         says_delivered=bool(messages.says_delivered(said)),
         reaches_out=any(map(messages.is_reaching_out, (*topic, *words_in(function)))),
         asks_for_contact=any(map(messages.is_reply_field, kinds)),
+        is_aside=bool(messages.is_aside(f"{said} {variable.text if variable else ''}")),
         keeps_data=any(
             carries_data(c) and not messages.is_form_state(called_name(c)) for c in actions.kept
         ),

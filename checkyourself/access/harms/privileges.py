@@ -7,7 +7,7 @@ from checkyourself.access.columns import column_of, holds_accounts
 from checkyourself.access.goods import takes_payments
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
-from checkyourself.access.harms.harm import GRAVE, SERIOUS, Gravity, Harm, Outcome
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Gravity, Harm, Outcome
 from checkyourself.database.columns import columns_of
 from checkyourself.database.schema.model import table_key
 from checkyourself.dataflow.effects import REFUSED, Action, Effect, Field
@@ -102,7 +102,9 @@ def _gravity(
     if effect.action is Action.ACCOUNT:
         of_account = "app_meta" in field.name or "claims" in table
     if of_account and (rights.is_privilege(name) or _ranks_users(project, table, name)):
-        return GRAVE
+        if _is_owners_team(effect):
+            return None
+        return SLIGHT if _lists_only_peers(project, table, name) else GRAVE
     stamps = (key for key in effect.fields if key.tainted_by(Source.SESSION))
     if money.is_sale(table) and any(people.is_tenant_column(key.column) for key in stamps):
         return None  # A business keeps the books of its own sales.
@@ -114,6 +116,24 @@ def _gravity(
         is_state or (money.is_paid_column(name) and money.is_sale(table))
     ) and takes_payments(project)
     return SERIOUS if is_sold and not ties.may_test_role(handler) else None
+
+
+def _is_owners_team(effect: Effect) -> bool:
+    """Only a tenant's owner gets here, and the account is in that tenant."""
+    tenants = (field for field in effect.fields if people.is_tenant_column(field.column))
+    return any(field.tainted_by(Source.SESSION) for field in tenants) and any(
+        all(g.kind is GuardKind.ROLE and {*map(snake, g.names)} == {"owner"} for g in clause)
+        for clause in effect.guards
+    )
+
+
+def _lists_only_peers(project: Project, table: str, name: str) -> bool:
+    """The schema lists all that it may hold, such as buyer and seller, and none is a rank."""
+    column = column_of(project, table, name)
+    values = [value.lower() for value in column.values] if column else []
+    is_rank = any(rights.is_high_rank(one) or rights.MEMBER_RANK.match(one) for one in values)
+    is_tested = any(map(ties.may_test_role, all_handlers(project))) if values else True
+    return not is_rank and not is_tested
 
 
 def _ranks_users(project: Project, table: str, name: str) -> bool:

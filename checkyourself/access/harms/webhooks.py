@@ -3,9 +3,9 @@
 from checkyourself.access import ties
 from checkyourself.access.handler import Handler
 from checkyourself.dataflow.effects import WRITES, Action, Effect
-from checkyourself.dataflow.taint import CONTROLLED
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.vocabulary.money import is_about_money, says_paid
-from checkyourself.vocabulary.tables import is_bookkeeping
+from checkyourself.vocabulary.tables import is_bookkeeping, is_message_part
 
 _CHANGES = (*WRITES, Action.PROCEDURE, Action.ACCOUNT, Action.BILLING, Action.MESSAGE)
 
@@ -19,6 +19,17 @@ def unverified_changes(handler: Handler) -> list[Effect]:
         if not is_bookkeeping(effect.target) and not _is_confirmed(handler, effect)
     ]
     return sorted(changes, key=lambda e: (not _moves_money(e), e.action is Action.INSERT))
+
+
+def only_answers(changes: list[Effect]) -> bool:
+    """A bot that stores nothing, and writes its own words back to the chat that an event names."""
+    return all(
+        one.action is Action.MESSAGE
+        and any(key.column == "chat_id" for other in changes for key in other.fields)
+        and not any(is_message_part(f.name) and f.tainted_by(*FROM_CALLER) for f in one.values)
+        and not any(field.tainted_by(Source.ROW) for field in one.fields)
+        for one in changes
+    )
 
 
 def is_for_payments(handler: Handler, effect: Effect) -> bool:

@@ -12,7 +12,7 @@ from checkyourself.dataflow.backward.callers import reads_of_key
 from checkyourself.dataflow.backward.destinations import next_steps
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.flows import FLOWS, origins
-from checkyourself.languages.bindings import slot_of
+from checkyourself.languages.bindings import slot_of, value_of
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
@@ -23,6 +23,7 @@ from checkyourself.languages.shapes import (
     call_given,
     call_of,
     called_name,
+    conditions_of,
     element_of,
     fields_of,
     key_of,
@@ -79,7 +80,7 @@ def samples_shown(project: Project, path: str) -> Iterator[Sample]:
         reached = _reached(data)
         for shown in filter(_is_drawn, reached):
             if not _is_showcase("", shown.path) and _is_only_made_up(shown) and is_in_use(shown):
-                is_fallback = any(map(_is_replaced, reached))
+                is_fallback = any(map(_is_replaced, reached)) or _is_empty_state(shown)
                 table = _table_of(project, name)
                 is_sure = not is_fallback and (bool(table) or _is_plainly_made_up(data, name))
                 yield Sample(name, data.location, shown.location, table, is_sure)
@@ -159,6 +160,15 @@ def _is_replaced(value: Cursor) -> bool:
     call = call_given(value)
     state = _state_given(call) if call else None
     return state is not None and not _is_only_made_up(state)
+
+
+def _is_empty_state(shown: Cursor) -> bool:
+    """Whether it is drawn only under a test of how many rows were loaded."""
+    tests = (one.test for one in conditions_of(shown) if one.encloses)
+    values = (value_of(code) for test in tests for code in test.walk(Op.FUNCTION))
+    counts = (code for value in values for code in value.walk(Op.FUNCTION) if code.op in ACCESSES)
+    rows = (count.part(0) for count in counts if last_name(count) == "length")
+    return any(not _is_only_made_up(one) for one in rows)
 
 
 def _draws(call: Cursor) -> bool:

@@ -32,7 +32,8 @@ SIMULATED_FEATURE_SHIPPED = Rule(
     "form leaves its page. A form with no handler. An admin's settings that stay in their browser. "
     "A handler that says a payment, message, order, upload or "
     "sign-up went through while none of its calls can leave the browser. P2 where it only claims "
-    "to have saved something, and where only a name or a made-up receipt shows a mock.",
+    "to have saved something or takes only feedback or a newsletter's readers, "
+    "and where only a name or a made-up receipt shows a mock.",
     quiet_on="A handler with any call that may reach a server. Apps that keep their data in the "
     "browser. A status that a clerk or a callback sets. Comments count for nothing.",
     concept="Telling a prototype's placeholders from working features",
@@ -95,7 +96,7 @@ def simulated_forms(project: Project, path: str) -> Iterator[Finding]:
             yield SIMULATED_FEATURE_SHIPPED.finding(
                 handler.location,
                 unformatted(handler.claim),
-                severity=severity,
+                severity=Severity.P2 if handler.is_aside else severity,
                 place=handler.name,
                 cause="Their handlers show a success message and make no request.",
             )

@@ -179,6 +179,7 @@ def _webhook(subject: Subject) -> Iterator[Finding]:
     optional = all(change.guards.attempted for change in changes)
     fails_open = any(change.guards.fails_open for change in changes)
     severities = (P1, P1 if fails_open else P2) if optional else (P0, P1)
+    severities = (P2, P2) if webhooks.only_answers(changes) else severities
     hits = [Hit(one, severities[not webhooks.is_for_payments(handler, one)]) for one in changes]
     effect, severity, _ = hits[0]
     is_minor = optional and not webhooks.is_for_payments(handler, effect)

@@ -21,7 +21,7 @@ DEV_MODE_IN_PRODUCTION = Rule(
     verify="On the deployed app, a request that fails shows a plain error page.",
     fires_on="A literal `DEBUG = True` in the only Django settings, or debug switched on in the "
     "Flask or FastAPI app that is deployed. A development server or auto-reload in the only "
-    "image or the Procfile is P2.",
+    "image or the Procfile is P2, as is an `app.run` with no `host` that nothing is seen to start.",
     quiet_on="A development file beside a production one; a value from the environment; "
     "`app.run(debug=True)` where a server such as gunicorn imports the app.",
     concept="Separate settings for development and production",
@@ -30,12 +30,12 @@ DEV_MODE_IN_PRODUCTION = Rule(
 
 @file_check(DEV_MODE_IN_PRODUCTION, suffixes=PYTHON, keywords=DEBUG_WORDS)
 def debug_in_code(project: Project, path: str) -> Iterator[Finding]:
-    for framework, location in debug_settings(project, path):
+    for framework, location, is_local in debug_settings(project, path):
         yield DEV_MODE_IN_PRODUCTION.finding(
             location,
             f"{framework} debug",
             title=f"{framework} runs in debug mode in production",
-            severity=Severity.P2 if may_be_overridden(project, path) else Severity.P1,
+            severity=Severity.P2 if is_local or may_be_overridden(project, path) else Severity.P1,
             fix='Use `os.environ.get("DEBUG") == "1"` in place of `True`, and set `DEBUG=1` only '
             "on your own machine.",
         )
