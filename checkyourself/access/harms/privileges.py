@@ -128,12 +128,16 @@ def _is_owners_team(effect: Effect) -> bool:
 
 
 def _lists_only_peers(project: Project, table: str, name: str) -> bool:
-    """The schema lists all that it may hold, such as buyer and seller, and none is a rank."""
+    """The schema lists all that it may hold, such as buyer and seller, and none gives a right."""
     column = column_of(project, table, name)
     values = [value.lower() for value in column.values] if column else []
-    is_rank = any(rights.is_high_rank(one) or rights.MEMBER_RANK.match(one) for one in values)
-    is_tested = any(map(ties.may_test_role, all_handlers(project))) if values else True
-    return not is_rank and not is_tested
+    if not values or any(rights.is_high_rank(v) or rights.MEMBER_RANK.match(v) for v in values):
+        return False
+    guards = (guard for handler in all_handlers(project) for guard, _ in handler.enforced())
+    return not any(
+        guard.kind is GuardKind.ROLE or {name, *values} & {*map(str.lower, guard.names)}
+        for guard in guards
+    )
 
 
 def _ranks_users(project: Project, table: str, name: str) -> bool:

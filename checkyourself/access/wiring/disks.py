@@ -14,8 +14,8 @@ from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
-from checkyourself.languages.search import near, sign, values_named
-from checkyourself.languages.shapes import STORES, called_name, conditions_of, texts_in
+from checkyourself.languages.search import named, near, sign, values_named
+from checkyourself.languages.shapes import STORES, called_name, conditions_of, key_of, texts_in
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
@@ -62,6 +62,8 @@ def lost_files(project: Project) -> Iterator[LostFiles]:
             names = [n for text in texts_in(value) for n in text.split("/") if n.strip(".")]
             if not host or host.keeps_files or not _is_fixed(value) or is_mounted(project, names):
                 continue
+            if _is_a_default(value):
+                continue
             if host.has_proxy or not is_database:  # A volume may hold any folder above the file.
                 yield LostFiles(is_database, place.text, place.location, host)
                 break
@@ -106,7 +108,14 @@ def _database_files(project: Project) -> Iterator[Cursor]:
     for path in _files(project, _SQLITE):
         texts = [text for text in near(project, path, _DATABASE_FILE) if text.op is Op.TEXT]
         if texts and is_loaded(project, path) and _adds_rows(project):
-            yield from texts
+            yield from (text for text in texts if not _is_only_a_label(text))
+
+
+def _is_only_a_label(text: Cursor) -> bool:
+    """A keyword of a call that opens no database, such as the name of a file in an archive."""
+    keywords = text.around(Op.OBJECT) if text.is_part(Op.FIELD) else None
+    call = keywords.holder(Op.CALL) if keywords and keywords.text else None
+    return call is not None and not words.opens_database(f"{called_name(call)} {key_of(text)}")
 
 
 def _adds_rows(project: Project) -> bool:
@@ -135,6 +144,16 @@ def _is_fixed(value: Cursor) -> bool:
         or any(condition.encloses for condition in conditions_of(value))
         or runs_only_in_development(value)
     )
+
+
+def _is_a_default(value: Cursor) -> bool:
+    """It is kept in a variable that stands in for a setting."""
+    store = value.holder(*STORES)
+    if store is None or store.part(0).op is not Op.NAME:
+        return False
+    uses = named(value.project, value.path, (store.part(0).text,))
+    readers = filter(None, (use.holder(Op.CALL, Op.OR) for use in uses if use.index))
+    return any(code.text in _SETTINGS for reader in readers for code in reader.part(0).walk())
 
 
 def _meaning(code: Cursor) -> Cursor:

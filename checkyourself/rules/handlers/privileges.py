@@ -29,7 +29,8 @@ PRIVILEGE_FIELD = Rule(
     "organisation it names, and a NextAuth `jwt` callback that copies the browser's update (P0). "
     "A change that lets the caller choose a private row's owner is P1.",
     quiet_on="Admin-only handlers, a role tested against a list, bodies that a schema filters, and "
-    "plans set after a confirmed payment.",
+    "plans set after a confirmed payment. An owner's choice of role in their own tenant. It is P2 "
+    "where the schema lists the roles, and no handler tests any.",
     concept="mass assignment",
 )
 
