@@ -33,5 +33,4 @@ is_personal_figure = Words(r"balance savings revenue earnings? income spent expe
 
 is_upload_place = Words(r"uploads?_(?:dir\w*|folder|path|root) ^dest(?:ination)?$")
 is_public_folder = Words("public static")
-opens_database = Words("connect engine database db sqlite url uri")
 is_scratch_folder = Words("te?mp tmpdir gettempdir mkdtemp tempfile temporary")

@@ -15,7 +15,7 @@ from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import named, near, sign, values_named
-from checkyourself.languages.shapes import STORES, called_name, conditions_of, key_of, texts_in
+from checkyourself.languages.shapes import STORES, called_name, conditions_of, texts_in
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
@@ -105,17 +105,14 @@ def _target(store: Cursor) -> Iterator[str]:
 def _database_files(project: Project) -> Iterator[Cursor]:
     if not _OTHER_DATABASES.isdisjoint(technologies(project, "database")):
         return
+    found: list[Cursor] = []
     for path in _files(project, _SQLITE):
         texts = [text for text in near(project, path, _DATABASE_FILE) if text.op is Op.TEXT]
         if texts and is_loaded(project, path) and _adds_rows(project):
-            yield from (text for text in texts if not _is_only_a_label(text))
-
-
-def _is_only_a_label(text: Cursor) -> bool:
-    """A keyword of a call that opens no database, such as the name of a file in an archive."""
-    keywords = text.around(Op.OBJECT) if text.is_part(Op.FIELD) else None
-    call = keywords.holder(Op.CALL) if keywords and keywords.text else None
-    return call is not None and not words.opens_database(f"{called_name(call)} {key_of(text)}")
+            found += texts
+    # Where a setting places the database, any other file is a copy or a name for one.
+    if not any(_is_a_default(_whole_value(text)) for text in found):
+        yield from found
 
 
 def _adds_rows(project: Project) -> bool:
