@@ -75,10 +75,14 @@ def is_under(project: Project, effect: Effect, test: Effect) -> bool:
 
 def swallowed_at(project: Project, effect: Effect) -> Cursor | None:
     """The `catch` that gets the effect's error, if it only logs it or answers that all is well."""
-    for depth, site in reversed(list(enumerate(steps_to(effect)))):
+    steps = steps_to(effect)
+    for depth, site in reversed(list(enumerate(steps))):
         for catch in _catches(code_at(project, site)):
             body = list(catch.part(1).walk(Op.FUNCTION))
             if not any(code.op is Op.THROW for code in body):
+                is_heard = depth and not _is_dropped(code_at(project, steps[depth - 1]))
+                if is_heard and _has_result(catch):
+                    return None  # Its caller may tell a failure by the result.
                 is_idle = _is_idle(catch, in_handler=not depth) and not _fails_after(catch, site)
                 return catch if is_idle else None
     return None
@@ -114,11 +118,17 @@ def _catches(code: Cursor | None) -> Iterator[Cursor]:
             yield from (one for one in inner.parent.parts[2:] if words.is_any_error(one.text))
 
 
-def _is_idle(catch: Cursor, in_handler: bool) -> bool:
+def _is_dropped(call: Cursor | None) -> bool:
+    return call is not None and call.holder(Op.BLOCK) is not None
+
+
+def _has_result(catch: Cursor) -> bool:
     attempt = catch.parent
     returns = (c for c in attempt.walk(Op.FUNCTION) if c.op is Op.RETURN) if attempt else ()
-    if not in_handler and any(not is_literal(one.part(0), "null") for one in returns):
-        return False  # Its caller may tell a failure by the result.
+    return any(not is_literal(one.part(0), "null") for one in returns)
+
+
+def _is_idle(catch: Cursor, in_handler: bool) -> bool:
     for code in catch.part(1).walk(Op.CALL):
         if code.op in STORES:
             return False

@@ -82,6 +82,11 @@ def bought(project: Project, handler: Handler) -> Iterator[Grant]:
             yield from found if found or told else _as_a_whole(effect)
 
 
+def as_if_allowed(handler: Handler) -> Handler:
+    """The handler as its authors meant it, with no row rule in the way of its writes."""
+    return handler._replace(effects=tuple(e._replace(privileged=True) for e in handler.effects))
+
+
 def _waits(handler: Handler, effect: Effect) -> bool:
     """It starts an order, or notes a failure."""
     said = [one for f in effect.values if "status" in f.name.lower() for one in f.constants]
@@ -94,7 +99,8 @@ def _goods_of(project: Project, effect: Effect, field: Field) -> Goods | None:
     if not (goods.holds_standing(project, effect) or money.is_billing_table(effect.target)):
         is_status = snake(name).endswith("status") and any(map(money.is_settled, field.constants))
         is_log = money.is_payment_log(effect.target) and not _lists_items(effect)
-        return Goods.ORDER if (is_status or money.is_paid_time(name)) and not is_log else None
+        is_marked = is_status or money.is_paid_time(name) or _unlocks(effect, field)
+        return Goods.ORDER if is_marked and not is_log else None
     if effect.action is Action.UPDATE and grows(field):
         return Goods.CREDIT
     sent = (taint.last for taint in field.tainted_by(*FROM_CALLER))
@@ -104,6 +110,11 @@ def _goods_of(project: Project, effect: Effect, field: Field) -> Goods | None:
     is_paid = any(not money.is_lapsed(value) for value in field.constants)
     is_plan = money.is_plan_name(name) or money.is_package(name)
     return Goods.PLAN if is_plan and (is_paid or field.tainted_by(*FROM_CALLER)) else None
+
+
+def _unlocks(effect: Effect, field: Field) -> bool:
+    is_set = effect.action is Action.UPDATE and field.text.lower() in ("true", "1")
+    return is_set and money.is_unlocked_flag(field.column)
 
 
 def grows(field: Field) -> bool:

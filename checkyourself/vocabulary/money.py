@@ -42,6 +42,11 @@ is_payment_table = ending("payments? purchases?")
 is_order_table = ending(_ORDERS, "jobs? enrollments?")
 # A buyer places it, it can be marked as paid, and its status says whether it was.
 is_sale = whole(_ORDERS, "purchases?")
+# A buyer makes its rows, so a price in one is not the seller's word.
+is_buyers_own = whole(
+    _ORDERS, "purchases? carts? (?:order|cart|booking|purchase)_(?:items?|lines?|details?)"
+)
+is_shipping = Words("shipping delivery")
 is_payable = Words(_ORDERS, "purchases? bills? invoices? payments?")
 is_bought = whole("orders? purchases? subscriptions?")
 is_subscription = Words("subscriptions?")
@@ -140,6 +145,7 @@ is_lapsed = Words(
     r"free gratis gratuito basic none null false ^0$ cancel\w* inactive expired ended revoked "
     "past_due unpaid failed suspended paused"
 )
+is_unlocked_flag = ending("unlocked purchased paid premium has_access featured boosted promoted")
 is_paid_time = whole("paid_(?:at|on|date)")
 is_paid_until = Words(
     "(?:subscription|plan|premium|pro|membership|vip|access|paid|valid)_(?:expir[a-z]+|until|ends?)",

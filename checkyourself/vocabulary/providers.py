@@ -1,6 +1,10 @@
 """The names of providers and services, and the words that tell whose key a setting holds."""
 
+from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.words import Words
+
+_LARGE_MODEL = Regex(r"(?i)gpt-[4-9]|^o[1-9]|opus|sonnet|-pro\b|dall-e|gpt-image|sora|veo")
+_SMALL_MODEL = Regex(r"(?i)\b(?:mini|nano|lite|free)\b")
 
 
 def _set(words: str) -> frozenset[str]:
@@ -55,3 +59,8 @@ HOST_TOOLS = frozenset(
     "cadvisor node-exporter promtail alloy vector dozzle autoheal netdata agent".split()
 )
 HOST_NOTHING = frozenset("random null local time tls archive terraform template".split())
+
+
+def is_costly_model(name: str) -> bool:
+    """A provider's large text model, or one that makes pictures or video."""
+    return bool(_LARGE_MODEL.search(name)) and not _SMALL_MODEL.search(name)

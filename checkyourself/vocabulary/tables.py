@@ -65,6 +65,7 @@ is_private = Words(
     "subscriptions? contacts? leads? donations? payouts? wallets? addresses applications? "
     "tickets? keys credentials? purchases? expenses? sales medical earnings billing",
 )
+is_notice = ending("notifications? alerts?")
 # Private when they are between people, and often public otherwise.
 is_correspondence = Words(_CORRESPONDENCE, "notifications? submissions? documents?")
 is_private_collection = ending(

@@ -8,8 +8,9 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.harms.prices import own_orders
-from checkyourself.access.sign_ups import mentions
+from checkyourself.access.sign_ups import has_public_users, mentions
 from checkyourself.database.files import SQL
+from checkyourself.database.schema.model import table_key
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.languages.files import file_info, shipped
@@ -25,7 +26,7 @@ def negative_amounts(project: Project, handler: Handler) -> Iterator[Harm]:
     if purpose.is_webhook(handler) or purpose.is_for_admins(handler):
         return
     found = (*_debits(project, handler), *_totals(project, handler), *_cart_lines(project, handler))
-    for harm, sent in found:
+    for harm, sent in (*found, *_asking_prices(project, handler)):
         if ties.is_trusted(harm.effect) or ties.may_test_role(handler):
             continue
         if not _may_be_bounded(project, handler, sent):
@@ -74,7 +75,7 @@ def _pays_another(writes: list[Effect], debit: Effect, sent: Taint) -> bool:
         field.tainted_by(Source.SUM) and sent.name in {taint.name for taint in field.taints}
         for write in writes
         for field in write.values
-        if write.target == debit.target and write.keys != debit.keys
+        if table_key(write.target) == table_key(debit.target) and write.keys != debit.keys
         if not any(key.tainted_by(Source.SESSION) for key in write.keys)
     )
 
@@ -113,6 +114,36 @@ def _charges_for_carts(project: Project) -> bool:
         for field in filter(_is_total, charge.values)
         for taint in field.tainted_by(Source.ROW)
     )
+
+
+def _asking_prices(project: Project, handler: Handler) -> Iterator[tuple[Harm, Taint]]:
+    """A user stores the price now, and it is taken from the balance of whoever buys."""
+    for effect in handler.doing(Action.INSERT, Action.UPDATE):
+        for field in effect.values if effect.privileged and effect.guards.signed_in else ():
+            sent = [t for t in field.tainted_by(*CONTROLLED) if money.is_signed_number(t.last)]
+            if not sent or not has_public_users(project):
+                continue
+            balance = _debited_by(project).get((table_key(effect.target), field.column))
+            if balance and not _has_bound(project, field.column):
+                yield Harm(SERIOUS, effect, Outcome.SET_COLUMN, balance), sent[0]
+
+
+@lesson
+def _debited_by(project: Project) -> dict[tuple[str, str], str]:
+    """The columns whose value is taken from a balance that is worth something, with its name."""
+    return {
+        (table_key(price.table), price.last): balance_in(field)
+        for handler in all_handlers(project)
+        for writes in [handler.doing(Action.UPDATE)]
+        for debit in writes
+        if debit.privileged and debit.tainted_by(Source.SESSION)
+        for field in filter(is_debit, debit.values)
+        for price in field.tainted_by(Source.ROW)
+        if table_key(price.table) != table_key(debit.target) and _is_relative(handler, debit, field)
+        if goods.holds_standing(project, debit) or money.is_wallet_table(debit.target)
+        if goods.sells(project) or _pays_another(writes, debit, price)
+        if not mentions(project, handler, money.CLAMPS)
+    }
 
 
 def _may_be_bounded(project: Project, handler: Handler, sent: Taint) -> bool:

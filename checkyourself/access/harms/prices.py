@@ -8,6 +8,7 @@ from checkyourself.access.goods import takes_payments
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.database.columns import all_columns
 from checkyourself.dataflow.effects import QUERIES, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, lesson
@@ -30,7 +31,7 @@ def chosen_prices(project: Project, handler: Handler) -> Iterator[Harm]:
             gravity = GRAVE if money.is_price(name) else SERIOUS
         else:
             is_charged = takes_payments(project) and not _is_priced_apart(project, effect.target)
-            gravity = SERIOUS if is_charged else SLIGHT
+            gravity = SERIOUS if is_charged or _is_paid_on_delivery(project, effect) else SLIGHT
         yield Harm(gravity, effect, Outcome.SET_PRICE, field.column, name)
 
 
@@ -77,6 +78,16 @@ def own_orders(project: Project, handler: Handler) -> list[Effect]:
         if effect.privileged and money.is_sale(effect.target)
         if not effect.guards.attempted or _is_for_caller(project, effect)
     ]
+
+
+def _is_paid_on_delivery(project: Project, order: Effect) -> bool:
+    """With no provider, the order's total is the bill for goods that have a price of their own."""
+    is_sent = any(money.is_shipping(field.name) for field in order.values)
+    has_prices = any(
+        money.is_price_list(table) and any(map(money.is_list_price, columns))
+        for table, columns in all_columns(project).items()
+    )
+    return is_sent and has_prices and not takes_payments(project)
 
 
 def _is_priced_apart(project: Project, table: str) -> bool:

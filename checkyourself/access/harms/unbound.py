@@ -19,6 +19,8 @@ from checkyourself.vocabulary import money, people
 def unbound_grants(project: Project, handler: Handler) -> Iterator[Harm]:
     if not handler.doing(Action.CONFIRM, Action.SIGNATURE_TEST) or purpose.is_for_admins(handler):
         return
+    # Row rules know nothing of the payment, so they cannot tie a write to it.
+    handler = receipts.as_if_allowed(handler)
     for grant in receipts.bought(project, handler):
         payment = payment_named(handler, grant.effect)
         if not payment or ties.is_by_admin(grant.effect) or is_for_staff(project, handler):
@@ -54,7 +56,10 @@ def _harm(project: Project, handler: Handler, grant: Grant, payment: set[str]) -
         return None
     if any(e.action is not Action.INSERT and e.tainted_by(Source.SESSION) for e in lookups):
         return None  # The payment was recorded for this user when it was started.
-    if picked := _picked(grant, keys, payment) or _cart_of(effect):
+    # What a row had to match along with the payment's id belongs to that payment.
+    joint = (one for one in lookups if any(map(is_of_payment, one.keys)))
+    matched = {t.name for one in joint for key in one.keys for t in key.tainted_by(*FROM_CALLER)}
+    if picked := _picked(grant, keys, payment | matched) or _cart_of(effect):
         return Harm(gravity, effect, Outcome.PAY_FOR_ANOTHER, column, picked)
     is_kept = effect.action is Action.INSERT and any(map(is_of_payment, effect.values))
     is_tied = lookups or Source.SESSION in compared or _is_for_payer(effect) or is_kept

@@ -10,6 +10,7 @@ from checkyourself.database.generated_types import typed_tables
 from checkyourself.database.migrations.definitions import elements
 from checkyourself.database.sql.grammar import Name
 from checkyourself.database.uses.supabase import references_of, text_of
+from checkyourself.database.validators import values_demanded
 from checkyourself.languages.ir import Op
 from checkyourself.languages.shapes import arguments_of, called_name, field_of
 from checkyourself.project.facts import Project
@@ -73,6 +74,11 @@ class Definitions:
                 if column and value not in allowed and self._is_closed(table, column):
                     at, by = field.location, column.origin.location
                     yield start._replace(location=at, name=column.name, value=value, by=by)
+            command = "insert" if request.command == "upsert" else request.command
+            for listed, function in values_demanded(self.catalog, table, command, field.text):
+                for value in (one for one in constants_of(field.part(0)) if one not in listed):
+                    at, by = field.location, function.origin.location
+                    yield start._replace(location=at, name=field.text, value=value, by=by)
 
     def _is_closed(self, table: Relation, column: Column) -> bool:
         """Whether its list of values is all that its CHECK says, and no trigger mends a value."""

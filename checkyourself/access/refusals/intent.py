@@ -12,7 +12,11 @@ from checkyourself.vocabulary.tables import is_inbox
 
 def is_done_by_customers(write: Cursor, added: Iterable[str]) -> bool:
     """`added` are the tables to which its function adds a row, as any user may."""
-    if not any(map(is_inbox, added)) or says_admin(write.path):
+    return any(map(is_inbox, added)) and is_open_to_customers(write)
+
+
+def is_open_to_customers(write: Cursor) -> bool:
+    if says_admin(write.path):
         return False
     function = write.around(Op.FUNCTION)
     if (function and says_admin(function.source)) or any(

@@ -12,17 +12,25 @@ from checkyourself.access.refusals.refusal import Refusal, Why
 from checkyourself.access.refusals.requests import Request
 from checkyourself.access.remedies.admins import is_admin_test
 from checkyourself.database.catalog import ANON, CLIENTS, SIGNED_IN, Catalog, Policy, Relation
+from checkyourself.database.files import SQL
+from checkyourself.database.lineage import ACCOUNTS
 from checkyourself.database.logic.ways import Ways
 from checkyourself.database.meaning import holds_users
 from checkyourself.database.reach import existing_rows, new_rows
 from checkyourself.database.recursion import recursing_policy
+from checkyourself.database.sql.expressions import expression
 from checkyourself.database.sql.grammar import Name
 from checkyourself.frameworks.flows import origins
 from checkyourself.languages.bindings import ANY
 from checkyourself.languages.files import file_info
 from checkyourself.languages.ir import Op
 from checkyourself.languages.shapes import argument, called_name, is_literal
-from checkyourself.project.facts import Project
+from checkyourself.project.facts import Project, fact
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.regex import Regex
+
+_GRANT = Keywords("grant", ignore_case=True)
+_GRANTS_ACCOUNTS = Regex(rb'(?i)\bgrant\b[^;]*(?:auth"?\."?users|tables\s+in\s+schema\s+"?auth)')
 
 
 def refused_by_policies(
@@ -55,6 +63,11 @@ def _refusals(
         yield start._replace(why=Why.RECURSION, table=looped.name.name, name=policy.name, by=by)
     if not policies:
         yield start
+    if (found := _reading_accounts(catalog, table, command)) and not _shares_accounts(project):
+        name, by = found[0].name.name, found[1].origin.location
+        yield start._replace(why=Why.READS_ACCOUNTS, table=name, name=found[1].name, by=by)
+    if policies and _needs_to_read(request) and not _allowing(table, "select"):
+        yield start._replace(why=Why.NO_READ)
     is_for_users = not _ways(catalog, table, ANON, command)
     if is_for_users and not signs_in(project) and is_live(request.start):
         yield start._replace(why=Why.NO_SESSION)
@@ -75,6 +88,37 @@ def _refusals(
         is_open = is_open or _has_no_owner(catalog, request, table)
         if is_open and is_done_by_customers(request.start, [request.table]):
             yield start._replace(why=Why.READ_BACK)
+
+
+def _reading_accounts(
+    catalog: Catalog, table: Relation, command: str, seen: tuple[Name, ...] = ()
+) -> tuple[Relation, Policy] | None:
+    """A policy's subquery has the caller's rights, which are checked before any row is."""
+    policies = [p for p in table.policies.values() if p.applies(SIGNED_IN, command)]
+    texts = [(p.check or p.using) if command == "insert" else p.using for p in policies]
+    # The planner drops the alternatives to a plain `true`.
+    if not table.row_security or table.name in seen or "true" in map(str.lower, texts):
+        return None
+    for policy, text in zip(policies, texts, strict=True):
+        names = expression(text).tables() if text else set()
+        if ACCOUNTS in names:
+            return table, policy
+        for other in filter(None, map(catalog.relation, sorted(names))):
+            if not seen and (found := _reading_accounts(catalog, other, "select", (table.name,))):
+                return found
+    return None
+
+
+@fact
+def _shares_accounts(project: Project) -> bool:
+    texts = map(project.text, project.containing(_GRANT, SQL))
+    return any(map(_GRANTS_ACCOUNTS.search, texts))
+
+
+def _needs_to_read(request: Request) -> bool:
+    """To pick rows by a filter, or to look for a conflict, is to read them."""
+    is_filtered = any(called_name(step) in ("eq", "in", "match") for step in request.steps)
+    return request.command == "upsert" or (request.command in ("update", "delete") and is_filtered)
 
 
 def _has_no_owner(catalog: Catalog, request: Request, table: Relation) -> bool:

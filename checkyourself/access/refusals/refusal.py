@@ -13,12 +13,17 @@ class Why(StrEnum):
     REQUIRED = "required"
     CONFLICT = "conflict"
     RELATION = "relation"
+    # A trigger on `auth.users`.
+    SIGN_UP = "sign-up"
     # Its policies or rules.
     NO_POLICY = "no policy"
     NO_UPLOADS = "no uploads"
     ADMINS_ONLY = "admins only"
     OWNERS_ONLY = "owners only"
     READ_BACK = "read back"
+    NO_READ = "no read"
+    NO_FILE_READ = "no file read"
+    READS_ACCOUNTS = "reads accounts"
     NO_SESSION = "no session"
     NO_TOKEN = "no token"
     RECURSION = "recursion"

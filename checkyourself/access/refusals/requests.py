@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from checkyourself.access.clients.calls import COMMANDS
 from checkyourself.database.uses.supabase import calls_on, keys_in, schema_of, text_of
-from checkyourself.languages.bindings import value_of
+from checkyourself.frameworks.flows import origins
+from checkyourself.languages.bindings import slot_of, value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import calls_named
 from checkyourself.languages.shapes import (
     argument,
     called_name,
+    conditions_of,
     last_name,
     literal_of,
     receiver_of,
@@ -53,9 +55,21 @@ def requests_in(project: Project, path: str) -> Iterator[Request]:
 
 
 def constants_of(code: Cursor) -> Iterator[str]:
-    """The strings that it is, or is on one side of a `?:`."""
+    """The strings that it is, is on one side of a `?:`, or is given by a caller."""
     value = value_of(code)
     if value.op is Op.CHOICE:
         yield from (text for side in value.parts[1:] for text in constants_of(side))
     elif text := literal_of(value):
         yield text
+    elif value.op is Op.NAME and slot_of(value):
+        for origin in origins(value):
+            way = [step.code for step in origin.trail()]
+            text = None if origin.keys else literal_of(origin.code)
+            yield from [text] if text and not any(map(_may_be_tested, (code, *way))) else ()
+
+
+def _may_be_tested(code: Cursor) -> bool:
+    """A test of it on the way may keep some of its values from the query."""
+    function = code.around(Op.FUNCTION)
+    tests = (c.test for c in conditions_of(code)) if function and code.op is Op.NAME else ()
+    return any(last_name(part) == code.text for test in tests for part in test.walk())

@@ -10,6 +10,7 @@ from checkyourself.access.refusals.definitions import Definitions
 from checkyourself.access.refusals.policies import refused_by_policies
 from checkyourself.access.refusals.refusal import Refusal, Why
 from checkyourself.access.refusals.requests import Request, requests_in
+from checkyourself.access.refusals.sign_ups import refused_sign_ups
 from checkyourself.database.buckets import buckets_named
 from checkyourself.database.catalog import STORAGE_OBJECTS
 from checkyourself.database.databases import Database, client_outcomes
@@ -37,22 +38,28 @@ def refused_queries(project: Project) -> Iterator[Refusal]:
         removed = {(step.table.name, step.column) for step in steps if step}
         yield from (refusal for refusal in found if (refusal.table, refusal.name) not in removed)
         yield from _uploads(project, client_outcomes(project)[0])
+        for refusal in refused_sign_ups(project, client_outcomes(project)[0]):
+            yield refusal._replace(is_minor=not _is_all_in_sql(project))
 
 
 def _uploads(project: Project, outcomes: tuple[Database, ...]) -> Iterator[Refusal]:
-    """To a bucket that the SQL makes, and for which it has no policy that adds files."""
+    """To a bucket that the SQL makes, and for which it lacks a policy that they need."""
     if any(database.catalog.doubts for database in outcomes):
         return
     for name, bucket in outcomes[0].catalog.buckets.items():
         objects = (database.catalog.relations[STORAGE_OBJECTS] for database in outcomes)
-        adding = (p for t in objects for p in t.policies.values() if p.command in ("insert", "all"))
-        if any(name in (buckets_named(policy) or [name]) for policy in adding):
+        policies = (policy for table in objects for policy in table.policies.values())
+        allowed = {p.command for p in policies if name in (buckets_named(p) or [name])}
+        if "all" in allowed or allowed >= {"insert", "select"}:
             continue
+        why = Why.NO_FILE_READ if "insert" in allowed else Why.NO_UPLOADS
         for query in bucket_queries(project, name):
             path, offset = query.location.path, query.offset
             is_upload = "insert" in query.commands and ANY not in query.written and offset >= 0
+            if why is Why.NO_FILE_READ and query.command != "upsert":
+                continue
             if is_upload and file_info(project, path).runs_in_browser(offset):
-                found = Refusal(Why.NO_UPLOADS, name, "insert", query.location)
+                found = Refusal(why, name, "insert", query.location)
                 found = found._replace(
                     by=bucket.origin.location, is_minor=not _is_all_in_sql(project)
                 )

@@ -50,7 +50,12 @@ from checkyourself.vocabulary.rights import (
     is_role_column,
     is_role_table,
 )
-from checkyourself.vocabulary.tables import is_about_people, is_fed_by_strangers, is_opt_in
+from checkyourself.vocabulary.tables import (
+    is_about_people,
+    is_fed_by_strangers,
+    is_notice,
+    is_opt_in,
+)
 
 WRITE_ALWAYS_TRUE = Rule(
     id="rls-write-always-true",
@@ -64,8 +69,9 @@ WRITE_ALWAYS_TRUE = Rule(
     verify="As a new user, update and delete a row that belongs to someone else. Both should "
     "affect no rows.",
     fires_on="A permissive write policy that is true for every visitor or every signed-in user. "
-    "With no `TO` clause a policy applies to everyone. Adding rows alone is P1 for money, plans "
-    "and roles, P3 for contact forms and analytics, and otherwise P2. A policy that tests the "
+    "With no `TO` clause a policy applies to everyone. Adding rows alone is P1 for money, plans, "
+    "roles and the server's notices to users, "
+    "P3 for contact forms and analytics, and otherwise P2. A policy that tests the "
     "row and never the caller is P2, or P1 if it lets amounts or personal data be changed.",
     quiet_on="Policies dropped later, for the service role only, narrowed by a restrictive "
     "policy, or on a table with no client grant. A workspace that all signed-in users share on "
@@ -228,9 +234,18 @@ def _write_severity(opening: _Opening, writes: list[str]) -> Severity:
     if writes == ["insert"]:
         if is_valuable and (not is_form or owner_columns(table)):
             return Severity.P1
+        if _forges_notices(opening):
+            return Severity.P1
         return Severity.P3 if is_form else Severity.P2
     is_private = is_valuable or owner_columns(table) or is_about_people(name)
     return Severity.P0 if opening.role == ANON or is_private else Severity.P1
+
+
+def _forges_notices(opening: _Opening) -> bool:
+    """Visitors may put in a user's inbox what only the server was meant to."""
+    table, is_visitor = opening.table, opening.role == ANON
+    is_inbox = is_notice(table.name.name) and bool(owner_columns(table))
+    return is_visitor and is_inbox and _is_for_server(opening.policy)
 
 
 def _open_read(project: Project, database: Database, opening: _Opening) -> Iterator[Finding]:

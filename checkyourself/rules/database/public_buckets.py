@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 from checkyourself.database.buckets import buckets_named
-from checkyourself.database.catalog import ANON, CLIENTS, SIGNED_IN, STORAGE_OBJECTS, Bucket
+from checkyourself.database.catalog import ANON, CLIENTS, SIGNED_IN, STORAGE_OBJECTS, Bucket, Policy
 from checkyourself.database.databases import Database
 from checkyourself.database.reach import through
+from checkyourself.database.sql.expressions import expression
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.project.facts import Project
 from checkyourself.rules.checks import project_check
 from checkyourself.rules.database.outcomes import in_every_order
 from checkyourself.rules.database.storage import STORAGE_OPEN
 from checkyourself.rules.database.wording import who, with_code
+from checkyourself.vocabulary.money import is_admission, is_bought
 from checkyourself.vocabulary.tables import is_paperwork, is_private_files, is_public_files
 
 
@@ -23,6 +25,12 @@ def public_buckets(project: Project) -> Iterator[Finding]:
 def _public_buckets(database: Database) -> Iterator[Finding]:
     for bucket in database.catalog.buckets.values():
         yield from _judged(database, bucket) if bucket.public else ()
+
+
+def _sells(policy: Policy) -> bool:
+    """It shows files to those who have a subscription or a purchase."""
+    tables = (name.name for name in expression(policy.using).tables())
+    return any(is_bought(table) or is_admission(table) for table in tables)
 
 
 def _judged(database: Database, bucket: Bucket) -> Iterator[Finding]:
@@ -40,7 +48,7 @@ def _judged(database: Database, bucket: Bucket) -> Iterator[Finding]:
     narrow = [policy for policy in narrow if ways[policy, SIGNED_IN]]
     if "public" in name or not (is_private_files(name) or (narrow and not is_public_files(name))):
         return
-    is_grave = is_private_files(name) or is_paperwork(name) or wide
+    is_grave = is_private_files(name) or is_paperwork(name) or wide or any(map(_sells, narrow))
     risk = "A public bucket serves each file to whoever has its address, for good, and asks no "
     risk += "policy."
     risk += f' So "{narrow[0].name}" protects nothing.' if narrow else ""

@@ -20,12 +20,13 @@ QUERY_REFUSED = Rule(
     "policy allows gives no error: it finds no rows.",
     fix="Change the query, or add what it needs in a new migration.",
     verify="Against a database built from the repository, use the feature as an ordinary user.",
-    fires_on="A Supabase query with a value that a `CHECK` or an enum refuses, a column that does "
-    "not exist, a required one left out, an `onConflict` with no unique key, or an embedded table "
-    "with no foreign key. One with a user's rights that meets no policy, only one for someone "
-    "else, or one that recurses, or whose client has no session. A Firestore write that no rule "
-    "allows, or that holds `undefined`. It is P2 for logs, counters and deletes, and where the "
-    "hosted database is seen to differ from the repository.",
+    fires_on="A Supabase query with a value that a `CHECK`, an enum or a trigger refuses, a column "
+    "that does not exist, a required one left out, an `onConflict` with no unique key, or an "
+    "embedded table with no foreign key. One with a user's rights that meets no policy, only one "
+    "for someone else, or one that recurses or reads `auth.users`, or whose client has no session. "
+    "A sign-up without a value that its trigger needs. A Firestore write that no rule allows, or "
+    "that holds `undefined`. It is P2 for logs, counters and deletes, and where the hosted "
+    "database is seen to differ from the repository.",
     quiet_on="Code that nothing runs, what the generated types list, tables that the SQL does not "
     "create, and policies where the client may have the service key.",
     concept="The schema and its policies are part of the app",
@@ -35,7 +36,7 @@ QUERY_REFUSED = Rule(
 _WORDING = {
     Why.VALUE: (
         "The app writes `{value}` to {names} in `{table}`, which does not allow it",
-        "The column takes only the values that its `CHECK` or its enum lists, so the write fails.",
+        "The column takes only what its `CHECK`, enum or trigger lists, so the write fails.",
         "Write one of the listed values, or add `{value}` to them in a new migration.",
     ),
     Why.COLUMN: (
@@ -58,6 +59,12 @@ _WORDING = {
         "The API embeds only along keys between tables that it serves, which `auth.users` is "
         "not. So the whole query fails.",
         "Add a foreign key to the embedded table, or fetch its rows with a second query.",
+    ),
+    Why.SIGN_UP: (
+        "Sign-up fails, since it does not send {names}, which `{table}` requires",
+        "The trigger on `auth.users` copies it into a column that is `not null`, and its error "
+        "undoes the new account.",
+        "Send it in `options.data` under that name, or give it a fallback with `coalesce`.",
     ),
     Why.NO_POLICY: (
         "The app tries to {verb} rows of `{table}`, and no rule lets anyone",
@@ -85,6 +92,22 @@ _WORDING = {
         "`insert().select()` needs a read policy too. Without one the insert itself fails.",
         "Drop `.select()` and make the id in the browser, or add the row on a server.",
     ),
+    Why.NO_READ: (
+        "The app tries to {verb} rows of `{table}`, and no policy lets anyone read them",
+        "A filter finds only rows that the caller may read, and an upsert needs that right too.",
+        "Add a read policy for the same rows, or do it on a server.",
+    ),
+    Why.NO_FILE_READ: (
+        "The app uploads to the bucket `{table}` with `upsert`, and no policy lets anyone read",
+        "With `upsert`, an upload needs a read policy too, even in a public bucket.",
+        "Drop `upsert`, or add read and update policies for the caller's own folder.",
+    ),
+    Why.READS_ACCOUNTS: (
+        "A policy on `{table}` reads `auth.users`, so its queries fail",
+        'Users may not read that table, so the server stops with "permission denied for table '
+        'users", whatever the other policies allow.',
+        "In {names}, take the address from `auth.jwt()`, or use a `security definer` function.",
+    ),
     Why.NO_SESSION: (
         "The policies ask for a signed-in user, and the app never signs in to Supabase",
         "Every query runs as a visitor, so writes to {names} fail and reads find nothing.",
@@ -108,7 +131,8 @@ _WORDING = {
     ),
 }
 _OF_THE_CLIENT = (Why.NO_SESSION, Why.NO_TOKEN)
-_OF_ONE_COMMAND = (Why.NO_POLICY, Why.ADMINS_ONLY, Why.OWNERS_ONLY)
+_OF_A_POLICY = (Why.RECURSION, Why.READS_ACCOUNTS)
+_OF_ONE_COMMAND = (Why.NO_POLICY, Why.NO_READ, Why.ADMINS_ONLY, Why.OWNERS_ONLY)
 
 
 @project_check(QUERY_REFUSED)
@@ -134,9 +158,7 @@ def _verb(refusal: Refusal) -> str:
 
 
 def _severity(refusal: Refusal) -> Severity:
-    is_minor = refusal.is_minor or (
-        refusal.command == "delete" and refusal.why is not Why.RECURSION
-    )
+    is_minor = refusal.is_minor or (refusal.command == "delete" and refusal.why not in _OF_A_POLICY)
     return Severity.P2 if is_minor else Severity.P1
 
 
@@ -158,7 +180,7 @@ def _finding(cause: str, refusals: list[Refusal]) -> Finding:
         for text in _WORDING[first.why]
     )
     worst = {f"{_name(r)} {r.value}".strip(): _severity(r) for r in reversed(refusals)}
-    location = first.by if first.by and first.why is Why.RECURSION else first.location
+    location = first.by if first.by and first.why in _OF_A_POLICY else first.location
     evidence = [f"{refusal.location} makes the query" for refusal in refusals]
     evidence += [f"{first.by} refuses it"] * bool(first.by)
     return QUERY_REFUSED.finding(

@@ -33,7 +33,7 @@ STORAGE_OPEN = Rule(
     fires_on="A policy on `storage.objects` that lets any visitor or signed-in user overwrite or "
     "delete files, or read a private bucket. Uploads by visitors alone are P2, as is reading "
     "the files of public rows by the policy of a public bucket. A public bucket that is named "
-    "for private papers, or that has a policy for its files' owners alone.",
+    "for private papers, or that has a policy for its files' owners or buyers alone.",
     quiet_on="Owner-folder and role policies, reading a public bucket of pictures, and "
     "uploads by signed-in users.",
     concept="Ownership of stored files",

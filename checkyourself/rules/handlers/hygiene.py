@@ -11,6 +11,7 @@ from checkyourself.access.harms.hygiene import (
     sent_hashes,
     shows_error,
 )
+from checkyourself.access.harms.model_spend import is_one_sign_up_away
 from checkyourself.access.limiters import has_limiter_package, library_sign_ins, may_limit_elsewhere
 from checkyourself.dataflow.effects import EFFECTS, Action, Effect
 from checkyourself.model.finding import Finding, Severity
@@ -61,14 +62,19 @@ NO_RATE_LIMIT = Rule(
     verify="Call it fifty times in a minute. The later calls should get 429.",
     fires_on="Handlers that test a password or call a paid model, in a project with no rate "
     "limiter on them and none in use among its dependencies. It is reported once for each kind. "
-    "It is P1 for a PIN or for one password that everyone shares, unless a proxy in the "
-    "repository may limit them. Users' own passwords and model calls are P2.",
+    "It is P1 for a PIN or for one password that everyone shares, and for a large model in an app "
+    "whose own sign-up confirms no address, unless a proxy in the repository may limit them. "
+    "Users' own passwords and other model calls are P2.",
     quiet_on="A limiter or a captcha on the way, a stored quota that is tested first, and sign-in "
     "through a hosted provider.",
     concept="rate limiting",
 )
 
 _GUESSES = "password guesses"
+_FREE_TO_JOIN = (
+    "Anyone can sign up with a made-up address, so a script can call a large model at your "
+    "expense, as fast as your server answers."
+)
 
 
 @handler_check(PASSWORD_HASH)
@@ -138,7 +144,13 @@ def rate_limits(project: Project) -> Iterator[Finding]:
         return
     if found := _unlimited(project, lambda handler: handler.doing(Action.LLM)):
         title = "Nothing limits paid model calls in {}"
-        yield _summary(NO_RATE_LIMIT, project, found, title, "paid model calls", P2)
+        grades = [P1 if is_one_sign_up_away(project, *one) else P2 for one in found]
+        summary = _summary(NO_RATE_LIMIT, project, found, title, "paid model calls", P2)
+        if P1 in grades:
+            pairs = zip(summary.members, grades, strict=True)
+            members = tuple(member._replace(severity=grade) for member, grade in pairs)
+            summary = summary._replace(severity=P1, risk=_FREE_TO_JOIN, members=members)
+        yield summary
     if found := _unlimited(project, password_tests):
         is_weak = any(is_easy_to_guess(project, handler) for handler, _ in found)
         severity = P1 if is_weak and not may_limit_elsewhere(project) else P2

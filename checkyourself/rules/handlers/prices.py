@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.access.harms.prices import chosen_goods, chosen_prices
+from checkyourself.access.harms.stored_prices import planted_prices
 from checkyourself.access.harms.underpaid import unchecked_amounts
 from checkyourself.dataflow.effects import Action
 from checkyourself.model.finding import Finding, Severity
@@ -20,8 +21,9 @@ CLIENT_PRICE = Rule(
     fix="Send only what is being bought, and look up its price on the server.",
     verify="Repeat a checkout request with a lower amount. The charge should be the real price.",
     fires_on="A charge or checkout whose amount is a request value. It is P1 where that value is "
-    "only called an amount. Also an order that is saved with the buyer's total: P1, or P2 if no "
-    "handler takes payments. And a plan or credits in the metadata that the buyer picks apart "
+    "only called an amount. Also an order that is saved with the buyer's total: P1, or P2 if the "
+    "app neither takes payments nor delivers goods. A charge of a price that the buyer stored in "
+    "an order or a cart. And a plan or credits in the metadata that the buyer picks apart "
     "from the price (P1). And a payment that the browser starts, whose amount the server never "
     "tests.",
     quiet_on="Price ids, quantities, donations, tips and top-ups, and an amount that is compared "
@@ -44,6 +46,18 @@ def prices(subject: Subject) -> Iterator[Finding]:
             subject=(reach(found[0].effect),),
             hits=map(Hit.of, found),
             severity=severity_of(harm),
+        )
+    elif found := list(planted_prices(*subject)):
+        harm = worst_of(found)
+        yield subject.finding(
+            CLIENT_PRICE,
+            harm.effect,
+            f"charges the stored `{harm.sent}`, which the buyer wrote",
+            f"`{harm.sent}` becomes `{harm.column}`, and nothing compares it with your own price",
+            subject=(reach(harm.effect),),
+            hits=map(Hit.of, found),
+            severity=severity_of(harm),
+            fix="Work the amount out from the prices of the products, not from the order or cart.",
         )
     elif found := list(unchecked_amounts(*subject)):
         harm = found[0]

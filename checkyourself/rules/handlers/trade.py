@@ -89,7 +89,8 @@ NEGATIVE = Rule(
     verify="Send the request with -100. It should be refused, and no balance should change.",
     fires_on="A request value that is taken from a user's balance, in an app that takes payments "
     "or in a transfer between users. Also a cart's quantity that goes into a total: P1, or P2 with "
-    "no payment provider.",
+    "no payment provider. And a price that any user may set, which is later taken from a "
+    "buyer's balance (P1).",
     quiet_on="A comparison with a constant, a bound on a field of that name in any schema, and "
     "admins' handlers.",
     concept="validating amounts",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.harms.own_rights import grants_as_buyer
 from checkyourself.access.harms.skipped import grants_without_key, skipped_checks
 from checkyourself.access.harms.unbound import unbound_grants
 from checkyourself.access.harms.unpaid import unpaid_grants
@@ -24,7 +25,8 @@ NOT_PAID = Rule(
     fires_on="A handler that sets a paid plan, marks an order paid, adds credits or records a "
     "purchase, with no payment before it. A fixed amount of credits, which may be a reward, is "
     "P1 or P2. In an app with no payment provider it is P1, and only for a route that is named "
-    "for paying. Also a verification that a mode, a setting or the caller can skip (P1).",
+    "for paying. Also a verification that a mode, a setting or the caller can skip, and a grant "
+    "that is written with the public key, under rules that are not in the repository (P1).",
     quiet_on="A payment that is fetched or whose signature is verified, and admin-only handlers. "
     "Code that records a trial, looks up a coupon, tests a price, takes from a stored balance or "
     "ties the row to its seller. No word in a route excuses it.",
@@ -80,6 +82,19 @@ def grants(subject: Subject) -> Iterator[Finding]:
             severity=severity_of(harm),
             fix="Refuse the request in each branch that does not verify the payment. Keep mock "
             "payments to tests.",
+        )
+    elif found := list(grants_as_buyer(*subject)):
+        effect, column = found[0].effect, found[0].column
+        yield subject.finding(
+            NOT_PAID,
+            effect,
+            f"sets `{column}` in `{effect.target}` with the public key, as the buyer could",
+            "has only a browser's rights: either buyers can do this without paying, or it fails",
+            subject=(reach(effect),),
+            hits=(Hit.of(one, one.column) for one in found),
+            severity=severity_of(found[0]),
+            fix="Write with the service key or the Admin SDK, and let no rule give users the "
+            "right to write this themselves.",
         )
 
 

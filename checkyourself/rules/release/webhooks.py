@@ -19,7 +19,8 @@ WEBHOOK_ALWAYS_FAILS = Rule(
     fires_on="Stripe's signature check where it always throws: the synchronous one under Deno, "
     "Workers or the edge runtime, or any on a body that was parsed. A Stripe webhook behind "
     "sign-in, Supabase's `verify_jwt = true` or Django's CSRF check. Any webhook that writes with "
-    "Supabase's public key to a table whose row security refuses visitors.",
+    "Supabase's public key to a table whose row security refuses visitors, or with Firebase's "
+    "browser SDK where the rules do.",
     quiet_on="The raw body; `constructEventAsync`; the service key, or a key whose name does not "
     "tell; tables that the repository's SQL does not define.",
     concept="Testing webhooks end to end",
@@ -53,9 +54,9 @@ _WORDS = {
         "Put `@csrf_exempt` on the view. The signature guards it.",
     ),
     Fault.REFUSED_WRITE: (
-        "writes to `{}` with the public key, which row security refuses",
-        "After the signature check, write with a client that has the service key. Do not open the "
-        "table to visitors.",
+        "writes to `{}` with the public key, which the database's rules refuse",
+        "After the signature check, write with a client that has the service key, or the "
+        "Admin SDK. Do not open the table to visitors.",
     ),
 }
 
