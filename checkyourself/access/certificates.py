@@ -25,7 +25,7 @@ from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.environment import is_trust_switch
-from checkyourself.vocabulary.secrets import is_sent_credential
+from checkyourself.vocabulary.secrets import is_sent_credential, names_signing_keys
 
 TLS_WORDS = Keywords(
     *("rejectUnauthorized", "NODE_TLS_REJECT", "strictSSL", "verify=False", "verify = False"),
@@ -47,6 +47,8 @@ class UncheckedConnection(NamedTuple):
     is_conditional: bool
     is_for_whole_process: bool
     sends_credentials: bool
+    # Whoever answers it can sign tokens that the app accepts.
+    fetches_signing_keys: bool
 
 
 def unchecked_connections(project: Project, path: str) -> Iterator[UncheckedConnection]:
@@ -75,6 +77,7 @@ def unchecked_connections(project: Project, path: str) -> Iterator[UncheckedConn
             is_conditional=bool(tests),
             is_for_whole_process=not _WHOLE_PROCESS.isdisjoint(words),
             sends_credentials=any(map(is_sent_credential, sent)),
+            fetches_signing_keys=is_web and any(map(names_signing_keys, words)),
         )
 
 

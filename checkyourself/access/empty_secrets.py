@@ -7,11 +7,12 @@ from checkyourself.access.environments import setting_name
 from checkyourself.access.operations import serves_users
 from checkyourself.access.production_settings import is_used_in_production
 from checkyourself.credentials.names import is_signing_secret, words_of
+from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.flows import origins, uses_of
 from checkyourself.languages.bindings import value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
-from checkyourself.languages.search import named, near, sign
+from checkyourself.languages.search import named, near, sign, values_named
 from checkyourself.languages.shapes import (
     STORES,
     argument,
@@ -31,6 +32,7 @@ from checkyourself.project.paths import CODE
 _SIGNS = Keywords("jwt.decode(", "hmac.new(", "createHmac(")
 _CALL = sign(r"jwt\.(decode)\(|hmac\.(new)\(|\b(createHmac)\(")
 _SECRETS = Keywords("secret", "jwt", ignore_case=True)
+_SETTINGS_CLASS = Keywords("(BaseSettings)")
 _MAX_CALLERS = 3
 _TESTS = (Op.IF, Op.CHOICE, Op.NOT, Op.AND, Op.COMPARE)
 
@@ -63,8 +65,8 @@ def _empty_defaults(key: Cursor) -> Iterator[tuple[Cursor, str, frozenset[str]]]
     """Each with its setting's name, and all that it is called on its way."""
     key = value_of(key)
     key = receiver_of(key) or key if called_name(key) == "encode" else key
-    for origin in origins(key, callers=False):
-        code, default = origin.code, origin.code
+    for origin in origins(key):
+        code = default = _injected_setting(origin) or origin.code
         if called_name(code) in ("getenv", "get"):
             default, name = argument(code, 1, "default") or code, setting_name(code)
         else:
@@ -76,6 +78,16 @@ def _empty_defaults(key: Cursor) -> Iterator[tuple[Cursor, str, frozenset[str]]]
                 name,
                 frozenset(filter(None, (name, *steps))) - {"settings", "config", "self"},
             )
+
+
+def _injected_setting(origin: Value) -> Cursor | None:
+    """The default of `settings.name`, where a framework hands the settings in."""
+    if origin.code.op is not Op.NAME or len(origin.keys) != 1:
+        return None
+    project = origin.code.project
+    paths = (p for p in project.containing(_SETTINGS_CLASS, CODE) if serves_users(project, p))
+    fields = (field for path in paths for field in values_named(project, path, origin.keys))
+    return next((value for name, value in fields if name.around(Op.CLASS)), None)
 
 
 def _is_tested(project: Project, names: frozenset[str]) -> bool:

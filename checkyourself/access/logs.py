@@ -37,7 +37,7 @@ _NAME = rf"(?:[\w.]*(?i:{words.SECRET_ENDINGS})|(?:[\w.]*\.)?(?i:token))"
 # A secret's name, used as a value or as a key, inside a log call.
 _SIGN = sign(
     r"(?:(?:console|log(?:ger|ging)?)\.(\w+)|\b(print))\((?:(?:~[^;()]|~\([^;()]*\))*?"
-    rf"(?:[,{{+(%:]|(?:\[|get\(|getenv\()~['\"]))?~{_NAME}(?:['\"]~[\])]|~[,}})+])"
+    rf"(?:[,{{+(%:]|(?:\[|get\(|getenv\()~['\"]))?~{_NAME}(?:['\"]~[\])]|~[,}})+|?!:])"
 )
 _HAS_PASSWORD = Regex(rb"password", linear=True)
 _HAS_BODY = Regex(rb"\breq(?:uest)?\.(?:body|json|get_json|form|data|POST)", linear=True)
@@ -45,6 +45,7 @@ _LOGS = sign(r"(?:(?:console|log(?:ger|ging)?)\.(\w+)|\b(print))\(")
 _BODY = Regex(r"(?:req|request)\.(?:body|json(?:\.catch)?|get_json|form|data|POST)")
 _SETS_DJANGO_UP = Regex(rb"django\.(setup)\(\)")
 _SERVERS = frozenset(("PostgreSQL", "MySQL", "MongoDB"))
+_VALIDATES = ("is_valid", "validate_on_submit")
 _COMMAND_LINES = ("argparse", "click", "typer")
 # They put the whole of each of their parts in the message.
 _SHOWS_PARTS = (Op.TEMPLATE, Op.OBJECT, Op.LIST, Op.FIELD, Op.SPREAD)
@@ -57,12 +58,16 @@ class LoggedSecrets(NamedTuple):
     opens_accounts: bool
 
 
+def is_log_call(call: Cursor) -> bool:
+    return bool(_LOGGER.fullmatch(dotted_name(call)))
+
+
 def is_only_logged(code: Cursor) -> bool:
     """It is part of the message of a log call, or of a class's own method for logging."""
     call = code.around(Op.CALL, Op.FUNCTION, Op.ASSIGN)
     if call is None or call.op is not Op.CALL:
         return False
-    return bool(_LOGGER.fullmatch(dotted_name(call))) or called_name(call).lstrip("#_") == "log"
+    return is_log_call(call) or called_name(call).lstrip("#_") == "log"
 
 
 def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
@@ -75,7 +80,7 @@ def logged_secrets(project: Project, path: str) -> Iterator[LoggedSecrets]:
         shown = (name for given in arguments_of(call) for name in _shown(given))
         names = tuple(dict.fromkeys(name for name in shown if _is_secret(name, call)))
         if names and not runs_only_in_development(call) and not _answers_its_user(call):
-            is_routine = not any(condition.encloses for condition in conditions_of(call))
+            is_routine = _is_routine(call)
             signs_in = any(map(words.is_sign_in_secret, names)) and callee.text != "debug"
             is_handled = call.around(Op.FUNCTION) and not call.around(Op.CATCH)
             is_grave = (signs_in and is_handled) or any(map(words.is_connection_string, names))
@@ -105,10 +110,25 @@ def logged_forms(project: Project, path: str) -> Iterator[LoggedSecrets]:
             and _takes_password(function)
             and not runs_only_in_development(call)
         ):
-            is_routine = not call.around(Op.CATCH) and not any(
-                c.encloses for c in conditions_of(call)
-            )
+            is_routine = not call.around(Op.CATCH) and _is_routine(call)
             yield LoggedSecrets(call.location, ("password",), is_routine)
+
+
+def _is_routine(call: Cursor) -> bool:
+    """Only the request's method, its form's validity or its account's being there decides."""
+    return all(
+        condition.outcome and _holds_for_ordinary_requests(condition.test)
+        for condition in conditions_of(call)
+        if condition.encloses
+    )
+
+
+def _holds_for_ordinary_requests(test: Cursor) -> bool:
+    if test.op is Op.AND:
+        return all(map(_holds_for_ordinary_requests, test.parts))
+    if test.op is Op.COMPARE:
+        return any(last_name(side) == "method" for side in test.parts)
+    return called_name(test) in _VALIDATES or (test.op is Op.NAME and names_account(test.text))
 
 
 def _is_body(code: Cursor) -> bool:
@@ -142,6 +162,10 @@ def _printed(code: Cursor) -> Iterator[Cursor]:
     """The values that an argument prints in full."""
     if code.op in _SHOWS_PARTS or (code.op is Op.ARITHMETIC and code.text in ("+", "%")):
         yield from (value for part in code.parts for value in _printed(part))
+    elif code.op in (Op.OR, Op.CHOICE):
+        yield from (
+            value for part in code.parts[code.op is Op.CHOICE :] for value in _printed(part)
+        )
     elif called_name(code) in ("stringify", "dumps", "str"):
         yield from (value for given in arguments_of(code)[:1] for value in _printed(given))
     else:

@@ -247,6 +247,8 @@ def _method(call: Call, receiver: Value) -> Value | None:
             found = memory.search(call, receiver) if receiver.query.store == memory.STORE else None
             return found or rows.method(call, receiver)
         case Session():
+            if call.name in ("regenerate", "save", "destroy"):
+                sessions.call_back(call)
             return sessions.method(call, receiver)
         case Router():
             return routers.method(call, receiver)

@@ -130,6 +130,8 @@ def method(call: Call, request: Request) -> Value | None:
         return UNKNOWN
     if name in ("login", "logIn"):  # Passport's.
         minting.signs_in(0)(call)
+    if name in ("login", "logIn", "logout", "logOut"):
+        sessions.call_back(call)
     if name in ("next", "resolve"):
         return hand_on(call.interp, call.arguments, call.site)
     if name == "includes":  # Its `url` is modelled as the request itself.

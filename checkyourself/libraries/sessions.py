@@ -31,6 +31,7 @@ from checkyourself.dataflow.values import (
     NONE,
     UNKNOWN,
     Data,
+    Function,
     Object,
     Response,
     Session,
@@ -59,6 +60,12 @@ def _is_manager(call: Call, caller: Session) -> bool:
     asks = call.name in _OF_MANAGERS or (call.name == "get" and is_keywords(call.argument(0)))
     is_own = caller.name and not callers.is_self(caller.name) and not is_role_name(caller.name)
     return asks and bool(is_own) and call.ecosystem == "pypi"
+
+
+def call_back(call: Call) -> None:
+    """Passport and `express-session` go on in a callback, which is given any error."""
+    if call.arguments and isinstance(call.arguments[-1], Function):
+        call.perhaps(call.arguments[-1], UNKNOWN)
 
 
 def method(call: Call, caller: Session) -> Value | None:

@@ -21,7 +21,9 @@ def is_untraced(text: Value) -> bool:
 def reaching(action: Action, position: int = 0) -> Callable[[Call], Value | None]:
     def record(call: Call) -> Value | None:
         given = cleaning.at_sink(action, call.arguments[position] if call.arguments else UNKNOWN)
-        if given.comes_from(Source.INPUT, Source.LLM) or (action in _RUNS and is_untraced(given)):
+        is_stored_path = action is Action.FILE and given.comes_from(Source.ROW)
+        is_unknown = (action in _RUNS or is_stored_path) and is_untraced(given)
+        if given.comes_from(Source.INPUT, Source.LLM) or is_unknown:
             call.record(action, text=given)
         return None
 

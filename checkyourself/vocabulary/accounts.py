@@ -14,6 +14,7 @@ is_provider_strategy = Words(
 )
 tells_kind_of_account = Words("verified provider")
 verifies_provider_token = whole("verify_(?:id|oauth2)_token")
+is_provider_token = ending("token credential")
 finds_row = Words("^(?:find|get)")
 awaits_admission = ending("approved active enabled")
 is_ban_flag = whole("(?:is_)?(?:(?:in)?active|banned|blocked|suspended|disabled|deactivated)")
@@ -75,6 +76,18 @@ forces_change = Words(
 # Code that has one of these words may do what no effect shows.
 PROVES = Regex(
     rb"(?i)\b(?:password|passwd|senha|contrase|pwd|pin\b)|otp|verif|signature|credential|captcha",
+    linear=True,
+)
+ASKS_PROVIDER = Regex(rb"(?i)user_?info|authorize_access_token|fetch_token", linear=True)
+# These answer for a token of any app's.
+PROFILE_ADDRESS = Regex(
+    rb"googleapis\.com/(?:oauth2/)?(?:v\d/)?(?:userinfo|tokeninfo)|graph\.facebook\.com/[\w./]*me\b",
+    linear=True,
+)
+# It asks whom a token was issued to, or gets the token itself in exchange for a code.
+BINDS_TOKEN = Regex(
+    rb"(?i)\b(?:aud|azp|audience|issued_to|grant_type|client_?secret)\b|debug_token|appsecret_proof"
+    rb"|getToken|(?:fetch|authorize_access|verify_oauth2)_token|verify_?id_?token",
     linear=True,
 )
 OF_ADMINS_ALONE = Regex(rb"(?i)admin_?(?:jwt|secret|token|key)|(?:jwt|secret)_?admin", linear=True)

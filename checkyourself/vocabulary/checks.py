@@ -1,5 +1,6 @@
 """What checks are called. A name shows what code was meant to do, and never that it does it."""
 
+from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.words import Words, ending, whole
 
 is_guard_name = Words(
@@ -86,3 +87,10 @@ is_hosted_sign_in = whole("sign_in_with_password verify_otp exchange_code_for_se
 is_quota = Words("credits? count usage quota limits? tokens balance remaining attempts? locked")
 
 is_bookkeeping_helper = Words(r"^(?:log|track|capture|flush|measure)_\w+ logger audit")
+
+# Code that has one of these may keep a path inside its folder.
+CONFINES_PATH = Regex(
+    rb"basename|secure_filename|safe_join|commonpath|realpath|normalize|relative|\.\.['\"]",
+    linear=True,
+)
+is_file_store = Words("storages cloudinary s3 minio")

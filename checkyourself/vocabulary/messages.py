@@ -3,11 +3,12 @@
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.words import Words
 
+_SECOND_FACTOR = r"(?:2fa|mfa|two.factor)[a-z ]{0,25} enabled"
 SUCCESS = (
     r"success|suces|succès|xito|erfolg|berhasil|спешн|成功|thank|gracias|obrigad|merci|grazie"
     r"|\bsent\b|sent\(|submitted|subscribed|received|confirmed|placed|complete|saved|updated"
     r"|paid\(|uploaded|enviad|envoy|inviat|gesendet|terkirim"
-    r"|salv[oa]s?\b|guardad|enregistr|gespeichert"
+    r"|salv[oa]s?\b|guardad|enregistr|gespeichert|" + _SECOND_FACTOR
 )
 NOTICE = r"toast|alert|swal|snackbar|notif|message\.|navigate|router"
 _DELIVERED = (
@@ -29,7 +30,7 @@ says_edited = Regex(
 ).search
 says_account_changed = Regex(
     r"(?i)(?:password|subscription) (?:has been |was )?(?:updated|changed|reset|cancel|activated)"
-    r"|upgraded to"
+    rf"|upgraded to|{_SECOND_FACTOR}"
 ).search
 says_uploaded = Regex(r"(?i)uploaded").search
 # What a button is called that hands something in.

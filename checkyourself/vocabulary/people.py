@@ -137,6 +137,6 @@ def is_personal_column(name: str) -> bool:
 is_identity_document = Words(
     r"kyc passport aadh?aa?r pan_card national_id govt?_id government_id driv\w+_licen[cs]e",
     r"(?:id|identity)_(?:proof|doc\w*|front|back) (?:address|income)_proof",
-    r"proof_of_(?:id\w*|address)",
+    r"proof_of_(?:id\w*|address) citizenship",
     r"prescriptions? (?:medical|lab)_(?:record|report|certificate)s? bank_statements? pay_?slips?",
 )

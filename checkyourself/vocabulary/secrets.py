@@ -96,6 +96,7 @@ is_harmless_secret = Words(
 _OTHER_TOKENS = "push fcm apns device page cursor captcha symbol swap mint balance pars"
 is_other_token = containing(_OTHER_TOKENS)
 is_harmless_token = containing(_OTHER_TOKENS, "invit")
+names_signing_keys = Words("jwks openid_configuration")
 is_sent_credential = containing("authorization bearer api_?key password secret ^auth$")
 # A header or a field of a request that no browser should be able to fill in.
 is_secret_field = ending("secret(?:_key)? admin_(?:key|token)")

@@ -1,5 +1,6 @@
 """What names say about the flows of an app, and about data that stands in for the real thing."""
 
+from checkyourself.project.regex import Regex
 from checkyourself.vocabulary.words import Words, containing, ending
 
 is_request_helper = containing("fetch request api axios swr http ajax")
@@ -34,3 +35,10 @@ is_personal_figure = Words(r"balance savings revenue earnings? income spent expe
 is_upload_place = Words(r"uploads?_(?:dir\w*|folder|path|root) ^dest(?:ination)?$")
 is_public_folder = Words("public static")
 is_scratch_folder = Words("te?mp tmpdir gettempdir mkdtemp tempfile temporary")
+
+# The parameters of a function that sends a message.
+is_recipient = Words("^to$ email phone mobile recipients? topic (?:device|fcm|push)_tokens?")
+is_message_content = Words("subject body html message otp code link url token")
+# What stands in for a person or their address.
+is_placeholder = Regex(r"(?i)(?:john|jane) doe|doe|123 (?:main|test|fake) st\w*\.?").fullmatch
+is_trial_page = Words(r"tests? testing debug seed\w* dev admin")

@@ -2,21 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from checkyourself.access import purpose, ties
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sign_ups import is_signed_in_to, mentions, named_accounts
+from checkyourself.access.wording import says
 from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import Action, Effect, Field
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.taint import SIGNED_TOKEN, Source
 from checkyourself.project.facts import Project
+from checkyourself.project.keywords import Keywords
+from checkyourself.project.paths import CODE
 from checkyourself.project.regex import Regex
 from checkyourself.vocabulary import accounts
 
 # These refuse an account that is not active by themselves.
 _OF_LIBRARIES = ("login_user", "authenticate")
+# Libraries run these for each request, apart from any handler.
+_LOADS_USER = Keywords("Strategy(", "deserializeUser", "user_loader", "callbacks:")
 
 
 class IdleBan(NamedTuple):
@@ -38,11 +44,53 @@ def idle_bans(project: Project) -> Iterator[IdleBan]:
         for field in filter(_switches_off, write.values)
     }
     for (table, column), (admin, write) in bans.items():
-        if any(_enforces(handler, table, column) for handler in handlers):
+        if enforcers := [handler for handler in handlers if _enforces(handler, table, column)]:
+            if all(map(_gives_session, enforcers)):
+                doors = _other_doors(project, table, column)
+                yield from (IdleBan(admin, write, column, *door) for door in islice(doors, 1))
             continue
         sign_ins = [(h, read) for h in handlers for read in _signs_in_to(project, h, table)]
         if sign_ins and not any(_may_notice(project, one, column) for one, _ in sign_ins):
             yield IdleBan(admin, write, column, *sign_ins[0])
+
+
+def _other_doors(project: Project, table: str, column: str) -> Iterator[tuple[Handler, Effect]]:
+    """The handlers that give a session for a stored account, with no word of the column."""
+    if column == "status" or _is_read_elsewhere(project, column):
+        return
+    for handler in all_handlers(project):
+        given = [
+            taint
+            for effect in handler.doing(Action.SIGN_IN, Action.HAND_OVER)
+            if not effect.guards.signed_in and _is_session(effect)
+            for taint in effect.tainted_by(Source.ROW)
+        ]
+        for read in handler.doing(Action.READ) if given else ():
+            is_its_account = table_key(read.target) == table and any(map(read.is_source_of, given))
+            if is_its_account and not _may_notice(project, handler, column):
+                yield handler, read
+
+
+def _is_read_elsewhere(project: Project, column: str) -> bool:
+    """Ordinary users' handlers name it, so they may test it in a way that no effect shows."""
+    word = Regex(re.escape(column).encode())
+    return any(says(project, path, word) for path in project.containing(_LOADS_USER, CODE)) or any(
+        mentions(project, handler, word, as_read=True)
+        for handler in all_handlers(project)
+        if handler.anywhere.signed_in and not _gives_session(handler)
+        if not purpose.is_for_admins(handler)
+    )
+
+
+def _gives_session(handler: Handler) -> bool:
+    return any(map(_is_session, handler.doing(Action.SIGN_IN, Action.HAND_OVER)))
+
+
+def _is_session(given: Effect) -> bool:
+    if given.action is Action.SIGN_IN:
+        return given.target != "session"
+    tokens = (field for field in given.values if accounts.is_session_token(field.column))
+    return any(SIGNED_TOKEN in t.name for field in tokens for t in field.tainted_by(Source.MINTED))
 
 
 def _is_done_to_others(handler: Handler, write: Effect) -> bool:

@@ -177,6 +177,8 @@ def guessable_codes(project: Project, handler: Handler) -> Iterator[Harm]:
         if _lets_in(handler) or accounts.is_recovery(f"{name} {test.target} {handler.route}"):
             is_minor = has_limiter_package(project) or secrets.is_sign_up(handler.route)
             yield Harm(SLIGHT if is_minor else SERIOUS, test, Outcome.GUESS_CODE, name)
+        elif any(is_signed_in_to(project, row.target) for row in handler.doing(Action.INSERT)):
+            yield Harm(SLIGHT, test, Outcome.GUESS_CODE, name)
 
 
 def _code_tested(project: Project, test: Effect) -> str:

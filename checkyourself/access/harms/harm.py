@@ -93,6 +93,8 @@ class Outcome(Enum):
     SIGN_IN_AS_ANYONE = auto()
     MATCH_ANY_SECRET = auto()
     MATCH_ANY_ACCOUNT = auto()
+    MATCH_FOR_RESET = auto()
+    BORROW_TOKEN = auto()
     RUN_IN_QUERY = auto()
     CLAIM_BY_ADDRESS = auto()
     PREPARE_ACCOUNT = auto()

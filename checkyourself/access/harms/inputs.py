@@ -10,6 +10,9 @@ from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source, Taint
 from checkyourself.dataflow.values import HOLE
+from checkyourself.languages.cursor import Cursor, root_of
+from checkyourself.languages.ir import Op
+from checkyourself.languages.references import references
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON
 from checkyourself.vocabulary.checks import is_telling_suffix, reads_file, sniffs_type
@@ -19,15 +22,17 @@ _HOST = ("hostname", "host", "netloc")
 _BESIDE_THE_HOST = ("protocol", "scheme", "pathname")
 
 
-def injected(handler: Handler, effect: Effect) -> Taint | None:
+def injected(project: Project, handler: Handler, effect: Effect) -> Taint | None:
     """The request text that SQL, a shell, `eval`, a path or a deserialiser is given."""
     if effect.guards.has(GuardKind.DEVELOPMENT):
         return None
     sent = effect.values[0].tainted_by(Source.INPUT)
-    return next((taint for taint in sent if not _is_made_safe(handler, effect, taint.name)), None)
+    return next(
+        (taint for taint in sent if not _is_made_safe(project, handler, effect, taint.name)), None
+    )
 
 
-def _is_made_safe(handler: Handler, effect: Effect, name: str) -> bool:
+def _is_made_safe(project: Project, handler: Handler, effect: Effect, name: str) -> bool:
     field = Field("", frozenset(t for t in effect.values[0].taints if t.name == name))
     is_path = effect.action is Action.FILE
     if name == "file.filename" and not handler.site.path.endswith(PYTHON):
@@ -39,7 +44,24 @@ def _is_made_safe(handler: Handler, effect: Effect, name: str) -> bool:
     return any(
         test.target in safe or (test.target == "equals" and test.values[0].text.strip("\0"))
         for test in flows.tests_of(handler, effect, field)
+        if test.target != "look-up" or _may_decide(project, test, effect)
     )
+
+
+def _may_decide(project: Project, look_up: Effect, effect: Effect) -> bool:
+    """False where its result is kept in a variable, and no test before the effect reads that."""
+    found, sink = (root_of(project, e.site.path).at(*e.site[1:3]) for e in (look_up, effect))
+    store = found.holder(Op.DECLARE) if found else None
+    function = store.around(Op.FUNCTION) if store else None
+    if not store or not sink or not function or not function.holds(sink):
+        return True
+    uses = [use for use in references(store.part(0)) if use.start < sink.start]
+    tests = [use.around(Op.IF) for use in uses]
+    return not all(test and not test.holds(sink) and not _exits(test) for test in tests)
+
+
+def _exits(test: Cursor) -> bool:
+    return any(code.op in (Op.RETURN, Op.THROW, Op.ASSIGN) for code in test.walk())
 
 
 def is_one_segment(handler: Handler, effect: Effect, sent: Taint) -> bool:

@@ -6,7 +6,7 @@ from checkyourself.access import flows, purpose, ties
 from checkyourself.access.columns import is_holder_key
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
-from checkyourself.access.harms.harm import GRAVE, SERIOUS, Harm, Outcome
+from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.sign_ups import (
     confirms_addresses,
     is_signed_in_to,
@@ -30,6 +30,18 @@ def chosen_ranks(project: Project, handler: Handler) -> Iterator[Harm]:
         is_for_all = not field.options and not field.taints and effect.guards.signed_in
         if any(asked) or (is_for_all and _is_unconditional(project, handler, effect)):
             yield Harm(GRAVE, effect, Outcome.SET_COLUMN, field.column)
+        elif is_for_all and _is_first_come(handler, effect, field) and lets_anyone_sign_up(project):
+            yield Harm(SLIGHT, effect, Outcome.SET_COLUMN, field.column)
+
+
+def _is_first_come(handler: Handler, effect: Effect, field: Field) -> bool:
+    """Callers promote themselves, and all that is asked is whether anyone has that rank yet."""
+    asked = [read for read in handler.before(effect, Action.READ) if read.target == effect.target]
+    is_vacancy = any(
+        [(k.column, k.text) for k in r.keys] == [(field.column, field.text)] for r in asked
+    )
+    is_own = any(key.tainted_by(Source.SESSION) for key in effect.keys)
+    return is_vacancy and is_own and effect.guards.kinds <= {GuardKind.SIGN_IN}
 
 
 def ranks_by_address(project: Project, handler: Handler) -> Iterator[Harm]:

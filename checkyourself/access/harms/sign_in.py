@@ -6,7 +6,6 @@ from checkyourself.access import flows, ties
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.sign_ups import (
-    confirms_addresses,
     is_signed_in_to,
     lets_anyone_sign_up,
     mentions,
@@ -145,9 +144,24 @@ def _bypass(project: Project, handler: Handler, query: Effect, key: Field) -> Ha
     if is_secret and not handler.doing(Action.PASSWORD_TEST) and (lets_in or is_account):
         is_grave = lets_in or secrets.is_password_column(key.column)
         return Harm(GRAVE if is_grave else SLIGHT, query, Outcome.MATCH_ANY_SECRET, key.column)
-    if is_account and query.site.name in _OF_MONGO and handler.doing(Action.PASSWORD_TEST):
+    if not is_account or query.site.name not in _OF_MONGO:
+        return None
+    if handler.doing(Action.PASSWORD_TEST):
         return Harm(SLIGHT, query, Outcome.MATCH_ANY_ACCOUNT, key.column)
+    if _mails_secret_to(handler, key) and "mongoose" in dependencies(project):
+        return Harm(SERIOUS, query, Outcome.MATCH_FOR_RESET, key.column)
     return None
+
+
+def _mails_secret_to(handler: Handler, key: Field) -> bool:
+    """Mongoose reads a list as `$in`, and a mailer as several recipients."""
+    stored = (field for write in handler.doing(Action.UPDATE) for field in write.values)
+    is_kept = any(
+        accounts.is_account_secret(f.column) and f.tainted_by(Source.MINTED) for f in stored
+    )
+    mails = (mail for mail in handler.doing(Action.MESSAGE) if mail.tainted_by(Source.MINTED))
+    is_aimed = any(to.taints == key.taints for mail in mails for to in mail.keys)
+    return is_kept and is_aimed and not handler.doing(Action.INSERT)
 
 
 def _is_firebase(project: Project, check: Effect) -> bool:
@@ -156,29 +170,6 @@ def _is_firebase(project: Project, check: Effect) -> bool:
     # Google's own sign-in has a call of the same name, which takes options and not a bare token.
     calls = [call for _, call in calls_named(project, check.site.path, (check.target,))]
     return not calls or not all(value_of(call.part(1)).op is Op.OBJECT for call in calls)
-
-
-def prepared_accounts(project: Project, handler: Handler) -> Iterator[Harm]:
-    """A provider's sign-in joins an account that anyone may have made first."""
-    checks = (guard.target for guard in handler.doing(Action.GUARD))
-    if not any(map(accounts.verifies_provider_token, checks)) or not lets_anyone_sign_up(project):
-        return
-    changed = [field for write in handler.doing(Action.UPDATE) for field in write.values]
-    tested = (
-        t.last for test in handler.doing(Action.STATE_TEST) for t in test.tainted_by(Source.ROW)
-    )
-    if any(map(secrets.names_password, (field.column for field in changed))) or any(
-        secrets.names_password(name) or accounts.tells_kind_of_account(name) for name in tested
-    ):
-        return
-    vouches = any(accounts.is_verified_flag(field.column) for field in changed)
-    if handler.doing(Action.SIGN_IN, Action.HAND_OVER) and (
-        vouches or not confirms_addresses(project)
-    ):
-        for read in handler.doing(Action.READ):
-            by_address = any(accounts.is_email(t.last) for t in read.tainted_by(Source.SESSION))
-            if by_address and is_signed_in_to(project, read.target):
-                yield Harm(SERIOUS, read, Outcome.PREPARE_ACCOUNT, "email")
 
 
 def linked_by_address(project: Project, handler: Handler) -> Iterator[Harm]:

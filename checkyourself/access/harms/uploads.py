@@ -29,7 +29,7 @@ def leaves_folder(handler: Handler, upload: Effect) -> bool:
     if upload.target != "disk" or handler.framework not in _KEEP_FOLDERS or not is_whole:
         return False
     is_named = any(taint.last in _sent_names(upload) for taint in sent)
-    return is_named and not _tests_name(handler, upload) and _is_for_any_user(handler, upload)
+    return is_named and not _tests_name(handler, upload) and is_for_any_user(handler, upload)
 
 
 def runs_as_page(project: Project, handler: Handler, upload: Effect) -> bool:
@@ -45,10 +45,10 @@ def runs_as_page(project: Project, handler: Handler, upload: Effect) -> bool:
     if not served or not served.is_inline or not has_session_cookie(project):
         return False
     is_one_of_many = any(row.tainted_by(Source.SESSION) for row in handler.doing(Action.INSERT))
-    return _is_for_any_user(handler, upload) and (is_one_of_many or has_public_users(project))
+    return is_for_any_user(handler, upload) and (is_one_of_many or has_public_users(project))
 
 
-def _is_for_any_user(handler: Handler, upload: Effect) -> bool:
+def is_for_any_user(handler: Handler, upload: Effect) -> bool:
     ranks = (GuardKind.ROLE, GuardKind.PERMISSION, GuardKind.NOT_UNDERSTOOD)
     return not purpose.is_for_admins(handler) and upload.guards.kinds.isdisjoint(ranks)
 

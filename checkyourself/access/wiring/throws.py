@@ -7,6 +7,7 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.wiring import members, views
 from checkyourself.access.wiring.faults import Fault
+from checkyourself.access.wiring.url_names import missing_url_names
 from checkyourself.access.wiring.use import is_linked
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
@@ -46,7 +47,12 @@ def certain_throws(project: Project) -> Iterator[Throw]:
 def _faults_in(project: Project, path: str) -> tuple[Fault, ...]:
     finders: tuple[Callable[[Project, str], Iterator[Fault]], ...] = (
         *(members.missing_methods, members.missing_fields, _miscounted_values),
-        *(views.missing_templates, views.missing_endpoints, views.handlers_on_the_server),
+        *(
+            views.missing_templates,
+            views.missing_endpoints,
+            missing_url_names,
+            views.handlers_on_the_server,
+        ),
     )
     return tuple(fault for find in finders for fault in find(project, path))
 

@@ -9,12 +9,13 @@ from checkyourself.access.browser.liveness import BROWSER_CODE
 from checkyourself.access.handlers import entry_files
 from checkyourself.access.payments import PAYMENT_WORDS, pretended_payments
 from checkyourself.access.stubs import ID_WORDS, SETTLING_WORDS, invented_ids, unsent_money
+from checkyourself.access.wiring.senders import printing_senders
 from checkyourself.model.finding import Finding, Location, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import unformatted
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON, SCRIPT
-from checkyourself.rules.checks import file_check
+from checkyourself.rules.checks import file_check, project_check
 
 SIMULATED_FEATURE_SHIPPED = Rule(
     id="simulated-feature-shipped",
@@ -30,6 +31,7 @@ SIMULATED_FEATURE_SHIPPED = Rule(
     "a project with no payment provider. A made-up id in place of a provider's, and a refund or a "
     "payout that is only recorded. A timer in place of a change of password or plan, or before a "
     "form leaves its page. A form with no handler. An admin's settings that stay in their browser. "
+    "A server's function that only prints the message that it is to send. "
     "A handler that says a payment, message, order, upload or "
     "sign-up went through while none of its calls can leave the browser. P2 where it only claims "
     "to have saved something or takes only feedback or a newsletter's readers, "
@@ -111,6 +113,18 @@ def forms_with_no_handler(project: Project, path: str) -> Iterator[Finding]:
             title="A form has no handler and no action",
             severity=Severity.P1 if is_vital else Severity.P2,
             risk="Its button reloads the page, and what people entered is lost.",
+        )
+
+
+@project_check(SIMULATED_FEATURE_SHIPPED, derived=True)
+def unsent_messages(project: Project) -> Iterator[Finding]:
+    for location in printing_senders(project):
+        yield SIMULATED_FEATURE_SHIPPED.finding(
+            location,
+            "printed message",
+            title="Messages to users are only printed to the server's log",
+            risk="The app goes on as if they were sent, and nobody gets them.",
+            fix="Send them through a provider, and fail where that is not set up.",
         )
 
 

@@ -12,6 +12,7 @@ from checkyourself.access.harms.inputs import (
     is_one_segment,
     reads_one_kind,
 )
+from checkyourself.access.harms.stored_paths import stored_paths
 from checkyourself.access.sites import first_line
 from checkyourself.access.ties import is_trusted, may_be_by_admin
 from checkyourself.credentials.redact import redact
@@ -40,7 +41,8 @@ SINK = Rule(
     "text or refused.",
     fires_on="Request text that reaches SQL text, a shell, `eval`, a file path or an unsafe "
     "deserialiser. It is P2 where only an admin can send it, and where a file that is read must "
-    "end in a suffix such as `.md`: P3 if the router also lets no slash in.",
+    "end in a suffix such as `.md`: P3 if the router also lets no slash in. A path from a column "
+    "that users write freely is P1.",
     quiet_on="Parameters, tagged templates, numbers, base names and values tested against a list "
     "or a pattern.",
     concept="injection",
@@ -116,6 +118,26 @@ def sinks(subject: Subject) -> Iterator[Finding]:
     yield from _at_each_place(subject, subject.handler.doing(*_SINKS), _injection, _flow)
 
 
+@handler_check(SINK)
+def stored_sinks(subject: Subject) -> Iterator[Finding]:
+    for effect, column, writer in list(stored_paths(*subject))[:1]:
+        yield subject.finding(
+            SINK,
+            effect,
+            f"builds the stored `{column}` into a file path, and users can put `../` in it",
+            f"`{column}` is part of a file path, and {writer} stores it as it came",
+            subject=(f"stored path {column}",),
+            severity=P1,
+            fix=_SINKS[Action.FILE][1].format(column),
+            root=SINK.finding(
+                None,
+                f"stored path {column}",
+                severity=P1,
+                title=f"Users can put `../` in `{column}`, which becomes a file path",
+            ),
+        )
+
+
 def _flow(effect: Effect) -> Hashable:
     return effect.action, effect.values[0].taints
 
@@ -141,7 +163,7 @@ def _at_each_place(
 
 def _injection(subject: Subject, effect: Effect, about: tuple[str, ...]) -> Finding | None:
     handler, field, (sink, fix) = subject.handler, effect.values[0], _SINKS[effect.action]
-    if sent := injected(handler, effect):
+    if sent := injected(subject.project, handler, effect):
         name = sent.last
         bounds = (is_one_segment(handler, effect, sent), reads_one_kind(effect))
         is_limited = is_trusted(effect) or any(bounds)

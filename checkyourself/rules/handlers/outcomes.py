@@ -72,6 +72,8 @@ _PHRASES = {
     Outcome.SIGN_IN_AS_ANYONE: "get a session for an account just by naming it",
     Outcome.MATCH_ANY_SECRET: "match any `{column}` in `{target}` without knowing it",
     Outcome.MATCH_ANY_ACCOUNT: "pick accounts by a pattern in place of `{column}`",
+    Outcome.MATCH_FOR_RESET: "send a list or a pattern as the `{column}` that a reset goes to",
+    Outcome.BORROW_TOKEN: "sign in with a token that a provider issued to another app",
     Outcome.RUN_IN_QUERY: "run their own JavaScript over every row of `{target}`",
     Outcome.CLAIM_BY_ADDRESS: "get into an account by claiming its address",
     Outcome.PREPARE_ACCOUNT: "keep a password to another's account, by signing up as them first",

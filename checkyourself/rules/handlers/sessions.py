@@ -41,7 +41,8 @@ IDLE_BAN = Rule(
     fix="Refuse such an account at sign-in, and wherever a session or a token is accepted.",
     verify="Switch a test account off. Its password and its open session should both be refused.",
     fires_on="A column such as `isActive` or `banned` that an admin's handler sets on an account, "
-    "where the app's own sign-in never reads it and no other handler tests it.",
+    "where the app's own sign-in never reads it and no other handler tests it. Also a second way "
+    "in, such as a provider's, where only the test of the password looks at it.",
     quiet_on="A test of the column on any user's path, and a library's or a provider's sign-in.",
     concept="revoking access",
 )

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.promotions import admins_by_address, ranks_by_address
+from checkyourself.access.harms.providers import borrowed_tokens, prepared_accounts
 from checkyourself.access.harms.sign_in import (
     injected_operators,
     injected_scripts,
     linked_by_address,
-    prepared_accounts,
     unproven_sessions,
 )
 from checkyourself.access.linking import links_by_address
@@ -35,7 +35,7 @@ NO_PROOF = Rule(
     verify="Post another user's address with nothing else. It should answer 401.",
     fires_on="A session, or a signed token in the response, for an account that is looked up by a "
     "request value, with nothing tested on the way. A NextAuth `authorize` that uses only the "
-    "address.",
+    "address. It is P1 for a Google or Facebook token whose audience is never tested.",
     quiet_on="A password, code or token that is tested, a call to another server, a new account, "
     "and a token that is only mailed.",
     concept="proving identity on the server",
@@ -53,7 +53,8 @@ OPERATOR = Rule(
     fires_on="A value of a JSON body that is matched as it came against a token, a code or a "
     "password, in a Prisma or MongoDB query that takes operators. It is P2 where that gives no "
     "session or password, and for the address in a MongoDB sign-in. Also request text in "
-    "MongoDB's `$where`, which is P1 behind a sign-in.",
+    "MongoDB's `$where`, which is P1 behind a sign-in, and an address that picks a Mongoose "
+    "account and is then mailed its reset (P1).",
     quiet_on="`typeof`, `String()`, a string method, a hash or a schema first. Form data, "
     "`findUnique`, SQL, and packages that strip operators.",
     concept="validating the type of input",
@@ -82,6 +83,18 @@ UNVERIFIED_EMAIL = Rule(
 def unproven(subject: Subject) -> Iterator[Finding]:
     note = "signs the caller in, and nothing has shown that the account is theirs"
     return open_to_anyone(subject, NO_PROOF, unproven_sessions(*subject), note)
+
+
+@handler_check(NO_PROOF)
+def unbound_tokens(subject: Subject) -> Iterator[Finding]:
+    note = "signs the caller in, and nothing has asked which app their token is for"
+    for finding in open_to_anyone(subject, NO_PROOF, borrowed_tokens(*subject), note):
+        yield finding._replace(
+            risk="Any other site where a user signs in with this provider holds such a token, and "
+            "can use it to get into their account here.",
+            fix="Verify an ID token with your client id as its audience, or exchange a code on "
+            "the server. For an access token, compare its `aud` with your client id.",
+        )
 
 
 @file_check(NO_PROOF, suffixes=SCRIPT, keywords=NEXT_AUTH)

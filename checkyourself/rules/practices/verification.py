@@ -21,7 +21,8 @@ TLS_VERIFICATION_OFF = Rule(
     'certificate to trust: `ca` in Node.js, `verify="ca.pem"` in Python.',
     verify="A connection to a server with a self-signed certificate is refused.",
     fires_on="`rejectUnauthorized: false`, `verify=False` and their kin in shipped code. P1 for "
-    "the whole process or for a web request that carries credentials, else P2.",
+    "the whole process or for a web request that carries credentials or fetches signing keys, "
+    "else P2.",
     quiet_on="A development-only branch, a setting that the operator chooses, loopback addresses, "
     "tests and developers' scripts.",
     concept="What TLS certificates prove",
@@ -47,7 +48,11 @@ JWT_UNVERIFIED = Rule(
 @file_check(TLS_VERIFICATION_OFF, suffixes=(*SCRIPT, *PYTHON), keywords=TLS_WORDS, local=True)
 def unchecked_certificates(project: Project, path: str) -> Iterator[Finding]:
     for connection in unchecked_connections(project, path):
-        is_exposed = connection.is_for_whole_process or connection.sends_credentials
+        is_exposed = (
+            connection.is_for_whole_process
+            or connection.sends_credentials
+            or connection.fetches_signing_keys
+        )
         severity = Severity.P1 if is_exposed and not connection.is_conditional else Severity.P2
         yield TLS_VERIFICATION_OFF.finding(connection.location, "certificates", severity=severity)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from checkyourself.access.wiring.disks import lost_files
+from checkyourself.access.wiring.jobs import idle_jobs
 from checkyourself.access.wiring.proxies import blind_middleware
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -22,6 +23,20 @@ PROXY_NOT_TRUSTED = Rule(
     quiet_on="A server that ends TLS itself, a session's own `proxy` option, and a limiter with "
     "its own key.",
     concept="Reverse proxies",
+)
+JOB_NEVER_RUNS = Rule(
+    id="job-never-runs",
+    title="A timed job waits in a process that the host does not keep",
+    severity=Severity.P1,
+    surface="S13",
+    risk="Vercel runs your code only while it answers a request. The timer does not fire, and "
+    "nothing reports that the work was left undone.",
+    fix="Move the work to a route that tests `CRON_SECRET`, and list it under `crons` in "
+    "`vercel.json`.",
+    verify="After its next due time, the host's log shows a run.",
+    fires_on="`node-cron`, `node-schedule` or APScheduler in a server that only Vercel hosts.",
+    quiet_on="A project with `crons`, a scheduled workflow, a Dockerfile or another host.",
+    concept="Serverless functions",
 )
 FILES_NOT_KEPT = Rule(
     id="files-not-kept",
@@ -75,3 +90,10 @@ def files_on_a_passing_disk(project: Project) -> Iterator[Finding]:
             severity=Severity.P2 if host.keeps_files is None else Severity.P1,
             evidence=(str(location), f"{host.path}:1 shows the host"),
         )
+
+
+@project_check(JOB_NEVER_RUNS, derived=True)
+def jobs(project: Project) -> Iterator[Finding]:
+    for location, host_file in idle_jobs(project):
+        evidence = (str(location), f"{host_file} runs the server as functions")
+        yield JOB_NEVER_RUNS.finding(location, "timer", evidence=evidence)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from checkyourself.access.wiring.placeholders import PLACEHOLDER_WORDS, placeholders_sent
 from checkyourself.access.wiring.samples import SAMPLE_WORDS, samples_shown
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -19,7 +20,8 @@ SAMPLE_DATA_SHIPPED = Rule(
     verify="Sign in to a new account: the page is empty. Add a record and reload: it is there.",
     fires_on="Rows that are written in the code, with fields such as a status or an amount, as the "
     "only data that a React page draws, in an app with a database or accounts. It is P1 where a "
-    "table has their name, they are named as samples, or they have dates and a status.",
+    "table has their name, they are named as samples, or they have dates and a status. Also "
+    "made-up values that a page always sends to the server.",
     quiet_on="A fallback or a first value that loaded data replaces; plans, testimonials, demos "
     "and other things that a site says about itself; components that no page shows.",
     concept="Telling a prototype's placeholders from working features",
@@ -39,4 +41,17 @@ def made_up_records(project: Project, path: str) -> Iterator[Finding]:
             evidence=(str(location), f"{shown_at} shows it"),
             place=name,
             root=rule.finding(None, "samples"),
+        )
+
+
+@file_check(SAMPLE_DATA_SHIPPED, suffixes=SCRIPT, keywords=PLACEHOLDER_WORDS)
+def made_up_requests(project: Project, path: str) -> Iterator[Finding]:
+    for name, location in placeholders_sent(project, path):
+        yield SAMPLE_DATA_SHIPPED.finding(
+            location,
+            f"sent {name}",
+            title=f"A page sends `{name}`, which is made up, in place of the user's own data",
+            risk="The server acts on the same invented values for everyone.",
+            fix="Ask the user for these values, or load them from their records.",
+            place=name,
         )

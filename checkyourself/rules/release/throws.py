@@ -17,7 +17,8 @@ CODE_ALWAYS_THROWS = Rule(
     fix="Correct the name or the call, or add what is missing.",
     verify="Add a test that takes a request through this line.",
     fires_on="In code that a handler runs: a method that the project's own class lacks, a keyword "
-    "that its model lacks, a template or a Flask endpoint that does not exist, a query with the "
+    "that its model lacks, a template, a Flask endpoint or a Django URL name that does not exist, "
+    "a query with the "
     "wrong number of values, and an event handler in a server component. It is P2 if no page "
     "names the route, and for an error page.",
     quiet_on="Classes with a base or with members that are added as they run, a call that is "
