@@ -35,6 +35,7 @@ FLOWS = Flows(
     wrappers=_names("useCallback memo forwardRef"),
     states=_names("useState"),
     contexts={"useContext": "value"},
+    deferred={"mutationFn": _names("mutate mutateAsync")},
     boxes=_names("value current"),
     measures=_names("length"),
     receivers=_names("this self"),

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from checkyourself.access.clients.calls import COMMANDS
 from checkyourself.database.uses.supabase import calls_on, keys_in, schema_of, text_of
 from checkyourself.frameworks.flows import origins
-from checkyourself.languages.bindings import slot_of, value_of
+from checkyourself.languages.bindings import binding_of, slot_of, value_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
+from checkyourself.languages.references import changes
 from checkyourself.languages.search import calls_named
 from checkyourself.languages.shapes import (
     argument,
@@ -61,15 +62,18 @@ def constants_of(code: Cursor) -> Iterator[str]:
         yield from (text for side in value.parts[1:] for text in constants_of(side))
     elif text := literal_of(value):
         yield text
-    elif value.op is Op.NAME and slot_of(value):
+    elif _is_handed_on(value):
         for origin in origins(value):
-            way = [step.code for step in origin.trail()]
+            names = (step.code for step in origin.trail() if step.code.op is Op.NAME)
             text = None if origin.keys else literal_of(origin.code)
-            yield from [text] if text and not any(map(_may_be_tested, (code, *way))) else ()
+            yield from [text] if text and all(map(_is_handed_on, names)) else ()
 
 
-def _may_be_tested(code: Cursor) -> bool:
-    """A test of it on the way may keep some of its values from the query."""
-    function = code.around(Op.FUNCTION)
-    tests = (c.test for c in conditions_of(code)) if function and code.op is Op.NAME else ()
-    return any(last_name(part) == code.text for test in tests for part in test.walk())
+def _is_handed_on(name: Cursor) -> bool:
+    """It is a parameter that nothing sets, and no test keeps any of its values from here."""
+    binding = binding_of(name) if name.op is Op.NAME else None
+    slots = [slot_of(use) for use in changes(binding)] if binding else []
+    if not slots or not all(slot and slot.owner.op is Op.FUNCTION for slot in slots):
+        return False
+    tested = (part for condition in conditions_of(name) for part in condition.test.walk())
+    return name.text not in map(last_name, tested)

@@ -25,6 +25,8 @@ class Flows(NamedTuple):
     states: frozenset[str]
     # Functions that give what an element provides, with the prop that holds it.
     contexts: dict[str, str]
+    # Options that hold a function, with the methods of the result that run it.
+    deferred: dict[str, frozenset[str]]
     # The attributes under which a box holds its value.
     boxes: frozenset[str]
     # Attributes that say something about a value, and hold none of it.

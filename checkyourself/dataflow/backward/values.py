@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from checkyourself.dataflow.backward.callers import aliases_of, uses_of
+from checkyourself.dataflow.backward.deferred import starts_of
 from checkyourself.dataflow.backward.flows import Flows, Frame, Value
 from checkyourself.dataflow.backward.members import assigned_to, members_of, owner_of_receiver
 from checkyourself.languages.bindings import ANY, Slot, binding_of, export_of, slot_of, target_of
@@ -162,7 +163,10 @@ class _Search:
                     yield value
             elif position == 0 and (source := self._called_back_with(use)):
                 yield Value(source.code, (*source.keys, *keys), value.frame)
-        if len(uses) == _MAX_USES:
+        starts = list(starts_of(function, self._flows)) if self._callers and not position else []
+        yield from (Value(given, keys) for call in starts if (given := argument(call, 0)))
+        # What a library keeps may also be started in ways that are not followed.
+        if starts or len(uses) == _MAX_USES:
             yield value
 
     def _called_back_with(self, function: Cursor) -> Value | None:
