@@ -64,6 +64,15 @@ def prompted(handler: Handler, read: Effect) -> list[str]:
     return [taint.name.partition(".")[2] for taint in stored if read.is_source_of(taint)]
 
 
+def copied(handler: Handler, read: Effect) -> list[str]:
+    """The columns of this query that go into a new row of the same table, which is the caller's."""
+    copies = (row for row in handler.doing(Action.INSERT) if row.target == read.target)
+    stored = (
+        t for row in copies if row.tainted_by(Source.SESSION) for t in row.tainted_by(Source.ROW)
+    )
+    return [taint.name.partition(".")[2] for taint in stored if read.is_source_of(taint)]
+
+
 def is_content(columns: list[str]) -> bool:
     """Whether returned columns tell more than that a row is there, and how far it has got."""
     return any(name != "?" and not is_bare(name) for name in columns)

@@ -2,9 +2,11 @@
 
 from checkyourself.access import flows, purpose, ties
 from checkyourself.access.columns import holds_accounts, is_holder_key, is_id, parent_of
+from checkyourself.access.founders import founders_roles
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.related import table_at
+from checkyourself.database.columns import columns_of
 from checkyourself.database.schema.model import table_key
 from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
@@ -88,7 +90,15 @@ def peer_role(project: Project, effect: Effect) -> str:
     found = (
         role for role, table in kept if role in held and table in lineage(project, effect.target)
     )
-    return min(found, default="")
+    return min(found, default="") or _founders_role(project, effect)
+
+
+def _founders_role(project: Project, effect: Effect) -> str:
+    """Anyone gets it for an organisation of their own, and this table has rows of each."""
+    asked = [clause for clause in effect.guards if any(map(_role_names, clause))]
+    columns = set(map(snake, columns_of(project, effect.target))) if asked else ()
+    roles = (role for role, key in founders_roles(project) if key in columns) if asked else ()
+    return min((r for r in roles if all(_is_met(clause, r) for clause in asked)), default="")
 
 
 def _role_names(guard: Guard) -> tuple[str, ...]:
@@ -129,26 +139,31 @@ def _lowest_roles(guards: Guards) -> list[str]:
 
 
 def as_if_all_had(handler: Handler, role: str) -> Handler:
-    """Without its tests of that role."""
+    """Without its tests of that role, and of the others that would do as well."""
+    met = (clause for e in handler.effects for clause in e.guards if _is_met(clause, role))
+    alike = {guard for clause in met for guard in clause if guard.kind is GuardKind.ROLE}
 
-    def is_met(clause: Clause) -> bool:
-        return any(
-            role in _role_names(guard)
-            or (
-                guard.kind is GuardKind.NOT_UNDERSTOOD
-                and guard.names
-                and all(map(rights.is_role_name, guard.names))
-            )
-            for guard in clause
-        )
-
-    def rest(guards: Guards) -> Guards:
-        return Guards(clause for clause in guards if not is_met(clause))
+    def rest(guards: Guards, others: set[Guard]) -> Guards:
+        return Guards(c for c in guards if not _is_met(c, role) and not c <= others)
 
     effects = (
-        e._replace(guards=rest(e.guards), enforces=rest(e.enforces)) for e in handler.effects
+        e._replace(guards=rest(e.guards, set()), enforces=rest(e.enforces, alike))
+        for e in handler.effects
     )
     return handler._replace(effects=tuple(effects))
+
+
+def _is_met(clause: Clause, role: str) -> bool:
+    return any(
+        role in _role_names(guard)
+        or any(name.startswith("not ") and name != f"not {role}" for name in _role_names(guard))
+        or (
+            guard.kind is GuardKind.NOT_UNDERSTOOD
+            and guard.names
+            and all(map(rights.is_role_name, guard.names))
+        )
+        for guard in clause
+    )
 
 
 @lesson

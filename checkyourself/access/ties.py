@@ -5,8 +5,10 @@ from checkyourself.dataflow.effects import WRITES, Action, Effect, Field, Refusa
 from checkyourself.dataflow.guards import Guard, GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
 from checkyourself.dataflow.values import HOLE
+from checkyourself.vocabulary.money import is_entitlement
 from checkyourself.vocabulary.people import names_holder
 from checkyourself.vocabulary.rights import is_about_rights, is_about_validity, is_admin_name
+from checkyourself.vocabulary.tables import is_counter
 
 
 def is_open(effect: Effect) -> bool:
@@ -61,9 +63,11 @@ def may_test_role(handler: Handler) -> bool:
 
 
 def _may_be_role(guard: Guard) -> bool:
-    """That a session has not expired, or an account is not banned, gives no right to any row."""
-    names = guard.names
-    is_validity = any(map(is_about_validity, names)) and not any(map(is_about_rights, names))
+    """A session that has not expired, or a plan that has room, gives no right to any row."""
+    names = [name for name in guard.names if name[:1].isalpha()]
+    is_quota = bool(names) and all(is_entitlement(name) or is_counter(name) for name in names)
+    is_validity = is_quota or any(map(is_about_validity, names))
+    is_validity = is_validity and not any(map(is_about_rights, names))
     return guard.kind is GuardKind.NOT_UNDERSTOOD and not is_validity
 
 

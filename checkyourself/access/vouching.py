@@ -28,7 +28,7 @@ def is_unexamined(project: Project, handler: Handler, field: Field) -> bool:
     for effect in handler.effects:
         fields = effect.keys if effect.action in QUERIES else effect.fields
         taints = [taint for one in fields for taint in one.taints]
-        if not any(map(follows, taints)):
+        if effect.target == "file type" or not any(map(follows, taints)):
             continue
         others = (t for t in taints if not follows(t) and t.source is not Source.CONSTANT)
         if effect.action in (Action.OPAQUE, Action.PROCEDURE) or effect.target == "look-up":
@@ -38,7 +38,13 @@ def is_unexamined(project: Project, handler: Handler, field: Field) -> bool:
         if effect.action is Action.READ:
             picked.append(effect)
     is_tested = any(_is_parent_tested(project, handler, read) for read in picked)
-    return not is_tested and not _is_compared(handler, sent, picked)
+    return not is_tested and not _is_compared(handler, sent, _not_explained(handler, picked))
+
+
+def _not_explained(handler: Handler, picked: list[Effect]) -> list[Effect]:
+    """Where another row of the table is looked up among the caller's, the guard is about that."""
+    vetted = {read.target for read in handler.doing(Action.READ) if read.authorises}
+    return [read for read in picked if read.target not in vetted]
 
 
 def _is_parent_tested(project: Project, handler: Handler, read: Effect) -> bool:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from checkyourself.dataflow import authorisation, conditions, promises
-from checkyourself.dataflow.effects import CHANGES, Action, Refusal
+from checkyourself.dataflow import alternatives, authorisation, conditions, promises
+from checkyourself.dataflow.effects import CHANGES, GOES_ON, Action, Refusal
 from checkyourself.dataflow.guards import (
     OPTED_OUT,
     SKIPPED,
@@ -76,7 +76,10 @@ def run_if(interp: Interpreter, node: Node) -> None:
     if len(taken) == 2 and interp.mode is not Mode.SETUP:
         interp.frame.operands, interp.alive, interp.guards = operands, True, before.guards
         taken = _with_guard(interp, node, test, value, taken)
-    interp.resume(*(branch.end for branch in taken))
+    living = [branch.end for branch in taken if branch.end]
+    if len(living) == 2 and otherwise is not NOTHING and alternatives.is_callers_choice(value):
+        alternatives.note_paths(interp, living[0], living[1], interp.site(node))
+    interp.resume(*living)
     interp.refusal = min((branch.replied for branch in taken if branch.end), default=replied)
     ends = (branch.end.guards for branch in taken if branch.end)
     if by_setting and any(any(map(guards.has, _OF_A_CALLER)) for guards in ends):
@@ -116,7 +119,8 @@ def _with_guard(
     interp.denials += refusal is Refusal.DENIED
     if refusal is Refusal.THROTTLED:
         interp.record(Action.RATE_LIMIT, "", site)
-    interp.record_enforcement(sometimes.plus(always).beyond(before), site, refusal)
+    target = GOES_ON if refusal and refuses.end else ""
+    interp.record_enforcement(sometimes.plus(always).beyond(before), site, refusal, target)
     if refusal and not (refuses.end or before) and sometimes.signed_in:
         interp.record(Action.GUARD, "", site)
     if always.beyond(before):

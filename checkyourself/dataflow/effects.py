@@ -75,6 +75,8 @@ class Action(StrEnum):
     PAYMENT_TEST = "payment test"
     # Request values are held to a type, or one of their values is refused.
     VALIDATION = "validation"
+    # The request picks a branch on which a filter has these keys in place of these values.
+    CHOICE = "choice"
     SIGNATURE_TEST = "signature test"
     PASSWORD_TEST = "password test"
     RATE_LIMIT = "rate limit"
@@ -92,10 +94,12 @@ EFFECTS = frozenset(tuple(Action)[: tuple(Action).index(Action.RESPOND)])
 CHANGES = EFFECTS - {Action.READ, Action.CONFIRM, Action.OPAQUE}
 ONLY_LOOKS = (
     *(Action.STATE_TEST, Action.VALUE_TEST, Action.PAYMENT_TEST, Action.VALIDATION),
-    *(Action.GUARD, Action.ENFORCE),
+    *(Action.GUARD, Action.ENFORCE, Action.CHOICE),
 )
 # The target of a guard at which a provider makes the caller an account.
 SIGN_UP = "sign-up"
+# The target of a test whose refusal is not followed by a `return`.
+GOES_ON = "goes on"
 # The target of a rate limit that does not count a caller who is signed in.
 FOR_STRANGERS = "strangers"
 # A field of a fetch that goes through a client of the project's making, which may vet the address.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from checkyourself.dataflow import (
+    alternatives,
     calls,
     comparisons,
     conditions,
@@ -142,6 +143,8 @@ def _logical(interp: Interpreter, node: Node) -> Value:
     if not interp.alive:
         return UNKNOWN
     goes_on = node.op is Op.AND
+    if goes_on and node.parts[0][:2] == (Op.COMPARE, "==") and is_filter(left):
+        return left  # SQLAlchemy's `Note.id == id` is falsy, so what follows `and` is dropped.
     guards = implied(left, goes_on)
     right = _only_if(interp, node.parts[1], guards)
     if guards is not None and not right:  # `user || deny()`
@@ -162,7 +165,10 @@ def _choice(interp: Interpreter, node: Node) -> Value:
         gained = if_true.beyond(if_false).plus(if_false.beyond(if_true)).beyond(interp.guards)
         interp.record_enforcement(gained, interp.site(node), Refusal.NONE)
     then = _only_if(interp, node.parts[1], if_true)
-    return either((*then, *_only_if(interp, node.parts[2], if_false)))
+    otherwise = _only_if(interp, node.parts[2], if_false)
+    if then and otherwise and alternatives.is_callers_choice(test):
+        alternatives.note_values(interp, then[0], otherwise[0], interp.site(node))
+    return either((*then, *otherwise))
 
 
 def _compare(interp: Interpreter, node: Node) -> Value:

@@ -238,10 +238,12 @@ class Interpreter(ABC):
         if guards:
             self.guards = self.guards.plus(guards)
 
-    def record_enforcement(self, guards: Guards, site: Site, refusal: Refusal) -> None:
+    def record_enforcement(
+        self, guards: Guards, site: Site, refusal: Refusal, target: str = ""
+    ) -> None:
         if guards:
             here = self.guards, self.trail, self.recovering
-            effect = Effect(Action.ENFORCE, "", site, (), (), True, *here)
+            effect = Effect(Action.ENFORCE, target, site, (), (), True, *here)
             self.add(effect._replace(enforces=guards, refusal=refusal))
 
     def refuse(self, refusal: Refusal) -> None:

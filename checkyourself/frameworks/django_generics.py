@@ -31,6 +31,8 @@ from checkyourself.frameworks.python_views import HAND_ON
 from checkyourself.libraries import forms, responses
 
 _BODY = request_value("body")
+# These may limit what a new row names, or add its owner.
+_FORM_HOOKS = ("form_valid", "get_form")
 
 
 def with_inherited(view: Instance, permissions: Value, bases: list[str]) -> Instance:
@@ -70,6 +72,14 @@ class _View:
             return next(filter(None, map(self.instance.field, names)), None)
         found = (classes.declared(self.interp.program, self.instance, name) for name in names)
         return next(filter(None, found), None)
+
+    @property
+    def is_page(self) -> bool:
+        """Django's own views give their rows to a template."""
+        if not isinstance(self.instance, Instance):
+            return False
+        bases = classes.library_bases(self.interp.program, self.instance)
+        return any(base.startswith("django.views.") and base.endswith("View") for base in bases)
 
     def run(self, name: str, *arguments: Value) -> Value:
         """Calls the project's method of that name, or else the inherited one."""
@@ -137,6 +147,9 @@ class _View:
         return forms.bind(call, kind, knows_caller) if isinstance(kind, Class) else UNKNOWN
 
     def show(self, rows: Value) -> Value:
+        if self.is_page and not self.declared("get_context_data", "render_to_response"):
+            responses.note_body(self.interp, rows, self.site, "page")
+            return UNKNOWN
         responses.note_body(self.interp, self.form(rows).field("data") or UNKNOWN, self.site)
         return UNKNOWN
 
@@ -150,6 +163,10 @@ class _View:
         )
 
     def write(self, hook: str, *given: Value) -> Value:
+        names = [written(name) for name in items_of(self.declared("fields"))]
+        model = self.declared("model")
+        if names and isinstance(model, Class) and (given or not self.declared(*_FORM_HOOKS)):
+            forms.save_fields(self.call, model.name, given[0] if given else UNKNOWN, names)
         form = self.form(*given, _BODY)
         self.run("form_valid" if self.declared("form_valid") else hook, form)
         return UNKNOWN

@@ -38,6 +38,7 @@ from checkyourself.libraries import loader, requests, wrappers
 from checkyourself.libraries.schemas import note_validation
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.accounts import is_sanitiser
 from checkyourself.vocabulary.callers import is_bearer, is_signature
 from checkyourself.vocabulary.checks import is_validator_name
 from checkyourself.vocabulary.ranks import shown
@@ -202,6 +203,8 @@ def _note_possible_check(call: Call, name: str) -> None:
         call.enforce(
             guard(GuardKind.UNCONFIRMED, name, *map(shown, authorisation.labels_in(call.arguments)))
         )
+    if is_sanitiser(call.name):
+        return  # It takes operators out, and leaves every field.
     if is_validator_name(name):
         note_validation(call)
     vetted = CONTROLLED if is_validator_name(name) else FROM_CALLER * _resolves_host(call.name)

@@ -94,6 +94,9 @@ def _of_arguments(call: Call) -> list[Field]:
     first = primary(call.argument(0))
     if isinstance(first, Object) and (where := first.field("where")):
         return _of_options(call, where)
+    if call.name.startswith("findById") and isinstance(first, Object) and first.field("_id"):
+        # Mongoose casts the object to an id, and so drops the rest of it.
+        return [key for key in keys_of(first) if key.name == "_id"]
     if isinstance(first, CALLABLE):
         return of_callback(call, first)
     if isinstance(first, Text) and (written_out := _of_text(call, first)) is not None:

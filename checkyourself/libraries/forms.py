@@ -3,7 +3,7 @@
 from checkyourself.dataflow import classes
 from checkyourself.dataflow.effects import Action
 from checkyourself.dataflow.facts import program_fact
-from checkyourself.dataflow.fields import fields_of
+from checkyourself.dataflow.fields import as_field, fields_of
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
     fields_in,
@@ -95,6 +95,13 @@ def bind(call: Call, form: Class, knows_caller: bool = False) -> Instance:
         ("table", Text(table)),
     )
     return instance_of(form, fields)
+
+
+def save_fields(call: Call, table: str, row: Value, names: list[str]) -> Value:
+    """What the form does that a view makes for itself of its `fields`."""
+    values = tuple(as_field(name, request_value(f"body.{name}")) for name in names)
+    action, keys = (Action.UPDATE, row.query.keys) if isinstance(row, Rows) else (Action.INSERT, ())
+    return rows_of(call.interp.record(action, table, call.site, keys, values))
 
 
 def _limited_keys(call: Call, form: Class, knows_caller: bool) -> list[str]:

@@ -48,7 +48,9 @@ changes_data = Words(
     "promote approve transfer"
 )
 
-_is_tool = Words("debug seed fixtures? (?:sample|demo|dummy)_data reset_(?:db|database|data)")
+_is_tool = Words(
+    "debug ^dummy$ seed fixtures? (?:sample|demo|dummy)_data reset_(?:db|database|data)"
+)
 _is_trial = Words("test testing dev")
 _is_tried_out = Words(
     "^(?:test|testing|dev)$ db database e?mail data users? auth connection webhook payment stripe "

@@ -14,6 +14,8 @@ from checkyourself.dataflow.taint import CONTROLLED, Source, Taint
 from checkyourself.project.facts import Project
 from checkyourself.project.paths import PYTHON
 from checkyourself.vocabulary import accounts, checks
+from checkyourself.vocabulary.callers import holds_tokens
+from checkyourself.vocabulary.people import is_user_table
 from checkyourself.vocabulary.secrets import is_password_hash, names_password, password_kind
 
 
@@ -50,7 +52,17 @@ def _related_hashes(project: Project, handler: Handler) -> Iterator[SentHash]:
             for table, columns in related.shown_accounts(project, handler, read):
                 column = next(filter(is_password_hash, columns), None)
                 if column and not _is_taken_out(project, handler, column):
-                    yield SentHash(response, table, column, _is_leaked(handler, response, taint))
+                    is_leaked = _is_leaked(handler, response, taint) or _is_for_guest(handler, read)
+                    yield SentHash(response, table, column, is_leaked)
+
+
+def _is_for_guest(handler: Handler, read: Effect) -> bool:
+    """The caller holds the link to some other row, and is not the account that comes along."""
+    if read.guards.signed_in or not read.guards.has(GuardKind.TOKEN):
+        return False
+    linked = (one.target for one in flows.feeding(handler, read))
+    is_guests = any(not is_user_table(table) and not holds_tokens(table) for table in linked)
+    return is_guests and not handler.doing(Action.PASSWORD_TEST)
 
 
 def _is_taken_out(project: Project, handler: Handler, column: str) -> bool:

@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from checkyourself.access import flows, owners, privacy, public_writes, purpose, ties, vouching
+from checkyourself.access import (
+    bypasses,
+    flows,
+    owners,
+    privacy,
+    public_writes,
+    purpose,
+    ties,
+    vouching,
+)
 from checkyourself.access.columns import (
     holds_accounts,
     holds_people,
@@ -52,6 +61,13 @@ def claimed_by_strangers(project: Project, handler: Handler) -> list[Harm]:
 
 def supplied_by_users(project: Project, handler: Handler) -> list[Harm]:
     """A signed-in caller names a user, and nothing ties the two together."""
+    found = _supplied(project, handler)
+    if not found and (weakest := bypasses.with_weakest_filters(handler)) is not handler:
+        return [harm._replace(is_aside=True) for harm in _supplied(project, weakest)]
+    return found
+
+
+def _supplied(project: Project, handler: Handler) -> list[Harm]:
     found = []
     for harm, _ in _claims(project, handler):
         effect = harm.effect

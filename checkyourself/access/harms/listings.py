@@ -1,6 +1,6 @@
 """Queries that no filter keeps to one owner."""
 
-from checkyourself.access import flows, owners, privacy, scopes, vouching
+from checkyourself.access import flows, owners, privacy, purpose, scopes, vouching
 from checkyourself.access.columns import is_holder_key, is_id, parent_of
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import SERIOUS, SLIGHT, Harm, Outcome
@@ -8,8 +8,11 @@ from checkyourself.access.privacy import Privacy
 from checkyourself.database.columns import columns_of
 from checkyourself.dataflow.effects import Effect, Field
 from checkyourself.dataflow.taint import FROM_CALLER, REST, SOME, Source
+from checkyourself.languages.ir import Op
+from checkyourself.languages.lowered import expression_at
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import tables
+from checkyourself.vocabulary.words import snake
 
 
 def is_listing(project: Project, read: Effect) -> bool:
@@ -40,6 +43,24 @@ def listing(project: Project, handler: Handler, read: Effect) -> Harm | None:
         return Harm(SERIOUS, read, Outcome.LIST_EVERYONES if is_whole else Outcome.MIX_EVERYONES)
     is_hidden = evidence is Privacy.HABIT and not tables.is_published(read.target)
     return Harm(SLIGHT, read, Outcome.LIST_EVERYONES) if is_hidden else None
+
+
+def change_of_all(project: Project, handler: Handler, change: Effect) -> Harm | None:
+    """A write in bulk with no filter, where other handlers keep callers to their own rows."""
+    is_bulk = snake(change.site.name) in ("delete_many", "update_many")
+    is_kept = privacy.is_hidden(project, change.target) and not purpose.is_for_admins(handler)
+    if is_bulk and is_kept and _has_empty_filter(project, change):
+        return Harm(SERIOUS, change, Outcome.CHANGE_EVERYONES, is_aside=True)
+    return None
+
+
+def _has_empty_filter(project: Project, change: Effect) -> bool:
+    """A filter that was not traced gives no keys either."""
+    call = expression_at(project, *change.site[:3])
+    first = call.parts[1] if call.op is Op.CALL and call.parts[1:] else None
+    return call.op is Op.CALL and (
+        first is None or (first.op is Op.OBJECT and all(p.text == "data" for p in first.parts))
+    )
 
 
 def shows_sealed_rows(project: Project, handler: Handler, read: Effect) -> bool:

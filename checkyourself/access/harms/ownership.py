@@ -1,6 +1,6 @@
 """What signed-in users can do to each other's rows."""
 
-from checkyourself.access import flows, owners, privacy, purpose, scopes, ties, vouching
+from checkyourself.access import bypasses, flows, owners, privacy, purpose, scopes, ties, vouching
 from checkyourself.access.columns import is_holder_key, is_id, parent_of, routes_to_users
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms import listings, references
@@ -22,12 +22,16 @@ from checkyourself.vocabulary.words import snake
 def unowned_rows(project: Project, handler: Handler) -> list[Harm]:
     """Worst first. The row that is named comes before its children, and deletion before change."""
     found, views = [], {"": handler}
+    weakest = bypasses.with_weakest_filters(handler)
     for position, effect in enumerate(handler.effects):
         if effect.action not in (Action.READ, *WRITES) or not effect.privileged:
             continue
         role = scopes.peer_role(project, effect)
         seen = views[role] = views.get(role) or scopes.as_if_all_had(handler, role)
-        if judged := _judged(project, seen, seen.effects[position]):
+        judged = _judged(project, seen, seen.effects[position])
+        if judged := judged or (
+            None if role else _round_checks(project, weakest, position, effect)
+        ):
             harm, is_certain = judged
             found.append((harm._replace(effect=effect, sent=role), is_certain))
     found.sort(key=lambda one: _rank(project, one[0]))
@@ -48,9 +52,25 @@ def _judged(project: Project, handler: Handler, effect: Effect) -> tuple[Harm, b
     """The harm, and whether it is certain that nothing entitles the caller."""
     is_open = is_for_any_user(handler, effect) and not _is_vetted_for_all(project, handler, effect)
     if is_open and (harm := _harm(project, handler, effect)):
-        return harm, not ties.may_be_entitled(handler, effect)
+        return harm, not ties.may_be_entitled(bypasses.without_idle_roles(handler, effect), effect)
     harm = _past_check(project, handler, effect)
     return (harm._replace(is_aside=True), True) if harm else None
+
+
+def _round_checks(
+    project: Project, weakest: Handler, position: int, written: Effect
+) -> tuple[Harm, bool] | None:
+    effect = weakest.effects[position]
+    seen = bypasses.without_idle_checks(project, weakest, effect)
+    judged = _judged(project, seen, effect) if seen is not weakest or effect != written else None
+    if judged is None:
+        return None
+    harm, is_certain = judged
+    if effect == written and harm.outcome in (Outcome.PICK_BY_ID, Outcome.PICK_BY_PARENT):
+        harm = harm._replace(outcome=Outcome.PICK_ROUND_CHECK)
+    if effect != written and harm.outcome is Outcome.LIST_EVERYONES:
+        harm = harm._replace(gravity=SERIOUS)  # The filter shows what was meant.
+    return harm._replace(is_aside=True), is_certain
 
 
 def _past_check(project: Project, handler: Handler, effect: Effect) -> Harm | None:
@@ -129,6 +149,8 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         return None
     if not (picked or reads):
         picked = _picked_before(project, handler, effect)
+    if not (reads or effect.keys):
+        return listings.change_of_all(project, handler, effect)
     if not picked:
         return None if reads else _by_other_key(project, handler, effect)
     if reads and not _is_private(project, handler, effect, picked):
@@ -148,7 +170,9 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
 
 
 def _shown(handler: Handler, read: Effect) -> list[str]:
-    return flows.returns(handler, read) or flows.prompted(handler, read)
+    return (
+        flows.returns(handler, read) or flows.prompted(handler, read) or flows.copied(handler, read)
+    )
 
 
 def _are_strangers(project: Project) -> bool:
@@ -241,15 +265,24 @@ def _is_kept_to_owner(project: Project, handler: Handler, table: str) -> bool:
 def _is_for_owners(project: Project, handler: Handler, change: Effect) -> bool:
     """Liking, joining and buying change a row that is someone else's, and are meant to."""
     others = (f for f in change.values if not is_holder_key(project, change.target, f.name))
-    if any(
-        f.tainted_by(Source.SESSION, Source.SUM) and not people.is_editor(f.column) for f in others
-    ):
+    given = (Source.SESSION, *([] if _adds_to_private(project, handler, change) else [Source.SUM]))
+    if any(f.tainted_by(*given) and not people.is_editor(f.column) for f in others):
         return False
     joins = any(
         added.keys == change.keys and added.tainted_by(Source.SESSION)
         for added in handler.before(change, Action.INSERT)
     )
     return not change.values or not (joins or all(map(_is_tally, change.values)))
+
+
+def _adds_to_private(project: Project, handler: Handler, change: Effect) -> bool:
+    """The caller says how much, of a row that only its owner sees, and pays with none of theirs."""
+    if not any(f.tainted_by(Source.SUM) and f.tainted_by(*CONTROLLED) for f in change.values):
+        return False
+    updates = handler.doing(Action.UPDATE)
+    is_transfer = any(key.tainted_by(Source.SESSION) for one in updates for key in one.keys)
+    is_kept = privacy.privacy_of(project, change.target) >= Privacy.HABIT
+    return is_kept and privacy.is_hidden(project, change.target) and not is_transfer
 
 
 def _is_tally(field: Field) -> bool:
@@ -264,7 +297,9 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
         return False
     hidden = privacy.is_hidden(project, picked)
     if picked != read.target:
-        is_kept = privacy.privacy_of(project, picked) >= Privacy.HABIT
+        is_kept = any(
+            privacy.privacy_of(project, t) >= Privacy.HABIT for t in (picked, read.target)
+        )
         is_own = tables.is_correspondence(read.target) or (
             is_kept and not tables.is_published(read.target)
         )

@@ -1,11 +1,17 @@
 """Rows that a user puts under another's row, by a key that nothing checks."""
 
-from checkyourself.access import owners, privacy, purpose, scopes, ties, vouching
-from checkyourself.access.columns import is_holder_key, is_id, parent_of
+from checkyourself.access import owners, privacy, purpose, related, scopes, ties, vouching
+from checkyourself.access.columns import (
+    is_holder_key,
+    is_id,
+    parent_of,
+    routes_to_tenants,
+    routes_to_users,
+)
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
-from checkyourself.database.columns import table_key
+from checkyourself.database.columns import columns_of, table_key
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
@@ -48,20 +54,41 @@ def planted(project: Project, handler: Handler, write: Effect) -> Harm | None:
     for field, parent in _private_parents(project, handler, write):
         if field in write.keys and write.site.name != "upsert":
             continue
-        is_kept = privacy.privacy_of(project, parent) >= Privacy.HABIT
-        is_telling = tables.is_correspondence(parent) or tables.is_private(parent)
-        is_shown = scopes.is_read_through(project, table, parent) or (
-            is_telling and scopes.is_read_through(project, parent, table)
-        )
+        is_slip = _vets_other_parent(project, handler, write, parent)
+        is_kept = is_slip or privacy.privacy_of(project, parent) >= Privacy.HABIT
+        is_telling = is_slip or _is_telling(project, parent)
+        is_added = scopes.is_read_through(project, table, parent)
+        is_shown = is_added or (is_telling and scopes.is_read_through(project, parent, table))
         if (is_kept or scopes.is_sealed(project, parent)) and is_shown:
             # A key that names the row itself is an upsert's, and no look-up of the parent.
+            earlier = set(map(id, handler.before(write, Action.READ)))
             others = tuple(
-                e for e in handler.effects if e is not write and e.case in (0, write.case)
+                e
+                for e in handler.effects
+                if e is not write and e.case in (0, write.case)
+                if e.action is not Action.READ or id(e) in earlier or e.tainted_by(*CONTROLLED)
             )
             if vouching.is_unexamined(project, handler._replace(effects=others), field):
                 gravity = SLIGHT if tables.is_label(parent) else SERIOUS
-                return Harm(gravity, write, Outcome.ADD_TO_THEIRS, parent)
+                outcome = Outcome.ADD_TO_THEIRS if is_added else Outcome.SHOW_THEIRS
+                return Harm(gravity, write, outcome, parent)
     return None
+
+
+def _is_telling(project: Project, table: str) -> bool:
+    has_holder = routes_to_users(project, table) or routes_to_tenants(project, table)
+    has_contacts = has_holder and any(map(people.is_contact_column, columns_of(project, table)))
+    return bool(has_contacts) or tables.is_correspondence(table) or tables.is_private(table)
+
+
+def _vets_other_parent(project: Project, handler: Handler, link: Effect, parent: str) -> bool:
+    """It joins two rows that each have an owner, and makes sure of only one."""
+    vetted = {table_key(r.target) for r in handler.before(link, Action.READ) if r.authorises}
+    parents = {table_key(_parent(project, link, field)) for field in link.values}
+    is_owned = any(route.is_direct for route in routes_to_users(project, parent))
+    is_link = link.action is Action.INSERT and not link.tainted_by(Source.SESSION)
+    is_kept = is_owned and table_key(parent) in owners.habits(project).hidden
+    return is_link and is_kept and not vetted.isdisjoint(parents)
 
 
 def _private_parents(project: Project, handler: Handler, write: Effect) -> list[tuple[Field, str]]:
@@ -70,10 +97,33 @@ def _private_parents(project: Project, handler: Handler, write: Effect) -> list[
     offered = {table_key(read.target) for read in reads if read.tainted_by(Source.SESSION)}
     return [
         (sent, parent)
-        for field in write.values
+        for field in (*write.values, *_keys_in_body(project, write))
         if (sent := _as_sent(project, reads, field))
-        if (parent := parent_of(project, write, field)) and table_key(parent) not in offered
+        if (parent := _parent(project, write, field)) and table_key(parent) not in offered
         if not privacy.is_account(project, parent) and privacy.is_hidden(project, parent)
+    ]
+
+
+def _parent(project: Project, write: Effect, field: Field) -> str:
+    """Prisma also names it as `project: { connect: { id } }`."""
+    relation, connects, _ = field.name.partition(".connect.")
+    if connects:
+        return related.table_at(project, write.target, (relation,))
+    return parent_of(project, write, field)
+
+
+def _keys_in_body(project: Project, write: Effect) -> list[Field]:
+    """A new row that is made of the whole body gets from there the keys that nothing else sets."""
+    whole = (f for f in write.values if f.name == "*" and f.raw and write.action is Action.INSERT)
+    sent = [
+        taint for field in whole for taint in field.tainted_by(*CONTROLLED) if taint.name == "body"
+    ]
+    fixed = {field.column for field in write.values}
+    return [
+        Field(name, frozenset((taint._replace(name=f"body.{name}"),)), raw=True)
+        for taint in sent
+        for name in columns_of(project, write.target)
+        if name not in fixed
     ]
 
 

@@ -17,6 +17,7 @@ from checkyourself.access.harms.harm import (
 )
 from checkyourself.access.harms.reads import needs_secret
 from checkyourself.access.owners import has_owner
+from checkyourself.access.privacy import Privacy, privacy_of
 from checkyourself.access.public_writes import is_chosen
 from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import QUERIES, WRITES, Action, Effect
@@ -65,7 +66,10 @@ def _gravity(project: Project, handler: Handler, effect: Effect) -> Gravity:
     if _replaces_code(handler, effect):
         return HARMLESS
     if _is_mild(handler, effect):
-        return SLIGHT
+        is_kept = privacy_of(project, effect.target) >= Privacy.HABIT and tables.is_casual(
+            effect.target
+        )
+        return SERIOUS if is_kept and _takes_users_row(project, handler, effect) else SLIGHT
     if _takes_all(effect) or _is_what_it_deletes(handler) or _pays_out(effect):
         return GRAVE
     if not flows.is_aimed(handler, effect):

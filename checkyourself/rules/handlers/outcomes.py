@@ -49,6 +49,10 @@ _PHRASES = {
     Outcome.PICK_BY_KEY: "{verb} any row of `{target}` by its `{column}`",
     Outcome.ADD_TO_THEIRS: "add rows of `{target}` to another user's `{column}`",
     Outcome.LIST_EVERYONES: "list every user's rows of `{target}`",
+    Outcome.CHANGE_EVERYONES: "{verb} every user's rows of `{target}` at once",
+    Outcome.PICK_ROUND_CHECK: "{verb} any row of `{target}`, since the check of its owner does not "
+    "stop them",
+    Outcome.SHOW_THEIRS: "see another user's `{column}`, by naming it in a row of `{target}`",
     Outcome.MIX_EVERYONES: "see data from every user's rows of `{target}`",
     Outcome.LOSE_FILTER: "list every user's rows of `{target}`, since the query drops its filter",
     Outcome.PICK_PAST_CHECK: "{verb} any row of `{target}`, since it checks who owns another row",

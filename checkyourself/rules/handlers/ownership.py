@@ -25,8 +25,9 @@ NOT_OWNED = Rule(
     verify="Sign in as one user and send the id of another's row. It should answer 404 and change "
     "nothing.",
     fires_on="A change (P0) or a read of private data (P1) by an id from the request, in a table "
-    "that has owners, also after a check of some other row. A new row under another's, a list or a "
-    "sum of everyone's private rows, and a change to rows that all users share are P1. It is P2 "
+    "that has owners, also after a check that is of some other row or can be passed by. A new row "
+    "that names another's, a list, a sum or a change of everyone's private rows, and a change to "
+    "rows that all users share are P1. It is P2 "
     "where a team's handlers only record an owner, or where a role may give the right.",
     quiet_on="A query that also names the session's user or their team, an owner that is "
     "compared, admin-only handlers, row security, and counters.",
@@ -36,6 +37,11 @@ _FIXES = {
     Outcome.LOSE_FILTER: "Put all the conditions in one filter, and run the query that it gives. "
     "In Drizzle, a second `where` replaces the first: combine them with `and`.",
     Outcome.PICK_PAST_CHECK: "Add the id of the row that was checked to this query's filter.",
+    Outcome.PICK_ROUND_CHECK: "Test the owner before every branch, and return as soon as that "
+    "fails. After a write that names the owner, stop if it found no row.",
+    Outcome.CHANGE_EVERYONES: "Add the signed-in user to the query's filter.",
+    Outcome.SHOW_THEIRS: "Look that id up among the signed-in user's own rows first, and answer "
+    "404 if it is not there.",
     Outcome.DO_AS_ADMINS: "Test the caller's role first, as the other handlers of these rows do.",
     Outcome.CHANGE_SHARED: "Keep this to admins, or give each row an owner and filter by that.",
     Outcome.ADD_TO_THEIRS: "Look the parent up among the signed-in user's own rows first, and "
