@@ -12,6 +12,8 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.harms.harm import SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.privacy import Privacy
 from checkyourself.database.columns import columns_of, table_key
+from checkyourself.database.schema.owners import ownership_of
+from checkyourself.database.schema.tables import schema_of
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project
@@ -101,7 +103,18 @@ def _private_parents(project: Project, handler: Handler, write: Effect) -> list[
         if (sent := _as_sent(project, reads, field))
         if (parent := _parent(project, write, field)) and table_key(parent) not in offered
         if not privacy.is_account(project, parent) and privacy.is_hidden(project, parent)
+        if not _is_common(project, parent, write.target)
     ]
+
+
+def _is_common(project: Project, parent: str, child: str) -> bool:
+    """It is nobody's, and users see those that rows of their own name."""
+    table = schema_of(project).table(parent)
+    if table is None or table.id in ownership_of(project).tenants:
+        return False
+    has_holder = routes_to_users(project, parent) or routes_to_tenants(project, parent)
+    is_held = has_holder or any(is_holder_key(project, parent, c.name) for c in table.columns)
+    return not is_held and any(route.is_direct for route in routes_to_users(project, child))
 
 
 def _parent(project: Project, write: Effect, field: Field) -> str:
