@@ -31,8 +31,9 @@ from checkyourself.frameworks.python_views import HAND_ON
 from checkyourself.libraries import forms, responses
 
 _BODY = request_value("body")
-# These may limit what a new row names, or add its owner.
-_FORM_HOOKS = ("form_valid", "get_form")
+# These may check the caller, or limit what is saved or shown.
+_FORM_HOOKS = ("post", "form_valid", "get_form")
+_PAGE_HOOKS = ("get", "get_context_data", "render_to_response")
 
 
 def with_inherited(view: Instance, permissions: Value, bases: list[str]) -> Instance:
@@ -147,7 +148,7 @@ class _View:
         return forms.bind(call, kind, knows_caller) if isinstance(kind, Class) else UNKNOWN
 
     def show(self, rows: Value) -> Value:
-        if self.is_page and not self.declared("get_context_data", "render_to_response"):
+        if self.is_page and not self.declared(*_PAGE_HOOKS):
             responses.note_body(self.interp, rows, self.site, "page")
             return UNKNOWN
         responses.note_body(self.interp, self.form(rows).field("data") or UNKNOWN, self.site)
@@ -165,7 +166,8 @@ class _View:
     def write(self, hook: str, *given: Value) -> Value:
         names = [written(name) for name in items_of(self.declared("fields"))]
         model = self.declared("model")
-        if names and isinstance(model, Class) and (given or not self.declared(*_FORM_HOOKS)):
+        is_traced = all(isinstance(row, Rows) for row in given)
+        if names and is_traced and isinstance(model, Class) and not self.declared(*_FORM_HOOKS):
             forms.save_fields(self.call, model.name, given[0] if given else UNKNOWN, names)
         form = self.form(*given, _BODY)
         self.run("form_valid" if self.declared("form_valid") else hook, form)

@@ -5,6 +5,7 @@ from checkyourself.access.columns import is_holder_key, is_id, parent_of, routes
 from checkyourself.access.handler import Handler
 from checkyourself.access.harms import listings, references
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
+from checkyourself.access.harms.owners_changes import is_for_owners
 from checkyourself.access.privacy import Privacy
 from checkyourself.access.shared_checks import is_used_across_app
 from checkyourself.access.sign_ups import lets_anyone_sign_up
@@ -15,7 +16,7 @@ from checkyourself.dataflow.guards import GuardKind
 from checkyourself.dataflow.taint import CONTROLLED, REST, Source
 from checkyourself.dataflow.values import HOLE
 from checkyourself.project.facts import Project
-from checkyourself.vocabulary import people, secrets, tables
+from checkyourself.vocabulary import secrets, tables
 from checkyourself.vocabulary.words import snake
 
 
@@ -137,7 +138,7 @@ def _harm(project: Project, handler: Handler, effect: Effect) -> Harm | None:
         is_private = privacy.is_any_private_file(handler, effect)
         return Harm(SERIOUS, effect, Outcome.READ_FILES) if is_private else None
     reads = effect.action is Action.READ
-    if not (_shown(handler, effect) if reads else _is_for_owners(project, handler, effect)):
+    if not (_shown(handler, effect) if reads else is_for_owners(project, handler, effect)):
         return None
     if reads and privacy.is_account(project, effect.target):
         return _shows_people(project, handler, effect)
@@ -260,34 +261,6 @@ def _is_kept_to_owner(project: Project, handler: Handler, table: str) -> bool:
     if purpose.is_for_admins(handler):
         return table_key(table) in owners.habits(project).limited_for_admins
     return owners.has_owner(project, table)
-
-
-def _is_for_owners(project: Project, handler: Handler, change: Effect) -> bool:
-    """Liking, joining and buying change a row that is someone else's, and are meant to."""
-    others = (f for f in change.values if not is_holder_key(project, change.target, f.name))
-    given = (Source.SESSION, *([] if _adds_to_private(project, handler, change) else [Source.SUM]))
-    if any(f.tainted_by(*given) and not people.is_editor(f.column) for f in others):
-        return False
-    joins = any(
-        added.keys == change.keys and added.tainted_by(Source.SESSION)
-        for added in handler.before(change, Action.INSERT)
-    )
-    return not change.values or not (joins or all(map(_is_tally, change.values)))
-
-
-def _adds_to_private(project: Project, handler: Handler, change: Effect) -> bool:
-    """The caller says how much, of a row that only its owner sees, and pays with none of theirs."""
-    if not any(f.tainted_by(Source.SUM) and f.tainted_by(*CONTROLLED) for f in change.values):
-        return False
-    updates = handler.doing(Action.UPDATE)
-    is_transfer = any(key.tainted_by(Source.SESSION) for one in updates for key in one.keys)
-    is_kept = privacy.privacy_of(project, change.target) >= Privacy.HABIT
-    return is_kept and privacy.is_hidden(project, change.target) and not is_transfer
-
-
-def _is_tally(field: Field) -> bool:
-    sold = tables.is_stock(field.name) and ("crement" in field.name or not field.raw)
-    return sold or tables.is_counter(field.column) or tables.is_casual(field.column)
 
 
 def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -> bool:
