@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access import flows
+from checkyourself.access import flows, purpose
 from checkyourself.access.handler import Handler
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
@@ -55,6 +55,16 @@ def mails_markup(handler: Handler, message: Effect) -> bool:
     pages = (field for field in message.values if has_tags(field.text))
     written = (sent for page in pages for sent in _unescaped(handler, message, page))
     return any(not accounts.is_address(sent.last) for sent in written)
+
+
+def mail_from_users(handler: Handler) -> list[Effect]:
+    """The same, where it takes an account and no more."""
+    return [
+        message
+        for message in handler.doing(Action.MESSAGE)
+        if message.guards.kinds == {GuardKind.SIGN_IN} and not purpose.is_for_admins(handler)
+        if mails_markup(handler, message)
+    ]
 
 
 def _unescaped(handler: Handler, effect: Effect, field: Field) -> Iterator[Taint]:

@@ -12,7 +12,7 @@ from checkyourself.access.browser.sinks import (
     script_sinks,
     template_sinks,
 )
-from checkyourself.access.harms.markup import blocks_inline_scripts, reflections
+from checkyourself.access.harms.markup import blocks_inline_scripts, mail_from_users, reflections
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.model.wording import unformatted
@@ -35,9 +35,10 @@ UNSANITISED_HTML = Rule(
     "`innerHTML` or a template's `|safe`, bare or through a home-made regex. P1 where it comes "
     "from the page's address, in the browser or on the server, or is text that users write: a "
     "comment, or any column that a handler stores as it came and shows to others. P2 for other "
-    "text from a server or a record, and P3 where nothing shows where it comes from.",
+    "text from a server or a record, and P3 where nothing shows where it comes from. Also P2: "
+    "a signed-in user's text in the HTML of mail to an address of their choice.",
     quiet_on="A sanitiser's or an escaping function's output, constants, translations, JSON-LD, "
-    "style sheets and mail templates.",
+    "style sheets and other mail.",
     concept="Cross-site scripting",
 )
 
@@ -114,4 +115,18 @@ def reflected_text(subject: Subject) -> Iterator[Finding]:
             subject=(f"reflected {sent.last}",),
             severity=Severity.P2 if blocks_inline_scripts(subject.project) else Severity.P1,
             fix=f"Escape `{sent.last}` for HTML, or render the page with a template that does.",
+        )
+
+
+@handler_check(UNSANITISED_HTML)
+def mailed_text(subject: Subject) -> Iterator[Finding]:
+    for message in mail_from_users(subject.handler)[:1]:
+        yield subject.finding(
+            UNSANITISED_HTML,
+            message,
+            "lets any user mail their own HTML to anyone, in your name",
+            "text from the request is part of the mail, and nothing escapes it",
+            subject=("mail",),
+            severity=Severity.P2,
+            fix="Escape each value for HTML, and limit how much mail a user can send.",
         )

@@ -11,6 +11,7 @@ from checkyourself.access.harms.sign_in import (
     linked_by_address,
     unproven_sessions,
 )
+from checkyourself.access.harms.unset import unset_passwords
 from checkyourself.access.linking import links_by_address
 from checkyourself.access.next_auth import NEXT_AUTH, idle_authorisers
 from checkyourself.access.sign_ups import confirms_addresses, lets_anyone_sign_up
@@ -35,7 +36,8 @@ NO_PROOF = Rule(
     verify="Post another user's address with nothing else. It should answer 401.",
     fires_on="A session, or a signed token in the response, for an account that is looked up by a "
     "request value, with nothing tested on the way. A NextAuth `authorize` that uses only the "
-    "address. It is P1 for a Google or Facebook token whose audience is never tested.",
+    "address. It is P1 for a Google or Facebook token whose audience is never tested, and "
+    "P2 for a password that is compared with a setting which may be missing.",
     quiet_on="A password, code or token that is tested, a call to another server, a new account, "
     "and a token that is only mailed.",
     concept="proving identity on the server",
@@ -94,6 +96,20 @@ def unbound_tokens(subject: Subject) -> Iterator[Finding]:
             "can use it to get into their account here.",
             fix="Verify an ID token with your client id as its audience, or exchange a code on "
             "the server. For an access token, compare its `aud` with your client id.",
+        )
+
+
+@handler_check(NO_PROOF)
+def empty_requests(subject: Subject) -> Iterator[Finding]:
+    for test, name in list(unset_passwords(*subject))[:1]:
+        yield subject.finding(
+            NO_PROOF,
+            test,
+            f"signs in a request with no password, wherever `{name}` is not set",
+            "`undefined` equals `undefined` here",
+            subject=(f"unset {name}",),
+            severity=Severity.P2,
+            fix=f"Stop at start-up if `{name}` is missing, and refuse an empty password.",
         )
 
 
