@@ -18,6 +18,7 @@ is_sign_in_route = Words(_SIGN_IN)
 is_way_in = Words(
     _SIGN_IN, "sign_?up register$ registration$ magic_link forgot ^reset auth_refresh"
 )
+ends_in_sign_in = Words("(?:log_?in|sign_?in|authenticate|sessions?)$")
 is_public_form = Words(
     "contact newsletter subscribe waitlist feedback inquiry enquiry lead apply track analytics "
     "collect health$ health_?check healthz ping public guest donate donation rsvp checkout quote "

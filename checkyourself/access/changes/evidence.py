@@ -4,6 +4,7 @@ Two maps can also differ because the analysis sees one side less well. That is n
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from checkyourself.access.handler import Handler
@@ -74,12 +75,23 @@ def header_of(project: Project, site: Site) -> tuple[int, int]:
         if depth <= 0 and not line.startswith((b"@", b"//", b"#")):
             break
         first = number if depth <= 0 else first
-    while last < min(len(lines), first + _LONGEST_HEADER) and not _opens_body(lines[last - 1]):
-        last += 1
+    last += _reach(lines[last - 1 : first + _LONGEST_HEADER])
     if lines[line_of(project, site) - 1].startswith(b"class "):  # Its attributes configure it.
         while last < len(lines) and not lines[last].startswith(_DEFINITIONS):
             last += 1
     return first, last
+
+
+def _reach(lines: list[bytes]) -> int:
+    """How many come before the one that opens a body, or ends a route whose body is elsewhere."""
+    depth, is_decorator = 0, False
+    for count, (line, following) in enumerate(pairwise(lines)):
+        is_decorator = line.startswith(b"@") or (is_decorator and depth > 0)
+        depth += line.count(b"(") - line.count(b")")
+        is_closed = depth <= 0 and line.endswith((b")", b"),")) and not is_decorator
+        if _opens_body(line) or (is_closed and not following.startswith((b".", b"@", b"def "))):
+            return count
+    return max(len(lines) - 1, 0)
 
 
 def _opens_body(line: bytes) -> bool:

@@ -9,14 +9,14 @@ from checkyourself.access.changes.versions import Versions
 from checkyourself.access.handler import Handler
 from checkyourself.access.sites import line_of
 from checkyourself.dataflow.effects import EFFECTS, Action, Effect
-from checkyourself.vocabulary.routes import is_way_in
+from checkyourself.vocabulary.routes import ends_in_sign_in, is_way_in
 
 
 def lost_rate_limit(both: Versions) -> Iterator[Loss]:
     old, new = both.old.handler, both.new.handler
     limits, left = _limits(old), _limits(new)
     if _are_in_time(limits) and left and not _are_in_time(left):
-        is_moved = old.anywhere == new.anywhere and is_way_in(new.route)
+        is_moved = old.anywhere == new.anywhere and _follows_guess(new)
         if is_moved and (edit := evidence.edit_at(both.change, old, limits)):
             yield Loss(new, Fate.REMOVED, "rate limit", "a rate limit", limits[0].site, edit)
         return
@@ -46,6 +46,13 @@ def has_own_limit(both: Versions) -> bool:
 def _are_in_time(limits: list[Effect]) -> bool:
     """A limit that only those reach who have signed in counts no wrong guess."""
     return any(not limit.guards.signed_in for limit in limits)
+
+
+def _follows_guess(handler: Handler) -> bool:
+    """Elsewhere a limit follows the check of a session, to count by user."""
+    if tests := handler.doing(Action.PASSWORD_TEST):
+        return not any(handler.before(tests[0], Action.RATE_LIMIT))
+    return ends_in_sign_in(handler.route)
 
 
 def _limits(handler: Handler) -> list[Effect]:

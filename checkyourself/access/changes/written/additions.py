@@ -24,6 +24,7 @@ from checkyourself.vocabulary.checks import (
     only_checks,
     only_reports,
 )
+from checkyourself.vocabulary.routes import destroys
 
 _ONLY_CONVERT = frozenset("Boolean bool String str int len all exists count first".split())
 
@@ -35,6 +36,7 @@ class Additions:
             self._units.setdefault(_unit(edit), []).append(edit)
         self._lesser = {w for one in dropped for term in one.replacements for w in words_in(term)}
         added = {word for unit in self._units.values() for word in _new_words(unit)}
+        self._added = added
         self._has_a_limit = any(is_limiter_name(w) or is_lockout(w) for w in added - self._lesser)
         self._words = set(filter(_speaks_of_access, added)) - self._lesser
 
@@ -46,6 +48,10 @@ class Additions:
         """Whether its words are written elsewhere, or its function makes a call that may check."""
         if dropped.topic is Topic.LIMIT and self._has_a_limit:
             return True
+        if dropped.moves_as & self._added or self._is_retired(dropped):
+            return True
+        if self._ends_otherwise(dropped) or self._is_inherited(dropped):
+            return True
         telling = set(filter(_speaks_of_access, words_in(dropped.term)))
         if telling and telling <= self._words:
             return True
@@ -53,17 +59,44 @@ class Additions:
         known = {call.part(0).text for call in _calls(edits, side=0)} | self._lesser
         return any(_may_check(call) for call in _calls(edits, 1) if call.part(0).text not in known)
 
+    def _is_retired(self, dropped: Dropped) -> bool:
+        others = (edits for unit, edits in self._units.items() if unit.path != dropped.place.path)
+        counts = map(_word_counts, others) if dropped.goes_with else ()
+        return any(not dropped.goes_with.isdisjoint(before - after) for before, after in counts)
+
+    def _ends_otherwise(self, dropped: Dropped) -> bool:
+        """A credential's end is now tested elsewhere, or it is deleted once it is spent."""
+        words = words_in(dropped.term)
+        if any(map(callers.is_spent, words)) and any(map(destroys, self._added)):
+            return True
+        return any(map(_is_an_end, words)) and any(map(_is_an_end, self._added))
+
+    def _is_inherited(self, dropped: Dropped) -> bool:
+        """A method's query lost a limit, and its class gained a base."""
+        owner = dropped.subject.around(Op.CLASS) if dropped.is_scope or dropped.is_filter else None
+        edits = self._units.get(owner, ()) if owner else ()
+        return any(part.op in (Op.NAME, Op.MEMBER) for edit in edits for part in edit.new)
+
+
+def _is_an_end(word: str) -> bool:
+    return callers.is_expiry(word) or callers.is_spent(word)
+
 
 def _unit(edit: Difference) -> Cursor:
     return edit.functions[-1][0] if edit.functions else edit.within[0]
 
 
 def _new_words(edits: Sequence[Difference]) -> Iterable[str]:
+    before, after = _word_counts(edits)
+    return after - before
+
+
+def _word_counts(edits: Sequence[Difference]) -> tuple[Counter[str], Counter[str]]:
     before, after = Counter[str](), Counter[str]()
     for edit in edits:
         for counts, parts in ((before, edit.old), (after, filter(is_on_server, edit.new))):
             counts.update(word for part in parts for word in words_in(term_of(part, edit.shared)))
-    return after - before
+    return before, after
 
 
 def _speaks_of_access(word: str) -> bool:

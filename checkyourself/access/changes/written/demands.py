@@ -42,7 +42,10 @@ def lost_demands(difference: Difference) -> Iterator[Dropped]:
     if found:
         old, new = found
         subject = guarded_by(old) or old.around(Op.FUNCTION, Op.CLASS) or old
-        yield Dropped(Topic.RIGHT, term_of(old), old, subject, difference, (term_of(new),))
+        then, now = term_of(old), term_of(new)
+        before, after = set(words_in(then)), set(words_in(now))
+        moved = frozenset(before - after if after < before else ())
+        yield Dropped(Topic.RIGHT, then, old, subject, difference, (now,), moves_as=moved)
 
 
 def asks_for_more(difference: Difference) -> bool:
@@ -62,8 +65,10 @@ def is_borrowed(old: Cursor, before: set[str], after: set[str], new: Cursor) -> 
 
 
 def _is_used(base: Cursor, word: str) -> bool:
-    project, spelt = base.project, word.encode()
-    paths = (path for path in project.with_suffix(*CODE) if spelt in project.text(path))
+    """A plain word is in most code, so it counts only as a whole string."""
+    project, is_plain = base.project, word.isalpha() and word.islower()
+    ways = [f"{mark}{word}{mark}".encode() for mark in (("'", '"') if is_plain else ("",))]
+    paths = (p for p in project.with_suffix(*CODE) if any(way in project.text(p) for way in ways))
     return any(is_shipped(project, path) for path in paths)
 
 

@@ -34,5 +34,9 @@ class Dropped(NamedTuple):
     is_unawaited: bool = False
     # The start of the routes that now skip it.
     exempted: str = ""
+    # Words that show it to have moved if the change writes one, or its subject to have gone if the
+    # change removes one elsewhere too.
+    moves_as: frozenset[str] = frozenset()
+    goes_with: frozenset[str] = frozenset()
     # For an attached check, the functions that did the refusing.
     enforcers: frozenset[Enforcer] = frozenset()

@@ -29,3 +29,13 @@ def new_exemptions(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Dropp
         if is_spared and (is_permission_hook(old.text) or any(refusing(old))):
             name = old.naming(old.text or "middleware").node
             yield Dropped(Topic.RIGHT, name, old, old, edit, (atom,), exempted=route)
+
+
+def is_exempted(route: str, dropped: Dropped) -> bool:
+    """What comes before the address may be where a router is mounted, which has no parameter."""
+    before, found, after = route.partition(dropped.exempted)
+    test = dropped.replacements[0]
+    if not {"startsWith", "startswith"}.isdisjoint(names_in(test)) or test.text == "==":
+        is_whole = test.text != "==" or not after.strip("/")
+        return bool(found) and is_whole and set(before).isdisjoint(":[<{*")
+    return bool(found)

@@ -10,6 +10,7 @@ from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.changes import Written, written_changes
 from checkyourself.access.changes.written.differences import is_on_server
 from checkyourself.access.changes.written.dropped import Dropped
+from checkyourself.access.changes.written.exemptions import is_exempted
 from checkyourself.access.changes.written.questions import Topic, names_holder, takes_caller
 from checkyourself.access.changes.written.redundancy import is_redundant
 from checkyourself.access.changes.written.terms import names_in, quoted, term_of, words_in
@@ -41,7 +42,7 @@ def written_losses(change: Change, paired: Paired, known: Sequence[Loss]) -> Ite
             continue
         if written.dropped.exempted and not ran:
             continue
-        if not ran and written.dropped.refuses and is_on_server(written.dropped.place):
+        if not ran and written.dropped.refuses and _is_served(change, written.dropped):
             found = [_loss(written, _stand_in(change, written.dropped, edits[0]), edits[0], False)]
         else:
             open_ones = (both for both in pairs if not is_redundant(both, written.dropped))
@@ -68,7 +69,7 @@ def _edits_of(change: Change, dropped: Dropped) -> list[Edit]:
 def _is_under(change: Change, handler: Handler, dropped: Dropped) -> bool:
     """Whether the entry point runs the function that has the check, or the code that it guards."""
     code, path = dropped.subject, dropped.place.path
-    if dropped.exempted not in handler.route:
+    if dropped.exempted and not is_exempted(handler.route, dropped):
         return False
     if code.is_part(Op.BLOCK):  # A statement.
         code = code.around(Op.FUNCTION) or code
@@ -81,6 +82,16 @@ def _is_under(change: Change, handler: Handler, dropped: Dropped) -> bool:
         return False
     first, last = header_of(change.base, handler.site)
     return start <= handler.site.start < end or first <= dropped.place.location.line <= last
+
+
+def _is_served(change: Change, dropped: Dropped) -> bool:
+    """Code that browsers load too is the server's if a function that it runs names it."""
+    if is_on_server(dropped.place):
+        return True
+    path, name = dropped.place.path, name_of(dropped.subject)
+    spans = {span for h in all_handlers(change.base) for span in h.runs if span[0] == path}
+    text = change.base.text(path)
+    return bool(name) and any(f"{name}(".encode() in text[start:end] for _, start, end in spans)
 
 
 def _is_for_sign_in(dropped: Dropped, ran: list[Handler]) -> bool:

@@ -82,9 +82,11 @@ class _Test:
         if before.renders:
             mildest = max(mildest, Refusal.ERROR)  # To show nothing is no refusal.
         refused = before.stopped(mildest)
-        unrefused = logic.both(
-            refused, logic.negate(logic.either(*(s.when for s in after.stops if s.leaves)))
+        endings = (
+            after.endings() if after.places.keys() <= before.places.keys() - {self.atom} else []
         )
+        stops = (stop.when for stop in after.stops if stop.leaves and stop not in endings)
+        unrefused = logic.both(refused, logic.negate(logic.either(*stops)))
         guarded = self._guarded()
         # If the first is gone, the test went with the work that it guarded.
         return self._opens(guarded[:1], unrefused) or self._opens(

@@ -12,6 +12,7 @@ from checkyourself.access.changes.written.terms import term_of, words_in
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.files import is_shipped
 from checkyourself.languages.ir import Node, Op
+from checkyourself.languages.lowered import is_python
 from checkyourself.languages.search import named
 from checkyourself.languages.shapes import (
     STORES,
@@ -27,6 +28,7 @@ from checkyourself.vocabulary import switches
 from checkyourself.vocabulary.checks import is_limiter_name, only_parses
 from checkyourself.vocabulary.environment import is_bypass, is_development_switch
 from checkyourself.vocabulary.routes import is_way_in
+from checkyourself.vocabulary.words import snake
 
 
 def lost_options(edits: Sequence[Difference]) -> Iterator[Dropped]:
@@ -42,7 +44,9 @@ def lost_options(edits: Sequence[Difference]) -> Iterator[Dropped]:
             now = (_entry(key, new),) if key in new.values else ()
             subject = edit.functions[-1][0] if edit.functions else guarded_by(old.whole)
             subject = subject or (old if old.values else new).whole
-            yield Dropped(topic, was, old.whole, subject, edit, now, is_option=True)
+            # With `block=False`, django-ratelimit leaves the answer to the view.
+            moved = frozenset(["limited"] if key[-1] == "block" else [] if now else key[-1:])
+            yield Dropped(topic, was, old.whole, subject, edit, now, is_option=True, moves_as=moved)
 
 
 def _entry(key: Key, table: Table) -> Node:
@@ -53,12 +57,16 @@ def _entry(key: Key, table: Table) -> Node:
 
 
 def _unverified(old: Table, new: Table, edit: Difference) -> Key | None:
+    said = _words_around(edit)
+    by_hand = said & {"aud", "iss", "exp"}
     for key, value in new.values.items():
         was = old.values.get(key)
         is_set = was is not None or _is_added(key, old)
-        if is_set and _verifies_less(key, value, was) and not (was and _verifies_less(key, was)):
+        is_less = _verifies_less(key, value, was) and not (was and _verifies_less(key, was))
+        if is_set and is_less and snake(key[-1]).rpartition("_")[2][:3] not in by_hand:
             return key
-    said = _words_around(edit)
+    if not {*new.values, *new.groups} <= {*old.values, *old.groups}:
+        return None  # What is new may stand for what is gone.
     for key, value in old.values.items():
         is_gone = key not in new.values and key[:-1] in new.closed
         if is_gone and _asks_more(key, value) and not any(w in said for w in _claims(key, value)):
@@ -83,6 +91,8 @@ def _asks_more(key: Key, value: Cursor) -> bool:
     """Whether a library asks for less without it."""
     if switches.verifies_if_told(key[-1]):
         return len(key) > 1 and is_literal(value, "true")
+    if is_python(value.path) and key[-1] == "audience" and key[-2:-1] == ("jwt.decode",):
+        return False  # It then refuses every token that has one.
     is_claim = switches.limits_tokens(key[-1]) and not is_literal(value, "null")
     return is_claim and any(map(switches.reads_tokens, key[:-1]))
 
@@ -100,16 +110,23 @@ def _unlimited(old: Table, new: Table) -> Iterator[Key]:
     for key, value in new.values.items():
         was = old.values.get(key)
         is_set = was is not None or key in old.groups or _is_added(key, old)
-        if is_set and _is_limit(key) and _lifts(key, value) and not (was and _lifts(key, was)):
+        if is_set and _is_switch(key) and _lifts(key, value) and not (was and _lifts(key, was)):
             yield key
     for group, options in new.groups.items():
         is_compared = group in old.groups and any(_is_limit((*group, name)) for name in options)
-        if is_compared and (name := raised_far(old.groups[group], options)):
+        is_general = any(map(switches.limits_sign_in_apart, group)) and group[-1][:1] != "/"
+        if is_compared and not is_general and (name := raised_far(old.groups[group], options)):
             yield (*group, name)
 
 
 def _is_limit(key: Key) -> bool:
     return any(is_limiter_name(step) or switches.counts_guesses(step) for step in key)
+
+
+def _is_switch(key: Key) -> bool:
+    """Whether it belongs to a limit itself, and not to one of a limiter's other features."""
+    is_own = _is_limit(key[-2:]) or any(map(is_way_in, key[-2:]))
+    return _is_limit(key) and (is_own or any(map(switches.holds_options, key[-2:-1])))
 
 
 def _lifts(key: Key, value: Cursor) -> bool:
@@ -134,7 +151,7 @@ def _is_added(key: Key, old: Table) -> bool:
 def _is_for_sign_in(key: Key, old: Table) -> bool:
     if any(is_way_in(step) or switches.counts_guesses(step) for step in key):
         return True
-    if any(step.startswith("/") for step in key):
+    if any(step.startswith("/") or step == "plugins" for step in key):
         return False
     if any(map(switches.sets_up_sign_in, key[:-1])):
         return True

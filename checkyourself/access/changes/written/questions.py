@@ -108,6 +108,9 @@ def _of_validity(atom: Node, origins: Mapping[str, Node]) -> Question | None:
     is_live = atom.op is Op.MEMBER and callers.is_in_good_standing(atom.text)
     if not (is_timed or is_flag or is_live):
         return None
+    readers = (chain_in(origins[name])[-1:] for name in names if name in origins)
+    if "exp" in names and any(r == ["decode"] or any(map(verifies_token, r)) for r in readers):
+        return None  # Whatever verifies a token tests that claim.
     if atom.op is Op.FIELD:
         queries = (value for value in origins.values() if names[0] in names_in(value))
         names = [name for query in queries for name in chain_in(query)]

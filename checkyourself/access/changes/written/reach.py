@@ -35,6 +35,8 @@ class Stop(NamedTuple):
     throws: bool
     # False for an answer after which the function itself goes on.
     leaves: bool = True
+    # How many pieces of work come before it.
+    position: int = 0
 
 
 class Reach:
@@ -57,6 +59,14 @@ class Reach:
 
     def stopped(self, mildest: Refusal) -> Formula:
         return self.logic.either(*(stop.when for stop in self.stops if stop.refusal >= mildest))
+
+    def endings(self) -> list[Stop]:
+        """Where a view that always redirects does so once its work is done, and refuses nobody."""
+        *works, end = self.work.values()
+        if not works or end or self.yes:
+            return []
+        last = (s for s in self.stops if s.position == len(works) and s.refusal is Refusal.ERROR)
+        return [s for s in last if not self.logic.both(s.when, self.logic.negate(works[-1]))]
 
     def _bind_results(self, callback: Cursor) -> None:
         """In `check(secret, (error, result) => ...)`, the result is the call's."""
@@ -116,7 +126,7 @@ class Reach:
             return
         self.returns = logic.either(self.returns, when)
         if refusal := max(replied, _refusal_in(value)):
-            self.stops.append(Stop(when, refusal, False))
+            self.stops.append(Stop(when, refusal, False, position=len(self.work)))
             return
         self.renders |= value.op is Op.ELEMENT
         self.is_predicate &= value.op not in (Op.OBJECT, Op.ELEMENT, Op.FUNCTION, Op.TEMPLATE)

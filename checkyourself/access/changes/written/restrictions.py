@@ -33,8 +33,15 @@ def lost_restrictions(difference: Difference) -> Iterator[Dropped]:
                     place = branch.part(0)
                     # A framework may call it where no entry point is seen to.
                     is_served = "request" in names_in(term_of(old.part(0)))
-                    yield Dropped(Topic.RIGHT, atom, place, old, difference, (), passes, is_served)
+                    lost = Dropped(Topic.RIGHT, atom, place, old, difference, (), passes, is_served)
+                    yield lost._replace(goes_with=_fields(branch))
                     return
+
+
+def _fields(branch: Cursor) -> frozenset[str]:
+    """The one that it names, if that is all it is about."""
+    texts = frozenset(inner.text for inner in branch.part(1).walk() if inner.op is Op.TEXT)
+    return texts if len(texts) == 1 else frozenset()
 
 
 def _names_lower_rank(comparison: Node) -> bool:

@@ -12,7 +12,7 @@ from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Node, Op
 from checkyourself.languages.shapes import STORES, arguments_of, call_of, called_name
 from checkyourself.vocabulary import callers
-from checkyourself.vocabulary.checks import is_scope_name
+from checkyourself.vocabulary.checks import is_preference, is_scope_name
 
 _NARROWING = ("filter", "where", "andWhere")
 _DEPTH = 2
@@ -90,7 +90,7 @@ def _is_scope(call: Cursor, depth: int = _DEPTH) -> bool:
         holder = call.around(Op.CALL, Op.FUNCTION)
         is_of_list = holder is not None and holder.op is Op.FUNCTION
         is_theirs = is_given or bool(definition and _finds_caller(term_of(definition)))
-        return is_theirs and (is_asked or not is_of_list)
+        return is_theirs and (is_asked or not (is_of_list or is_preference(name)))
     if definition is None or not depth:
         return is_given and is_scope_name(name)
     inside = [inner for inner in definition.walk() if inner.op is Op.CALL]

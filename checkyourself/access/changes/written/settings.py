@@ -14,13 +14,15 @@ from checkyourself.languages.shapes import STORES, last_name
 from checkyourself.vocabulary import callers
 from checkyourself.vocabulary.checks import is_limiter_name, is_lockout
 from checkyourself.vocabulary.routes import is_way_in
+from checkyourself.vocabulary.switches import overrides_limits
 
 
 def lost_settings(difference: Difference) -> Iterator[Dropped]:
     inside = (inner for part in difference.old for inner in part.walk(Op.FUNCTION, Op.CLASS))
     for entry in (inner for inner in inside if inner.op in (Op.FIELD, Op.TEXT)):
         if (setting := _setting_of(entry)) and _is_alone(entry, difference):
-            yield Dropped(Topic.LIMIT, term_of(entry), entry, setting, difference)
+            name = frozenset([entry.text])
+            yield Dropped(Topic.LIMIT, term_of(entry), entry, setting, difference, goes_with=name)
             return
 
 
@@ -38,7 +40,7 @@ def _setting_of(entry: Cursor) -> Cursor | None:
             return setting if package_of(outer.part(0)) else None
         if outer.op in STORES:  # The app's own table may never have been read.
             is_framework = is_python(entry.path) and "settings" in entry.path and key.isupper()
-            return setting if is_framework else None
+            return setting if is_framework and not overrides_limits(key) else None
     return None
 
 

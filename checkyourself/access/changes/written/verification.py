@@ -7,7 +7,13 @@ from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.logic import Logic
 from checkyourself.access.changes.written.questions import Topic
 from checkyourself.access.changes.written.reach import Reach
-from checkyourself.access.changes.written.terms import chain_in, names_in, subterms, term_of
+from checkyourself.access.changes.written.terms import (
+    chain_in,
+    names_in,
+    subterms,
+    term_of,
+    words_in,
+)
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Node, Op
 from checkyourself.languages.shapes import called_name, dotted_name
@@ -66,7 +72,10 @@ def unset_secrets(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Droppe
         # A caller can send "Bearer undefined", and else must be able to send nothing.
         is_spelt = any(side.op is Op.TEMPLATE for side in sides)
         if lost and lost not in now and (is_spelt or set(now).isdisjoint(sides)):
-            yield Dropped(Topic.SECRET, lost, before.places[lost], old, edit, (test,))
+            name = frozenset(filter(is_checked_secret, words_in(lost)))
+            yield Dropped(
+                Topic.SECRET, lost, before.places[lost], old, edit, (test,), moves_as=name
+            )
 
 
 def _is_secret_setting(term: Node) -> bool:
