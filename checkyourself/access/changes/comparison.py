@@ -11,6 +11,7 @@ from checkyourself.access.changes.lost_limits import lost_rate_limit
 from checkyourself.access.changes.pairing import Paired, pair_handlers
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
+from checkyourself.access.changes.written.exemptions import spares_only_others
 from checkyourself.access.changes.written.judged import written_losses
 from checkyourself.access.changes.written.renames import Respellings
 from checkyourself.access.changes.written.rewrites import asked_anew
@@ -40,6 +41,7 @@ def compared(change: Change) -> Compared:
         sites = {loss.site for loss in lost if loss.kind == "guard"}
         of_state = {site for site in sites if is_about_state(change.base, site)}
         lost = [loss for loss in lost if loss.site not in of_state]
+        lost = [one for one in lost if not spares_only_others(change, one.edit, one.after.route)]
         rewritten = asked_anew(change, sites)
         lost = [_in_doubt(loss) if loss.site in rewritten else loss for loss in lost]
         lost = _unless_respelt(change, lost)

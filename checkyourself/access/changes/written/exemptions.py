@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
-from checkyourself.access.changes.written.differences import Difference
+from checkyourself.access.changes.evidence import Edit
+from checkyourself.access.changes.written.differences import Difference, differences
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.enforcers import refusing
-from checkyourself.access.changes.written.logic import Logic
+from checkyourself.access.changes.written.logic import Logic, TooLarge
 from checkyourself.access.changes.written.questions import Topic
 from checkyourself.access.changes.written.reach import Reach
-from checkyourself.access.changes.written.terms import names_in, subterms
+from checkyourself.access.changes.written.terms import names_in, subterms, words_in
 from checkyourself.dataflow.effects import Refusal
 from checkyourself.languages.cursor import Cursor
-from checkyourself.languages.ir import Op
+from checkyourself.languages.ir import Node, Op
+from checkyourself.project.change import Change
 from checkyourself.vocabulary.checks import is_permission_hook, is_request_path
 
 
@@ -31,10 +33,27 @@ def new_exemptions(old: Cursor, new: Cursor, edit: Difference) -> Iterator[Dropp
             yield Dropped(Topic.RIGHT, name, old, old, edit, (atom,), exempted=route)
 
 
-def is_exempted(route: str, dropped: Dropped) -> bool:
+def spares_only_others(change: Change, edit: Edit, route: str) -> bool:
+    """Whether these lines only let addresses past a guard, and the route is none of them."""
+    if not route.startswith("/") or not change.head.exists(edit.path):
+        return False
+    for one in differences(change, edit.path):
+        at = one.within[0].location
+        is_whole = one.within[0].op is Op.FUNCTION and not (one.old or one.new)
+        if is_whole and at.line <= edit.hunk.old.start <= (at.end_line or at.line):
+            try:
+                tests = [found.replacements[0] for found in new_exemptions(*one.within, one)]
+            except (TooLarge, RecursionError):
+                return False
+            texts = [(w, test) for test in tests for w in words_in(test) if w.startswith("/")]
+            if texts and all(set(text).isdisjoint("*([:") for text, _ in texts):
+                return not any(is_exempted(route, *both) for both in texts)
+    return False
+
+
+def is_exempted(route: str, address: str, test: Node) -> bool:
     """What comes before the address may be where a router is mounted, which has no parameter."""
-    before, found, after = route.partition(dropped.exempted)
-    test = dropped.replacements[0]
+    before, found, after = route.partition(address)
     if not {"startsWith", "startswith"}.isdisjoint(names_in(test)) or test.text == "==":
         is_whole = test.text != "==" or not after.strip("/")
         return bool(found) and is_whole and set(before).isdisjoint(":[<{*")

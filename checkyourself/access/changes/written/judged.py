@@ -69,7 +69,9 @@ def _edits_of(change: Change, dropped: Dropped) -> list[Edit]:
 def _is_under(change: Change, handler: Handler, dropped: Dropped) -> bool:
     """Whether the entry point runs the function that has the check, or the code that it guards."""
     code, path = dropped.subject, dropped.place.path
-    if dropped.exempted and not is_exempted(handler.route, dropped):
+    if dropped.exempted and not is_exempted(
+        handler.route, dropped.exempted, dropped.replacements[0]
+    ):
         return False
     if code.is_part(Op.BLOCK):  # A statement.
         code = code.around(Op.FUNCTION) or code
