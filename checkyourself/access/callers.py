@@ -1,7 +1,7 @@
 """Where the project itself calls one of its entry points by its address."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -55,10 +55,14 @@ def jobs_calling(project: Project, handler: Handler) -> list[Call]:
 
 def calls_of(project: Project, handler: Handler) -> list[Call]:
     """Code that nothing runs is left out."""
-    found = jobs_calling(project, handler)
-    word = max(_fixed_parts(handler), key=len, default="").encode()
-    naming = (path for path in project.with_suffix(*CODE, *PAGE) if word in project.text(path))
-    for path in shipped(project, naming) if word else ():
+    word = max(_fixed_parts(handler), key=len, default="")
+    naming = project.holding(word, (*CODE, *PAGE)) if word else ()
+    return jobs_calling(project, handler) + calls_from(project, handler, naming)
+
+
+def calls_from(project: Project, handler: Handler, paths: Iterable[str]) -> list[Call]:
+    found: list[Call] = []
+    for path in shipped(project, paths):
         is_page = file_info(project, path).is_in_interface or path.endswith((*PAGE, "x"))
         calls = _calls_in(project, path, handler, Side.BROWSER if is_page else Side.SERVER)
         is_by_address = handler.route.startswith("/")

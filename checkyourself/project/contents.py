@@ -13,7 +13,8 @@ from checkyourself.source.snapshot import Snapshot, is_opaque
 
 T = TypeVar("T")
 
-_TEXT_BUDGET = 12 * 2**20
+# Enough for a large app's code, which `Project.holding` goes through many times.
+_TEXT_BUDGET = 48 * 2**20
 # A syntax tree takes some 25 times the memory of its source.
 _TREE_BUDGET = 2**18
 _WIDE_WORD = Regex(rb"(?:[ -~]\x00{1,3}){8}", linear=True)

@@ -159,6 +159,11 @@ class Project:
         paths: tuple[str, ...] = self._recall((_containing, keywords.name, suffixes))
         return paths
 
+    def holding(self, text: str, suffixes: tuple[str, ...]) -> tuple[str, ...]:
+        """As `containing`, for a text that comes from the project. Each costs a pass of its own."""
+        paths: tuple[str, ...] = self._recall((_holding, text, suffixes))
+        return paths
+
     def contains(self, path: str, keywords: Keywords) -> bool:
         found: bool = self._recall((_contains, path, keywords.name))
         return found
@@ -321,12 +326,20 @@ def _contains(project: Project, path: str, name: str) -> bool:
     )
 
 
+def _holding(project: Project, text: str, suffixes: tuple[str, ...]) -> tuple[str, ...]:
+    wanted, read = text.encode(errors="surrogatepass"), project.contents.text
+    return tuple(p for p in project.with_suffix(*suffixes) if wanted in read(project.snapshot, p))
+
+
 def _is_taught(project: Project) -> bool:
     return project._teacher is not None
 
 
 _DIRECT: frozenset[Callable[..., object]] = frozenset(
-    (_all_paths, _outside_paths, _exists, _listing, _version, _containing, _contains, _is_taught)
+    (
+        *(_all_paths, _outside_paths, _exists, _listing, _version),
+        *(_containing, _contains, _holding, _is_taught),
+    )
 )
 for _direct in _DIRECT:
     declare(_direct)

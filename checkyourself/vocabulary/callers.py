@@ -66,6 +66,7 @@ finds_caller = Words(
     "user_from_session"
 )
 names_standing = Words("user member membership profile roles? account")
+holds_headers = Words("^(?:headers?|cookies)$")
 is_sent = Words("^(?:body|params|query|input|form|args|json|payload)$")
 # True of someone who is to be refused.
 is_stranger = Words("^is_anonymous$ unauthenticated")

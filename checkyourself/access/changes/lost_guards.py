@@ -6,7 +6,7 @@ from checkyourself.access import phrases
 from checkyourself.access.changes import evidence
 from checkyourself.access.changes.evidence import Edit, is_rewritten
 from checkyourself.access.changes.loss import Loss
-from checkyourself.access.changes.purposes import is_for_other_work
+from checkyourself.access.changes.purposes import is_for_other_work, is_retired
 from checkyourself.access.changes.strength import Fate, fate_of, is_covered, reads_weaker
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.handler import Handler
@@ -177,7 +177,9 @@ def _is_borrowed(both: Versions, clause: Clause, other: Clause, effect: Effect |
     label = both.new.handler.label.rpartition(" ")[2]
     does = [effect.action.value] if effect else []
     is_other = is_for_other_work(old, new, [label]) or is_for_other_work(old, new, [label, *does])
-    return is_other and any(
+    if not is_other or is_retired(both.change.base, both.change.head, old):
+        return False
+    return any(
         gained.issubset(handler.anywhere.atoms)
         for handler in all_handlers(both.change.base)
         if handler is not both.old.handler

@@ -6,6 +6,9 @@ that is named for something else, is held by those who do that other thing.
 
 from collections.abc import Iterable
 
+from checkyourself.languages.files import is_shipped
+from checkyourself.project.facts import Project
+from checkyourself.project.paths import CODE
 from checkyourself.vocabulary import ranks
 from checkyourself.vocabulary.rights import is_admin_name
 from checkyourself.vocabulary.words import snake
@@ -22,6 +25,18 @@ def is_for_other_work(
     if gained & own or any(map(is_admin_name, gained)) or _is_higher(gained, lost):
         return False
     return bool(lost & own) or (is_isolated and any(map(is_admin_name, lost)))
+
+
+def is_used(project: Project, word: str) -> bool:
+    """A plain word is in most code, so it counts only as a whole string."""
+    marks = ("'", '"') if word.isalpha() and word.islower() else ("",)
+    paths = (path for mark in marks for path in project.holding(f"{mark}{word}{mark}", CODE))
+    return any(is_shipped(project, path) for path in paths)
+
+
+def is_retired(base: Project, head: Project, names: Iterable[str]) -> bool:
+    """A rule whose class the change deletes was merged into another. No slip does that."""
+    return any(base.holding(f"class {name}", CODE) and not is_used(head, name) for name in names)
 
 
 def _is_higher(gained: set[str], lost: set[str]) -> bool:

@@ -155,7 +155,7 @@ def _unit_of(place: Cursor) -> tuple[Cursor, tuple[str, ...]] | None:
 
 def _in_unreadable_code(definition: Cursor, keys: tuple[str, ...]) -> list[Cursor]:
     project, name = definition.project, (definition.text, *keys)[-1].encode()
-    paths = (path for path in project.with_suffix(*SCRIPT) if name in project.text(path))
+    paths = project.holding(name.decode(), SCRIPT)
     word = Regex(rb"\b%s\b" % re.escape(name))
     found = (code for path in paths if name for code in near(project, path, word))
     return [code for code in found if code.op is Op.UNREADABLE]

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from checkyourself.access import flows, goods, purpose, ties
-from checkyourself.access.callers import Call, Side, calls_of
+from checkyourself.access.callers import Call, Side, calls_from, calls_of
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.sign_ups import mentions
@@ -188,6 +188,6 @@ def _sources_of(project: Project, path: str) -> int:
             for handler in all_handlers(project)
             if handler.doing(Action.READ) and not money.is_about_money(handler.route)
             if handler.route.rpartition("/")[2].encode() in text
-            if any(call.location.path == path for call in calls_of(project, handler))
+            if calls_from(project, handler, [path])
         }
     )

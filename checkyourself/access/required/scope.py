@@ -62,7 +62,7 @@ def _picks(pattern: str) -> PathPatterns:
 @fact
 def files_naming(project: Project, name: str) -> tuple[str, ...]:
     """The shipped files whose code, not a comment, defines, imports or uses it."""
-    holding = (path for path in project.with_suffix(*CODE) if name.encode() in project.text(path))
+    holding = project.holding(name, CODE)
     return tuple(path for path in shipped(project, holding) if _names(project, path, name))
 
 

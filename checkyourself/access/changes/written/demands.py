@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from checkyourself.access.changes.purposes import is_for_other_work
+from checkyourself.access.changes.purposes import is_for_other_work, is_retired, is_used
 from checkyourself.access.changes.strength import reads_weaker
 from checkyourself.access.changes.written.constants import spelt_out
 from checkyourself.access.changes.written.differences import Difference
@@ -13,10 +13,8 @@ from checkyourself.access.changes.written.positions import guarded_by, names_of_
 from checkyourself.access.changes.written.questions import Topic
 from checkyourself.access.changes.written.terms import is_constant, names_in, term_of, words_in
 from checkyourself.languages.cursor import Cursor
-from checkyourself.languages.files import is_shipped
 from checkyourself.languages.ir import Node, Op
 from checkyourself.languages.shapes import MEMBERS, STORES, call_of, called_name, last_name
-from checkyourself.project.paths import CODE
 from checkyourself.vocabulary import callers, ranks
 from checkyourself.vocabulary.checks import (
     is_check_name,
@@ -61,15 +59,9 @@ def is_borrowed(old: Cursor, before: set[str], after: set[str], new: Cursor) -> 
     then, now = (side.project.text(side.path) for side in (old, new))
     is_isolated = all(0 < then.count(w.encode()) - 1 <= now.count(w.encode()) for w in lost)
     is_other = is_for_other_work(before, after, names_of_guarded(old), is_isolated)
-    return is_other and bool(gained) and all(_is_used(old, word) for word in gained)
-
-
-def _is_used(base: Cursor, word: str) -> bool:
-    """A plain word is in most code, so it counts only as a whole string."""
-    project, is_plain = base.project, word.isalpha() and word.islower()
-    ways = [f"{mark}{word}{mark}".encode() for mark in (("'", '"') if is_plain else ("",))]
-    paths = (p for p in project.with_suffix(*CODE) if any(way in project.text(p) for way in ways))
-    return any(is_shipped(project, path) for path in paths)
+    if not is_other or not gained or is_retired(old.project, new.project, lost):
+        return False
+    return all(is_used(old.project, word) for word in gained)
 
 
 def _asked_for_less(difference: Difference) -> _Sides | None:

@@ -164,8 +164,8 @@ def _uses(whole: Cursor) -> Iterator[Cursor]:
         yield whole
         return
     project, name = whole.project, last_name(whole.part(0))
-    for path in project.with_suffix(*CODE) if name else ():
-        if name.encode() in project.text(path) and is_shipped(project, path):
+    for path in project.holding(name, CODE) if name else ():
+        if is_shipped(project, path):
             yield from map(whole_chain, named(project, path, [name]))
 
 

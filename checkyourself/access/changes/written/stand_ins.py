@@ -11,7 +11,7 @@ from checkyourself.access.changes.written.questions import (
 from checkyourself.access.changes.written.reach import Reach
 from checkyourself.access.changes.written.terms import chain_in, is_constant, subterms, words_in
 from checkyourself.languages.ir import Node, Op
-from checkyourself.vocabulary import ranks
+from checkyourself.vocabulary import callers, ranks
 from checkyourself.vocabulary.secrets import is_credential_name
 
 _MEMBER = 2
@@ -52,6 +52,8 @@ class StandIns:
                 if new.op is Op.COMPARE and 0 < max(steps, default=0) < _MEMBER
                 else (True,)
             )
+        if self._only_chose_the_refusal(new) or (_reads_header(new) and not was_looked_at):
+            return True, False
         if asked and asked.topic is Topic.SIGN_IN:
             return () if self.question.topic is Topic.SIGN_IN else (True, False)
         if was_looked_at and (not asked or new in subterms(self.atom)):  # It only has to be there.
@@ -60,6 +62,22 @@ class StandIns:
         if is_read and not asked and not may_depend_on_caller(new, origins):
             return (True,) if self.atom not in self.after.places else ()
         return ()
+
+    def _only_chose_the_refusal(self, new: Node) -> bool:
+        """The base refused those who failed the lost test either way, as with 401 or 403."""
+        logic, passes, holds = self.logic, bool(self.question.passes), self.logic.atom(new)
+        stops = [s.when for s in self.before.stops if logic.needs(s.when, self.atom, not passes)]
+        sides = (holds, logic.negate(holds))
+        return all(any(not logic.both(when, side) for when in stops) for side in sides)
+
+
+def _reads_header(test: Node) -> bool:
+    """That a header or a cookie is there, or is some plain constant, is up to the caller."""
+    if test.op is Op.COMPARE:
+        read = [part for part in test.parts if not is_constant(part)]
+        is_secret = test.text != "in" and any(map(is_credential_name, words_in(test)))
+        return len(read) == 1 and not is_secret and _reads_header(read[0])
+    return test.op in _VALUES and any(map(callers.holds_headers, chain_in(test)[-2:]))
 
 
 def _is_lower(old: Node, new: Node) -> bool:

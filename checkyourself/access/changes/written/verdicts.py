@@ -62,9 +62,9 @@ def _is_only(method: Cursor) -> bool:
 
 def _users(function: Cursor, name: str) -> Iterator[Cursor]:
     project, seen = function.project, {function}
-    alike = (p for p in project.with_suffix(*CODE) if is_python(p) == is_python(function.path))
+    alike = (p for p in project.holding(name, CODE) if is_python(p) == is_python(function.path))
     for path in sorted(alike, key=lambda path: path != function.path):
-        if name.encode() in project.text(path) and is_shipped(project, path):
+        if is_shipped(project, path):
             for use in named(project, path, [name]):
                 if (user := use.around(Op.FUNCTION)) and user not in seen:
                     seen.add(user)
