@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from checkyourself.dataflow import classes, members
-from checkyourself.dataflow.effects import Action, Opacity
+from checkyourself.dataflow.effects import Action, Effect, Opacity
 from checkyourself.dataflow.fields import as_field
+from checkyourself.dataflow.guards import AUTHORISING
 from checkyourself.dataflow.models import Call
 from checkyourself.dataflow.shapes import (
+    choices,
     fields_in,
     instance_of,
     items_of,
@@ -16,6 +18,7 @@ from checkyourself.dataflow.shapes import (
     written,
 )
 from checkyourself.dataflow.sources import request_value, rows_of
+from checkyourself.dataflow.taint import Source
 from checkyourself.dataflow.values import (
     REQUEST,
     UNKNOWN,
@@ -29,6 +32,7 @@ from checkyourself.dataflow.values import (
 from checkyourself.frameworks import rest_framework
 from checkyourself.frameworks.python_views import HAND_ON
 from checkyourself.libraries import forms, responses
+from checkyourself.libraries.rows import NO_ROWS
 
 _BODY = request_value("body")
 # These may check the caller, or limit what is saved or shown.
@@ -83,12 +87,15 @@ class _View:
         return any(base.startswith("django.views.") and base.endswith("View") for base in bases)
 
     def run(self, name: str, *arguments: Value) -> Value:
+        return primary(self.answers(name, *arguments))
+
+    def answers(self, name: str, *arguments: Value) -> Value:
         """Calls the project's method of that name, or else the inherited one."""
         if isinstance(self.instance, Instance):
             method = classes.member(self.interp, self.instance, name)
         else:
             method = configured(name, self.instance, self.permissions)
-        return primary(self.interp.call(method, arguments, self.site))
+        return self.interp.call(method, arguments, self.site)
 
     def queryset(self) -> Value:
         found = primary(
@@ -105,18 +112,34 @@ class _View:
     def rows(self) -> Rows | None:
         """The queryset. Whoever asks for it records the read, with all its filters."""
         first = len(self.interp.effects)
-        found = self.run("get_queryset")
+        found = _for_users(self.answers("get_queryset"), self.interp.effects[first:])
         if not isinstance(found, Rows):
             if self.declared("get_queryset", "queryset", "model"):
                 self.interp.record_opaque(
                     Opacity.UNRESOLVED, "get_queryset", self.site, found.taints
                 )
             return None
+        if isinstance(narrowed := self.run("filter_queryset", found), Rows):
+            found = narrowed
         effects = self.interp.effects
         effects[first:] = [
-            e for e in effects[first:] if (e.action, e.site) != (Action.READ, found.query.site)
+            e
+            for e in effects[first:]
+            if (e.action, e.site) != (Action.READ, found.query.site) and NO_ROWS not in e.keys
         ]
         return found
+
+    def filtered(self) -> Value:
+        """Only the project's own filter backends can keep rows to the caller."""
+        rows, request = self.call.argument(0), self.instance.field("request") or REQUEST
+        for backend in map(primary, items_of(self.declared("filter_backends"))):
+            is_own = isinstance(backend, Class)
+            made = primary(self.interp.call(backend, (), self.site)) if is_own else None
+            if isinstance(made, Instance):
+                method = classes.member(self.interp, made, "filter_queryset")
+                found = primary(self.interp.call(method, (request, rows, self.instance), self.site))
+                rows = found if isinstance(found, Rows) else rows
+        return rows
 
     def object(self) -> Value:
         """Only here are the permissions asked about an object, so never for a list."""
@@ -194,9 +217,17 @@ class _View:
         return self.write("form_valid") if self.declared("form_valid") else UNKNOWN
 
 
+def _for_users(querysets: Value, effects: list[Effect]) -> Value:
+    """An ordinary user's: not the empty one, nor the one of all rows that a role is given."""
+    found = [q for q in choices(querysets) if isinstance(q, Rows) and NO_ROWS not in q.query.keys]
+    own = [q for q in found if q.query.tainted_by(Source.SESSION)]
+    is_by_role = any(effect.enforces.kinds & AUTHORISING for effect in effects)
+    return next(iter(own if own and is_by_role else found), primary(querysets))
+
+
 _METHODS: dict[str, Callable[[_View], Value]] = {
     "get_queryset": _View.queryset,
-    "filter_queryset": lambda view: view.call.argument(0),
+    "filter_queryset": _View.filtered,
     "get_object": _View.object,
     "check_object_permissions": _View.check,
     "get_serializer_class": _View.form_class,

@@ -66,6 +66,8 @@ _TOTALS = frozenset(
 )
 # The text of a key whose column has been named, and whose value is still to come.
 _NAMED = HOLE * 2
+# The key of Django's `none()`.
+NO_ROWS = Field("none")
 
 
 def member(row: Rows, name: str) -> Value:
@@ -140,7 +142,7 @@ def method(call: Call, row: Rows) -> Value | None:
 def _narrowed(call: Call, row: Rows) -> Rows:
     name, query, first = call.name, row.query, call.argument(0)
     if not call.arguments:
-        return row
+        return with_keys(call, row, [NO_ROWS]) if name == "none" else row
     if _is_lost(call):
         return revised(call, row, query._replace(lost_keys=tuple(filters.of_call(call))))
     if name in _JOINS:

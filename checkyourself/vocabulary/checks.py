@@ -53,6 +53,11 @@ is_scope_name = Words(
     "(?:for|by|with|of)_(?:user|owner|viewer|member) visible viewable readable editable accessible "
     "permitted allowed authori[sz]ed owned scoped privacy owner_aware"
 )
+# A test of whether a feature has been released to the caller. It is written to be taken out.
+is_rollout = Words(
+    "beta early_access rollouts? feature_(?:flags?|toggles?) "
+    "(?:feature|flag)_(?:is_)?(?:enabled|active)"
+)
 is_preference = Words(r"^not ^exclude muted unread starred favou?rite\w* liked bookmarked pinned")
 cuts_down = Words(r"allowed filter\w* pick omit exclude restrict\w* redact\w* mask\w* strip_\w+")
 holds_limits = Words("where filters? conditions to_remove excluded? hidden read_?only")

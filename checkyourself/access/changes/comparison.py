@@ -10,6 +10,7 @@ from checkyourself.access.changes.lost_guards import lost_guards
 from checkyourself.access.changes.lost_limits import lost_rate_limit
 from checkyourself.access.changes.pairing import Paired, pair_handlers
 from checkyourself.access.changes.strength import Fate
+from checkyourself.access.changes.unread import may_go_on_unread
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.exemptions import spares_only_others
 from checkyourself.access.changes.written.judged import written_losses
@@ -77,7 +78,9 @@ def losses(change: Change, before: Handler, after: Handler) -> list[Loss]:
     both = Versions(change, before, after)
     found = (*lost_guards(both), *lost_filters(both), *lost_rate_limit(both))
     found = tuple(
-        loss._replace(fate=Fate.UNCONFIRMED) if _may_be_sign_in(both, loss) else loss
+        loss._replace(fate=Fate.UNCONFIRMED)
+        if _may_be_sign_in(both, loss) or may_go_on_unread(both, loss)
+        else loss
         for loss in found
     )
     once: dict[tuple[str, str], Loss] = {}

@@ -9,9 +9,12 @@ from checkyourself.access.changes.pairing import counterparts
 from checkyourself.access.changes.strength import Fate
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.protections import deployed, is_alternative, kinds_of
+from checkyourself.database.schema.model import table_key
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import AUTHORISING, GuardKind
-from checkyourself.dataflow.taint import CONTROLLED, Source
+from checkyourself.dataflow.taint import CONTROLLED, FROM_CALLER, Source
+
+_IDS = ("id", "pk", "_id")
 
 
 def lost_filters(both: Versions) -> Iterator[Loss]:
@@ -44,12 +47,41 @@ def _is_lost(key: Field, query: Effect, now: Field | None) -> bool:
 
 
 def _is_tested_instead(both: Versions, key: Field, query: Effect) -> bool:
-    """The change compares that column of the row that was found."""
+    """The change compares that column of the row, or looks for the caller's tie to its value."""
+    handler, undone = both.new.handler, both.change.undone
+    compared = (test for test in handler.doing(Action.VALUE_TEST) if test.target == "equals")
+    tests = [test for test in compared if evidence.edit_of(undone, test.site)]
+    held = handler.anywhere if query.action is Action.READ else query.guards
+    if GuardKind.OWNER in held.kinds and not both.new.is_personal(query, key):
+        tests += (other for other in both.new.queries if other.authorises and other is not query)
+    reads = (query, *_reads_of_its_row(both, query))
     return any(
-        query.is_source_of(taint) and taint.last == key.column
-        for test in both.new.handler.doing(Action.VALUE_TEST)
-        if test.target == "equals" and evidence.edit_of(both.change.undone, test.site)
+        read.is_source_of(taint) and taint.last == key.column
+        for test in tests
         for taint in test.tainted_by(Source.ROW)
+        for read in reads
+    )
+
+
+def _reads_of_its_row(both: Versions, query: Effect) -> Iterator[Effect]:
+    """The earlier ones that gave it its id, or were given the same."""
+    ids = {taint for key in query.keys if key.column in _IDS for taint in key.taints}
+    sent = {taint.name for taint in ids if taint.source in FROM_CALLER}
+    for read in both.new.handler.before(query, Action.READ):
+        given = (t.name for k in read.keys if k.column in _IDS for t in k.tainted_by(*FROM_CALLER))
+        is_same = any(map(read.is_source_of, ids)) or not sent.isdisjoint(given)
+        if is_same and table_key(read.target) == table_key(query.target):
+            yield read
+
+
+def _is_repeated(both: Versions, key: Field, query: Effect) -> bool:
+    """The row has been found with the same filter, and the caller refused if it was not."""
+    ties = (guard for guard in query.guards.atoms if guard.kind is GuardKind.OWNER)
+    found = (r for tie in ties for r in _reads_of_its_row(both, query) if r.target == tie.subject)
+    return any(
+        other.name == key.name and other.tainted_by(Source.SESSION) and not is_alternative(other)
+        for read in found
+        for other in read.keys
     )
 
 
@@ -59,7 +91,7 @@ def _judged(both: Versions, before: Effect, key: Field, query: Effect) -> Iterat
     tests = both.written.union(*map(kinds_of, both.added))
     if kept.keys() - old.filters(before).keys() or GuardKind.OWNER in tests:
         return  # Another filter, or a test of the owner, does its work.
-    if _is_tested_instead(both, key, query):
+    if _is_tested_instead(both, key, query) or _is_repeated(both, key, query):
         return
     # Rows that a team shares are still not each member's.
     was_personal = old.is_personal(before, key)
@@ -71,10 +103,12 @@ def _judged(both: Versions, before: Effect, key: Field, query: Effect) -> Iterat
     others = [k for k in kept.values() if k.name != key.name and not is_alternative(k)]
     narrower = (k for k in others if not was_personal or new.is_personal(query, k))
     names = {k.name for k in before.keys}
+    theirs = {k.name for k in before.keys if k.tainted_by(Source.SESSION)}
     unsure = (
         (new.is_vague(query) and len(query.keys) >= len(before.keys))
         or any(k.taints and k.name not in names for k in query.keys)
         or any(k.tainted_by(Source.SESSION) for k in narrower)
+        or any(k.tainted_by(Source.SESSION) and k.name not in theirs for k in query.keys)
         or not tests.isdisjoint(AUTHORISING)
     )
     yield Loss(

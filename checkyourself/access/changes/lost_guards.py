@@ -6,7 +6,8 @@ from checkyourself.access import phrases
 from checkyourself.access.changes import evidence
 from checkyourself.access.changes.evidence import Edit, is_rewritten
 from checkyourself.access.changes.loss import Loss
-from checkyourself.access.changes.purposes import is_for_other_work, is_retired
+from checkyourself.access.changes.needless import is_needless
+from checkyourself.access.changes.purposes import is_for_other_work, is_for_this_work, is_retired
 from checkyourself.access.changes.strength import Fate, fate_of, is_covered, reads_weaker
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.handler import Handler
@@ -23,6 +24,7 @@ from checkyourself.dataflow.effects import CHANGES, Action, Effect, Refusal
 from checkyourself.dataflow.guards import AUTHORISING, Clause, GuardKind
 from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.project.paths import CODE
+from checkyourself.vocabulary import ranks
 from checkyourself.vocabulary.words import snake
 
 # The lines that an edit may touch besides a check, and leave the handler what it was.
@@ -100,7 +102,11 @@ def _judged(
     on_every_path: bool,
 ) -> Iterator[Loss]:
     old, new = both.old, both.new
-    if is_covered(clause, held) or not old.is_meant(clause, on_every_path):
+    if (
+        is_covered(clause, held)
+        or not old.is_meant(clause, on_every_path)
+        or is_needless(both, clause)
+    ):
         return
     is_tie, places = kinds_of(as_deployed(clause)) == {GuardKind.OWNER}, old.places_of(clause)
     # What middleware does for itself, such as logging, is not what it guards.
@@ -119,6 +125,8 @@ def _judged(
         fate = Fate.WEAKENED
     if other and fate is Fate.UNCONFIRMED and _is_borrowed(both, clause, other, effect):
         fate = Fate.WEAKENED
+    if other and fate is Fate.WEAKENED and _becomes_permission(both, clause, other):
+        fate = Fate.UNCONFIRMED
     if fate is Fate.KEPT:
         return
     if fate is Fate.REMOVED and _still_asks_something(both, clause, places):
@@ -179,11 +187,29 @@ def _is_borrowed(both: Versions, clause: Clause, other: Clause, effect: Effect |
     is_other = is_for_other_work(old, new, [label]) or is_for_other_work(old, new, [label, *does])
     if not is_other or is_retired(both.change.base, both.change.head, old):
         return False
+    return _is_used_elsewhere(both, gained)
+
+
+def _is_used_elsewhere(both: Versions, clause: Clause) -> bool:
     return any(
-        gained.issubset(handler.anywhere.atoms)
+        clause.issubset(handler.anywhere.atoms)
         for handler in all_handlers(both.change.base)
         if handler is not both.old.handler
     )
+
+
+def _becomes_permission(both: Versions, clause: Clause, other: Clause) -> bool:
+    """A role gives way to a new permission, or to the one for this work. Who holds it is data."""
+    if kinds_of(clause) != {GuardKind.ROLE} or kinds_of(other) != {GuardKind.PERMISSION}:
+        return False
+    then, now = (" ".join(name for g in side for name in g.names) for side in (clause, other))
+    action, role = ranks.action_rank(now), ranks.role_rank(now)
+    if action is None and role is not None and role < (ranks.role_rank(then) or 0):
+        return False  # It is a lower role by another name.
+    if action == 0 and any(effect.action in CHANGES for effect in both.new.effects):
+        return False
+    is_own = bool(action) and is_for_this_work([now], [both.new.handler.route])
+    return is_own or not _is_used_elsewhere(both, other)
 
 
 def _still_asks_something(both: Versions, clause: Clause, places: list[Effect]) -> bool:

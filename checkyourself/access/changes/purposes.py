@@ -39,6 +39,10 @@ def is_retired(base: Project, head: Project, names: Iterable[str]) -> bool:
     return any(base.holding(f"class {name}", CODE) and not is_used(head, name) for name in names)
 
 
+def is_for_this_work(right: Iterable[str], purpose: Iterable[str]) -> bool:
+    return not _stems(right).isdisjoint(_stems(purpose))
+
+
 def _is_higher(gained: set[str], lost: set[str]) -> bool:
     for rank, usual in ((ranks.role_rank, "member"), (ranks.action_rank, "update")):
         now, then = (

@@ -10,6 +10,7 @@ from checkyourself.vocabulary.rights import is_admin_name
 from checkyourself.vocabulary.words import snake
 
 _RIGHTS = frozenset((GuardKind.ROLE, GuardKind.PERMISSION))
+VAGUE = frozenset((GuardKind.DENIAL, GuardKind.NOT_UNDERSTOOD, GuardKind.UNCONFIRMED))
 # A filter may do the work of these.
 _OF_ROWS = frozenset((GuardKind.OWNER, GuardKind.NOT_UNDERSTOOD, GuardKind.DENIAL))
 # Whoever passes one of these may do anything.

@@ -4,14 +4,16 @@ from functools import cached_property
 
 from checkyourself.access.changes import evidence
 from checkyourself.access.changes.pairing import counterparts, kind_of
+from checkyourself.access.changes.written.states import only_asks_for_a_token
 from checkyourself.access.handler import Handler
 from checkyourself.access.protections import Protections, is_check, kinds_of
 from checkyourself.access.sites import line_of
 from checkyourself.database.schema.model import table_key
-from checkyourself.dataflow.effects import Action, Effect, Opacity, Refusal
-from checkyourself.dataflow.guards import Clause, GuardKind
-from checkyourself.dataflow.taint import Source
+from checkyourself.dataflow.effects import EFFECTS, QUERIES, Action, Effect, Opacity, Refusal
+from checkyourself.dataflow.guards import Clause, Guard, GuardKind
+from checkyourself.dataflow.taint import FROM_CALLER, Source
 from checkyourself.project.change import Change
+from checkyourself.vocabulary.words import snake
 
 Spot = tuple[str, int]
 
@@ -46,6 +48,7 @@ class Versions:
             clause
             for clause in sorted(new.effective - self.old.effective, key=sorted)
             if new.places_of(clause)
+            and not self.is_part_of_sign_in(clause, new)
             and (
                 new.is_meant(clause, on_every_path=True)
                 or not is_check(clause)
@@ -91,6 +94,42 @@ class Versions:
             for side in (self.old, self.new)
         )
         return not after <= before
+
+    def is_part_of_sign_in(self, clause: Clause, side: Protections) -> bool:
+        """A side's test that a token was sent at all, where the head goes on to verify one."""
+        if kinds_of(clause) != {GuardKind.DENIAL} or not self.new.always.signed_in:
+            return False
+        return all(only_asks_for_a_token(side.project, p.site) for p in side.places_of(clause))
+
+    def is_moot(self, guard: Guard) -> bool:
+        """It held a request value to the caller's own, which the head uses in that one's place."""
+        if guard.kind is not GuardKind.OWNER:
+            return False
+        look_ups = (q for q in self.old.queries if q.target == guard.subject and q.authorises)
+        sent = [taint.last for query in look_ups for taint in query.tainted_by(*FROM_CALLER)]
+        names = sent if guard.subject else guard.names[:1]
+        return bool(names) and self._taken_from_session.issuperset(map(snake, names))
+
+    @cached_property
+    def _taken_from_session(self) -> set[str]:
+        replaced = {
+            snake(taint.last)
+            for olds, query in counterparts(
+                self.change, self.old.handler.doing(*QUERIES), self.new.handler.doing(*QUERIES)
+            )
+            for field in olds[0].fields
+            if any(f.name == field.name and f.tainted_by(Source.SESSION) for f in query.fields)
+            for taint in field.tainted_by(*FROM_CALLER)
+        }
+        used = (t for e in self.new.handler.doing(*EFFECTS) for t in e.tainted_by(*FROM_CALLER))
+        return replaced - {snake(taint.last) for taint in used}
+
+    @cached_property
+    def is_emptied(self) -> bool:
+        """The change takes out all that it did, and it does nothing else."""
+        ways = ((effect.site, *effect.trail[1:]) for effect in self.old.effects)
+        edited = [any(evidence.edit_of(self.change, site) for site in way) for way in ways]
+        return not self.new.effects and bool(edited) and all(edited)
 
     @cached_property
     def has_new_opaque_code(self) -> bool:

@@ -26,7 +26,7 @@ from checkyourself.vocabulary.checks import (
 )
 from checkyourself.vocabulary.routes import destroys
 
-_ONLY_CONVERT = frozenset("Boolean bool String str int len all exists count first".split())
+ONLY_CONVERT = frozenset("Boolean bool String str int len all exists count first".split())
 
 
 class Additions:
@@ -56,8 +56,10 @@ class Additions:
         if telling and telling <= self._words:
             return True
         edits = self._units[_unit(dropped.edit)]
-        known = {call.part(0).text for call in _calls(edits, side=0)} | self._lesser
-        return any(_may_check(call) for call in _calls(edits, 1) if call.part(0).text not in known)
+        known = {call.part(0).text for call in calls_in(edits, side=0)} | self._lesser
+        return any(
+            _may_check(call) for call in calls_in(edits, 1) if call.part(0).text not in known
+        )
 
     def _is_retired(self, dropped: Dropped) -> bool:
         others = (edits for unit, edits in self._units.items() if unit.path != dropped.place.path)
@@ -104,7 +106,7 @@ def _speaks_of_access(word: str) -> bool:
     return " " not in word and any(test(word) for test in tests)
 
 
-def _calls(edits: Sequence[Difference], side: int) -> Iterator[Cursor]:
+def calls_in(edits: Sequence[Difference], side: int) -> Iterator[Cursor]:
     """Those that an edit writes, or whose callee it does."""
     for edit in edits:
         for part in edit.new if side else edit.old:
@@ -116,7 +118,7 @@ def _calls(edits: Sequence[Difference], side: int) -> Iterator[Cursor]:
 
 def _may_check(call: Cursor) -> bool:
     term, name = term_of(call), call.part(0).text
-    if name in _ONLY_CONVERT or any(map(only_reports, chain_in(term))):
+    if name in ONLY_CONVERT or any(map(only_reports, chain_in(term))):
         return False
     tests = callers.may_be_caller, callers.names_caller, names_holder, callers.is_about_access
     # To read `req.params` or `ctx.db` is not to hand over the request.

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from checkyourself.access.changes.evidence import Edit
 from checkyourself.access.changes.written.terms import term_of
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import file_info
@@ -48,6 +49,18 @@ def differences(change: Change, path: str) -> list[Difference]:
 def is_on_server(part: Cursor) -> bool:
     info = file_info(part.project, part.path)
     return part.op is not Op.ELEMENT and not info.runs_in_browser(part.start)
+
+
+def is_at(difference: Difference, edit: Edit) -> bool:
+    places = (
+        (part.location, lines)
+        for side, lines in zip(difference[:2], edit.hunk, strict=True)
+        for part in side
+        if part.path == edit.path
+    )
+    return any(
+        at.line < lines.stop and lines.start <= (at.end_line or at.line) for at, lines in places
+    )
 
 
 def _inside(

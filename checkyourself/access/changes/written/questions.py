@@ -17,6 +17,7 @@ from checkyourself.vocabulary import callers, people, ranks
 from checkyourself.vocabulary.checks import (
     is_guard_name,
     is_limiter_name,
+    is_rollout,
     verifies_secret,
     verifies_token,
 )
@@ -52,7 +53,7 @@ def question_in(atom: Node, origins: Mapping[str, Node]) -> Question | None:
         return Question(Topic.RIGHT, callers.is_in_good_standing(atom.text))
     if any(map(is_limiter_name, (*chain, *origin))):
         return Question(Topic.LIMIT, None)
-    if any(map(is_about_plans, words_in(atom))):
+    if any(is_about_plans(word) or is_rollout(word) for word in words_in(atom)):
         return None
     if question := _of_validity(atom, origins):
         return question

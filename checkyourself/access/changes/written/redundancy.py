@@ -1,7 +1,7 @@
 """Whether an entry point still has, elsewhere, what a dropped check asked for."""
 
 from checkyourself.access.changes.lost_limits import has_own_limit
-from checkyourself.access.changes.strength import is_covered, is_for_admins
+from checkyourself.access.changes.strength import VAGUE, is_covered, is_for_admins
 from checkyourself.access.changes.versions import Versions
 from checkyourself.access.changes.written.dropped import Dropped
 from checkyourself.access.changes.written.enforcers import definition_of
@@ -16,13 +16,13 @@ from checkyourself.languages.ir import Op
 from checkyourself.languages.shapes import called_name
 from checkyourself.vocabulary.words import snake
 
-_VAGUE = frozenset((GuardKind.DENIAL, GuardKind.NOT_UNDERSTOOD, GuardKind.UNCONFIRMED))
-
 
 def is_redundant(both: Versions, dropped: Dropped) -> bool:
     new = both.new
     if dropped.is_option:
         return False
+    if both.is_emptied:
+        return True
     if dropped.exempted:  # What the interpreter saw skipped, it has judged.
         return both.old.anywhere != new.anywhere or all(map(is_check, new.meant))
     if not dropped.replacements and (_adds_elsewhere(both, dropped) or both.has_new_filter):
@@ -46,6 +46,8 @@ def is_redundant(both: Versions, dropped: Dropped) -> bool:
     if any(all(map(is_for_admins, clause)) for clause in new.always) and not dropped.replacements:
         return True
     asked = {snake(word) for word in words_in(dropped.term)}
+    if dropped.topic is Topic.TIE and _tests_unused_value(both, dropped):
+        return True
     if (
         dropped.topic is Topic.TIE
         and dropped.term.op is Op.FIELD
@@ -55,8 +57,13 @@ def is_redundant(both: Versions, dropped: Dropped) -> bool:
     if dropped.topic is Topic.TIE:
         return bool({name for name in asked if names_holder(name)} & _ties(both))
     singles = (min(clause) for clause in new.always if len(clause) == 1)
-    held = (set(map(snake, guard.names)) for guard in singles if guard.kind not in _VAGUE)
+    held = (set(map(snake, guard.names)) for guard in singles if guard.kind not in VAGUE)
     return not dropped.replacements and any(names and names <= asked for names in held)
+
+
+def _tests_unused_value(both: Versions, dropped: Dropped) -> bool:
+    ties = (g for place in _places(both, dropped) for g in place.enforces.atoms)
+    return any(map(both.is_moot, ties))
 
 
 def _adds_elsewhere(both: Versions, dropped: Dropped) -> bool:
@@ -97,7 +104,7 @@ def _places(both: Versions, dropped: Dropped) -> list[Effect]:
 
 def _was_understood_and_holds(both: Versions, dropped: Dropped) -> bool:
     clauses = [clause for place in _places(both, dropped) for clause in place.enforces]
-    telling = [c for c in clauses if not is_check(c) and not kinds_of(c) & _VAGUE]
+    telling = [c for c in clauses if not is_check(c) and not kinds_of(c) & VAGUE]
     elsewhere = both.new.always
     return (
         bool(telling)

@@ -4,7 +4,7 @@ from checkyourself.access.changes.evidence import Edit
 from checkyourself.access.changes.written.changes import edits_in
 from checkyourself.access.changes.written.constants import spelt_out
 from checkyourself.access.changes.written.demands import asks_for_more
-from checkyourself.access.changes.written.differences import Difference
+from checkyourself.access.changes.written.differences import Difference, is_at
 from checkyourself.access.changes.written.enforcers import definition_of
 from checkyourself.access.changes.written.terms import term_of
 from checkyourself.languages.cursor import Cursor
@@ -27,7 +27,7 @@ class Respellings:
 
     def explain(self, edit: Edit) -> bool:
         """Whether all that these lines do is to use a new name, or to ask for more."""
-        inside = [one for one in self._edits if _is_at(one, edit)]
+        inside = [one for one in self._edits if is_at(one, edit)]
         return bool(inside) and all(self._is_same(one) or asks_for_more(one) for one in inside)
 
     def _is_same(self, edit: Difference) -> bool:
@@ -40,18 +40,6 @@ class Respellings:
             return False
         then, now = (definition_of(c) if c.op in (Op.NAME, *MEMBERS) else None for c in (old, new))
         return bool(then and now and _content(then) == _content(now))
-
-
-def _is_at(difference: Difference, edit: Edit) -> bool:
-    places = (
-        (part.location, lines)
-        for side, lines in zip(difference[:2], edit.hunk, strict=True)
-        for part in side
-        if part.path == edit.path
-    )
-    return any(
-        at.line < lines.stop and lines.start <= (at.end_line or at.line) for at, lines in places
-    )
 
 
 def _renames(edit: Difference) -> bool:

@@ -3,7 +3,13 @@
 from checkyourself.access.changes.written.logic import Logic, TooLarge
 from checkyourself.access.changes.written.questions import Topic, mentions_caller, question_in
 from checkyourself.access.changes.written.reach import Reach
-from checkyourself.access.changes.written.terms import chain_in, is_constant, term_of
+from checkyourself.access.changes.written.terms import (
+    chain_in,
+    is_constant,
+    subterms,
+    term_of,
+    words_in,
+)
 from checkyourself.dataflow.effects import Refusal, Site
 from checkyourself.languages.cursor import root_of
 from checkyourself.languages.ir import Node, Op
@@ -39,6 +45,24 @@ def only_asks_for_a_user(project: Project, site: Site) -> bool:
         return False
     asked = [question_in(atom, reach.conditions.origins) for atom in atoms] if reach else []
     return bool(asked) and all(one and one.topic is Topic.SIGN_IN for one in asked)
+
+
+def only_asks_for_a_token(project: Project, site: Site) -> bool:
+    """`if (!header?.startsWith("Bearer "))` refuses nobody whom a verifier would let in."""
+    try:
+        _, atoms = _test_at(project, site)
+    except (TooLarge, RecursionError):
+        return False
+    return bool(atoms) and all(map(_is_about_form, atoms))
+
+
+def _is_about_form(atom: Node) -> bool:
+    """Whether it was sent, and under the usual scheme."""
+    if any(word.strip().lower() == "bearer" for word in words_in(atom)):
+        return not any(part.op is Op.TEMPLATE for part in subterms(atom))
+    is_read = atom.op in (Op.NAME, Op.MEMBER, Op.INDEX) or all(map(is_constant, atom.parts[1:]))
+    names = words_in(atom) if atom.op is Op.CALL else chain_in(atom)[-1:]
+    return is_read and any(callers.is_bearer(name) or name == "header" for name in names)
 
 
 def _test_at(project: Project, site: Site) -> tuple[Reach | None, list[Node]]:
