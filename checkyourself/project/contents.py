@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import webencodings
 
 from checkyourself.model.coverage import Skipped
-from checkyourself.project.keywords import Keywords, Prefilter
+from checkyourself.project.keywords import Keywords, Prefilter, prefilter
 from checkyourself.project.regex import Regex
 from checkyourself.source.snapshot import Snapshot, is_opaque
 
@@ -79,7 +79,7 @@ class Contents:
     def masks(self, snapshot: Snapshot, paths: Iterable[str], wanted: Keywords) -> list[int]:
         """For each file, the bits of the keywords that it holds."""
         if self._prefilter is None or wanted.mask > self._prefilter.known:
-            self._prefilter, self._masks = Prefilter(), {}
+            self._prefilter, self._masks = prefilter(), {}
         versions = {path: version_of(snapshot, path) for path in paths}
         absent = []
         for path, version in versions.items():

@@ -1,5 +1,6 @@
 """The prefilter: one pass over a file tells which of all declared keywords it holds."""
 
+from functools import lru_cache
 from hashlib import blake2b
 
 import hyperscan
@@ -53,6 +54,15 @@ class Prefilter:
 
         self._database.scan(text, match_event_handler=on_match)
         return found
+
+
+def prefilter() -> Prefilter:
+    return _compiled(len(_BITS))
+
+
+@lru_cache(maxsize=1)
+def _compiled(_keywords: int) -> Prefilter:
+    return Prefilter()
 
 
 def declared_words() -> list[str]:
