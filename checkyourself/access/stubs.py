@@ -9,7 +9,7 @@ from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.handlers import entry_files, handlers_in
 from checkyourself.access.operations import serves_users
 from checkyourself.access.sites import first_line
-from checkyourself.access.wording import words_in
+from checkyourself.access.wording import with_helpers, words_in
 from checkyourself.dataflow.effects import Action, Effect, Field
 from checkyourself.dataflow.guards import GuardKind
 from checkyourself.languages.browser import ships_to_browser
@@ -71,8 +71,9 @@ def _is_reported_at_once(made: Cursor, function: Cursor) -> bool:
     if not any(PROVIDER.search(word.encode()) for word in words_in(function)):
         return False
     outward = actions_of(function, whole=True).outward
-    names = (called_name(code) for code in function.walk(Op.FUNCTION))
-    is_local = not any(function.holds(one.code) and may_charge(one) for one in outward)
+    names = map(called_name, with_helpers(function, Op.FUNCTION))
+    own = set(with_helpers(function))
+    is_local = not any(one.code in own and may_charge(one) for one in outward)
     return is_local and any(map(words.is_success_callback, names))
 
 

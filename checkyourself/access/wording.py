@@ -29,11 +29,11 @@ def own_function(name: Cursor) -> Cursor | None:
     return value if value.op is Op.FUNCTION else None
 
 
-def with_helpers(function: Cursor) -> list[Cursor]:
+def with_helpers(function: Cursor, *closed: Op) -> list[Cursor]:
     """All of its code, and that of the first few of the project's functions that it calls."""
     functions, code = [function], list[Cursor]()
     for one in islice(functions, _MAX_USES):
-        code += (own := list(one.walk()))
+        code += (own := list(one.walk(*closed)))
         called = (own_function(call.part(0)) for call in own if call.op is Op.CALL)
         functions += {helper: None for helper in called if helper and helper not in functions}
     return code

@@ -14,8 +14,8 @@ from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
 from checkyourself.vocabulary.wiring import is_showcase, is_vital_form
 
-FORM_WORDS = Keywords("<form>", "<form class")
-_BARE_FORM = sign(r"""(<form)(?: className="[^"]*")?>""")
+FORM_WORDS = Keywords("<form")
+_BARE_FORM = sign(r"""(<form)(?:~className~=~(?:"[^"]*"|'[^']*'))?~>""")
 _ACTS = ("onClick", "onSubmit", "formAction", "asChild", "onKeyDown", "disabled")
 
 

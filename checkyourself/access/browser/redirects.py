@@ -7,7 +7,7 @@ from typing import NamedTuple
 from checkyourself.access.browser.liveness import is_live, may_reach_browser
 from checkyourself.dataflow.backward.flows import Value
 from checkyourself.frameworks.flows import origins
-from checkyourself.languages.bindings import package_of, value_of
+from checkyourself.languages.bindings import package_of
 from checkyourself.languages.cursor import Cursor
 from checkyourself.languages.ir import Op
 from checkyourself.languages.references import references
@@ -66,8 +66,8 @@ def unchecked_redirects(project: Project, path: str) -> Iterator[Redirect]:
 
 
 def _is_of_next(method: Cursor) -> bool:
-    router = value_of(method.part(0))
-    return router.op is Op.CALL and package_of(router).startswith("next")
+    routers = (origin.code for origin in origins(method.part(0)) if not origin.keys)
+    return any(one.op is Op.CALL and package_of(one).startswith("next") for one in routers)
 
 
 def _is_composed(value: Value) -> bool:

@@ -7,6 +7,7 @@ from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.logs import LOG_CALLS, is_log_call
 from checkyourself.access.operations import is_server_code
+from checkyourself.access.wording import own_function, with_helpers
 from checkyourself.dataflow.effects import Action
 from checkyourself.frameworks.flows import uses_of
 from checkyourself.languages.cursor import Cursor
@@ -41,11 +42,17 @@ def printing_senders(project: Project) -> Iterator[Location]:
     """Those that a handler calls, in an app that is seen to send no message at all."""
     if any(handler.doing(Action.MESSAGE) for handler in all_handlers(project)):
         return
+    senders: list[Cursor] = []
     for path in (p for p in project.containing(LOG_CALLS, CODE) if is_server_code(project, p)):
         functions = (code.around(Op.FUNCTION) for code in near(project, path, _SIGNATURE))
-        for function in dict.fromkeys(filter(None, functions)):
-            if _takes_message(function) and _only_prints(function) and _is_relied_on(function):
-                yield function.location
+        senders += (
+            function
+            for function in dict.fromkeys(filter(None, functions))
+            if _takes_message(function) and _only_prints(function) and _is_relied_on(function)
+        )
+    for sender in senders:  # One that hands its message to another is mended there.
+        if not any(code in senders for code in with_helpers(sender) if code != sender):
+            yield sender.location
 
 
 def _takes_message(function: Cursor) -> bool:
@@ -54,11 +61,13 @@ def _takes_message(function: Cursor) -> bool:
 
 
 def _only_prints(function: Cursor) -> bool:
-    inside = list(function.part(1).walk())
+    inside = with_helpers(function.part(1))
     calls = [code for code in inside if code.op is Op.CALL]
     if any(code.op is Op.THROW for code in inside) or not any(map(is_log_call, calls)):
         return False
-    return all(is_log_call(call) or called_name(call) in _FORMATS for call in calls)
+    others = (call for call in calls if not is_log_call(call) and called_name(call) not in _FORMATS)
+    helpers = (own_function(call.part(0)) for call in others)
+    return all(helper in inside for helper in helpers)
 
 
 def _is_relied_on(function: Cursor) -> bool:
