@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from tests.support.rewrites import REWRITES, cases_of, changed_verdicts, variants
+from tests.support.rewrites import REWRITES, cases_of, changed_verdicts, share_of, variants
 
 SEEDS = range(4)
 SETTINGS_RULES = ("secret-fallback", "dev-mode-in-production", "env-example-missing")
@@ -64,9 +64,8 @@ print(Totals().of(NAMES), label("c"))
 @each_rewrite
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_verdict_changes(family, rewrite):
-    changed = [
-        report for case in FAMILIES[family] for report in changed_verdicts(case, rewrite, SEEDS)
-    ]
+    cases = share_of(FAMILIES[family], rewrite)
+    changed = [report for case in cases for report in changed_verdicts(case, rewrite, SEEDS)]
 
     assert not changed, "\n".join(changed)
 

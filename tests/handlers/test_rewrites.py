@@ -1,11 +1,9 @@
 """Renaming, extracting, commenting, moving and re-exporting change no handler's verdict."""
 
-import os
-
 import pytest
 
 from tests.support.projects import findings_in
-from tests.support.rewrites import REWRITES, cases_of, changed_verdicts, variants
+from tests.support.rewrites import REWRITES, cases_of, changed_verdicts, share_of, variants
 
 SEEDS = range(2)
 CASES = cases_of("handlers")
@@ -21,8 +19,7 @@ express().delete("/orders/:id", NAME, (req) => db.order.delete({ where: { id: re
 @pytest.mark.parametrize("rewrite", REWRITES)
 def test_no_verdict_changes(rewrite):
     cases = [c for c in CASES if rewrite != "remove comments" or c not in ABOUT_A_COMMENT]
-    if not os.environ.get("ALL_REWRITES"):  # Each rewrite takes its own third of the cases.
-        cases = cases[list(REWRITES).index(rewrite) % 3 :: 3]
+    cases = share_of(cases, rewrite)
     changed = [report for case in cases for report in changed_verdicts(case, rewrite, SEEDS)]
 
     assert not changed, "\n".join(changed)

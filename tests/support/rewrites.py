@@ -4,6 +4,7 @@ Each rewrite takes the files and a `random.Random`. It returns the new files, or
 cannot show that the meaning is kept. None of them uses the product's own analysis.
 """
 
+import os
 from random import Random
 
 from tests.support.cases import FOLDER, read_cases
@@ -102,6 +103,11 @@ REWRITES = {
 
 def cases_of(family):
     return [case for file in sorted(FOLDER.glob(f"{family}/*.md")) for case in read_cases(file)]
+
+
+def share_of(cases, name):
+    """Each rewrite takes its own third of the cases, unless ALL_REWRITES is set."""
+    return cases if os.environ.get("ALL_REWRITES") else cases[list(REWRITES).index(name) % 3 :: 3]
 
 
 def variants(case, name, seeds):
