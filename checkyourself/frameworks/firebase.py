@@ -21,6 +21,7 @@ from checkyourself.frameworks.exports import (
 )
 from checkyourself.languages.files import shipped
 from checkyourself.languages.importers import importers_of
+from checkyourself.languages.javascript.comments import without_comments
 from checkyourself.languages.lowered import function_at, module_at
 from checkyourself.project.facts import Project
 from checkyourself.project.keywords import Keywords
@@ -28,7 +29,7 @@ from checkyourself.project.paths import SCRIPT
 from checkyourself.project.regex import Regex
 
 _FIREBASE = Keywords("onCall(", "onRequest(", "onCall<")
-_LOADS = Regex(rb"readdir|glob|exportFunctions|require\([^'\"]|import\(", linear=True)
+_LOADS = Regex(rb"readdir|glob|exportFunctions|require\(\s*[^'\"\s]|import\(", linear=True)
 
 
 def files(project: Project) -> Iterator[str]:
@@ -60,7 +61,11 @@ def _is_left_out(project: Project, path: str) -> bool:
     """Only what the package's main file exports is deployed, and nothing imports this one."""
     folder, _, name = path.rpartition("/")
     mains = [f"{folder}/{main}" for main in ("index.ts", "index.js")]
-    texts = [project.text(main) for main in mains if main != path and project.exists(main)]
+    texts = [
+        without_comments(project.text(main))
+        for main in mains
+        if main != path and project.exists(main)
+    ]
     if not texts or not all(b"firebase-functions" in t and not _LOADS.search(t) for t in texts):
         return False
     stem = name.partition(".")[0].encode()

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from checkyourself import __version__
-from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.model.finding import Finding, Location, Severity, by_priority
 from checkyourself.model.results import GateResult
 from checkyourself.model.rubric import SURFACES
 from checkyourself.model.rule import Rule
@@ -34,9 +34,11 @@ def sarif_log(result: Result) -> Json:
     """Every unresolved finding of the head, old ones too.
 
     Code scanning closes an alert that an upload leaves out, and shows a suppressed result as
-    open. So old findings must be here, and waived ones must not.
+    open. So old findings must be here, and waived ones must not. Each copy of a secret keeps an
+    alert of its own, which another copy does not close.
     """
-    unresolved = [finding for finding in result.findings if finding.status.unresolved]
+    listed = (one for f in result.findings for one in (f.secret and f.parts) or (f,))
+    unresolved = sorted((one for one in listed if one.status.unresolved), key=by_priority)
     findings = unresolved[:_MOST_RESULTS]
     worst = {finding.rule: finding.severity for finding in reversed(findings)}
     rules = sorted(worst)
@@ -88,7 +90,7 @@ def _rule(rule: Rule, worst: Severity) -> Json:
 
 
 def _results(result: Result, findings: Sequence[Finding], rules: Sequence[str]) -> list[Json]:
-    new = {finding.id for finding in triage(result).new}
+    new = {one.id for finding in triage(result).new for one in (finding, *finding.parts)}
     positions = {id: position for position, id in enumerate(rules)}
     seen: Counter[str] = Counter()
     entries = []

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from checkyourself.assess.causes import apart
 from checkyourself.assess.diff import diff_of, pair
 from checkyourself.engine.scan import scan
 from checkyourself.model.errors import UserError
@@ -52,14 +53,15 @@ def diff_of_scans(old, new, of_gate):
     Where the line differs, saved scans cannot tell a move from a fix here and a new defect there.
     The gate has the files, so that one question is left to it.
     """
-    moved = {(both.old.id, both.new.id) for both in of_gate.pairs}
+    sides = ((apart([both.old]), apart([both.new])) for both in of_gate.pairs)
+    moved = {(old.id, new.id) for olds, news in sides for old in olds for new in news}
 
     def may_be(before, after):
         is_same_line = before.excerpt and before.excerpt == after.excerpt
         is_moved = not moved.isdisjoint(((before.id, after.id), (after.id, after.id)))
         return bool(before.path == after.path or is_same_line or is_moved)
 
-    return diff_of(pair(old.findings, new.findings, may_be), Severity.P3)
+    return diff_of(pair(apart(old.findings), apart(new.findings), may_be), Severity.P3)
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -39,8 +39,8 @@ def odd_is_unreadable(monkeypatch):
             if b"odd(" in line:
                 yield Skipped(path, "not understood: it is odd", ("S05",), number, number + 1)
 
-    usual = checking.checks_for
-    monkeypatch.setattr(checking, "checks_for", lambda rules: [*usual(rules), check])
+    checks = (*checking.all_checks(), check)
+    monkeypatch.setattr(checking, "all_checks", lambda: checks)
 
 
 def refusal(repo, **options):
