@@ -20,7 +20,7 @@ PLACEHOLDER_WORDS = Keywords(
     *(f"const {word}" for word in ("mock", "dummy", "fake")),
     ignore_case=True,
 )
-_DECLARED = sign(r"[ \t]const (\w+)(?:: *[\w.]+)? = \{")
+_DECLARED = sign(r"\bconst (\w+)(?:~:~[\w.]+)?~=~\{")
 _FIXED = (Op.OBJECT, Op.FIELD, Op.LIST, Op.TEXT, Op.LITERAL, Op.TEMPLATE)
 _FEWEST_TEXTS = 3
 
@@ -30,7 +30,7 @@ def placeholders_sent(project: Project, path: str) -> Iterator[tuple[str, Locati
         return
     for name in near(project, path, _DECLARED):
         store = name.holder(Op.DECLARE)
-        if not store or not _is_made_up(name.text, store.part(1)):
+        if not store or not store.around(Op.FUNCTION) or not _is_made_up(name.text, store.part(1)):
             continue
         uses = list(references(name))
         is_sent = uses and all(map(_is_sent, uses)) and file_info(project, path).is_in_interface

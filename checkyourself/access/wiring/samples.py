@@ -165,10 +165,16 @@ def _is_replaced(value: Cursor) -> bool:
 def _is_empty_state(shown: Cursor) -> bool:
     """Whether it is drawn only under a test of how many rows were loaded."""
     tests = (one.test for one in conditions_of(shown) if one.encloses)
-    values = (value_of(code) for test in tests for code in test.walk(Op.FUNCTION))
+    values = (value for test in tests for code in test.walk(Op.FUNCTION) for value in _given(code))
     counts = (code for value in values for code in value.walk(Op.FUNCTION) if code.op in ACCESSES)
     rows = (count.part(0) for count in counts if last_name(count) == "length")
     return any(not _is_only_made_up(one) for one in rows)
+
+
+def _given(code: Cursor) -> list[Cursor]:
+    """What a name was declared with or, for a parameter, what the callers give it."""
+    value = value_of(code)
+    return [one.code for one in origins(value)] if value.op is Op.NAME else [value]
 
 
 def _draws(call: Cursor) -> bool:
