@@ -34,7 +34,8 @@ def agent(tmp_path_factory):
     repo.commit(notes_app(route("/old", "door")))
     routes = (route(f"/{'deep/' * 200}{n}/:id") for n in range(40))
     tables = (f"create table {'t' * 50}{n} (id int, email text);\n" for n in range(TABLES))
-    keys = {f"{'keys/' * 30}{n}.js": f'const t = "{make_token("github-pat")}";' for n in range(30)}
+    tokens = enumerate(make_token("github-pat", seed) for seed in range(30))
+    keys = {f"{'keys/' * 30}{n}.js": f'const t = "{token}";' for n, token in tokens}
     sql = {"supabase/migrations/1_tables.sql": "".join(tables)}
     waivers = "".join(f"- {{id: no-ci-{n:012}, reason: {'why ' * 200}}}\n" for n in range(100))
     config = {".checkyourself.yml": f"suppress:\n{waivers}"}
