@@ -26,7 +26,8 @@ def table_at(project: Project, start: str, path: tuple[str, ...]) -> str:
     for step in path:
         table = schema.table(name)
         related = (r.table for r in table.relations if r.name == step) if table else ()
-        column = table.column(step) if table else None
+        # An ORM that names its relations gives a selected key as the id that it is.
+        column = table.column(step) if table and not table.relations else None
         found = schema.table(next(iter(related), column.references if column else step))
         if found is None:
             return ""

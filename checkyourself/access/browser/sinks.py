@@ -68,11 +68,20 @@ def script_sinks(project: Project, path: str) -> Iterator[Sink]:
         opts_out = name.text in ("__html", "bypassSecurityTrustHtml")
         raw = tuple(dict.fromkeys(raw_parts(Value(html)))) if html else ()
         parts, shared = tuple(p for p in raw if opts_out or _is_evidence(p)), _shared(project, raw)
+        shared = () if shared and _runs_scripts(name) else shared
         if html and (parts or shared) and is_rendered(name):
             is_chatbot = is_said_near(name, messages.CHATBOT)
             yield Sink(_place_of(name), _as_written(html), parts, is_chatbot, shared)
     if suffix_of(path) in COMPONENT and not says(project, path, _SANITISER):
         yield from (sink for sink in _in_component(project, path) if is_in_interface(project, path))
+
+
+def _runs_scripts(sink: Cursor) -> bool:
+    """Its function makes script elements, so the text is meant as code, such as a site's tags."""
+    function = sink.around(Op.FUNCTION)
+    makers = (code for code in function.walk() if code.text == "createElement") if function else ()
+    tags = (argument(call, 0) for call in map(call_of, makers) if call)
+    return any(tag and tag.text == "script" for tag in tags)
 
 
 def template_sinks(project: Project, path: str) -> Iterator[Sink]:
