@@ -90,6 +90,20 @@ def keeps_production_out(condition: Condition) -> bool:
     return truth is (Truth.FALSE if condition.outcome else Truth.TRUE)
 
 
+def is_opt_in(code: Cursor) -> bool:
+    """It runs only where an operator turns on a setting that is off by default."""
+    return any(one.outcome and one.encloses and _is_off(one.test) for one in conditions_of(code))
+
+
+def _is_off(test: Cursor, depth: int = 0) -> bool:
+    test = value_of(test)
+    if test.op in (Op.AND, Op.OR) and depth < _MAX_DEPTH:
+        sides = [_is_off(part, depth + 1) for part in test.parts]
+        return any(sides) if test.op is Op.AND else all(sides)
+    default = argument(test, 1) if test.op is Op.CALL else None
+    return default is not None and is_literal(default, "false") and setting_name(test).isupper()
+
+
 def _negated(truth: Truth) -> Truth:
     return _OPPOSITE.get(truth, truth)
 

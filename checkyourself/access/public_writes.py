@@ -8,7 +8,7 @@ from checkyourself.database.columns import table_key
 from checkyourself.dataflow.effects import SIGN_UP, Action, Effect, Field
 from checkyourself.dataflow.taint import CONTROLLED, Source
 from checkyourself.project.facts import Project, fact
-from checkyourself.vocabulary import money, people, rights, secrets, tables
+from checkyourself.vocabulary import accounts, money, people, rights, secrets, tables
 
 
 def is_public_change(project: Project, handler: Handler, effect: Effect) -> bool:
@@ -19,7 +19,7 @@ def is_public_change(project: Project, handler: Handler, effect: Effect) -> bool
         return not any(map(gives_right, effect.values))
     if any(is_chosen(field) or gives_right(field) for field in effect.values):
         return _is_own_entry(project, effect)
-    return _renews_code(handler, effect) or _notes_attempt(handler, effect)
+    return _renews_code(handler, effect) or _drops_reset(effect) or _notes_attempt(handler, effect)
 
 
 def signs_up(project: Project, handler: Handler, effect: Effect) -> bool:
@@ -122,6 +122,13 @@ def _renews_code(handler: Handler, effect: Effect) -> bool:
     writes = handler.doing(Action.INSERT, Action.UPDATE)
     writes = [write for write in writes if is_by_login or write.target == effect.target]
     return effect.action is Action.UPDATE and any(map(issues_code, writes))
+
+
+def _drops_reset(effect: Effect) -> bool:
+    """It empties a reset's code, as when the mail could not be sent."""
+    return bool(effect.values) and all(
+        field.text == "null" and accounts.is_recovery(field.column) for field in effect.values
+    )
 
 
 def issues_code(write: Effect) -> bool:

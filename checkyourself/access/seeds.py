@@ -50,6 +50,7 @@ _WRITTEN = sign(
 _ADDS_ADMIN = Regex(r"(?is)\binsert\b.*(?:\binto\W+admin|'(?:super_?)?admin['@])")
 _READS_SETTING = ("getenv", "get", "config", "env")
 _MAX_USES = 12
+_SHORTEST_HASH = 32
 
 
 class SeededAdmin(NamedTuple):
@@ -63,6 +64,8 @@ class SeededAdmin(NamedTuple):
     is_temporary: bool
     # It is given to whichever ordinary accounts the code adds.
     is_shared: bool
+    # A test decides which of the accounts are admins, so this one may be none.
+    is_mixed: bool
 
 
 def seeded_admins(project: Project, path: str) -> Iterator[SeededAdmin]:
@@ -80,12 +83,25 @@ def seeded_admins(project: Project, path: str) -> Iterator[SeededAdmin]:
             code = [*_about(name), *(_about(literal) if literal.around(Op.CALL) else ())]
             is_admin = _makes_admin(name, code, literal)
             is_shared = not is_admin and _is_of_app(project, path) and _is_for_anyone(code)
+            is_shared = is_shared and not _stands_for_no_hash(name, literal)
             if (is_admin or is_shared) and not runs_only_in_development(name):
                 is_temporary = _must_change(code) or (is_script and _is_for_show(name, code))
-                found[password] = SeededAdmin(
-                    literal.location, password, is_fallback, is_script, is_temporary, is_shared
-                )
+                traits = (is_fallback, is_script, is_temporary, is_shared, _is_mixed(code, literal))
+                found[password] = SeededAdmin(literal.location, password, *traits)
     yield from found.values()
+
+
+def _stands_for_no_hash(name: Cursor, literal: Cursor) -> bool:
+    """A word in the place of a hash matches no password, as for a provider's accounts."""
+    key = key_of(literal)
+    is_stored_as_is = secrets.is_password_hash(key) and "hash" in key.lower() and not call_of(name)
+    return is_stored_as_is and len(literal_of(literal) or "") < _SHORTEST_HASH
+
+
+def _is_mixed(code: list[Cursor], password: Cursor) -> bool:
+    ranks = [one for one in code if _says_admin(one)]
+    is_listed = any(step.is_part(Op.LIST) for step in (password, *password.ancestors()))
+    return is_listed and bool(ranks) and all(rank.is_part(Op.CHOICE) for rank in ranks)
 
 
 def _is_of_app(project: Project, path: str) -> bool:

@@ -52,6 +52,7 @@ _FILTER_THEN_VALUES = frozenset(
 _PRISMA_OPTIONS = frozenset("where data create update select include skipDuplicates omit".split())
 
 
+_SAVE_OPTIONS = ("validateBeforeSave", "validateModifiedOnly", "timestamps")
 _increments = Words("increment$ ^inc")
 
 
@@ -60,6 +61,8 @@ def write(call: Call, row: Rows) -> Value:
     if call.name == "save" and not call.arguments:
         return call.receiver  # Its assignments are effects already.
     interp, action, (keys, values) = call.interp, VERBS[call.name], _keys_and_values(call, query)
+    if call.name == "save" and values and all(field.name in _SAVE_OPTIONS for field in values):
+        return call.receiver
     marked = (f._replace(taints=f.taints | ADDED) if _adds(f) else f for f in values)
     if query.site.start == call.site.start and query in interp.effects[-1:]:
         interp.effects.pop()  # It only looked like a read until its verb came.

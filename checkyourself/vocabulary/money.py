@@ -140,6 +140,7 @@ is_code = Words(r"codes? coupon promo\w* voucher key token")
 is_settled = whole(
     "paid success successful succeeded completed? confirmed captured approved active"
 )
+is_ended = Words(r"cancel\w* inactive expired ended revoked")
 # A plan or a status that gives nothing.
 is_lapsed = Words(
     r"free gratis gratuito basic none null false ^0$ cancel\w* inactive expired ended revoked "

@@ -1,6 +1,6 @@
 """What the name of a route, an action or a database function says that it is for."""
 
-from checkyourself.vocabulary.words import Words, whole
+from checkyourself.vocabulary.words import Words, ending, whole
 
 is_admin_route = Words("admin superadmin backoffice")
 # A folder of pages, and a component around a page, for those who have signed in.
@@ -24,6 +24,8 @@ is_public_form = Words(
     "collect health$ health_?check healthz ping public guest donate donation rsvp checkout quote "
     "sitemap rss feed"
 )
+# What a page reports of its visitors.
+is_beacon = ending("click impression page_?view beacon")
 is_health = whole("health healthz health_?check")
 sets_up = Words("setup first bootstrap init install initialize")
 

@@ -41,6 +41,8 @@ is_capability = containing(
     "token(?!s) secret password code hash (?:api|access|license)_key otp pin$"
 )
 is_secret_link = Words(r"\w*token ^code$ session_?id slug share\w* reference")
+# A table and its column. A push service draws the address at random.
+is_push_address = ending("(?:push|subscriptions?)_endpoint")
 # Of those, the ones that anyone may read off a page or a receipt.
 is_printed_key = Words("slug reference")
 is_short_code = ending("code pin answer")

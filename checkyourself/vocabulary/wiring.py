@@ -15,6 +15,7 @@ is_checkout = ending("checkout")
 is_making_page = ending("new create add nouveau nouvelle nuevo nueva novo nova")
 is_recovery = Words(r"forgot\w* reset recover\w* recuperar\w* redefinir")
 is_error_page = Words(r"[45]\d\d errors? not_found")
+is_site_copy = Words("^about ^team_members$ testimonials faqs? ^contact_(?:page|info) changelog")
 is_vital_form = Words(r"forgot\w* reset log_?in sign_?in sign_?up register checkout contact\w*")
 
 is_sample = Words("mock(?:ed)? dummy fake sample")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkyourself.access import flows
+from checkyourself.access.environments import is_opt_in
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
@@ -21,6 +22,7 @@ from checkyourself.dataflow.taint import (
     Source,
     Taint,
 )
+from checkyourself.languages.cursor import root_of
 from checkyourself.project.facts import Project, lesson
 from checkyourself.project.stack import dependencies
 from checkyourself.vocabulary import accounts, secrets
@@ -119,7 +121,8 @@ def _revealed(
     if any(_is_about(one.write, named) for one in kept) or (
         is_sent_code and _is_for_accounts(handler, name, named)
     ):
-        return Harm(GRAVE, given, Outcome.READ_CODE, name)
+        code = root_of(project, given.site.path).at(*given.site[1:3])
+        return Harm(SLIGHT if code and is_opt_in(code) else GRAVE, given, Outcome.READ_CODE, name)
     return None
 
 

@@ -40,7 +40,7 @@ def insert(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if is_granting and any(map(is_chosen, effect.values)):
         return Harm(GRAVE, effect, Outcome.ADD)
     if _is_its_resource(project, handler, effect):
-        return Harm(GRAVE, effect, Outcome.ADD)
+        return Harm(SLIGHT if routes.is_beacon(handler.route) else GRAVE, effect, Outcome.ADD)
     harm = _by_shape(project, handler, effect, forged)
     if harm is None and (forged or not _is_for_entries(project, table)):
         return Harm(HARMLESS, effect, Outcome.ADD)
@@ -83,7 +83,8 @@ def _is_signed(project: Project, handler: Handler, effect: Effect, owners: list[
         return True
     if not any(owner.raw for owner in owners) and not tables.is_inbox(table):
         return False
-    is_note = purpose.is_for_strangers(handler) or not tables.is_inbox(table)
+    has_sender = any(people.is_contact_column(f.column) and is_chosen(f) for f in effect.values)
+    is_note = purpose.is_for_strangers(handler) or has_sender or not tables.is_inbox(table)
     return not is_note or money.is_payable(table) or tables.is_signed_work(table)
 
 

@@ -6,6 +6,7 @@ from checkyourself.access.handler import Handler
 from checkyourself.access.harms import listings, references
 from checkyourself.access.harms.harm import GRAVE, SERIOUS, SLIGHT, Harm, Outcome
 from checkyourself.access.harms.owners_changes import is_for_owners
+from checkyourself.access.printed import printed_columns
 from checkyourself.access.privacy import Privacy
 from checkyourself.access.shared_checks import is_used_across_app
 from checkyourself.access.sign_ups import lets_anyone_sign_up
@@ -231,6 +232,8 @@ def _by_other_key(project: Project, handler: Handler, change: Effect) -> Harm | 
         return None
     if any(secrets.is_token_column(key.name) or key in change.values for key in change.keys):
         return None
+    if any(secrets.is_push_address(f"{snake(change.target)}_{key.column}") for key in change.keys):
+        return None
     if privacy.is_account(project, change.target) or not _is_kept_to_owner(
         project, handler, change.target
     ):
@@ -294,7 +297,7 @@ def _is_private(project: Project, handler: Handler, read: Effect, picked: str) -
 
 def _shows_people(project: Project, handler: Handler, read: Effect) -> Harm | None:
     """Users may see each other's profiles, and not each other's bank details."""
-    columns = flows.returns(handler, read)
+    columns = printed_columns(project, handler, read)
     keys = [key for key in read.keys if not _leaves_out(key)]
     usual = 0 if _are_strangers(project) else 1  # Colleagues are often shown an email address.
     is_listed = not keys and privacy.ways_to_reach(project, read, columns) > usual

@@ -10,6 +10,7 @@ from checkyourself.dataflow.effects import BUCKET, Action, Effect
 from checkyourself.dataflow.taint import CONTROLLED, REST, SOME, Source
 from checkyourself.project.facts import Project
 from checkyourself.vocabulary import people, secrets, tables
+from checkyourself.vocabulary.words import snake
 
 
 def read(project: Project, handler: Handler, effect: Effect) -> Harm | None:
@@ -118,12 +119,25 @@ def _is_by_serial_number(project: Project, read: Effect) -> bool:
     return is_number and bool(key.tainted_by(*CONTROLLED)) and not others
 
 
+def _is_byline(project: Project, handler: Handler, read: Effect) -> bool:
+    """All that is personal in it is a user's name, as on a public profile."""
+    columns = flows.returns(handler, read)
+    if not {"", REST, SOME}.isdisjoint(columns) or purpose.is_for_admins(handler):
+        return False
+    works = (row.target for row in flows.feeding(handler, read))
+    if not all(map(tables.is_published, works)):  # The name tells whose private row that is.
+        return False
+    others = [column for column in columns if not snake(column).endswith("_name")]
+    is_user = privacy.is_account(project, read.target)
+    return is_user and not privacy.holds_personal_data(project, read, others)
+
+
 def _personal(project: Project, handler: Handler, effect: Effect) -> Harm | None:
     if _is_expected(handler, effect):
         return None
     by_id = any(is_id(project, effect, key) for key in effect.keys)
     is_fixed = by_id and not any(key.taints for key in effect.keys)
-    slight = is_fixed or _is_only_rendered(handler)
+    slight = is_fixed or _is_only_rendered(handler) or _is_byline(project, handler, effect)
     is_form = purpose.is_for_strangers(handler) and flows.is_aimed(handler, effect)
     gravity = SLIGHT if slight else SERIOUS if is_form else GRAVE
     return Harm(gravity, effect, Outcome.READ_PERSONAL, is_aside=is_form)

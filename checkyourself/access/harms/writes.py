@@ -162,6 +162,9 @@ def _is_mild(handler: Handler, effect: Effect) -> bool:
         return True
     if tables.is_casual(effect.target) or _tallies(effect):
         return True
+    is_tally = effect.action is Action.UPDATE and not any(map(is_chosen, effect.values))
+    if is_tally and routes.is_beacon(handler.route) and not _pays_out(effect):
+        return True
     # A library was given the caller's token, and may have checked it.
     sent = (taint.name for taint in effect.tainted_by(Source.DERIVED))
     return any(name.startswith("headers") and secrets.is_credential_name(name) for name in sent)

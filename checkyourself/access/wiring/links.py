@@ -7,13 +7,15 @@ from typing import NamedTuple
 from checkyourself.access.environments import runs_only_in_development
 from checkyourself.access.release.running import is_loaded
 from checkyourself.access.wiring import urls
-from checkyourself.access.wiring.use import is_in_use
+from checkyourself.access.wiring.use import is_abandoned, is_in_use
 from checkyourself.dataflow.values import HOLE
 from checkyourself.frameworks.addresses import Segments, fits_end, served_addresses
 from checkyourself.frameworks.pages import Pages, pages_of
-from checkyourself.languages.cursor import root_of
+from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import file_info, shipped
+from checkyourself.languages.ir import Op
 from checkyourself.languages.javascript.comments import without_comments
+from checkyourself.languages.shapes import key_of
 from checkyourself.model.finding import Location
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
@@ -107,10 +109,21 @@ def _confirmed(project: Project, pages: Pages, path: str, link: _Link) -> Iterat
     else:
         is_used = (link.has_base or link.kind == "signIn") and bool(is_loaded(project, path))
     if is_used:
-        yield DeadLink(urls.shown(link.address), text.location, _purpose(pages, link, address))
+        is_offer = link.kind.endswith("Link") or _is_on_click(text)
+        purpose = _purpose(pages, link, address, is_offer)
+        is_idle = purpose is Purpose.AFTER_PAYING and is_abandoned(project, path)
+        yield DeadLink(
+            urls.shown(link.address), text.location, Purpose.OTHER if is_idle else purpose
+        )
 
 
-def _purpose(pages: Pages, link: _Link, address: Segments) -> Purpose:
+def _is_on_click(code: Cursor) -> bool:
+    function = code.around(Op.FUNCTION)
+    return function is not None and key_of(function) == "onClick"
+
+
+def _purpose(pages: Pages, link: _Link, address: Segments, is_offer: bool) -> Purpose:
+    """A link or a button only offers a way, whereas a redirect leaves no other."""
     if link.kind == "success_url":
         return Purpose.AFTER_PAYING
     if words.is_recovery(link.address) or link.kind.startswith("reset"):
@@ -119,6 +132,6 @@ def _purpose(pages: Pages, link: _Link, address: Segments) -> Purpose:
     is_only_way = (
         words.is_entrance(address[-1])
         and not pages.falls_back
-        and (not link.kind.endswith("Link") or not any(map(words.is_entrance, pages.names)))
+        and (not is_offer or not any(map(words.is_entrance, pages.names)))
     )
     return Purpose.CORE if makes or is_only_way or words.is_checkout(address[-1]) else Purpose.OTHER

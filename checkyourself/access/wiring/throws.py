@@ -12,10 +12,11 @@ from checkyourself.access.wiring.use import is_linked
 from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.ir import Op
 from checkyourself.languages.search import near, sign
-from checkyourself.languages.shapes import argument, call_of, literal_of
+from checkyourself.languages.shapes import argument, call_of, conditions_of, is_literal, literal_of
 from checkyourself.project.facts import Project, fact
 from checkyourself.project.keywords import Keywords
 from checkyourself.project.regex import Regex
+from checkyourself.vocabulary.wiring import is_site_copy
 
 _NUMBERED = Keywords(*(f"${digit}" for digit in "123456789"))
 _QUERY = sign(r"""\.(query)\(~["'`]""")
@@ -40,7 +41,31 @@ def certain_throws(project: Project) -> Iterator[Throw]:
             found = [one for one in by_file[path] if _runs(project, one, path, fault)]
             linked = next((one for one in found if is_linked(project, one)), None)
             if found:
-                yield Throw(fault, linked or found[0], bool(linked) and not fault.is_in_error_path)
+                is_met = linked and not _serves_copy(linked) and not _is_aside(project, path, fault)
+                yield Throw(fault, linked or found[0], bool(is_met))
+
+
+def _serves_copy(handler: Handler) -> bool:
+    """It gives visitors a piece of what the site says about itself."""
+    is_for_visitors = handler.method == "GET" and not handler.anywhere.signed_in
+    return is_for_visitors and bool(is_site_copy(handler.route.rstrip("/").rpartition("/")[2]))
+
+
+def _is_aside(project: Project, path: str, fault: Fault) -> bool:
+    """Only a request that has failed, or that is turned away for lack of something, gets there."""
+    code = root_of(project, path).at(*fault.span)
+    if fault.is_in_error_path or code is None:
+        return fault.is_in_error_path
+    nearest = next((one for one in conditions_of(code) if one.encloses), None)
+    is_refusal = nearest and nearest.outcome and _finds_nothing(nearest.test)
+    is_answer = any(step.op is Op.RETURN for step in code.ancestors())
+    return bool(is_refusal and is_answer) or any(step.op is Op.CATCH for step in code.ancestors())
+
+
+def _finds_nothing(test: Cursor) -> bool:
+    if test.op is Op.NOT:
+        return test.part(0).op is not Op.COMPARE
+    return test.op is Op.COMPARE and test.text == "==" and is_literal(test.part(1), "0", "null")
 
 
 @fact

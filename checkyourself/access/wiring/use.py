@@ -5,9 +5,10 @@ from itertools import islice
 from checkyourself.access.browser.liveness import BROWSER_CODE, is_rendered
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
+from checkyourself.dataflow.effects import Action
 from checkyourself.frameworks.addresses import ONE, REST, route_segments
 from checkyourself.frameworks.flows import uses_of
-from checkyourself.languages.cursor import Cursor
+from checkyourself.languages.cursor import Cursor, root_of
 from checkyourself.languages.files import file_info, shipped
 from checkyourself.languages.ir import Op
 from checkyourself.languages.lowered import module_at
@@ -19,6 +20,8 @@ from checkyourself.project.paths import SCRIPT, TEMPLATE, name_of
 from checkyourself.project.regex import Regex
 
 _SERVER_TEMPLATE = Regex(r"(?:^|/)(?:templates|views)/")
+_EDGE_FUNCTION = Regex(r"(?:^|/)supabase/functions/([\w-]+)/")
+_LAST_SEGMENT = Regex(rb"""["'`/]([\w-]+)["'`?]""", linear=True)
 _MAX_DEPTH = 4
 _MAX_USES = 20
 
@@ -65,6 +68,26 @@ def _is_dropped(call: Cursor) -> bool:
     """As in `const save = useMutation({...})`, where nothing reads `save`."""
     store = call.holder(Op.DECLARE)
     return bool(store and store.part(0).op is Op.NAME and not any(references(store.part(0))))
+
+
+def is_abandoned(project: Project, path: str) -> bool:
+    """An edge function that only code which no page shows calls."""
+    name = _EDGE_FUNCTION.search(path)
+    if name is None:
+        return False
+    callers = [
+        root_of(project, file).at(*match.span(1))
+        for file in shipped(project, project.with_suffix(*BROWSER_CODE, *TEMPLATE))
+        if name[1].encode() in project.text(file) and not _EDGE_FUNCTION.search(file)
+        for match in _LAST_SEGMENT.finditer(project.text(file))
+        if match[1] == name[1].encode()
+    ]
+    return bool(callers) and all(code and not is_rendered(code) for code in callers)
+
+
+def is_checkout_abandoned(project: Project) -> bool:
+    starts = {one.site.path for one in all_handlers(project) if one.doing(Action.CHARGE)}
+    return bool(starts) and all(is_abandoned(project, path) for path in starts)
 
 
 def is_linked(project: Project, handler: Handler) -> bool:

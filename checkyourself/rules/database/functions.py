@@ -18,6 +18,7 @@ from checkyourself.database.sql.script import without_comments
 from checkyourself.model.finding import Finding, Remedy, Severity
 from checkyourself.model.rule import Rule
 from checkyourself.project.facts import Project
+from checkyourself.project.regex import Regex
 from checkyourself.rules.checks import Outcome, project_check
 from checkyourself.rules.database import wording
 from checkyourself.rules.database.outcomes import in_every_order, unreadable
@@ -77,6 +78,7 @@ _WEAK_TESTS = {
 }
 # What follows this in a harm's wording is no part of its id.
 _UPSHOT = ", and so "
+_NAMED_TWICE = Regex(r"(`\w+`) and \1")
 _Harm = tuple[Severity, str]
 
 
@@ -183,15 +185,16 @@ def _finding(
     catalog: Catalog, function: Function, harms: dict[_Harm, str], remedy: Remedy
 ) -> Finding:
     (severity, action), role = min(harms.items())
+    shown = _NAMED_TWICE.sub(r"\1", action)  # An upsert writes a column in both its branches.
     asks = knows_caller(catalog, without_comments(function.body))
     test = _WEAK_TESTS[role] if asks else "it does not test who is calling"
     return DEFINER_OPEN.finding(
         function.origin.location,
         f"{function.identity} {action.partition(_UPSHOT)[0]}",
-        title=f"{who(role)} can call `{function.name}` to {action}",
+        title=f"{who(role)} can call `{function.name}` to {shown}",
         severity=wording.unless(may_be_revoked(catalog, function, function.origin), severity),
         risk=f"`{function.name}` runs with its owner's rights, so row security does not apply, "
-        f"and {test}. {who(role)} can call it through the API to {action}.",
+        f"and {test}. {who(role)} can call it through the API to {shown}.",
         fix=remedy,
         place=function.name.sql,
         members=(

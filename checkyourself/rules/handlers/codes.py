@@ -21,7 +21,8 @@ CODE_IN_RESPONSE = Rule(
     "redirect. The code should be in none of them.",
     fires_on="A random code or token that is stored for an account which a stranger names, and "
     "that is also in the response, a page, a redirect or Flask's readable session cookie. A "
-    "provider's recovery link that is returned. A code that only confirms a new account is P2.",
+    "provider's recovery link that is returned. A code that only confirms a new account is P2, "
+    "as is one behind a setting that is off by default.",
     quiet_on="A code that is shown only in development, a hash of it, a token after a password "
     "test, and a second value that only refers to the code.",
     concept="proving control of an address",

@@ -74,7 +74,8 @@ CALLER_URL = Rule(
     "be refused.",
     fires_on="A URL from the request that is fetched with no test of its host, or only a substring "
     "test. It is P3 where only some paths ask for an admin, where an operator must allow it, or "
-    "through a client of your own that may vet it.",
+    "through a client of your own that may vet it. It is P2 for signed-in users of a Supabase "
+    "edge function.",
     quiet_on="A request value after a fixed host, a host compared with a list, and admin-only "
     "handlers.",
     concept="server-side request forgery",
@@ -223,13 +224,15 @@ def _forged_request(subject: Subject, effect: Effect, about: tuple[str, ...]) ->
         return None
     is_limited = may_be_by_admin(subject.handler, effect) or effect.guards >= OPTED_OUT
     is_limited = is_limited or Field(OWN_CLIENT) in effect.values
+    # A hosted edge function has no network of the owner's behind it.
+    is_remote = subject.handler.framework == "Supabase" and effect.guards.signed_in
     finding = subject.finding(
         CALLER_URL,
         effect,
         f"fetches whatever address is in `{sent.last}`",
         f"fetches `{sent.last}` from the request with no test of its host",
         subject=about,
-        severity=P3 if is_limited else P1,
+        severity=P3 if is_limited else P2 if is_remote else P1,
         root=_shared(
             subject, CALLER_URL, effect, about, "This fetches whatever address a caller gives"
         ),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from checkyourself.access.harms.prices import chosen_goods, chosen_prices
 from checkyourself.access.harms.stored_prices import planted_prices
 from checkyourself.access.harms.underpaid import unchecked_amounts
+from checkyourself.access.wiring.use import is_abandoned
 from checkyourself.dataflow.effects import Action
 from checkyourself.model.finding import Finding, Severity
 from checkyourself.model.rule import Rule
@@ -37,6 +38,7 @@ def prices(subject: Subject) -> Iterator[Finding]:
     if found := list(chosen_prices(*subject)):
         harm = worst_of(found)
         effect = harm.effect
+        is_idle = is_abandoned(subject.project, subject.handler.site.path)
         verb = "charges" if effect.action is Action.CHARGE else f"saves in `{effect.target}`"
         yield subject.finding(
             CLIENT_PRICE,
@@ -45,7 +47,7 @@ def prices(subject: Subject) -> Iterator[Finding]:
             f"`{harm.sent}` from the request becomes `{harm.column}`",
             subject=(reach(found[0].effect),),
             hits=map(Hit.of, found),
-            severity=severity_of(harm),
+            severity=max(Severity.P2, severity_of(harm)) if is_idle else severity_of(harm),
         )
     elif found := list(planted_prices(*subject)):
         harm = worst_of(found)

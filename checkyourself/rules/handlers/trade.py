@@ -16,6 +16,7 @@ from checkyourself.access.harms.lost_payments import (
 from checkyourself.access.harms.negatives import negative_amounts
 from checkyourself.access.harms.paid_content import listed_downloads, readable_downloads
 from checkyourself.access.harms.races import races
+from checkyourself.access.wiring.use import is_checkout_abandoned
 from checkyourself.database.databases import client_databases
 from checkyourself.database.reach import served
 from checkyourself.dataflow.effects import Effect
@@ -150,7 +151,10 @@ def webhooks(project: Project) -> Iterator[Finding]:
         for stub in stub_webhooks(project):
             place = Subject(project, stub).locate(stub.site)
             evidence.append(f"{place} {stub.label} does nothing with the provider's events")
-        yield NO_WEBHOOK.finding(next(iter(places)), "payments", title=title, evidence=evidence)
+        severity = Severity.P2 if is_checkout_abandoned(project) else Severity.P1
+        yield NO_WEBHOOK.finding(
+            next(iter(places)), "payments", title=title, evidence=evidence, severity=severity
+        )
 
 
 @handler_check(SWALLOWED)

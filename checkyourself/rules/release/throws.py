@@ -20,7 +20,8 @@ CODE_ALWAYS_THROWS = Rule(
     "that its model lacks, a template, a Flask endpoint or a Django URL name that does not exist, "
     "a query with the "
     "wrong number of values, and an event handler in a server component. It is P2 if no page "
-    "names the route, and for an error page.",
+    "names the route, where the request has already failed or is being turned away, and for copy "
+    "such as an FAQ.",
     quiet_on="Classes with a base or with members that are added as they run, a call that is "
     "tested for first, templates of packages, and code that no handler runs.",
     concept="Type checks and smoke tests",

@@ -34,7 +34,7 @@ PAGE_NOT_SERVED = Rule(
     verify="Follow the link in a production build.",
     fires_on="A link or a redirect to a path that no page of Next.js, React Router or Wouter has. "
     "It is P1 for the way to sign in, to pay or to make a record, and for the page that a buyer "
-    "comes back to. Any other is P2.",
+    "comes back to. Any other is P2, as is a link or a button to sign in where another page does.",
     quiet_on="Components that no page shows, paths that a rewrite or a redirect names, and apps "
     "whose routes are computed.",
     concept="Routing",

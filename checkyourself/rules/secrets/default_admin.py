@@ -27,7 +27,8 @@ DEFAULT_ADMIN = Rule(
     verify="Try the old password on the deployed site. It should be refused.",
     fires_on="Code or a migration that creates an admin with a literal password, a sign-in that "
     "compares a password or a one-time code with a literal, and a page that shows an admin's. One "
-    "password for every new account is P1. So is one in a script, as a setting's fallback, or as a "
+    "password for every new account is P1. So is one in a list of admins and others, in a script, "
+    "as a setting's fallback, or as a "
     "hash. It is P2 as a script's fallback, in a script for demos or one that tests for "
     "production, and where the account must change it.",
     quiet_on="Tests, `supabase/seed.sql`, code that runs only in development, demo users, and "
@@ -55,7 +56,8 @@ def _finding(location: Location, password: str, title: str, severity: Severity) 
 def _severity(admin: SeededAdmin) -> Severity:
     if admin.is_temporary or (admin.is_script and admin.is_fallback):
         return Severity.P2
-    return Severity.P1 if admin.is_script or admin.is_fallback or admin.is_shared else Severity.P0
+    is_lesser = admin.is_script or admin.is_fallback or admin.is_shared or admin.is_mixed
+    return Severity.P1 if is_lesser else Severity.P0
 
 
 @file_check(DEFAULT_ADMIN, suffixes=CODE, keywords=SEED_WORDS)
@@ -63,7 +65,8 @@ def in_code(project: Project, path: str) -> Iterator[Finding]:
     for admin in seeded_admins(project, path):
         who = "A script" if admin.is_script else "The app"
         verb = "falls back to one" if admin.is_fallback else "is"
-        title = f"{who} creates an admin whose password {verb} written in the code"
+        whom = "an account" if admin.is_mixed else "an admin"
+        title = f"{who} creates {whom} whose password {verb} written in the code"
         if admin.is_shared:
             title = "New accounts all get one password, which is written in the code"
         yield _finding(admin.location, admin.password, title, _severity(admin))
