@@ -75,7 +75,7 @@ def sells(project: Project) -> bool:
 @lesson
 def trade(project: Project) -> Trade:
     queried, delivered, columns = set[str](), set[str](), set[tuple[str, str]]()
-    for handler in filter(_deals_with_provider, all_handlers(project)):
+    for handler in filter(deals_with_provider, all_handlers(project)):
         for effect in handler.doing(*QUERIES):
             table = table_key(effect.target)
             queried.add(table)
@@ -87,7 +87,7 @@ def trade(project: Project) -> Trade:
     return Trade(frozenset(queried), frozenset(delivered), frozenset(columns))
 
 
-def _deals_with_provider(handler: Handler) -> bool:
+def deals_with_provider(handler: Handler) -> bool:
     if handler.doing(Action.CHARGE, Action.CONFIRM):
         return True
     compared = (

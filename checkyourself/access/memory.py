@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checkyourself.access.browser.events import runners_of
+from checkyourself.access.goods import deals_with_provider
 from checkyourself.access.handler import Handler
 from checkyourself.access.handlers import all_handlers
 from checkyourself.access.operations import serves_users
@@ -36,8 +38,11 @@ class Addition(NamedTuple):
     name: str
     # Where the collection is made.
     location: Location
-    # The path, start and end of the function that adds to it.
-    function: tuple[str, int, int]
+    # The path, start and end of the function that adds to it, and of its callers: a handler does
+    # not count as running a helper that has no effect and whose result it drops.
+    functions: frozenset[tuple[str, int, int]]
+    # Users with no password or address may only be those who are online.
+    may_be_presence: bool
 
 
 def kept_in_memory(project: Project) -> Iterator[tuple[Addition, Handler]]:
@@ -45,11 +50,13 @@ def kept_in_memory(project: Project) -> Iterator[tuple[Addition, Handler]]:
     paths = project.containing(_RECORDS, (*SCRIPT, *PYTHON))
     additions = [one for path in paths for one in _additions(project, path)]
     for handler in all_handlers(project) if additions else ():
-        made = [one for one in additions if one.function in handler.runs]
+        made = [one for one in additions if one.functions & handler.runs]
+        if any(one.may_be_presence for one in made) and not deals_with_provider(handler):
+            made = [one for one in made if not one.may_be_presence]
         is_socket = handler.framework in ("Socket.IO", "WebSocket") or handler.method == "WS"
         stores = (effect for effect in handler.doing(*_STORES) if effect.store != memory.STORE)
         if made and handler.method != "GET" and not is_socket and not any(stores):
-            files = {path for path, _, _ in handler.runs}
+            files = {path for one in made for path, _, _ in handler.runs | one.functions}
             if not any(says(project, path, _SAVES) for path in files):
                 yield from ((one, handler) for one in made)
 
@@ -64,9 +71,10 @@ def _additions(project: Project, path: str) -> tuple[Addition, ...]:
         if not (function and is_lasting_record(name) and _is_added_to(held)):
             continue
         is_presence = ACCOUNT_RECORDS in name.lower() and not says(project, path, _SIGNS_IN)
-        made = None if is_presence else _collection(held)
+        made = _collection(held)
         if made and not file_info(project, made.path).is_for_development:
-            found.append(Addition(name, made.location, (path, *function.span)))
+            spans = frozenset((one.path, *one.span) for one in (function, *runners_of(held)))
+            found.append(Addition(name, made.location, spans, is_presence))
     return tuple(found)
 
 

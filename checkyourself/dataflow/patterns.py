@@ -3,7 +3,7 @@
 from checkyourself.dataflow import members
 from checkyourself.dataflow.effects import Site
 from checkyourself.dataflow.lattice import either
-from checkyourself.dataflow.shapes import derived, object_of, primary, with_field
+from checkyourself.dataflow.shapes import choices, derived, object_of, primary, with_field
 from checkyourself.dataflow.sources import as_named, implied_by_reading, request_value
 from checkyourself.dataflow.state import Interpreter
 from checkyourself.dataflow.taint import Source, without_secrets
@@ -48,8 +48,12 @@ def or_default(interp: Interpreter, value: Value, default: Node) -> Value:
 
 
 def _set_member(interp: Interpreter, holder: Node, key: str, value: Value, site: Site) -> None:
-    owner = primary(interp.evaluate(holder))
-    if isinstance(owner, Object | Instance | Input):
+    owner = primary(held := interp.evaluate(holder))
+    if isinstance(owner, Object):
+        objects = (one for one in choices(held) if isinstance(one, Object))
+        update(interp, holder, either(with_field(one, key, value) for one in objects))
+        return
+    if isinstance(owner, Instance | Input):
         update(interp, holder, with_field(owner, key, value))
         return
     interp.models.assign(interp, owner, key, value, site)

@@ -14,7 +14,7 @@ from checkyourself.dataflow.shapes import (
     taints_of,
     text,
 )
-from checkyourself.dataflow.taint import ADDED, Source, parts_of_rows, recast, shortened
+from checkyourself.dataflow.taint import ADDED, CONTROLLED, Source, parts_of_rows, recast, shortened
 from checkyourself.dataflow.values import (
     HOLE,
     NEGATIVE,
@@ -29,6 +29,9 @@ from checkyourself.dataflow.values import (
     Value,
     replace,
 )
+
+# The access path of `prompt | model`.
+PIPELINE = "a pipeline"
 
 
 def shown(value: Value) -> str:
@@ -54,6 +57,15 @@ def _is_kind(value: Value) -> bool:
     return is_named or isinstance(value, Class)
 
 
+def _is_pipeline(*sides: Value) -> bool:
+    """A package's objects are joined, rather than data."""
+    parts = [one for one in map(primary, sides) if isinstance(one, External)]
+    is_made = any(one.name == PIPELINE or (one.package and one.site) for one in parts)
+    return is_made and not any(
+        side.comes_from(*CONTROLLED, Source.ROW, Source.SESSION) for side in sides
+    )
+
+
 def combine(operator: str, left: Value, right: Value) -> Value:
     types = type(primary(left)), type(primary(right))
     if operator == "+" and List in types:
@@ -67,6 +79,8 @@ def combine(operator: str, left: Value, right: Value) -> Value:
     if operator in "|&" and _is_kind(left) and _is_kind(right):  # `IsOwner | IsAdminUser`
         return called(operator, (left, right))
     taints = taints_of((left, right))
+    if operator == "|" and _is_pipeline(left, right):
+        return called(PIPELINE, (left, right))
     if operator == "+":
         stored = any(
             side.comes_from(Source.ROW, Source.SESSION) or name_of(side).endswith(".F")

@@ -94,6 +94,8 @@ def _of_arguments(call: Call) -> list[Field]:
     first = primary(call.argument(0))
     if isinstance(first, Object) and (where := first.field("where")):
         return _of_options(call, where)
+    if call.name == "where" and is_filter(made := primary(call.option("filter") or NONE)):
+        return keys_of(made)  # Firestore's `where(filter=FieldFilter(...))`.
     if call.name.startswith("findById") and isinstance(first, Object) and first.field("_id"):
         # Mongoose casts the object to an id, and so drops the rest of it.
         return [key for key in keys_of(first) if key.name == "_id"]
@@ -210,6 +212,11 @@ def column_of(value: Value) -> str | None:
         return value.name.rpartition(".")[2]
     is_function = ".func." in value.name or value.name.endswith((".col", ".cast"))
     return next(filter(None, map(column_of, value.arguments)), None) if is_function else None
+
+
+def comparison(call: Call) -> Value:
+    """An object that stands for a condition, made of a column, an operator and a value."""
+    return as_condition(of_call(call))
 
 
 def joined(connective: str = "") -> Meaning:

@@ -131,6 +131,8 @@ def method(call: Call, row: Rows) -> Value | None:
         row = revised(call, row, query := query._replace(related=(*query.related, *more)))
     if name in ("select", "returning", "with_entities") and query.action is Action.READ:
         return revised(call, row, query._replace(values=tables.selected(call.arguments)))
+    if name == "select" and call.arguments and query.action in (Action.UPDATE, Action.DELETE):
+        return replace(row, taints=writes.only(row, tables.selected(call.arguments)))
     row = _column(row, SOME) if name in _SERIALISERS else _narrowed(call, row)
     if name in _TOTALS and not (name == "groupBy" and query.values):
         row = _column(row, "count")

@@ -11,6 +11,7 @@ from checkyourself.dataflow.taint import SHORT
 from checkyourself.dataflow.values import NONE, External
 from checkyourself.libraries import (
     builtins,
+    chains,
     externals,
     minting,
     payments,
@@ -276,14 +277,17 @@ DISTINCTIVE = Library(
             r"|azure).*\.(?:responses\.(?:create|stream|parse)|images\.(?:generate|edit))$"
             r"|(?i:anthropic|claude).*\.messages\.(?:create|stream)$|\.generate_?(?:[cC]ontent"
             r"|[iI]mages|[vV]ideos)\w*$|(?i:replicate).*\.(?:run|stream)$"
-            r"|\bfal.*\.(?:subscribe|run|submit)$|^langchain_.*\.a?(?:invoke|stream|predict"
-            r"|run)$|(?i:elevenlabs).*\.(?:convert|generate)\w*$|(?i:mistral"
+            r"|\bfal.*\.(?:subscribe|run|submit)$"
+            r"|^langchain_(?!classic|core\.(?:prompts|output_parsers)|.*(?:Passthrough|(?i:ollama)))"
+            r".*\.a?(?:invoke|stream|predict|run)$"
+            r"|(?i:elevenlabs).*\.(?:convert|generate)\w*$|(?i:mistral"
             r"|cohere).*\.chat(?:\.complete)?$"
         ),
         services.language_model,
         "client.chat.completions.create(input)",
         "model gives:llm",
     ),
+    *chains.MODELS,
     Model(
         Regex(
             r"\.(?:emails\.send|sendMail|send_mail|sendTransacEmail)$|(?i:twilio"

@@ -95,6 +95,11 @@ def _returned(call: Call, row: Rows) -> Taints:
         columns = tables.selected((chosen,))
     else:
         columns = tables.all_but(dict(fields_in(primary(omitted)))) if omitted else ()
+    return only(row, columns)
+
+
+def only(row: Rows, columns: tuple[Field, ...]) -> Taints:
+    """What a write's result holds if it is cut down to these columns."""
     read = rows_of(row.query._replace(action=Action.READ, keys=(), values=columns))
     return read.taints.union(taint for taint in row.taints if taint.source is not Source.ROW)
 

@@ -66,7 +66,7 @@ def _is_tested_again(project: Project, request: Effect) -> bool:
 
 
 def _withdrawals(project: Project, handler: Handler) -> Iterator[Harm]:
-    """The caller's amount is compared with what they have, and then paid out."""
+    """The caller's amount is compared with what they have, or is all of it, and is paid out."""
     for effect in handler.doing(Action.INSERT, Action.BILLING):
         if effect.recovering or not effect.privileged or not _pays_out(effect):
             continue
@@ -83,8 +83,27 @@ def _withdrawals(project: Project, handler: Handler) -> Iterator[Harm]:
             not sent.isdisjoint(t.name for t in test.keys[0].taints) and _is_holding(test)
             for test in tests
         )
-        if is_tested and not _takes_if_enough(handler) and not _is_tested_again(project, effect):
+        is_covered = is_tested or _empties_later(handler, effect)
+        if is_covered and not _takes_if_enough(handler) and not _is_tested_again(project, effect):
             yield Harm(SERIOUS, effect, Outcome.WITHDRAW_TWICE)
+
+
+def _empties_later(handler: Handler, payout: Effect) -> bool:
+    """It pays a balance that was read, and only then is that set to zero, whatever it holds."""
+    amounts = [t for f in payout.values if money.is_sum(f.column) for t in f.tainted_by(Source.ROW)]
+    paid = {
+        (read.target, taint.last)
+        for read in handler.before(payout, Action.READ)
+        if read.tainted_by(Source.SESSION)
+        for taint in filter(read.is_source_of, amounts)
+    }
+    return any(
+        (update.target, field.column) in paid and field.constants == ("0",)
+        for update in handler.doing(Action.UPDATE)
+        if payout in handler.before(update, payout.action)
+        for field in update.values
+        if all(key.column != field.column for key in update.keys)
+    )
 
 
 def _pays_out(effect: Effect) -> bool:

@@ -1,7 +1,7 @@
 """Firebase's SDK for servers."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import services, sessions, stores
+from checkyourself.libraries import filters, services, sessions, stores
 
 LIBRARY = Library(
     "from firebase_admin import auth, firestore, messaging",
@@ -18,6 +18,12 @@ LIBRARY = Library(
         "passed:sign-in",
     ),
     Model("messaging.send*", services.message, "messaging.send(input)", "message"),
+    Model(
+        "firestore.FieldFilter",
+        filters.comparison,
+        "firestore.client().collection('a').where(filter=firestore.FieldFilter('b', '==', input))",
+        "read a b=input",
+    ),
     Model("firestore.Increment", stores.increment, "firestore.Increment(1)", "gives:sum"),
     Model(
         "firestore.**.{collection,collection_group,document} db.reference",

@@ -1,7 +1,7 @@
 """Google's packages, which share one name: Gemini, sign-in, Firestore and storage."""
 
 from checkyourself.dataflow.models import Library, Model
-from checkyourself.libraries import services, sessions, stores
+from checkyourself.libraries import filters, services, sessions, stores
 
 LIBRARY = Library(
     "from google import genai\nfrom google.cloud import firestore, storage\nfrom "
@@ -23,6 +23,12 @@ LIBRARY = Library(
         services.upload_to_file,
         "storage.Client().bucket('a').blob(input.name).upload_from_file(input.file)",
         "upload name=input",
+    ),
+    Model(
+        "cloud.firestore*.**.FieldFilter",
+        filters.comparison,
+        "firestore.Client().collection('a').where(filter=firestore.FieldFilter('b', '==', input))",
+        "read a b=input",
     ),
     Model("cloud.firestore*.**.Increment", stores.increment, "firestore.Increment(1)", "gives:sum"),
     Model(

@@ -39,10 +39,10 @@ RACE = Rule(
     "`where balance >= amount`, and go on only if it changed a row. Or lock the row in a "
     "transaction.",
     verify="Send the same request twenty times at once. Only one should succeed.",
-    fires_on="A withdrawal whose amount is compared with a stored balance and then paid out, and "
-    "a payment that the caller names, which is looked up as unused and then credited. Also a "
-    "purchase from a balance that payments fill, which is tested before it is lowered: P2 for "
-    "credits.",
+    fires_on="A withdrawal that is paid out after a balance is tested or before it is zeroed, "
+    "and a payment that the caller names, which is looked up as unused and then credited. "
+    "Also a purchase from a balance that payments fill, which is tested before it is lowered: P2 "
+    "for credits.",
     quiet_on="An update that filters on the balance or the status, a unique payment id that is "
     "stored first, a lock or a transaction, and webhooks.",
     concept="atomic updates",
