@@ -218,11 +218,12 @@ class _View:
 
 
 def _for_users(querysets: Value, effects: list[Effect]) -> Value:
-    """An ordinary user's: not the empty one, nor the one of all rows that a role is given."""
+    """An ordinary user's: not the empty one, nor the wider one that a role is given."""
     found = [q for q in choices(querysets) if isinstance(q, Rows) and NO_ROWS not in q.query.keys]
     own = [q for q in found if q.query.tainted_by(Source.SESSION)]
     is_by_role = any(effect.enforces.kinds & AUTHORISING for effect in effects)
-    return next(iter(own if own and is_by_role else found), primary(querysets))
+    narrowest = sorted(own, key=lambda rows: -len(rows.query.keys))
+    return next(iter(narrowest if own and is_by_role else found), primary(querysets))
 
 
 _METHODS: dict[str, Callable[[_View], Value]] = {
