@@ -39,6 +39,8 @@ _PLAIN_BASES = ("Model", "Base", "UserMixin")
 def missing_methods(project: Project, path: str) -> Iterator[Fault]:
     known = _receivers(project)
     text = project.text(path)
+    made_here = ((name.decode(), kind.decode()) for name, kind in _INSTANCE.findall(text))
+    known = {name: known[kind] for name, kind in made_here if kind in known} | known
     if not any(f"{name}.".encode() in text for name in known):
         return
     for match in _METHOD_CALL.finditer(text):
