@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from checkyourself.dataflow import alternatives, authorisation, conditions, promises
+from checkyourself.dataflow import alternatives, authorisation, conditions, narrowing, promises
 from checkyourself.dataflow.effects import CHANGES, GOES_ON, Action, Refusal
 from checkyourself.dataflow.guards import (
     OPTED_OUT,
@@ -80,6 +80,8 @@ def run_if(interp: Interpreter, node: Node) -> None:
     if len(living) == 2 and otherwise is not NOTHING and alternatives.is_callers_choice(value):
         alternatives.note_paths(interp, living[0], living[1], interp.site(node))
     interp.resume(*living)
+    if len(living) == 1:
+        narrowing.narrow(interp, test, any(one.outcome for one in taken if one.end))
     interp.refusal = min((branch.replied for branch in taken if branch.end), default=replied)
     ends = (branch.end.guards for branch in taken if branch.end)
     if by_setting and any(any(map(guards.has, _OF_A_CALLER)) for guards in ends):
