@@ -63,6 +63,8 @@ def _survivor(both: Versions, clause: Clause) -> tuple[bool, Effect | None]:
     old = both.old
     if any(clause in effect.guards for effect in old.effects):
         return False, None  # Each of those has been compared.
+    if _was_emptied(both):
+        return False, None
     named = {snake(name) for guard in clause for name in guard.names}
     if _sent(old.handler) & named - _sent(both.new.handler):
         return False, None  # The value that it checked is no longer used.
@@ -74,6 +76,13 @@ def _survivor(both: Versions, clause: Clause) -> tuple[bool, Effect | None]:
         if survivor := both.survivors.get(id(next_up)):
             return True, survivor
     return False, None
+
+
+def _was_emptied(both: Versions) -> bool:
+    """A page that leaves its loading to the browser has nothing left to guard."""
+    old, new = both.old.handler, both.new.handler
+    is_rewritten = bool(evidence.edit_of(both.change, old.site)) and len(new.runs) < len(old.runs)
+    return new.framework == "Next.js page" and not both.new.effects and is_rewritten
 
 
 def _may_be_validation(both: Versions, clause: Clause) -> bool:
@@ -218,10 +227,17 @@ def _still_asks_something(both: Versions, clause: Clause, places: list[Effect]) 
         return False
     if kinds_of(clause) == {GuardKind.DENIAL} and both.written & (AUTHORISING - kinds_of(clause)):
         return True  # It may have been written out, in a way that is understood.
-    if evidence.edit_at(both.change, both.old.handler, places):
-        return False
-    tests = (p for p in both.new.handler.doing(Action.ENFORCE) if p.enforces.kinds & AUTHORISING)
-    return not both.spots(places).isdisjoint(both.spot(test) for test in tests if test.refusal)
+    tests = [test for test in both.new.handler.doing(Action.ENFORCE) if test.refusal]
+    # A plain error seemed to be about access only by the call that its variable came from.
+    is_plain = kinds_of(clause) == {GuardKind.DENIAL} and all(
+        place.refusal is Refusal.ERROR and not evidence.edit_of(both.change, place.site)
+        for place in places
+    )
+    if not is_plain:
+        if evidence.edit_at(both.change, both.old.handler, places):
+            return False
+        tests = [test for test in tests if test.enforces.kinds & AUTHORISING]
+    return not both.spots(places).isdisjoint(map(both.spot, tests))
 
 
 def _edit(both: Versions, clause: Clause, places: list[Effect], fate: Fate) -> Edit | None:
