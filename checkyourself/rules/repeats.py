@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from checkyourself.model.finding import Finding, Severity, by_priority
+from checkyourself.model.finding import Finding, by_priority
 from checkyourself.model.rule import Rule, fingerprint_of
 from checkyourself.project.paths import name_of
 from checkyourself.rules.database.open_policies import PUBLIC_READ, WRITE_ALWAYS_TRUE
@@ -16,6 +16,7 @@ from checkyourself.rules.handlers.causes import ANY_USERS_ID
 from checkyourself.rules.handlers.hygiene import PASSWORD_HASH
 from checkyourself.rules.handlers.inputs import UPLOAD
 from checkyourself.rules.release.advisories import VULNERABLE_DEPENDENCY
+from checkyourself.rules.roots import root_like
 from checkyourself.rules.secrets.env_files import ENV_FILE_COMMITTED
 from checkyourself.rules.secrets.exposed import SECRET_EXPOSED, SECRET_LIKE_ASSIGNMENT
 from checkyourself.rules.secrets.fallback import SECRET_FALLBACK
@@ -123,16 +124,5 @@ def _fixes(parts: Group) -> str:
 
 def _root(part: Finding, subject: str, title: str) -> Finding:
     """It has an id of its own and no place, so that a part's waiver covers no other part."""
-    return Finding(
-        Severity.P0,
-        part.category,
-        title,
-        rule=part.rule,
-        risk=part.risk,
-        fix=part.fix,
-        verification=part.verification,
-        rollback=part.rollback,
-        surface=part.surface,
-        fingerprint=fingerprint_of("repeat", f"{part.rule} {subject}"),
-        secret=part.secret,
-    )
+    root = root_like(part, title, fingerprint_of("repeat", f"{part.rule} {subject}"))
+    return root._replace(fix=part.fix, secret=part.secret)

@@ -77,8 +77,8 @@ def is_abandoned(project: Project, path: str) -> bool:
         return False
     callers = [
         root_of(project, file).at(*match.span(1))
-        for file in shipped(project, project.with_suffix(*BROWSER_CODE, *TEMPLATE))
-        if name[1].encode() in project.text(file) and not _EDGE_FUNCTION.search(file)
+        for file in shipped(project, project.holding(name[1], (*BROWSER_CODE, *TEMPLATE)))
+        if not _EDGE_FUNCTION.search(file)
         for match in _LAST_SEGMENT.finditer(project.text(file))
         if match[1] == name[1].encode()
     ]

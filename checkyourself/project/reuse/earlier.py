@@ -64,19 +64,16 @@ class Earlier:
 
     def unchanged(self, key: Key) -> Entry | None:
         """The earlier entry, if all that it asked for comes out the same."""
-        entry = self._entries.get(key)
-        if entry is None or entry.value is ABSENT or entry.inputs is None:
-            return None
-        return entry if all(map(self._is_unchanged, entry.inputs)) else None
+        entry = self._reusable(key)
+        return entry if entry and all(map(self._is_unchanged, entry.inputs or ())) else None
 
     def moved(self, key: Key) -> Entry | None:
         """An entry for a movable fact, from the earlier one whose arguments were the same code."""
         try:
             twin = key if key in self._entries else self._twin(key)
-            entry = self._entries.get(twin)
-            if entry is None or entry.value is ABSENT or entry.inputs is None:
+            if (entry := self._reusable(twin)) is None:
                 return None
-            fate, inputs = self._carry_all(entry.inputs, _Fate.MOVED)
+            fate, inputs = self._carry_all(entry.inputs or (), _Fate.MOVED)
             if fate is _Fate.CHANGED:
                 return None
             if fate is _Fate.SAME and twin is key:
@@ -88,15 +85,18 @@ class Earlier:
     def carries(self, key: Key) -> bool:
         """Brings a fact's value over if that runs nothing but facts with plain arguments."""
         if not TRAITS[key[0]].is_movable:
-            entry = self._entries.get(key)
-            if entry is None or entry.value is ABSENT or entry.inputs is None:
-                return False
-            if self._carry_all(entry.inputs, _Fate.SAME)[0]:
+            entry = self._reusable(key)
+            if entry is None or self._carry_all(entry.inputs or (), _Fate.SAME)[0]:
                 return False
         elif not (entry := self.moved(key)):
             return False
         self._present.entries.put(key, entry)
         return True
+
+    def _reusable(self, key: Key) -> Entry | None:
+        """The earlier entry, if both its value and its inputs are known."""
+        entry = self._entries.get(key)
+        return entry if entry and entry.value is not ABSENT and entry.inputs is not None else None
 
     def _forward(self, path: str, start: int, end: int) -> tuple[int, int]:
         """Where an earlier span is now."""

@@ -7,10 +7,11 @@ from typing import TypeVar
 from checkyourself.database.bodies import functions_called
 from checkyourself.database.catalog import Catalog, Function, Policy
 from checkyourself.model.coverage import Skipped
-from checkyourself.model.finding import Finding, Location, Severity
+from checkyourself.model.finding import Finding, Location
 from checkyourself.model.rule import fingerprint_of
 from checkyourself.model.wording import unformatted
 from checkyourself.project.facts import Project
+from checkyourself.rules.roots import root_like
 
 Outcome = TypeVar("Outcome", Finding, Finding | Skipped)
 
@@ -48,16 +49,5 @@ def sole_function(catalog: Catalog, policy: Policy) -> Function | None:
 
 
 def _root(part: Finding, location: Location, subject: str, title: str) -> Finding:
-    return Finding(
-        Severity.P0,
-        part.category,
-        title,
-        rule=part.rule,
-        risk=part.risk,
-        verification=part.verification,
-        rollback=part.rollback,
-        evidence=(str(location),),
-        location=location,
-        surface=part.surface,
-        fingerprint=fingerprint_of("cause", subject),
-    )
+    root = root_like(part, title, fingerprint_of("cause", subject))
+    return root._replace(evidence=(str(location),), location=location)
